@@ -1,0 +1,1 @@
+"""How to play Banzipao: a heuristic, and the features that networks are given."""

@@ -1,0 +1,137 @@
+"""A club player's Banzipao. Scores are in hundredths of a lead, like a play's burden."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...envs.banzipao.patterns import (
+    BOMB_RUN,
+    KIND,
+    LENGTH,
+    PAIR,
+    POWER,
+    QUAD,
+    SINGLE,
+    SIZE,
+    TOP,
+)
+from ...envs.banzipao.rules import pattern_of
+from ...envs.banzipao.state import (
+    ACTIONS,
+    CALL,
+    CLAIM,
+    COUNTER,
+    PASS,
+    PLAY,
+    PLAY_CALLED,
+    SEATS,
+    SOLO,
+    TWO_V_TWO,
+)
+from ...envs.kernels.compiling import kernel
+from ...envs.kernels.row import Row
+from .reading import as_tally, higher_of_power, higher_of_shape, threat_hands, without
+from .splitting import BURDEN, LIKELY_WINNER, Split, best_split
+
+SOLO_BURDEN = 0
+COUNTER_BURDEN = -80
+DECISIVE = 1000
+SHEDDING = 8
+LEAD_WORTH = 45
+CARD_CAPTURED = 6
+SOLO_URGENCY = 30
+CLOSE_TO_OUT = 5
+BLOCKING = 30
+FEEDING = 170
+OVER_ALLY = 25
+OVER_UNKNOWN = 30
+RUNNING_OUT = 100
+LOW_FIRST = 0
+FREE_DISCARD = 0
+SOLOIST_URGENCY = 30
+BONUS_WORTH = 150
+
+
+class Outlook(NamedTuple):
+    hand: int
+    unseen: int
+    split: Split
+    fewest: int
+    """Cards in the shortest hand that is not a known ally's."""
+    most: int
+
+
+@kernel
+def choose(o: Row, mask: np.ndarray) -> int:
+    hand = as_tally(o.hand)
+    if mask[CLAIM]:
+        return CLAIM
+    if mask[SOLO]:
+        return SOLO if best_split(hand).burden <= SOLO_BURDEN else PASS
+    if mask[COUNTER]:
+        return COUNTER if best_split(hand).burden <= COUNTER_BURDEN else PASS
+    for call in range(PLAY - 1, CALL - 1, -1):
+        if mask[call]:
+            return call  # the highest missing card makes the strongest partner
+    fewest, most = threat_hands(o)
+    outlook = Outlook(hand, as_tally(o.unseen), best_split(hand), fewest, most)
+    best, best_score = PASS, 0 if mask[PASS] else -10 * DECISIVE
+    for action in range(PLAY, ACTIONS):
+        if mask[action]:
+            # Of two equal plays, the one with the called card tells the dealer whom to help.
+            score = score_play(o, outlook, pattern_of(action), not mask[PASS])
+            score += action >= PLAY_CALLED
+            if score > best_score:
+                best, best_score = action, score
+    return best
+
+
+@kernel
+def score_play(o: Row, outlook: Outlook, pattern: int, leading: bool) -> int:
+    rest = best_split(without(outlook.hand, pattern))
+    if rest.plays == 0:
+        return 2 * DECISIVE
+    higher = higher_of_shape(outlook.unseen, pattern, outlook.most)
+    if rest.plays == 1 and higher + higher_of_power(outlook.unseen, pattern, outlook.most) == 0:
+        return DECISIVE
+    holds = higher == 0 or BURDEN[pattern] < LIKELY_WINNER
+    score = outlook.split.burden - rest.burden + SHEDDING * (SIZE[pattern] - 1)
+    if holds and rest.plays == 1:
+        score += RUNNING_OUT
+    if leading:
+        return score + lead_adjustment(o, outlook, pattern, higher)
+    return score + answer_adjustment(o, outlook, pattern, holds)
+
+
+@kernel
+def lead_adjustment(o: Row, outlook: Outlook, pattern: int, higher: int) -> int:
+    """Starve a rival that is about to go out, and feed an ally that is."""
+    score = -LOW_FIRST * TOP[pattern]
+    if KIND[pattern] != SINGLE and KIND[pattern] != PAIR:
+        return score
+    if outlook.fewest == SIZE[pattern]:
+        score -= BLOCKING * higher // SIZE[pattern]
+    for offset in range(1, SEATS):
+        if o.ally[offset] and o.cards_left[offset] == SIZE[pattern]:
+            score += FEEDING * higher // (8 * SIZE[pattern])
+    return score
+
+
+@kernel
+def answer_adjustment(o: Row, outlook: Outlook, pattern: int, holds: bool) -> int:
+    """What it is worth to take the trick from its owner."""
+    owner = o.owner.argmax()
+    score = 0
+    if outlook.fewest == SIZE[pattern] and LENGTH[pattern] == 1 and POWER[pattern] == 0:
+        score += BLOCKING * TOP[pattern] // 3
+    if KIND[pattern] == QUAD or KIND[pattern] == BOMB_RUN:
+        score += BONUS_WORTH * (outlook.fewest <= CLOSE_TO_OUT)  # cash it before the deal ends
+    if o.ally[owner]:
+        return score - OVER_ALLY - DECISIVE * (0 < o.cards_left[owner] <= 2)
+    worth = LEAD_WORTH + BLOCKING * max(CLOSE_TO_OUT + 1 - o.cards_left[owner], 0)
+    if o.mode[TWO_V_TWO]:
+        worth += CARD_CAPTURED * o.trick_size
+    else:
+        worth += SOLOIST_URGENCY if o.soloist[0] else SOLO_URGENCY
+    score += worth if holds else worth // 3 + FREE_DISCARD
+    return score - (0 if o.rival[owner] else OVER_UNKNOWN)

@@ -1,0 +1,67 @@
+"""A batch of decisions as a network takes them: only the legal actions, each with its features.
+
+A feature is something that a player would work out from the observation, such as whether a play
+can still be beaten. They are computed here so that the environments do not pay for them.
+"""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from ..envs import Game
+from ..envs.kernels.compiling import compile_loop, kernel
+from ..envs.kernels.layout import Field, Layout
+from ..envs.kernels.row import Row
+from .knowledge import game_module
+
+
+class Choices(NamedTuple):
+    observation: np.ndarray
+    """[decisions, n]"""
+    starts: np.ndarray
+    """[decisions + 1] Decision i has the options from `starts[i]` up to `starts[i + 1]`."""
+    actions: np.ndarray
+    """[options]"""
+    features: np.ndarray
+    """[options, f]"""
+
+    def action_at(self, places: np.ndarray) -> np.ndarray:
+        """The action at one place among each decision's options."""
+        return self.actions[self.starts[:-1] + places]
+
+
+@kernel
+def _describe_nothing(o: Row, actions: np.ndarray, features: np.ndarray) -> None:
+    pass
+
+
+class Describer:
+    def __init__(self, game: Game) -> None:
+        module = game_module(game, "features")
+        self.game = game
+        self.version: int = module.VERSION if module else 0
+        self.layout: Layout = module.FEATURES if module else Layout(Field("zero", (), "unused"))
+        describe = module.describe if module else _describe_nothing
+
+        def features(
+            views: np.ndarray, starts: np.ndarray, actions: np.ndarray, records: np.ndarray
+        ) -> None:
+            for i in range(len(views)):
+                options = slice(starts[i], starts[i + 1])
+                describe(views[i], actions[options], records[options])
+
+        self._loop = compile_loop(features, game.name, [describe, *game.kernels])
+
+    def __call__(self, observation: np.ndarray, mask: np.ndarray) -> Choices:
+        legal = np.flatnonzero(mask)
+        starts = np.searchsorted(legal, np.arange(len(mask) + 1) * self.game.actions)
+        actions = legal % self.game.actions
+        features, records = self.layout.zeros(len(actions))
+        self._loop(self.game.observation.records(observation), starts, actions, records)
+        return Choices(observation, starts, actions, features)
+
+
+@functools.cache
+def describer(game: Game) -> Describer:
+    return Describer(game)

@@ -1,0 +1,100 @@
+"""A network as a safetensors file that says what it was trained for."""
+
+import json
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import safetensors
+import safetensors.torch
+import torch
+from pydantic import BaseModel, Json, ValidationError
+from torch import Tensor
+
+from ..envs import Game, InputError
+from .choices import describer
+from .network import Network, NetworkAgent, Shape
+
+FORMAT = 1
+WEIGHTS_FILE = "weights.safetensors"
+TRAINING_PREFIX = "training."
+"""A checkpoint is a weights file that also has tensors under this prefix."""
+
+
+class Label(BaseModel):
+    """A file's metadata, which safetensors holds as text."""
+
+    format: int
+    game: str
+    rules: Json[dict[str, Any]]
+    encoding_version: int
+    features_version: int
+    network: Json[Shape]
+    mixed: Json[bool]
+
+
+def serialise(agent: NetworkAgent, training: Mapping[str, Tensor] | None = None) -> bytes:
+    game = agent.game
+    label = {
+        "format": str(FORMAT),
+        "game": game.name,
+        "rules": json.dumps(agent.trained_rules),
+        "encoding_version": str(game.version),
+        "features_version": str(describer(game).version),
+        "network": agent.network.shape.model_dump_json(),
+        "mixed": json.dumps(agent.mixed),
+    }
+    extra = {TRAINING_PREFIX + name: tensor for name, tensor in (training or {}).items()}
+    return safetensors.torch.save(agent.network.state_dict() | extra, label)
+
+
+def read(path: Path, game: Game) -> tuple[Label, dict[str, Tensor], dict[str, Tensor]]:
+    """A file's label, weights and training state, if it is one that fits this game."""
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            metadata, names = file.metadata() or {}, file.keys()
+            tensors = {name: file.get_tensor(name) for name in names}
+    except (OSError, safetensors.SafetensorError) as error:
+        raise InputError(f"cannot read {path} as safetensors weights: {error}") from error
+    try:
+        label = Label.model_validate(metadata)
+    except ValidationError:
+        raise InputError(f"{path} was not written by paizhuo: it has no valid label") from None
+    if label.game != game.name:
+        raise InputError(f"{path} was trained for {label.game}, not for {game.name}")
+    versions = (label.format, label.encoding_version, label.features_version)
+    if versions != (ours := (FORMAT, game.version, describer(game).version)):
+        raise InputError(
+            f"{path} has format, encoding and feature versions {versions}; this release has {ours}"
+        )
+    weights = {name: each for name, each in tensors.items() if not name.startswith(TRAINING_PREFIX)}
+    training = {name.removeprefix(TRAINING_PREFIX): tensors[name] for name in tensors.keys() - weights}
+    return label, weights, training
+
+
+def load_agent(
+    path: Path, game: Game, rules: Mapping[str, Any] | None, seed: int | None
+) -> NetworkAgent:
+    """The agent in a weights file, a checkpoint or a run's folder."""
+    file = path / WEIGHTS_FILE if path.is_dir() else path
+    if not file.exists():
+        raise InputError(f"{path} is not a run's folder: it has no {WEIGHTS_FILE}")
+    label, weights, _ = read(file, game)
+    with torch.random.fork_rng(devices=[]):
+        network = Network(game, label.network)
+    try:
+        network.load_state_dict(weights)
+    except RuntimeError:
+        raise InputError(f"{file} is damaged: its tensors do not fit its label") from None
+    if not all(tensor.isfinite().all() for tensor in weights.values()):
+        raise InputError(f"{file} is damaged: some of its weights are not finite")
+    book = game.rulebook
+    trained = book.without_pins(book.resolve(label.rules))
+    if rules is not None and book.without_pins(rules) != trained:
+        warnings.warn(
+            f"{path} was trained under the rules {book.describe(trained)}, "
+            f"not {book.describe(book.without_pins(rules))}",
+            stacklevel=3,
+        )
+    return NetworkAgent(str(path), network.eval(), trained, label.mixed, seed)

@@ -1,0 +1,39 @@
+"""`paizhuo demo`."""
+
+from pathlib import Path
+
+from .. import agents
+from ..envs import Table, save_record
+from ..envs.errors import whole_number
+from ..train import RunFolder, load_config
+from .comparing import compare_with_progress, heading, summary
+from .replaying import transcript
+from .training import train_with_progress
+
+EVALUATIONS = 6
+
+
+def run(source: str, minutes: float, deals: int) -> None:
+    whole_number("deals", deals, 2)
+    settings = [f"minutes={minutes}", f"evaluation.seconds={60 * minutes / EVALUATIONS}"]
+    config = load_config(source, settings)
+    folder = RunFolder.fresh(f"demo-{Path(source).stem}")
+    train_with_progress(config, folder)
+
+    game, rules, learner = config.game, config.rules, str(folder.path)
+    results = [
+        compare_with_progress(game, learner, baseline, deals=deals, rules=rules, both_ways=False)
+        for baseline in ("random", "heuristic")
+    ]
+
+    table = Table(game, seed=0, rules=rules, stream="benchmark")
+    seats = table.game.lineups[0]
+    agent, opponent = (agents.load(name, game, rules, seed=0) for name in (learner, "heuristic"))
+    while not table.over:
+        table.play((agent if table.seat in seats else opponent).move(table))
+    save_record(table.record(), saved := folder.path / "deal.json")
+
+    print(f"\nOne deal: the agent has seat {' and '.join(map(str, seats))}, against the heuristic.\n")
+    print(transcript(table.record()))
+    print(f"\nSee it again: paizhuo replay {saved} --text\n")
+    print(heading(results[0]), *map(summary, results), sep="\n")

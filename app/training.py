@@ -1,0 +1,88 @@
+"""`paizhuo train`."""
+
+import json
+import math
+import shlex
+from pathlib import Path
+
+import typer
+
+from ..arena import Estimate
+from ..envs import InputError
+from ..train import Config, Report, RunFolder, load_config, train
+from .terminal import errors, progress_bar, read_rules
+
+INTERRUPTED = 130
+
+
+def run(
+    source: str,
+    minutes: float | None,
+    out: Path | None,
+    settings: list[str],
+    resume: bool,
+    rules: str | None,
+    seed: int | None,
+    as_json: bool,
+) -> None:
+    flags = {"minutes": minutes, "seed": seed}
+    changes = [f"{key}={value}" for key, value in flags.items() if value is not None]
+    changes += [f"rules.{name}={json.dumps(value)}" for name, value in (read_rules(rules) or {}).items()]
+    changes += settings
+    name = Path(source).stem
+    if resume:
+        own_folder = RunFolder(source).config.is_file() and out is None
+        folder = RunFolder(source) if own_folder else RunFolder(out) if out else RunFolder.latest(name)
+        config = folder.saved_config(changes)
+        if not own_folder and (game := load_config(source).game) != config.game:
+            raise InputError(f"the run in {folder.path} is of {config.game}, not of {game}")
+    else:
+        config = load_config(source, changes)
+        folder = RunFolder(out) if out else RunFolder.fresh(name)
+    report = train_with_progress(config, folder, resume)
+    if as_json:
+        figures = {key: value for key, value in report.figures.items() if not math.isnan(value)}
+        print(json.dumps({"run": str(folder.path), **report._asdict(), "figures": figures}))
+    elif not report.figures:
+        print(f"{folder.path} has used its budget; raise --minutes (or updates) to train it further.")
+    else:
+        print(f"Trained on {report.decisions:,} decisions in {_clock(report.seconds)}: {folder.path}")
+
+
+def train_with_progress(config: Config, folder: RunFolder, resume: bool = False) -> Report:
+    """Train, showing each evaluation. After Ctrl-C, say how to go on and exit."""
+    with progress_bar() as bar:
+        task = bar.add_task("Starting", total=1)
+        started = False
+
+        def show(report: Report) -> None:
+            nonlocal started
+            if not started:
+                errors.print(f"Training {config.game} into {folder.path}. Ctrl-C saves and stops.")
+                bar.reset(task, completed=report.fraction)
+                started = True
+            speed = f"{report.decisions / report.seconds:,.0f} decisions/s"
+            bar.update(task, completed=report.fraction, description=speed)
+            if results := _results(config, report):
+                left = _clock(report.seconds * (1 / report.fraction - 1))
+                errors.print(f"{_clock(report.seconds)} ({left} left)  {'  '.join(results)}")
+
+        report = train(config, folder.path, resume, show)
+    if report.fraction < 1:
+        where = shlex.quote(str(folder.path))
+        errors.print(f"Stopped and saved. To go on: paizhuo train {where} --resume")
+        raise typer.Exit(INTERRUPTED)
+    return report
+
+
+def _results(config: Config, report: Report) -> list[str]:
+    figures = report.figures
+    return [
+        f"vs {name} {Estimate(*(figures[f'vs_{name}/{part}'] for part in ('mean', 'low', 'high')))}"
+        for name in config.evaluation.opponents
+        if f"vs_{name}/mean" in figures
+    ]
+
+
+def _clock(seconds: float) -> str:
+    return f"{round(seconds) // 60}:{round(seconds) % 60:02}"

@@ -1,0 +1,105 @@
+"""One agent against another."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from .. import agents
+from ..agents import Agent, AgentSpec
+from ..envs import Game, InputError, Rules, get_game
+from ..envs.errors import whole_number
+from .duplicate import DealSet, duplicate_returns
+from .estimates import Estimate
+
+MOST_DEALS = 10**8
+
+
+@dataclass(frozen=True)
+class Comparison(Estimate):
+    """`mean`, `low` and `high` are the first agent's return a deal, and its 95% interval."""
+
+    game: str
+    rules: dict[str, Any]
+    agent: str
+    opponent: str
+    deals: int
+    seed: int
+    match: bool
+    win_rate: float
+    """The share of games in which the first agent's return is above zero."""
+    loss_rate: float
+    reverse: Estimate | None
+    """Where an agent is outnumbered at the table: the opponent's return when it is the lone one."""
+    edge: Estimate | None
+    """Half the difference of the two, which changes sign when the agents are exchanged."""
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def compare(
+    game: str,
+    agent: AgentSpec,
+    opponent: AgentSpec,
+    deals: int = 10_000,
+    seed: int = 0,
+    rules: Rules = None,
+    *,
+    match: bool = False,
+    stream: str = "benchmark",
+    both_ways: bool = True,
+    progress: Callable[[int, int], None] | None = None,
+) -> Comparison:
+    """Play deals (or matches) 0 to `deals` - 1 once in each of the game's lineups.
+
+    `progress` is called with the games played so far and their total.
+    """
+    played = get_game(game)
+    deals, seed = whole_number("deals", deals, 2, MOST_DEALS), whole_number("seed", seed, 0)
+    resolved = played.rulebook.resolve(rules)
+    first = agents.load(agent, game, rules, seed=2 * seed)
+    second = agents.load(opponent, game, rules, seed=2 * seed + 1)
+    if rules is None:
+        _check_default_rules(played, resolved, first, second)
+
+    reversed_too = both_ways and 2 * len(played.lineups[0]) != played.seats
+    total, done = deals * len(played.lineups) * (1 + reversed_too), 0
+
+    def advance(games: int) -> None:
+        nonlocal done
+        done += games
+        if progress is not None:
+            progress(done, total)
+
+    deal_set = DealSet(game, resolved, deals, seed, stream, match)
+    returns = duplicate_returns(deal_set, first, second, advance)
+    # The playings of one deal share their cards, so the independent samples are the deals.
+    by_deal, reverse, edge = returns.mean(axis=1), None, None
+    if reversed_too:
+        reverse_by_deal = duplicate_returns(deal_set, second, first, advance).mean(axis=1)
+        reverse, edge = Estimate.of(reverse_by_deal), Estimate.of((by_deal - reverse_by_deal) / 2)
+    return Comparison(
+        **asdict(Estimate.of(by_deal)),
+        game=game,
+        rules=resolved,
+        agent=first.name,
+        opponent=second.name,
+        deals=deals,
+        seed=seed,
+        match=match,
+        win_rate=float((returns > 0).mean()),
+        loss_rate=float((returns < 0).mean()),
+        reverse=reverse,
+        edge=edge,
+    )
+
+
+def _check_default_rules(game: Game, default: dict[str, Any], *players: Agent) -> None:
+    """Forgetting the rules must not quietly measure a network at a game that it never learned."""
+    book = game.rulebook
+    for player in players:
+        if player.trained_rules is not None and book.without_pins(player.trained_rules) != default:
+            raise InputError(
+                f"{player.name} was trained under the rules {book.describe(player.trained_rules)}, "
+                f"and the default is {book.describe(default)}: say which rules to play"
+            )

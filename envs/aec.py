@@ -1,0 +1,131 @@
+"""Every game as a PettingZoo AEC environment."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from .engine import Engine
+from .errors import IllegalMove, InputError, unknown
+from .options import Rules
+from .table import Table
+
+RENDER_MODES = ["ansi", "human"]
+
+
+class CardEnv(AECEnv[str, dict[str, np.ndarray], Any]):
+    """`reset(seed=s)` deals episode 0 of that seed, and each plain `reset()` the next one."""
+
+    def __init__(
+        self,
+        game: str,
+        rules: Rules = None,
+        match: bool = False,
+        max_deals: int | None = None,
+        render_mode: str | None = None,
+        stream: str = "training",
+    ) -> None:
+        super().__init__()
+        if render_mode is not None and render_mode not in RENDER_MODES:
+            raise InputError(unknown("render mode", render_mode, RENDER_MODES))
+        self._engine = Engine(game, rules, match, max_deals, None, stream)
+        self._number = 0
+        self._table: Table | None = None
+        self.game = self._engine.game
+        self.render_mode = render_mode
+        self.metadata = {
+            "name": f"{game}_v{self.game.version}",
+            "render_modes": RENDER_MODES,
+            "is_parallelizable": False,
+        }
+        self.possible_agents = [f"player_{seat}" for seat in range(self.game.seats)]
+        seen, hidden = self.game.observation, self.game.hidden
+        self.action_spaces = {
+            agent: spaces.Discrete(self.game.actions) for agent in self.possible_agents
+        }
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=spaces.Box(seen.low, seen.high, dtype=np.int8),
+                action_mask=spaces.Box(0, 1, (self.game.actions,), np.int8),
+            )
+            for agent in self.possible_agents
+        }
+        self.state_space = spaces.Box(
+            np.concatenate([seen.low, hidden.low]),
+            np.concatenate([seen.high, hidden.high]),
+            dtype=np.int8,
+        )
+
+    @property
+    def table(self) -> Table:
+        """The game in progress, for its record and for agents that take a table."""
+        if self._table is None:
+            raise InputError("call reset() first")
+        return self._table
+
+    def observation_space(self, agent: str) -> spaces.Space:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict | None = None) -> None:
+        """`options={"deal": …}` plays a given deal. PettingZoo has other keys ignored."""
+        engine = self._engine if seed is None else self._engine.reseeded(seed)
+        number = self._number if seed is None else 0
+        self._table = Table.on(engine, number, (options or {}).get("deal"))
+        self._engine, self._number = engine, number + 1
+        self.agents = list(self.possible_agents)
+        self.agent_selection = self.possible_agents[self._table.seat]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos = {agent: {} for agent in self.agents}
+        self._skip_agent_selection = None
+        if self.render_mode == "human":
+            self.render()
+
+    def step(self, action: Any) -> None:
+        table = self.table
+        if table.over:
+            if action is not None or not self.agents:
+                raise IllegalMove("the game is over: step(None) once for each agent, then reset()")
+            self._was_dead_step(action)
+            return
+        move = table.step(action)
+        self.agent_selection = self.possible_agents[table.seat]
+        if table.over:
+            self.rewards = dict(zip(self.agents, table.returns, strict=True))
+            self._accumulate_rewards()
+            self.terminations = dict.fromkeys(self.agents, not table.truncated)
+            self.truncations = dict.fromkeys(self.agents, table.truncated)
+        if self.render_mode == "human" and move is not None:
+            self.render()
+
+    def observe(self, agent: str) -> dict[str, np.ndarray]:
+        if agent not in self.possible_agents:
+            raise InputError(unknown("agent", agent, self.possible_agents))
+        seat, table = self.possible_agents.index(agent), self.table
+        # Only the mover has a mask: another seat's would give away the mover's cards.
+        mask = table.action_mask if seat == table.seat else np.zeros(self.game.actions, np.bool_)
+        return {"observation": table.observe(seat), "action_mask": mask.view(np.int8)}
+
+    def state(self) -> np.ndarray:
+        return self.table.state()
+
+    def render(self) -> str | None:
+        """The table as the agent to move sees it, and with all cards up once it is over."""
+        if self.render_mode is None:
+            gymnasium.logger.warn('render() needs a render_mode, such as "ansi", in make()')
+            return None
+        text = self.table.render(None if self.table.over else self.table.seat)
+        if self.render_mode == "ansi":
+            return text
+        print(text, end="\n\n")
+        return None
+
+    def close(self) -> None:
+        """There is nothing to release."""

@@ -1,0 +1,110 @@
+"""One game under one set of rules: the checked way to make rows and to read them."""
+
+import copy
+import secrets
+from typing import Any
+
+import numpy as np
+
+from .errors import InputError, unknown, whole_number
+from .game import get_game
+from .kernels.chance import stream_key
+from .kernels.row import copy_rows
+from .options import Rules
+
+STREAMS = ("training", "tuning", "benchmark")
+"""Separate supplies of deals, so that no result is measured on deals that were trained on."""
+
+LONGEST_MATCH = 1000
+LAST_DEAL_NUMBER = 2**62
+
+
+class Engine:
+    """Holds no game in progress, so tables and batches can share one."""
+
+    def __init__(
+        self,
+        game: str,
+        rules: Rules,
+        match: bool,
+        max_deals: int | None,
+        seed: int | None,
+        stream: str,
+    ) -> None:
+        if stream not in STREAMS:
+            raise InputError(unknown("stream", stream, STREAMS))
+        self.game = get_game(game)
+        self.rules = self.game.rulebook.resolve(rules)
+        self.max_deals = self._match_length(match, max_deals)
+        self.seed = secrets.randbits(63) if seed is None else whole_number("seed", seed, 0)
+        self.stream = stream
+        self.blank = np.zeros(1, self.game.row)
+        self.blank["episode"]["max_deals"] = self.max_deals
+        for name, option in self.game.rulebook.options.items():
+            self.blank["rules"][name] = option.code(self.rules.get(name))
+
+    def _match_length(self, match: bool, max_deals: int | None) -> int:
+        if match not in (False, True):
+            raise InputError(f"match must be True or False, not {match!r}")
+        if not match:
+            if max_deals is not None:
+                raise InputError("max_deals is the length of a match, so it needs match=True")
+            return 0
+        if not self.game.max_deals:
+            raise InputError(f"{self.game.name} is played a deal at a time and has no matches")
+        if pins := set(self.rules) - set(self.game.rulebook.without_pins(self.rules)):
+            raise InputError(f"a match decides its own {' and '.join(sorted(pins))}")
+        if max_deals is None:
+            return self.game.max_deals
+        return whole_number("max_deals", max_deals, 1, LONGEST_MATCH)
+
+    def reseeded(self, seed: int) -> "Engine":
+        engine = copy.copy(self)
+        engine.seed = whole_number("seed", seed, 0)
+        return engine
+
+    @property
+    def key(self) -> int:
+        return stream_key(self.stream, self.seed)
+
+    def begin(self, numbers: np.ndarray) -> np.ndarray:
+        """Rows at the start of the stream's episodes with these numbers."""
+        rows = np.zeros(len(numbers), self.game.row)
+        self.game.loops.begin(rows, self.blank, self.key, np.array(numbers, np.int64))
+        return rows
+
+    def with_deal(self, rows: np.ndarray, deal: Any) -> np.ndarray:
+        """A row in the same episode as the only one of `rows`, at the start of a written deal."""
+        fresh = copy_rows(self.blank)
+        fresh["episode"] = rows["episode"]
+        self.game.notation.read_deal(fresh[0], deal)
+        self.game.loops.start_given(fresh)
+        return fresh
+
+    def observe(self, rows: np.ndarray, seat: int) -> np.ndarray:
+        vectors, records = self.game.observation.zeros(len(rows))
+        self.game.loops.look_from(rows, self.checked_seat(seat), records)
+        return vectors
+
+    def hidden(self, rows: np.ndarray) -> np.ndarray:
+        vectors, records = self.game.hidden.zeros(len(rows))
+        self.game.loops.uncover(rows, records)
+        return vectors
+
+    def look(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each row's seat to move, with its observation and its mask."""
+        seats = np.empty(len(rows), np.int64)
+        vectors, records = self.game.observation.zeros(len(rows))
+        masks = np.zeros((len(rows), self.game.actions), np.bool_)
+        self.game.loops.look(rows, seats, records, masks)
+        return seats, vectors, masks
+
+    def state(self, rows: np.ndarray) -> np.ndarray:
+        """The privileged state: the mover's observation, then what is hidden from it."""
+        return np.concatenate([self.look(rows)[1], self.hidden(rows)], axis=1)
+
+    def render(self, rows: np.ndarray, seat: int | None) -> str:
+        return self.game.render(rows[0], None if seat is None else self.checked_seat(seat))
+
+    def checked_seat(self, seat: Any) -> int:
+        return whole_number("seat", seat, 0, self.game.seats - 1)

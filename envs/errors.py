@@ -1,0 +1,46 @@
+"""The errors that bad input raises, and the checks that every entry point shares."""
+
+import difflib
+from collections.abc import Collection, Mapping
+from numbers import Integral
+from typing import Any
+
+
+class InputError(ValueError):
+    """Something that the user supplied is wrong. The message says what."""
+
+
+class IllegalMove(InputError):
+    """A move or action that the rules refuse. The game is unchanged."""
+
+
+def unknown(kind: str, name: object, known: Collection[str]) -> str:
+    """A message for a name that is not known, suggesting the nearest that is."""
+    nearest = difflib.get_close_matches(str(name).lower(), known, n=1, cutoff=0.5)
+    hint = f"did you mean {nearest[0]!r}? " if nearest else ""
+    return f"unknown {kind} {name!r}: {hint}(choose from {', '.join(known)})"
+
+
+def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:
+    """`value` as an int, if it is a whole number from `low` to `high`."""
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        number = int(value)
+        if low <= number and (high is None or number <= high):
+            return number
+    span = f"of at least {low}" if high is None else f"from {low} to {high}"
+    raise InputError(f"{name} must be a whole number {span}, not {value!r}")
+
+
+def check_keys(
+    name: str, value: Any, required: Collection[str], optional: Collection[str] = ()
+) -> None:
+    """Refuse anything but a mapping with all required keys and no strange ones."""
+    if not isinstance(value, Mapping):
+        raise InputError(f"a {name} is an object with the keys {', '.join(required)}")
+    known = [*required, *optional]
+    for key in value:
+        if key not in known:
+            raise InputError(unknown(f"{name} key", key, known))
+    for key in required:
+        if key not in value:
+            raise InputError(f"the {name} has no {key!r}")

@@ -1,0 +1,96 @@
+"""What a game declares about itself. Shared code reads this and never asks which game it has."""
+
+import functools
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from .errors import InputError, unknown
+from .kernels.layout import Layout
+from .kernels.loops import Kernels, Loops
+from .kernels.row import Row
+from .options import Rulebook
+
+
+class Notation(Protocol):
+    """Deals and moves as text. A game's `notation` module has these functions."""
+
+    def read_deal(self, s: Row, deal: Any) -> None:
+        """Check a written deal and put it into a cleared row."""
+        ...
+
+    def write_deal(self, s: Row) -> dict[str, Any]:
+        """The deal of a row in which nobody has moved."""
+        ...
+
+    def read_move(self, s: Row, text: str) -> list[int]:
+        """The actions that spell a move, legal or not. Raises `IllegalMove` if none do."""
+        ...
+
+    def write_move(self, s: Row, action: int) -> str | None:
+        """The move that a legal action completes, or None if more actions must follow."""
+        ...
+
+    def in_public(self, move: str) -> str:
+        """A written move as the other seats see it."""
+        ...
+
+
+@dataclass(frozen=True, eq=False)
+class Game:
+    name: str
+    version: int
+    """Of the observations, actions and rewards. It is in the environment id and in weights."""
+    seats: int
+    lineups: Sequence[tuple[int, ...]]
+    """The seats that one agent takes in each playing of a duplicate deal."""
+    phases: Sequence[str]
+    """The kinds of decision, in the order of `s.phase` and of the observation's `phase`."""
+    actions: int
+    max_steps: int
+    """No deal takes more actions than this."""
+    rulebook: Rulebook
+    row: np.dtype
+    observation: Layout
+    hidden: Layout
+    kernels: Kernels
+    notation: Notation
+    explain: Callable[[Row, Sequence[int]], str]
+    """Why the rules refuse these actions, from the start of a move."""
+    render: Callable[[Row, int | None], str]
+    """The table as a seat sees it, or with all cards up."""
+    statistics: Callable[[np.ndarray], Mapping[str, np.ndarray]]
+    """Samples of each named statistic, from rows of finished deals. Logs show their means."""
+    max_deals: int = 0
+    """Where a match is truncated by default; 0 if the game has no matches."""
+    mixed_strategy: bool = False
+    """Good play is random, so a network samples its policy and does not take its best action."""
+
+    @functools.cached_property
+    def loops(self) -> Loops:
+        return Loops(self.name, self.kernels)
+
+    def is_action(self, value: Any) -> bool:
+        """Whether `value` is in the action space, legal or not."""
+        try:
+            return not isinstance(value, bool) and 0 <= operator.index(value) < self.actions
+        except TypeError:
+            return False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return get_game, (self.name,)
+
+    def __repr__(self) -> str:
+        return f"<game {self.name}>"
+
+
+GAMES: dict[str, Game] = {}
+
+
+def get_game(name: str) -> Game:
+    if not isinstance(name, str) or name not in GAMES:
+        raise InputError(unknown("game", name, GAMES))
+    return GAMES[name]

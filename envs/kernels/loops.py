@@ -1,0 +1,192 @@
+"""The compiled loops over rows, written once and closed over each game's kernels."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from .chance import fork
+from .compiling import compile_loop, kernel
+from .row import Row, allows, count_legal, nth_legal, record_dtype, write_mask
+
+
+@kernel
+def no_match(s: Row) -> None:
+    """For games that are only played a deal at a time."""
+
+
+class Kernels(NamedTuple):
+    """A game's rules, each a kernel over one row `s`."""
+
+    shuffle: Callable[[Row, int], None]
+    """(s, key): draw a deal into a cleared row."""
+    start: Callable[[Row], None]
+    """(s): set up the first decision of a drawn or given deal."""
+    list_legal: Callable[[Row], None]
+    """(s): `allow` each legal action of the seat to move."""
+    apply: Callable[[Row, int], None]
+    """(s, action): make a legal action; at the end set `over` and `returns`."""
+    observe: Callable[[Row, int, Row], None]
+    """(s, seat, observation): fill in what the seat knows."""
+    reveal: Callable[[Row, Row], None]
+    """(s, hidden): fill in what the seat to move does not know."""
+    resample: Callable[[Row, int, int], None]
+    """(s, seat, key): draw again all that the seat does not know."""
+    settle_match: Callable[[Row], None] = no_match
+    """(s): carry a finished deal into `s.episode`; at the end set its `over` and `returns`."""
+
+
+PROGRESS = record_dtype([("number", "i8"), ("steps", "i8")])
+"""For a row of a batch: which of the stream's episodes it is playing, and for how many steps."""
+
+
+class Loops:
+    """One game's loops. They take arrays, since a lone record is slow to pass from Python."""
+
+    def __init__(self, name: str, kernels: Kernels) -> None:
+        shuffle, start, list_legal, apply, observe, reveal, resample, settle_match = kernels
+
+        @kernel
+        def refresh(s: Row) -> None:
+            for word in range(len(s.legal)):
+                s.legal[word] = 0
+            if not s.over:
+                list_legal(s)
+
+        @kernel
+        def deal(s: Row) -> None:
+            shuffle(s, fork(s.episode.key, s.episode.deals))
+            start(s)
+            refresh(s)
+
+        @kernel
+        def begin_episode(rows: np.ndarray, i: int, blank: np.ndarray, key: int) -> None:
+            rows[i] = blank[0]
+            rows[i].episode.key = key
+            deal(rows[i])
+
+        @kernel
+        def continue_match(rows: np.ndarray, i: int, blank: np.ndarray) -> None:
+            cleared = blank.copy()
+            cleared[0].episode = rows[i].episode
+            rows[i] = cleared[0]
+            deal(rows[i])
+
+        @kernel
+        def settle(s: Row) -> None:
+            episode = s.episode
+            episode.deals += 1
+            if episode.max_deals == 0:
+                episode.over = True
+                for seat in range(len(s.returns)):
+                    episode.returns[seat] = s.returns[seat]
+                return
+            settle_match(s)
+            if not episode.over and episode.deals == episode.max_deals:
+                episode.over = episode.truncated = True
+
+        @kernel
+        def act(s: Row, action: int) -> None:
+            apply(s, action)
+            refresh(s)
+            if s.over:
+                settle(s)
+
+        def begin(rows: np.ndarray, blank: np.ndarray, key: int, numbers: np.ndarray) -> None:
+            for i in range(len(rows)):
+                begin_episode(rows, i, blank, fork(key, numbers[i]))
+
+        def next_deal(rows: np.ndarray, blank: np.ndarray) -> None:
+            continue_match(rows, 0, blank)
+
+        def start_given(rows: np.ndarray) -> None:
+            start(rows[0])
+            refresh(rows[0])
+
+        def step(rows: np.ndarray, action: int) -> bool:
+            """Make the action in the only row if it is legal, and say whether it was."""
+            if not allows(rows[0], action):
+                return False
+            act(rows[0], action)
+            return True
+
+        def advance(
+            rows: np.ndarray,
+            progress: np.ndarray,
+            history: np.ndarray,
+            finals: np.ndarray,
+            actions: np.ndarray,
+            rewards: np.ndarray,
+            done: np.ndarray,
+            truncated: np.ndarray,
+            blank: np.ndarray,
+            key: int,
+            stride: int,
+            skip_forced: bool,
+        ) -> None:
+            """Make each row's action, and deal again in the rows whose episode that ends."""
+            for i in range(len(rows)):
+                s, place, action = rows[i], progress[i], actions[i]
+                while True:
+                    history[i, place.steps] = action
+                    place.steps += 1
+                    act(s, action)
+                    if s.episode.over:
+                        # A second ending in one step is an episode without a single choice.
+                        if not done[i]:
+                            done[i], truncated[i], finals[i] = True, s.episode.truncated, rows[i]
+                            for seat in range(len(s.returns)):
+                                rewards[i, seat] = s.episode.returns[seat]
+                        place.number, place.steps = place.number + stride, 0
+                        begin_episode(rows, i, blank, fork(key, place.number))
+                    elif s.over:
+                        continue_match(rows, i, blank)
+                    if not skip_forced or count_legal(s) > 1:
+                        break
+                    action = nth_legal(s, 0)
+
+        def look(rows: np.ndarray, seats: np.ndarray, views: np.ndarray, masks: np.ndarray) -> None:
+            """Write each row's seat to move, and that seat's observation and mask."""
+            for i in range(len(rows)):
+                seats[i] = rows[i].seat
+                observe(rows[i], rows[i].seat, views[i])
+                write_mask(rows[i], masks[i])
+
+        def look_from(rows: np.ndarray, seat: int, views: np.ndarray) -> None:
+            for i in range(len(rows)):
+                observe(rows[i], seat, views[i])
+
+        def uncover(rows: np.ndarray, hidden: np.ndarray) -> None:
+            for i in range(len(rows)):
+                reveal(rows[i], hidden[i])
+
+        def redraw(rows: np.ndarray, seat: int, key: int) -> None:
+            for i in range(len(rows)):
+                s = rows[i]
+                s.episode.key = fork(key, 2 * i)
+                if not s.over:
+                    resample(s, seat, fork(key, 2 * i + 1))
+                    refresh(s)
+
+        def first_refused(rows: np.ndarray, actions: np.ndarray) -> int:
+            """The first row whose action is illegal, or -1."""
+            for i in range(len(rows)):
+                if not allows(rows[i], actions[i]):
+                    return i
+            return -1
+
+        def sample(rows: np.ndarray, uniform: np.ndarray, actions: np.ndarray) -> None:
+            for i in range(len(rows)):
+                actions[i] = nth_legal(rows[i], int(uniform[i] * count_legal(rows[i])))
+
+        self.begin = compile_loop(begin, name, kernels)
+        self.next_deal = compile_loop(next_deal, name, kernels)
+        self.start_given = compile_loop(start_given, name, kernels)
+        self.step = compile_loop(step, name, kernels)
+        self.advance = compile_loop(advance, name, kernels)
+        self.look = compile_loop(look, name, kernels)
+        self.look_from = compile_loop(look_from, name, kernels)
+        self.uncover = compile_loop(uncover, name, kernels)
+        self.redraw = compile_loop(redraw, name, kernels)
+        self.first_refused = compile_loop(first_refused, name, kernels)
+        self.sample = compile_loop(sample, name, kernels)

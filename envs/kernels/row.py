@@ -1,0 +1,102 @@
+"""The fields that every game's row has, and the set of legal actions kept in it."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from .bits import count, has, lowest, nth, without_lowest
+from .compiling import kernel
+
+Row: TypeAlias = Any
+"""One record of a structured array. Its fields are attributes, in kernels and in Python."""
+
+NOBODY = -1
+WORD_BITS = 64
+
+
+def row_dtype(
+    *,
+    seats: int,
+    actions: int,
+    options: Iterable[str],
+    fields: Sequence[tuple[Any, ...]],
+    match_fields: Sequence[tuple[Any, ...]] = (),
+) -> np.dtype:
+    """A game's row: the shared fields, then its own, which start each deal at zero.
+
+    An episode is one deal or a match. `episode`, with the `match_fields`, outlives a deal.
+    """
+    episode = [
+        ("key", "i8"),  # all of the episode's chance
+        ("max_deals", "i8"),  # 0 unless this is a match
+        ("deals", "i8"),  # finished so far
+        ("over", "?"),
+        ("truncated", "?"),
+        ("returns", "i8", (seats,)),
+        *match_fields,
+    ]
+    shared = [
+        ("rules", record_dtype([(name, "i8") for name in options])),
+        ("episode", record_dtype(episode)),
+        ("seat", "i8"),
+        ("phase", "i8"),
+        ("over", "?"),
+        ("returns", "i8", (seats,)),
+        ("legal", "i8", (-(-actions // WORD_BITS),)),
+    ]
+    return record_dtype([*shared, *fields])
+
+
+def record_dtype(fields: Sequence[tuple[Any, ...]]) -> np.dtype:
+    return np.dtype((np.record, np.dtype(list(fields), align=True)))
+
+
+def copy_rows(rows: np.ndarray) -> np.ndarray:
+    """A copy made in one piece; numpy's own goes field by field and is many times slower."""
+    return np.frombuffer(bytearray(rows.tobytes()), rows.dtype)
+
+
+@kernel
+def allow(s: Row, action: int) -> None:
+    s.legal[action >> 6] |= 1 << (action & 63)
+
+
+@kernel
+def allow_each(s: Row, first: int, offsets: int) -> None:
+    """Allow action `first` + i for every set bit i of `offsets`."""
+    word, shift = first >> 6, first & 63
+    s.legal[word] |= offsets << shift
+    if shift and offsets >> (WORD_BITS - shift):
+        s.legal[word + 1] |= offsets >> (WORD_BITS - shift)
+
+
+@kernel
+def allows(s: Row, action: int) -> bool:
+    return 0 <= action < WORD_BITS * len(s.legal) and has(s.legal[action >> 6], action & 63)
+
+
+@kernel
+def count_legal(s: Row) -> int:
+    total = 0
+    for word in range(len(s.legal)):
+        total += count(s.legal[word])
+    return total
+
+
+@kernel
+def nth_legal(s: Row, position: int) -> int:
+    word = 0
+    while position >= count(s.legal[word]):
+        position -= count(s.legal[word])
+        word += 1
+    return word * WORD_BITS + nth(s.legal[word], position)
+
+
+@kernel
+def write_mask(s: Row, mask: np.ndarray) -> None:
+    for word in range(len(s.legal)):
+        bits = s.legal[word]
+        while bits:
+            mask[word * WORD_BITS + lowest(bits)] = True
+            bits = without_lowest(bits)

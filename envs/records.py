@@ -1,0 +1,74 @@
+"""The JSON form of a deal or a match, and its files."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from .errors import InputError, check_keys
+
+FORMAT = 1
+
+
+class Played(NamedTuple):
+    """One deal and the whole moves made in it."""
+
+    deal: Mapping[str, Any]
+    moves: Sequence[str]
+
+
+class Record(NamedTuple):
+    game: str
+    rules: Mapping[str, Any]
+    deals: Sequence[Played]
+    match: bool
+    max_deals: int | None
+    """None where a match has its game's usual length."""
+
+    def to_json(self) -> dict[str, Any]:
+        deals = [{"deal": deal, "moves": list(moves)} for deal, moves in self.deals]
+        head = {"format": FORMAT, "game": self.game, "rules": dict(self.rules)}
+        if not self.match:
+            return head | deals[0]
+        length = {} if self.max_deals is None else {"max_deals": self.max_deals}
+        return head | length | {"deals": deals}
+
+    @classmethod
+    def from_json(cls, data: Any) -> "Record":
+        """Check the record's shape. Its cards and moves are checked when it is replayed."""
+        if isinstance(data, Mapping) and data.get("format", FORMAT) != FORMAT:
+            raise InputError(f"this release reads record format {FORMAT}, not {data['format']!r}")
+        match = isinstance(data, Mapping) and "deals" in data
+        if match:
+            check_keys("record", data, ("format", "game", "rules", "deals"), ("max_deals",))
+            entries = data["deals"]
+            if not isinstance(entries, list) or not entries:
+                raise InputError("a match's 'deals' is a list of at least one deal with its moves")
+        else:
+            check_keys("record", data, ("format", "game", "rules", "deal", "moves"))
+            entries = [{"deal": data["deal"], "moves": data["moves"]}]
+        deals = [_played(entry) for entry in entries]
+        return cls(data["game"], data["rules"], deals, match, data.get("max_deals"))
+
+
+def _played(entry: Any) -> Played:
+    check_keys("played deal", entry, ("deal", "moves"))
+    moves = entry["moves"]
+    if not isinstance(moves, list) or not all(isinstance(move, str) for move in moves):
+        raise InputError("a record's 'moves' is a list of strings")
+    return Played(entry["deal"], moves)
+
+
+def load_record(path: str | Path) -> Any:
+    try:
+        return json.loads(Path(path).read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not a JSON record: {error}") from error
+
+
+def save_record(record: Mapping[str, Any], path: str | Path) -> None:
+    Path(path).write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")

@@ -1,0 +1,219 @@
+"""One game in progress, played by moves in notation or by actions."""
+
+import copy
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from .engine import LAST_DEAL_NUMBER, Engine
+from .errors import IllegalMove, InputError, whole_number
+from .game import Game
+from .kernels.chance import stream_key
+from .kernels.row import allows, copy_rows
+from .options import Rules
+from .records import Played, Record
+
+
+class Table:
+    """Episode `number` of a seed's stream, or a given `deal`. Without a seed, a fresh one."""
+
+    def __init__(
+        self,
+        game: str,
+        seed: int | None = None,
+        *,
+        deal: Mapping[str, Any] | None = None,
+        rules: Rules = None,
+        match: bool = False,
+        max_deals: int | None = None,
+        stream: str = "training",
+        number: int = 0,
+    ) -> None:
+        engine = Engine(game, rules, match, max_deals, seed, stream)
+        self._begin(engine, whole_number("number", number, 0, LAST_DEAL_NUMBER), deal)
+
+    @classmethod
+    def on(cls, engine: Engine, number: int, deal: Mapping[str, Any] | None = None) -> "Table":
+        """A table for one of an engine's episodes."""
+        table = cls.__new__(cls)
+        table._begin(engine, number, deal)
+        return table
+
+    def _begin(self, engine: Engine, number: int, deal: Mapping[str, Any] | None) -> None:
+        self._engine = engine
+        self._rows = engine.begin(np.array([number]))
+        if deal is not None:
+            self._rows = engine.with_deal(self._rows, deal)
+        # Rows are replaced and never changed, so copies of a table can share them.
+        self._move_start = self._rows
+        self._picks: tuple[int, ...] = ()
+        self._deals: tuple[tuple[np.ndarray, tuple[str, ...]], ...] = ((self._rows, ()),)
+        self._ended: np.ndarray | None = None
+        self._resampled = False
+
+    @property
+    def game(self) -> Game:
+        return self._engine.game
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        return dict(self._engine.rules)
+
+    @property
+    def seat(self) -> int:
+        """The seat to move; at the end, the one that moved last."""
+        return int(self._rows["seat"][0])
+
+    @property
+    def phase(self) -> str:
+        """The kind of decision to be made."""
+        return self.game.phases[self._rows["phase"][0]]
+
+    @property
+    def over(self) -> bool:
+        return bool(self._rows["episode"]["over"][0])
+
+    @property
+    def truncated(self) -> bool:
+        """The match reached `max_deals` without a winner."""
+        return bool(self._rows["episode"]["truncated"][0])
+
+    @property
+    def returns(self) -> list[float]:
+        """One number a seat: zero until the episode is over, and then final."""
+        return [float(value) for value in self._rows["episode"]["returns"][0]]
+
+    @property
+    def action_mask(self) -> np.ndarray:
+        return self._engine.look(self._rows)[2][0]
+
+    def observe(self, seat: int) -> np.ndarray:
+        return self._engine.observe(self._rows, seat)[0]
+
+    def state(self) -> np.ndarray:
+        """The privileged state, for critics. An agent must not see it."""
+        return self._engine.state(self._rows)[0]
+
+    def render(self, seat: int | None = None) -> str:
+        """The table as text, as `seat` sees it; without a seat, with all cards up."""
+        return self._engine.render(self._rows, seat)
+
+    def render_ended_deal(self, seat: int | None = None) -> str | None:
+        """The deal that the last move ended, if it ended one. A match has already dealt again."""
+        return None if self._ended is None else self._engine.render(self._ended, seat)
+
+    def step(self, action: Any) -> str | None:
+        """Make one action. Returns the move in notation once the action completes it."""
+        self._check_not_over()
+        if not self.game.is_action(action):
+            last = self.game.actions - 1
+            raise IllegalMove(f"an action is a whole number from 0 to {last}, not {action!r}")
+        action, before = int(action), self._rows
+        rows = copy_rows(before)
+        if not self.game.loops.step(rows, action):
+            reason = self.game.explain(self._move_start[0], [*self._picks, action])
+            raise IllegalMove(f"seat {self.seat} cannot take action {action}: {reason}")
+        move = self.game.notation.write_move(before[0], action)
+        if move is None:
+            self._rows, self._picks = rows, (*self._picks, action)
+        else:
+            self._finish_move(rows, move)
+        return move
+
+    def play(self, move: str) -> None:
+        """Make a whole move, in place of any actions already taken towards one."""
+        self._check_not_over()
+        if not isinstance(move, str):
+            raise IllegalMove(f"a move is text, not {move!r}; step() takes an action")
+        rows = copy_rows(self._move_start)
+        try:
+            written = self._spell(rows, self.game.notation.read_move(rows[0], move))
+        except InputError as error:
+            raise IllegalMove(f"seat {self.seat} cannot play {move!r}: {error}") from None
+        self._finish_move(rows, written)
+
+    def _spell(self, rows: np.ndarray, actions: Sequence[int]) -> str:
+        written = None
+        for action in actions:
+            if not allows(rows[0], action):
+                raise IllegalMove(self.game.explain(self._move_start[0], actions))
+            written = self.game.notation.write_move(rows[0], action)
+            self.game.loops.step(rows, action)
+        assert written is not None, "read_move gives the actions of a whole move"
+        return written
+
+    def _finish_move(self, rows: np.ndarray, move: str) -> None:
+        *earlier, (opening, moves) = self._deals
+        self._deals = (*earlier, (opening, (*moves, move)))
+        self._rows, self._picks = rows, ()
+        self._ended = rows if rows["over"][0] else None
+        if self._ended is not None and not self.over:
+            self._rows = copy_rows(rows)
+            self.game.loops.next_deal(self._rows, self._engine.blank)
+            self._deals = (*self._deals, (self._rows, ()))
+        self._move_start = self._rows
+
+    def _check_not_over(self) -> None:
+        if self.over:
+            raise IllegalMove("the game is over")
+
+    def copy(self) -> "Table":
+        return copy.copy(self)
+
+    def resample(self, seat: int, seed: int) -> "Table":
+        """A table that `seat` cannot tell from this one, with all that it has not seen redrawn.
+
+        The result depends only on the seat's view and the seed. A finished game stays as it is.
+        """
+        key = stream_key("resample", whole_number("seed", seed, 0))
+        world = self.copy()
+        world._rows = copy_rows(self._move_start)
+        self.game.loops.redraw(world._rows, self._engine.checked_seat(seat), key)
+        world._move_start, world._picks, world._resampled = world._rows, (), True
+        world._deals = ((world._rows, ()),)
+        if seat == self.seat:
+            for action in self._picks:
+                world.step(action)
+        return world
+
+    def record(self) -> dict[str, Any]:
+        """The deal and the whole moves so far, ready for JSON."""
+        if self._resampled:
+            raise InputError("a resampled table has no record: its cards were never dealt")
+        write_deal, length = self.game.notation.write_deal, self._engine.max_deals
+        deals = [Played(write_deal(opening[0]), moves) for opening, moves in self._deals]
+        unusual = None if length == self.game.max_deals else length
+        return Record(self.game.name, self.rules, deals, length > 0, unusual).to_json()
+
+    @classmethod
+    def from_record(cls, record: Any, seed: int = 0) -> "Table":
+        """The table after a record's moves. The seed draws any further deals of a match."""
+        *_, (_, table) = cls.replay(record, seed)
+        return table
+
+    @classmethod
+    def replay(cls, record: Any, seed: int = 0) -> Iterator[tuple[str | None, "Table"]]:
+        """Each position of a record, with the move that led to it; None for a new deal."""
+        game, rules, deals, match, max_deals = Record.from_json(record)
+        table = cls(game, seed, rules=rules, match=match, max_deals=max_deals)
+        for number, (deal, moves) in enumerate(deals, 1):
+            where = f"deal {number}, " if match else ""
+            if table.over or len(table._deals) != number:
+                cause = "the match is over" if table.over else "the one before it is unfinished"
+                raise InputError(f"deal {number} cannot be played: {cause}")
+            table._rows = table._move_start = table._engine.with_deal(table._rows, deal)
+            table._deals, table._ended = (*table._deals[:-1], (table._rows, ())), None
+            yield None, table.copy()
+            for count, move in enumerate(moves, 1):
+                try:
+                    if len(table._deals) != number:
+                        raise IllegalMove("the deal is over")
+                    table.play(move)
+                except IllegalMove as error:
+                    raise IllegalMove(f"{where}move {count}: {error}") from None
+                yield table._deals[number - 1][1][-1], table.copy()
+
+    def __repr__(self) -> str:
+        status = "over" if self.over else f"seat {self.seat} to move"
+        return f"<Table {self.game.name}, {status}>"

@@ -1,0 +1,92 @@
+"""A run's folder: claiming it, and writing to it without ever leaving half a file."""
+
+import contextlib
+import re
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ..agents.weights import WEIGHTS_FILE
+from ..envs import InputError
+from .config import Config, flattened, load_config
+
+RUNS = Path("runs")
+LOCK_FILE = ".lock"
+MAY_CHANGE = ("minutes", "updates", "device", "precision", "threads", "checkpoint_seconds", "evaluation")
+"""The settings that a resumed run may change. The others decide what it learns."""
+
+
+class RunFolder:
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path).expanduser()
+        self.config = self.path / "config.toml"
+        self.weights = self.path / WEIGHTS_FILE
+        self.checkpoint = self.path / "checkpoint.safetensors"
+        self.metrics = self.path / "metrics.csv"
+        self.tensorboard = self.path / "tensorboard"
+
+    @classmethod
+    def fresh(cls, name: str) -> "RunFolder":
+        """`runs/NAME`, or `runs/NAME-2` and so on: one past the last that exists."""
+        numbers = cls._numbers_used(name)
+        return cls(RUNS / (f"{name}-{max(numbers) + 1}" if numbers else name))
+
+    @classmethod
+    def latest(cls, name: str) -> "RunFolder":
+        numbers = cls._numbers_used(name)
+        return cls(RUNS / numbers[max(numbers)] if numbers else RUNS / name)
+
+    @staticmethod
+    def _numbers_used(name: str) -> dict[int, str]:
+        found = (re.fullmatch(rf"{re.escape(name)}(?:-(\d+))?", path.name) for path in RUNS.glob("*"))
+        return {int(match[1] or 1): match[0] for match in found if match}
+
+    def saved_config(self, overrides: Iterable[str] = ()) -> Config:
+        if not self.config.is_file():
+            raise InputError(f"there is no run to resume in {self.path}")
+        return load_config(self.config, overrides)
+
+    @contextlib.contextmanager
+    def claim(self, config: Config, resume: bool) -> Iterator[None]:
+        """Hold the folder for this process, once sure that it is empty or holds this very run."""
+        self._check(config, resume)
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self.path / LOCK_FILE).acquire(timeout=0)
+        except Timeout:
+            raise InputError(f"another process is training in {self.path}") from None
+        with lock:
+            self._check(config, resume)
+            write_whole(self.config, config.to_toml().encode())
+            yield
+
+    def _check(self, config: Config, resume: bool) -> None:
+        if resume:
+            before, now = (flattened(each.model_dump()) for each in (self.saved_config(), config))
+            for key in {**before, **now}:
+                if key.split(".")[0] not in MAY_CHANGE and before.get(key) != now.get(key):
+                    raise InputError(
+                        f"the run in {self.path} has {key} = {before.get(key)!r}, "
+                        f"and cannot be resumed with {now.get(key)!r}"
+                    )
+        elif self.path.is_file():
+            raise InputError(f"{self.path} is a file; a run needs a folder")
+        elif self.config.exists() and self.weights.exists():
+            raise InputError(f"{self.path} holds a run: --resume it, or choose another --out")
+        elif any(path.name != LOCK_FILE for path in self.path.glob("*")):
+            raise InputError(f"{self.path} is not empty; choose another --out")
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Replace a file in one step, so that a crash or a full disk leaves the old one."""
+    partial = path.with_name(path.name + ".partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
