@@ -67,7 +67,9 @@ class Network(nn.Module):
         self.seen, self.described = Scaled(game.observation), Scaled(features)
         self.read_observation = nn.Linear(game.observation.size, width)
         self.read_options = nn.Linear(features.size, width, bias=False)
-        self.trunk = nn.Sequential(*(Block(width) for _ in range(shape.blocks)), nn.LayerNorm(width))
+        self.trunk = nn.Sequential(
+            *(Block(width) for _ in range(shape.blocks)), nn.LayerNorm(width)
+        )
         self.context = nn.Linear(width, 2 * narrow)
         self.read_features = nn.Linear(features.size, narrow, bias=False)
         self.action_vectors = nn.Parameter(0.1 * torch.randn(game.actions, narrow))

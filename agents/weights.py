@@ -69,7 +69,9 @@ def read(path: Path, game: Game) -> tuple[Label, dict[str, Tensor], dict[str, Te
             f"{path} has format, encoding and feature versions {versions}; this release has {ours}"
         )
     weights = {name: each for name, each in tensors.items() if not name.startswith(TRAINING_PREFIX)}
-    training = {name.removeprefix(TRAINING_PREFIX): tensors[name] for name in tensors.keys() - weights}
+    training = {
+        name.removeprefix(TRAINING_PREFIX): tensors[name] for name in tensors.keys() - weights
+    }
     return label, weights, training
 
 

@@ -33,7 +33,9 @@ def run(source: str, minutes: float, deals: int) -> None:
         table.play((agent if table.seat in seats else opponent).move(table))
     save_record(table.record(), saved := folder.path / "deal.json")
 
-    print(f"\nOne deal: the agent has seat {' and '.join(map(str, seats))}, against the heuristic.\n")
+    print(
+        f"\nOne deal: the agent has seat {' and '.join(map(str, seats))}, against the heuristic.\n"
+    )
     print(transcript(table.record()))
     print(f"\nSee it again: paizhuo replay {saved} --text\n")
     print(heading(results[0]), *map(summary, results), sep="\n")

@@ -27,12 +27,16 @@ def run(
 ) -> None:
     flags = {"minutes": minutes, "seed": seed}
     changes = [f"{key}={value}" for key, value in flags.items() if value is not None]
-    changes += [f"rules.{name}={json.dumps(value)}" for name, value in (read_rules(rules) or {}).items()]
+    changes += [
+        f"rules.{name}={json.dumps(value)}" for name, value in (read_rules(rules) or {}).items()
+    ]
     changes += settings
     name = Path(source).stem
     if resume:
         own_folder = RunFolder(source).config.is_file() and out is None
-        folder = RunFolder(source) if own_folder else RunFolder(out) if out else RunFolder.latest(name)
+        folder = (
+            RunFolder(source) if own_folder else RunFolder(out) if out else RunFolder.latest(name)
+        )
         config = folder.saved_config(changes)
         if not own_folder and (game := load_config(source).game) != config.game:
             raise InputError(f"the run in {folder.path} is of {config.game}, not of {game}")
@@ -44,9 +48,13 @@ def run(
         figures = {key: value for key, value in report.figures.items() if not math.isnan(value)}
         print(json.dumps({"run": str(folder.path), **report._asdict(), "figures": figures}))
     elif not report.figures:
-        print(f"{folder.path} has used its budget; raise --minutes (or updates) to train it further.")
+        print(
+            f"{folder.path} has used its budget; raise --minutes (or updates) to train it further."
+        )
     else:
-        print(f"Trained on {report.decisions:,} decisions in {_clock(report.seconds)}: {folder.path}")
+        print(
+            f"Trained on {report.decisions:,} decisions in {_clock(report.seconds)}: {folder.path}"
+        )
 
 
 def train_with_progress(config: Config, folder: RunFolder, resume: bool = False) -> Report:

@@ -13,7 +13,6 @@ from typing import Annotated
 import pyspiel
 import rlcard
 import typer
-
 from paizhuo import envs
 
 Contender = Callable[[], tuple[int, int]]
@@ -81,7 +80,9 @@ def main(
     }
     for play in contenders.values():
         play()  # compiles
-    turns = [{name: rates(play, seconds) for name, play in contenders.items()} for _ in range(rounds)]
+    turns = [
+        {name: rates(play, seconds) for name, play in contenders.items()} for _ in range(rounds)
+    ]
     print("| Engine | Decisions/s | Deals/s | Ratio | Range over rounds |\n|---|--:|--:|--:|--:|")
     for name in contenders:
         decisions, deals = (statistics.median(turn[name][i] for turn in turns) for i in (0, 1))

@@ -34,10 +34,6 @@ class Notation(Protocol):
         """The move that a legal action completes, or None if more actions must follow."""
         ...
 
-    def in_public(self, move: str) -> str:
-        """A written move as the other seats see it."""
-        ...
-
 
 @dataclass(frozen=True, eq=False)
 class Game:
@@ -62,6 +58,8 @@ class Game:
     """Why the rules refuse these actions, from the start of a move."""
     render: Callable[[Row, int | None], str]
     """The table as a seat sees it, or with all cards up."""
+    narrate: Callable[[Row, str, Row, int | None], str]
+    """(before, move, after, viewer): the move and what came of it, as the viewer sees them."""
     statistics: Callable[[np.ndarray], Mapping[str, np.ndarray]]
     """Samples of each named statistic, from rows of finished deals. Logs show their means."""
     max_deals: int = 0

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,12 @@ from .kernels.chance import stream_key
 from .kernels.row import allows, copy_rows
 from .options import Rules
 from .records import Played, Record
+
+
+class _Move(NamedTuple):
+    before: np.ndarray
+    text: str
+    after: np.ndarray
 
 
 class Table:
@@ -49,7 +55,7 @@ class Table:
         self._move_start = self._rows
         self._picks: tuple[int, ...] = ()
         self._deals: tuple[tuple[np.ndarray, tuple[str, ...]], ...] = ((self._rows, ()),)
-        self._ended: np.ndarray | None = None
+        self._last: _Move | None = None
         self._resampled = False
 
     @property
@@ -101,7 +107,17 @@ class Table:
 
     def render_ended_deal(self, seat: int | None = None) -> str | None:
         """The deal that the last move ended, if it ended one. A match has already dealt again."""
-        return None if self._ended is None else self._engine.render(self._ended, seat)
+        if self._last is None or not self._last.after["over"][0]:
+            return None
+        return self._engine.render(self._last.after, seat)
+
+    def narrate(self, seat: int | None = None) -> str | None:
+        """The last move and what came of it, as `seat` saw them; None before the first."""
+        if self._last is None:
+            return None
+        before, move, after = self._last
+        viewer = None if seat is None else self._engine.checked_seat(seat)
+        return f"seat {before['seat'][0]}: {self.game.narrate(before[0], move, after[0], viewer)}"
 
     def step(self, action: Any) -> str | None:
         """Make one action. Returns the move in notation once the action completes it."""
@@ -146,9 +162,9 @@ class Table:
     def _finish_move(self, rows: np.ndarray, move: str) -> None:
         *earlier, (opening, moves) = self._deals
         self._deals = (*earlier, (opening, (*moves, move)))
+        self._last = _Move(self._move_start, move, rows)
         self._rows, self._picks = rows, ()
-        self._ended = rows if rows["over"][0] else None
-        if self._ended is not None and not self.over:
+        if rows["over"][0] and not self.over:
             self._rows = copy_rows(rows)
             self.game.loops.next_deal(self._rows, self._engine.blank)
             self._deals = (*self._deals, (self._rows, ()))
@@ -171,7 +187,7 @@ class Table:
         world._rows = copy_rows(self._move_start)
         self.game.loops.redraw(world._rows, self._engine.checked_seat(seat), key)
         world._move_start, world._picks, world._resampled = world._rows, (), True
-        world._deals = ((world._rows, ()),)
+        world._deals, world._last = ((world._rows, ()),), None
         if seat == self.seat:
             for action in self._picks:
                 world.step(action)
@@ -189,12 +205,12 @@ class Table:
     @classmethod
     def from_record(cls, record: Any, seed: int = 0) -> "Table":
         """The table after a record's moves. The seed draws any further deals of a match."""
-        *_, (_, table) = cls.replay(record, seed)
+        *_, table = cls.replay(record, seed)
         return table
 
     @classmethod
-    def replay(cls, record: Any, seed: int = 0) -> Iterator[tuple[str | None, "Table"]]:
-        """Each position of a record, with the move that led to it; None for a new deal."""
+    def replay(cls, record: Any, seed: int = 0) -> Iterator["Table"]:
+        """The table at the start of each of a record's deals, and after each move."""
         game, rules, deals, match, max_deals = Record.from_json(record)
         table = cls(game, seed, rules=rules, match=match, max_deals=max_deals)
         for number, (deal, moves) in enumerate(deals, 1):
@@ -203,8 +219,8 @@ class Table:
                 cause = "the match is over" if table.over else "the one before it is unfinished"
                 raise InputError(f"deal {number} cannot be played: {cause}")
             table._rows = table._move_start = table._engine.with_deal(table._rows, deal)
-            table._deals, table._ended = (*table._deals[:-1], (table._rows, ())), None
-            yield None, table.copy()
+            table._deals, table._last = (*table._deals[:-1], (table._rows, ())), None
+            yield table.copy()
             for count, move in enumerate(moves, 1):
                 try:
                     if len(table._deals) != number:
@@ -212,7 +228,7 @@ class Table:
                     table.play(move)
                 except IllegalMove as error:
                     raise IllegalMove(f"{where}move {count}: {error}") from None
-                yield table._deals[number - 1][1][-1], table.copy()
+                yield table.copy()
 
     def __repr__(self) -> str:
         status = "over" if self.over else f"seat {self.seat} to move"

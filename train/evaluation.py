@@ -10,7 +10,9 @@ PARTS = ("mean", "low", "high")
 class Evaluator:
     def __init__(self, config: Config) -> None:
         self.config = config
-        self.columns = [f"vs_{name}/{part}" for name in config.evaluation.opponents for part in PARTS]
+        self.columns = [
+            f"vs_{name}/{part}" for name in config.evaluation.opponents for part in PARTS
+        ]
         for name in config.evaluation.opponents:
             # Two deals now find a bad name, and compile the opponent before the clock starts.
             self._compare(name, name, deals=2)
@@ -24,4 +26,6 @@ class Evaluator:
 
     def _compare(self, agent: agents.AgentSpec, opponent: str, deals: int) -> arena.Comparison:
         game, rules = self.config.game, self.config.rules
-        return arena.compare(game, agent, opponent, deals, 0, rules, stream="tuning", both_ways=False)
+        return arena.compare(
+            game, agent, opponent, deals, 0, rules, stream="tuning", both_ways=False
+        )

@@ -35,7 +35,10 @@ class Logs:
     def write(self, figures: Mapping[str, float]) -> None:
         measured = {name: value for name, value in figures.items() if not math.isnan(value)}
         self._csv.writerow(
-            {name: value if isinstance(value, int) else f"{value:.6g}" for name, value in measured.items()}
+            {
+                name: value if isinstance(value, int) else f"{value:.6g}"
+                for name, value in measured.items()
+            }
         )
         for name, value in measured.items():
             self._board.add_scalar(name, value, figures["decisions"])

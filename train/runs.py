@@ -1,8 +1,8 @@
 """A run's folder: claiming it, and writing to it without ever leaving half a file."""
 
 import contextlib
-import re
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -14,7 +14,15 @@ from .config import Config, flattened, load_config
 
 RUNS = Path("runs")
 LOCK_FILE = ".lock"
-MAY_CHANGE = ("minutes", "updates", "device", "precision", "threads", "checkpoint_seconds", "evaluation")
+MAY_CHANGE = (
+    "minutes",
+    "updates",
+    "device",
+    "precision",
+    "threads",
+    "checkpoint_seconds",
+    "evaluation",
+)
 """The settings that a resumed run may change. The others decide what it learns."""
 
 
@@ -40,7 +48,9 @@ class RunFolder:
 
     @staticmethod
     def _numbers_used(name: str) -> dict[int, str]:
-        found = (re.fullmatch(rf"{re.escape(name)}(?:-(\d+))?", path.name) for path in RUNS.glob("*"))
+        found = (
+            re.fullmatch(rf"{re.escape(name)}(?:-(\d+))?", path.name) for path in RUNS.glob("*")
+        )
         return {int(match[1] or 1): match[0] for match in found if match}
 
     def saved_config(self, overrides: Iterable[str] = ()) -> Config:

@@ -33,22 +33,19 @@ from ...envs.kernels.row import Row
 from .reading import as_tally, higher_of_power, higher_of_shape, threat_hands, without
 from .splitting import BURDEN, LIKELY_WINNER, Split, best_split
 
-SOLO_BURDEN = 0
+SOLO_BURDEN = 0  # go solo when the hand wins as many leads as it needs
 COUNTER_BURDEN = -80
 DECISIVE = 1000
-SHEDDING = 8
+SHEDDING = 8  # for each further card in a play
+RUNNING_OUT = 180  # for a likely winner that leaves one last play
 LEAD_WORTH = 45
-CARD_CAPTURED = 6
-SOLO_URGENCY = 30
-CLOSE_TO_OUT = 5
+CARD_CAPTURED = 6  # in a 2v2
+SOLO_URGENCY = 30  # in the other modes, where only going out counts
+CLOSE_TO_OUT = 5  # cards
 BLOCKING = 30
 FEEDING = 170
 OVER_ALLY = 25
 OVER_UNKNOWN = 30
-RUNNING_OUT = 100
-LOW_FIRST = 0
-FREE_DISCARD = 0
-SOLOIST_URGENCY = 30
 BONUS_WORTH = 150
 
 
@@ -106,9 +103,9 @@ def score_play(o: Row, outlook: Outlook, pattern: int, leading: bool) -> int:
 @kernel
 def lead_adjustment(o: Row, outlook: Outlook, pattern: int, higher: int) -> int:
     """Starve a rival that is about to go out, and feed an ally that is."""
-    score = -LOW_FIRST * TOP[pattern]
     if KIND[pattern] != SINGLE and KIND[pattern] != PAIR:
-        return score
+        return 0
+    score = 0
     if outlook.fewest == SIZE[pattern]:
         score -= BLOCKING * higher // SIZE[pattern]
     for offset in range(1, SEATS):
@@ -129,9 +126,6 @@ def answer_adjustment(o: Row, outlook: Outlook, pattern: int, holds: bool) -> in
     if o.ally[owner]:
         return score - OVER_ALLY - DECISIVE * (0 < o.cards_left[owner] <= 2)
     worth = LEAD_WORTH + BLOCKING * max(CLOSE_TO_OUT + 1 - o.cards_left[owner], 0)
-    if o.mode[TWO_V_TWO]:
-        worth += CARD_CAPTURED * o.trick_size
-    else:
-        worth += SOLOIST_URGENCY if o.soloist[0] else SOLO_URGENCY
-    score += worth if holds else worth // 3 + FREE_DISCARD
+    worth += CARD_CAPTURED * o.trick_size if o.mode[TWO_V_TWO] else SOLO_URGENCY
+    score += worth if holds else worth // 3
     return score - (0 if o.rival[owner] else OVER_UNKNOWN)

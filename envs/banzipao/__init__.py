@@ -28,5 +28,6 @@ GAME = Game(
     notation=notation,
     explain=refusals.explain,
     render=rendering.render,
+    narrate=rendering.narrate,
     statistics=statistics.statistics,
 )

@@ -68,7 +68,3 @@ def write_move(s: Row, action: int) -> str:
     if action >= CALL:
         return f"call {CARD_NAMES[action - CALL]}"
     return next(word for word, number in WORDS.items() if number == action)
-
-
-def in_public(move: str) -> str:
-    return move

@@ -32,6 +32,20 @@ def render(s: Row, viewer: int | None) -> str:
     return "\n".join(lines)
 
 
+def narrate(before: Row, move: str, after: Row, viewer: int | None) -> str:
+    news = []
+    if before.called != NO_CARD and has(
+        before.hands[before.seat] & ~after.hands[before.seat], before.called
+    ):
+        news.append("the called card")
+    if after.seats_out > before.seats_out:
+        news.append("out")
+    for seat, gain in enumerate(after.captured - before.captured):
+        if gain:
+            news.append(f"seat {seat} captures {gain}")
+    return f"{move} ({'; '.join(news)})" if news else move
+
+
 def _notes(s: Row, seat: int, viewer: int | None) -> list[str]:
     is_partner = s.mode == TWO_V_TWO and seat == s.partner
     notes = {

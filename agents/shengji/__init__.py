@@ -1,0 +1,1 @@
+"""How to play Shengji: a heuristic, and the features that networks are given."""

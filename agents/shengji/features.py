@@ -1,0 +1,168 @@
+"""What each legal action would do, as a network is told it."""
+
+import numpy as np
+
+from ...envs.kernels.bits import below, count, has, highest
+from ...envs.kernels.compiling import kernel
+from ...envs.kernels.layout import Field, Layout
+from ...envs.kernels.row import Row
+from ...envs.shengji.masks import still_pickable
+from ...envs.shengji.order import (
+    NO_TRUMP_SUIT,
+    SLOTS,
+    STEP_OF,
+    STEPS,
+    SUIT_OF,
+    TRUMPS,
+    of_suit,
+    points,
+    slots_above,
+    suit_slots,
+)
+from ...envs.shengji.piles import EMPTY, Pile, copies, minus, one, plus, size, within
+from ...envs.shengji.runs import run_tops, strength
+from ...envs.shengji.state import BID, BID_TRUMP, BIDDING, END_LEAD, FOLLOWING, LEADING
+from ...envs.shengji.throws import beaten_part, is_throw
+from .odds import chance_void, chances_after, expected_length
+from .opening import trumps_if
+from .reading import Trick, View, read_trick, read_view, trick_led_by
+
+VERSION = 0
+PERCENT = 100
+
+FEATURES = Layout(
+    Field("stops", (), "the action passes, or ends a lead"),
+    Field("trumps", (), "own trumps afterwards, or under this bid", 16),
+    Field("trump_pairs", (), "pairs among them", 6),
+    Field("bid_gain", (), "how many more trumps than under the standing bid", 6, -25),
+    Field("no_trump_suit", (), "the bid is of jokers"),
+    Field("is_trump", (), "the picked card is a trump"),
+    Field("step", (), "its step in its suit", STEPS),
+    Field("points", (), "its points, in fives", 2),
+    Field("has_twin", (), "the hand has its second copy, unpicked"),
+    Field("pairs_up", (), "its first copy is picked"),
+    Field("in_tractor", (), "it is in one of the hand's tractors"),
+    Field("higher", (), "unseen cards of its suit that beat it", 12),
+    Field("highest", (), "there are none"),
+    Field("higher_pairs", (), "unseen pairs of its suit that beat it", 8),
+    Field("highest_pair", (), "it is paired, and there are none"),
+    Field("own_lower", (), "own lower cards of its suit that stay in the hand", 6),
+    Field("own_lowest", (), "there are none"),
+    Field("own_higher", (), "own higher ones", 6),
+    Field("own_highest", (), "there are none"),
+    Field("suit_left", (), "own cards of its suit afterwards", 10),
+    Field("suit_points", (), "points among them, in fives", 8),
+    Field("can_void", (), "the move can still take the whole suit"),
+    Field("skipped", (), "own cards that this pick goes past", 12),
+    Field("spare", (), "side cards above it, less the picks still needed", 16, -25),
+    Field("suit_unseen", (), "unseen cards of its suit", 20),
+    Field("unseen_points", (), "points among them, in fives", 10),
+    Field("void", (3,), "the chance that each other seat is out of its suit", PERCENT),
+    Field("trump_lead", (), "own trumps less the longer opponent's likely number", 8, -36),
+    Field("throws", (), "the lead so far has several parts"),
+    Field("may_fail", (), "and one of them may be beaten"),
+    Field("on_top", (), "the play would be winning the trick"),
+    Field("takes", (), "the rough chance that it takes the trick", PERCENT),
+    Field("team_takes", (), "that the own team does", PERCENT),
+    Field(
+        "point_gain",
+        (),
+        "the trick's points, times that chance less the other team's",
+        20,
+        -PERCENT,
+    ),
+    Field("pair_takes", (), "the chance that a lead with both copies takes it", PERCENT),
+)
+
+
+@kernel
+def describe(o: Row, actions: np.ndarray, features: np.ndarray) -> None:
+    v = read_view(o)
+    trick = read_trick(o, v.order) if o.phase[FOLLOWING] else trick_led_by(one(0), v.order)
+    for option in range(len(actions)):
+        action, f = actions[option], features[option]
+        f.stops = SLOTS <= action < BID
+        if o.phase[BIDDING]:
+            describe_bid(o, v, action, f)
+            continue
+        play = v.picked if action == END_LEAD else plus(v.picked, one(action))
+        describe_hand(v, minus(v.hand, play), f)
+        if action != END_LEAD:
+            describe_card(v, action, f)
+            describe_suit(o, v, action, play, f)
+        if o.phase[LEADING] and play.once:
+            describe_lead(v, play, f)
+        elif o.phase[FOLLOWING]:
+            # Half a pair that must be whole is judged as the pair.
+            whole = plus(play, one(action)) if f.has_twin and o.to_pick > 1 else play
+            describe_play(v, trick, whole, f)
+
+
+@kernel
+def describe_bid(o: Row, v: View, action: int, f: Row) -> None:
+    standing = o.trump.argmax() if o.trump.any() else NO_TRUMP_SUIT
+    trump = BID_TRUMP[action - BID] if action >= BID else standing
+    trumps = trumps_if(v.hand, trump)
+    f.trumps, f.trump_pairs = size(trumps), count(trumps.twice)
+    f.bid_gain = size(trumps) - size(trumps_if(v.hand, standing))
+    f.no_trump_suit = action >= BID and trump == NO_TRUMP_SUIT
+
+
+@kernel
+def describe_hand(v: View, kept: Pile, f: Row) -> None:
+    trumps = of_suit(kept, v.order, TRUMPS)
+    f.trumps, f.trump_pairs = size(trumps), count(trumps.twice)
+    f.trump_lead = size(trumps) - max(expected_length(v, 1, TRUMPS), expected_length(v, 3, TRUMPS))
+
+
+@kernel
+def describe_card(v: View, slot: int, f: Row) -> None:
+    suit, step = SUIT_OF[v.order, slot], STEP_OF[v.order, slot]
+    f.is_trump, f.step, f.points = suit == TRUMPS, step, points(one(slot), v.level) // 5
+    f.has_twin, f.pairs_up = copies(minus(v.hand, v.picked), slot) == 2, has(v.picked.once, slot)
+    paired = has(v.hand.twice, slot)
+    tractor_tops = run_tops(of_suit(v.hand, v.order, suit).twice, v.order, 2)
+    f.in_tractor = paired and has(tractor_tops | tractor_tops >> 1, step)
+    higher = within(v.unseen, slots_above(v.order, slot))
+    f.higher, f.highest = size(higher), higher.once == 0
+    f.higher_pairs, f.highest_pair = count(higher.twice), paired and higher.twice == 0
+
+
+@kernel
+def describe_suit(o: Row, v: View, slot: int, play: Pile, f: Row) -> None:
+    suit, kept = SUIT_OF[v.order, slot], minus(v.hand, play)
+    left, unseen = of_suit(kept, v.order, suit), of_suit(v.unseen, v.order, suit)
+    f.own_lower = size(within(left, below(slot)))
+    f.own_higher = size(within(left, slots_above(v.order, slot)))
+    f.own_lowest, f.own_highest = f.own_lower == 0, f.own_higher == 0
+    f.suit_left, f.suit_points = size(left), points(left, v.level) // 5
+    f.can_void = f.own_lowest and size(left) < max(o.to_pick, 1)
+    f.suit_unseen, f.unseen_points = size(unseen), points(unseen, v.level) // 5
+    for seat in range(1, 4):
+        f.void[seat - 1] = PERCENT * chance_void(v, seat, suit)
+    if o.to_pick > 1 or v.picked.once:
+        f.skipped = size(within(still_pickable(v.hand, v.picked), below(slot)))
+        side_above = within(still_pickable(v.hand, play), ~suit_slots(v.order, TRUMPS))
+        f.spare = size(side_above) - o.to_pick
+
+
+@kernel
+def describe_lead(v: View, lead: Pile, f: Row) -> None:
+    # The first card of a second pair is on its way to a tractor, not to a throw.
+    paired = plus(lead, one(highest(lead.once))) if f.has_twin else lead
+    meant = paired if size(lead) > 1 else lead
+    f.throws = is_throw(meant, v.order)
+    beaten = beaten_part(meant, v.order, v.may_hold) if f.throws else EMPTY
+    f.may_fail = beaten.once != 0
+    led = beaten if f.may_fail else meant
+    describe_play(v, trick_led_by(led, v.order), led, f)
+    if f.has_twin:
+        f.pair_takes = PERCENT * chances_after(v, trick_led_by(paired, v.order), paired)[0]
+
+
+@kernel
+def describe_play(v: View, trick: Trick, play: Pile, f: Row) -> None:
+    mine, ours = chances_after(v, trick, play)
+    f.on_top = strength(play, v.order, trick.suit, trick.shape) > trick.strength
+    f.takes, f.team_takes = PERCENT * mine, PERCENT * ours
+    f.point_gain = (2 * ours - 1) * min(trick.points + points(play, v.level), PERCENT)

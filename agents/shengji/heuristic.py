@@ -1,0 +1,38 @@
+"""A card-counting Shengji player. It plans a whole move, and then picks it a card at a time."""
+
+import numpy as np
+
+from ...envs.kernels.bits import lowest
+from ...envs.kernels.compiling import kernel
+from ...envs.kernels.row import Row
+from ...envs.shengji.piles import Pile, contains, minus
+from ...envs.shengji.state import BIDDING, BURYING, END_LEAD, LEADING
+from .opening import choose_bid, plan_burial
+from .reading import View, read_trick, read_view
+from .tricks import plan_follow, plan_lead
+
+
+@kernel
+def plan(o: Row, v: View) -> Pile:
+    """The whole move. It does not depend on the cards picked so far."""
+    if o.phase[BURYING]:
+        return plan_burial(o, v)
+    if o.phase[LEADING]:
+        return plan_lead(o, v)
+    return plan_follow(o, v, read_trick(o, v.order))
+
+
+@kernel
+def choose(o: Row, mask: np.ndarray) -> int:
+    if np.count_nonzero(mask) == 1:
+        return mask.argmax()  # pyright: ignore[reportReturnType]
+    v = read_view(o)
+    if o.phase[BIDDING]:
+        return choose_bid(o, v, mask)
+    move = plan(o, v)
+    rest = minus(move, v.picked).once
+    action = lowest(rest) if rest else END_LEAD
+    if contains(move, v.picked) and mask[action]:
+        return action
+    # Someone else began this move differently: end it as soon and as low as the rules allow.
+    return END_LEAD if mask[END_LEAD] else mask.argmax()  # pyright: ignore[reportReturnType]

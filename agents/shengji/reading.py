@@ -1,0 +1,74 @@
+"""A Shengji observation as piles of cards."""
+
+from typing import NamedTuple
+
+from ...envs.kernels.compiling import kernel
+from ...envs.kernels.row import NOBODY, Row
+from ...envs.shengji.order import NO_TRUMP_SUIT, SLOTS, SUITED, UNSUITED, suit_of_pile
+from ...envs.shengji.piles import Pile, plus, size
+from ...envs.shengji.runs import CANNOT_WIN, shape_of, strength
+from ...envs.shengji.state import BIDDING, SEATS
+from ...envs.shengji.throws import Others
+
+PARTNER = 2
+"""Seats are counted from the observer: 1 and 3 are the opponents."""
+
+
+class View(NamedTuple):
+    order: int
+    level: int
+    hand: Pile
+    """With the picked cards."""
+    picked: Pile
+    unseen: Pile
+    may_hold: Others
+    cards_left: tuple[int, int, int]
+    """Of the other three seats."""
+
+
+class Trick(NamedTuple):
+    suit: int
+    shape: int
+    size: int
+    points: int
+    strength: int
+    """Of the play that is winning."""
+    winner: int
+    still_to_play: int
+    """How many seats play after the observer."""
+
+
+@kernel
+def read_pile(counts: Row) -> Pile:
+    once = twice = 0
+    for slot in range(SLOTS):
+        once |= (counts[slot] > 0) << slot
+        twice |= (counts[slot] > 1) << slot
+    return Pile(once, twice)
+
+
+@kernel
+def read_view(o: Row) -> View:
+    order = UNSUITED if o.phase[BIDDING] or o.trump[NO_TRUMP_SUIT] else SUITED
+    picked = read_pile(o.picked)
+    may_hold = read_pile(o.may_hold[0]), read_pile(o.may_hold[1]), read_pile(o.may_hold[2])
+    left = o.cards_left[1] + 0, o.cards_left[2] + 0, o.cards_left[3] + 0  # + 0 widens to int64
+    hand = plus(read_pile(o.hand), picked)
+    return View(order, o.level.argmax(), hand, picked, read_pile(o.unseen), may_hold, left)
+
+
+@kernel
+def read_trick(o: Row, order: int) -> Trick:
+    """The trick that the observer must follow."""
+    leader, winner = o.leader.argmax(), o.winning.argmax()
+    led, best = read_pile(o.trick[leader]), read_pile(o.trick[winner])
+    suit, shape = suit_of_pile(led, order), shape_of(led.twice, order)
+    power = strength(best, order, suit, shape)
+    return Trick(suit, shape, size(led), 5 * o.trick_points, power, winner, (leader - 1) % SEATS)
+
+
+@kernel
+def trick_led_by(lead: Pile, order: int) -> Trick:
+    """The trick that the observer would open, before its own cards are counted."""
+    suit, shape = suit_of_pile(lead, order), shape_of(lead.twice, order)
+    return Trick(suit, shape, size(lead), 0, CANNOT_WIN, NOBODY, SEATS - 1)

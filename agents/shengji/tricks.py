@@ -1,0 +1,176 @@
+"""The heuristic's leads and follows: the play with the best expected gain, in tenths of a point."""
+
+from typing import NamedTuple
+
+from ...envs.kernels.bits import lowest, without_lowest
+from ...envs.kernels.compiling import kernel
+from ...envs.kernels.row import Row
+from ...envs.shengji.masks import when_short
+from ...envs.shengji.order import SUITS, TRUMPS, of_suit, points, slots_above
+from ...envs.shengji.piles import EMPTY, Pile, doubled, one, plus, size
+from ...envs.shengji.runs import (
+    after_longest,
+    best_fit,
+    holds,
+    longest,
+    longest_run,
+    run_ending,
+    run_tops,
+)
+from ...envs.shengji.throws import beaten_part, is_throw, run_is_beaten
+from .odds import chances_after, expected_length
+from .reading import Trick, View, trick_led_by
+from .values import Prices, cheapest_runs, filled, pile_value
+
+POINT = 10
+UNSEEN_POINTS = 10
+"""Tenths of the unseen points' average that each later card adds to a trick."""
+THE_LEAD = 20
+LEAD_PER_WINNER = 10
+KEEP_THE_LEAD = 40
+PARTNER_LEADS = 20
+LEAD_STAKE = 25
+SIDE_SPENT = 2
+TRUMPS_SPENT = 8
+"""Tenths of their value that cards lose by being led. Side winners only fade if they are kept."""
+DRAWING = 5
+THROWING = 20
+SHORTENING = 3
+LIKELY_KITTY = 10
+KITTY_GUARD = 10
+ENDGAME = 8
+
+
+class Candidate(NamedTuple):
+    play: Pile
+    gain: float
+
+
+NO_CANDIDATE = Candidate(EMPTY, -1e9)
+
+
+@kernel
+def better(best: Candidate, play: Pile, gain: float) -> Candidate:
+    return Candidate(play, gain) if gain > best.gain else best
+
+
+@kernel
+def last_trick_stake(o: Row, v: View) -> int:
+    """What the best trump is worth keeping for, near the end, when the kitty may be rich."""
+    buried = 5 * o.kitty_points if o.banker[0] else LIKELY_KITTY * o.bury_points
+    return KITTY_GUARD * buried if size(v.hand) <= ENDGAME else 0
+
+
+@kernel
+def unbeatable_parts(v: View, suit: int) -> Pile:
+    """The cards of a suit that no other seat can top in it."""
+    cards = of_suit(v.hand, v.order, suit)
+    held = v.may_hold[0].once | v.may_hold[1].once | v.may_hold[2].once
+    parts, pairs, singles = EMPTY, cards.twice, cards.once & ~cards.twice
+    while pairs:
+        run = longest_run(pairs, v.order)
+        if not run_is_beaten(run, v.order, v.may_hold):
+            parts = plus(parts, doubled(run))
+        pairs &= ~run
+    while singles:
+        if held & slots_above(v.order, lowest(singles)) == 0:
+            parts = plus(parts, one(lowest(singles)))
+        singles = without_lowest(singles)
+    return parts
+
+
+@kernel
+def lead_gain(v: View, lead: Pile, prices: Prices) -> float:
+    trick = trick_led_by(lead, v.order)
+    mine, ours = chances_after(v, trick, lead)
+    stake = POINT * points(lead, v.level) + LEAD_STAKE * trick.size
+    gain = (2 * ours - 1) * stake + KEEP_THE_LEAD * mine + PARTNER_LEADS * (ours - mine)
+    length = size(of_suit(v.hand, v.order, trick.suit))
+    if trick.suit != TRUMPS:
+        return (
+            gain
+            - SIDE_SPENT * pile_value(v, lead, prices) / 10
+            - SHORTENING * (length - trick.size)
+        )
+    theirs = max(expected_length(v, 1, TRUMPS), expected_length(v, 3, TRUMPS))
+    drawing = DRAWING * trick.size * (length - theirs) if theirs else 0.0
+    return gain + drawing - TRUMPS_SPENT * pile_value(v, lead, prices) / 10
+
+
+@kernel
+def plan_lead(o: Row, v: View) -> Pile:
+    prices, best = Prices(0, last_trick_stake(o, v)), NO_CANDIDATE
+    singles = v.hand.once
+    while singles:
+        best = better(best, one(lowest(singles)), lead_gain(v, one(lowest(singles)), prices))
+        singles = without_lowest(singles)
+    for suit in range(SUITS):
+        pairs = of_suit(v.hand, v.order, suit).twice
+        while pairs:
+            run = longest_run(pairs, v.order)
+            best = better(best, doubled(run), lead_gain(v, doubled(run), prices))
+            pairs &= ~run
+        throw = unbeatable_parts(v, suit) if o.throws else EMPTY
+        if (
+            throw.once
+            and is_throw(throw, v.order)
+            and not beaten_part(throw, v.order, v.may_hold).once
+        ):
+            best = better(best, throw, lead_gain(v, throw, prices) + THROWING)
+    return best.play
+
+
+@kernel
+def follow_gain(v: View, trick: Trick, play: Pile, prices: Prices, lead_worth: int) -> float:
+    mine, ours = chances_after(v, trick, play)
+    to_come = trick.still_to_play * trick.size * points(v.unseen, v.level) / max(size(v.unseen), 1)
+    stake = POINT * (trick.points + points(play, v.level)) + UNSEEN_POINTS * to_come
+    leads = lead_worth * mine + PARTNER_LEADS * (ours - mine)
+    return (2 * ours - 1) * stake + leads - pile_value(v, play, prices)
+
+
+@kernel
+def cheapest_follow(o: Row, v: View, trick: Trick, prices: Prices) -> Pile:
+    followers = of_suit(v.hand, v.order, trick.suit)
+    if size(followers) < trick.size:
+        core, pool = when_short(v.hand, v.order, trick.suit, trick.size, o.must_trump)
+    else:
+        fit = best_fit(followers.twice, v.order, trick.shape)
+        core, pool = cheapest_runs(v, followers.twice, fit, prices), followers
+    return filled(v, core, pool, trick.size, prices)
+
+
+@kernel
+def best_attempt(v: View, trick: Trick, cards: Pile, prices: Prices, lead_worth: int) -> Candidate:
+    """The best of the plays from these cards, all of one suit, that have the lead's shape."""
+    best, length, rest = NO_CANDIDATE, longest(trick.shape), after_longest(trick.shape)
+    tops = run_tops(cards.twice, v.order, length) if length else cards.once
+    while tops:
+        top, tops = lowest(tops), without_lowest(tops)
+        core = one(top)
+        if length:
+            run = run_ending(cards.twice, v.order, top, length)
+            if not holds(cards.twice & ~run, v.order, rest):
+                continue
+            core = plus(doubled(run), cheapest_runs(v, cards.twice & ~run, rest, prices))
+        play = filled(v, core, cards, trick.size, prices)
+        best = better(best, play, follow_gain(v, trick, play, prices, lead_worth))
+    return best
+
+
+@kernel
+def plan_follow(o: Row, v: View, trick: Trick) -> Pile:
+    """Duck, feed points, or try for the trick in suit or with a ruff."""
+    guard, lead_worth = last_trick_stake(o, v), THE_LEAD
+    for suit in range(TRUMPS):
+        lead_worth += LEAD_PER_WINNER * size(unbeatable_parts(v, suit))
+    prices, best = Prices(0, guard), NO_CANDIDATE
+    for per_point in (POINT, -POINT):
+        play = cheapest_follow(o, v, trick, Prices(per_point, guard))
+        best = better(best, play, follow_gain(v, trick, play, prices, lead_worth))
+    followers = of_suit(v.hand, v.order, trick.suit)
+    cards = followers if followers.once else of_suit(v.hand, v.order, TRUMPS)
+    if size(cards) >= trick.size:
+        attempt = best_attempt(v, trick, cards, prices, lead_worth)
+        best = better(best, attempt.play, attempt.gain)
+    return best.play

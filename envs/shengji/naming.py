@@ -1,0 +1,66 @@
+"""Cards' names and their slots, which depend on the level and the trump suit."""
+
+import functools
+from collections import Counter
+from collections.abc import Iterable
+
+from ..cards import SUITS as SUIT_LETTERS
+from ..errors import IllegalMove
+from ..kernels.bits import members
+from ..kernels.row import Row
+from .order import (
+    BIG_JOKER,
+    RANK_NAMES,
+    SMALL_JOKER,
+    SUIT_LENGTH,
+    TRUMPS,
+    slot_of,
+)
+from .piles import EMPTY, Pile, one, plus
+
+DECK = [rank + suit for suit in SUIT_LETTERS for rank in RANK_NAMES] + ["BJ", "RJ"]
+SUIT_WORDS = dict(zip(SUIT_LETTERS, ("spades", "hearts", "clubs", "diamonds"), strict=True))
+
+
+@functools.cache
+def _slots(level: int, trump: int) -> dict[str, int]:
+    return {
+        rank + letter: slot_of(index, suit, level, trump)
+        for suit, letter in enumerate(SUIT_LETTERS)
+        for index, rank in enumerate(RANK_NAMES)
+    } | {"BJ": SMALL_JOKER, "RJ": BIG_JOKER}
+
+
+@functools.cache
+def _names(level: int, trump: int) -> list[str]:
+    return sorted(DECK, key=_slots(level, trump).__getitem__)
+
+
+def slots_in(pile: Pile) -> list[int]:
+    return sorted(members(pile.once) + members(pile.twice))
+
+
+def read_cards(s: Row, names: Iterable[str]) -> Pile:
+    slots, pile = _slots(int(s.level), int(s.trump)), EMPTY
+    for name, times in Counter(names).items():
+        if times > 2:
+            raise IllegalMove(f"{name} is named {times} times")
+        for _ in range(times):
+            pile = plus(pile, one(slots[name]))
+    return pile
+
+
+def rising_names(s: Row, pile: Pile) -> list[str]:
+    names = _names(int(s.level), int(s.trump))
+    return [names[slot] for slot in slots_in(pile)]
+
+
+def write_cards(s: Row, pile: Pile) -> str:
+    """In the canonical order: by suit, then by rank, jokers last."""
+    return " ".join(sorted(rising_names(s, pile), key=DECK.index))
+
+
+def suit_word(s: Row, suit: int) -> str:
+    if suit == TRUMPS:
+        return "trumps"
+    return SUIT_WORDS[rising_names(s, one(suit * SUIT_LENGTH))[0][1]]

@@ -1,0 +1,102 @@
+"""Shengji's deals and moves as text."""
+
+from typing import Any
+
+from ..cards import card_name, hand_piles, read_piles, words
+from ..errors import IllegalMove, InputError, check_keys, whole_number
+from ..kernels.row import NOBODY, Row
+from .naming import DECK, read_cards, slots_in, write_cards
+from .order import NO_TRUMP_SUIT, RANK_NAMES
+from .piles import Pile, load, minus, one, plus, size, store
+from .refusals import expected, what_bids_are
+from .rules import completes_move
+from .state import (
+    BID,
+    BID_CARDS,
+    BIDDING,
+    BURYING,
+    END_LEAD,
+    HAND_SIZE,
+    KITTY_SIZE,
+    LEADING,
+    PASS,
+    SEATS,
+    hand_of,
+)
+
+_BIDS = [Pile(*cards) for cards in BID_CARDS.tolist()]
+
+
+def read_deal(s: Row, deal: Any) -> None:
+    check_keys("deal", deal, ("hands", "kitty", "level", "dealer"), ("banker",))
+    level = str(deal["level"]).strip().upper().replace("10", "T")
+    if level not in tuple(RANK_NAMES):
+        raise InputError(f"level must be one of {', '.join(RANK_NAMES)}, not {deal['level']!r}")
+    s.level = RANK_NAMES.index(level)
+    s.dealer = whole_number("dealer", deal["dealer"], 0, SEATS - 1)
+    banker = deal.get("banker")
+    s.banker = NOBODY if banker is None else whole_number("banker", banker, 0, SEATS - 1)
+    if s.episode.max_deals:
+        _check_fits_match(s)
+    decks, s.trump = int(s.rules.decks), NO_TRUMP_SUIT
+    piles = [
+        *hand_piles(deal["hands"], SEATS, HAND_SIZE[decks]),
+        ("the kitty", deal["kitty"], KITTY_SIZE[decks]),
+    ]
+    for stored, names in zip([*s.hands, s.kitty], read_piles(piles, DECK * decks), strict=True):
+        store(stored, read_cards(s, names))
+
+
+def _check_fits_match(s: Row) -> None:
+    match = s.episode
+    if not match.has_banker:
+        if (s.level, s.banker) != (0, NOBODY):
+            raise InputError("a match begins at level 2, with no banker")
+    elif (s.level, s.dealer, s.banker) != (
+        level := match.levels[match.banker % 2],
+        *[match.banker] * 2,
+    ):
+        raise InputError(
+            f"the match's next deal is at level {RANK_NAMES[level]}, "
+            f"with seat {match.banker} as dealer and banker"
+        )
+
+
+def write_deal(s: Row) -> dict[str, Any]:
+    return {
+        "hands": [write_cards(s, load(hand)) for hand in s.hands],
+        "kitty": write_cards(s, load(s.kitty)),
+        "level": RANK_NAMES[s.level],
+        "dealer": int(s.dealer),
+        "banker": None if s.banker == NOBODY else int(s.banker),
+    }
+
+
+def read_move(s: Row, text: str) -> list[int]:
+    typed = words(text)
+    if typed == ["PASS"]:
+        return [PASS]
+    verb = typed.pop(0) if typed[:1] in (["BID"], ["BURY"]) else None
+    if not typed or verb != {BIDDING: "BID", BURYING: "BURY"}.get(int(s.phase)):
+        raise IllegalMove(expected(s))
+    cards = read_cards(s, map(card_name, typed))
+    if (absent := minus(cards, hand_of(s, s.seat))).once:
+        raise IllegalMove(f"the hand is short of {write_cards(s, absent)}")
+    if s.phase == BIDDING:
+        if cards not in _BIDS:
+            raise IllegalMove(what_bids_are(s))
+        return [BID + _BIDS.index(cards)]
+    if s.phase == LEADING:
+        return [*slots_in(cards), END_LEAD]
+    if size(cards) != s.move_size:
+        raise IllegalMove(f"{expected(s)}, not {size(cards)}")
+    return slots_in(cards)
+
+
+def write_move(s: Row, action: int) -> str | None:
+    if s.phase == BIDDING:
+        return "pass" if action == PASS else f"bid {write_cards(s, _BIDS[action - BID])}"
+    if not completes_move(s, action):
+        return None
+    cards = load(s.picked) if action == END_LEAD else plus(load(s.picked), one(action))
+    return ("bury " if s.phase == BURYING else "") + write_cards(s, cards)

@@ -1,0 +1,93 @@
+"""The table and its moves as text."""
+
+from ..kernels.row import NOBODY, Row
+from .naming import SUIT_WORDS, rising_names, write_cards
+from .order import RANK_NAMES, SUITS, of_suit
+from .piles import Pile, load, size
+from .state import (
+    BID_CARDS,
+    BID_TRUMP,
+    BIDDING,
+    BURYING,
+    FOLLOWING,
+    LEADING,
+    NO_BID,
+    PHASES,
+    SEATS,
+    hand_of,
+)
+
+_TRUMP_WORDS = [*(f"{suit} are trumps" for suit in SUIT_WORDS.values()), "no trump suit"]
+
+
+def render(s: Row, viewer: int | None) -> str:
+    title = ["Shengji", f"level {RANK_NAMES[s.level]}"]
+    if s.bid != NO_BID:
+        title.append(_TRUMP_WORDS[BID_TRUMP[s.bid]])
+    if s.phase >= LEADING:
+        title.append(f"attackers have {s.attacker_points}")
+    title.append("over" if s.over else f"seat {s.seat} to {PHASES[s.phase]}")
+    lines = [" · ".join(title), *_match(s)]
+    for seat in range(SEATS):
+        marker = ">" if seat == s.seat and not s.over else " "
+        role = "banker" if seat == s.banker else "dealer" if seat == s.dealer else ""
+        lines.append(
+            f"{marker} seat {seat} {role:<6}  {_pile(s, hand_of(s, seat), viewer in (None, seat))}"
+        )
+    if s.phase != BURYING:
+        seen = viewer is None or (s.phase != BIDDING and (viewer == s.banker or s.over))
+        lines.append(f"  kitty          {_pile(s, load(s.kitty), seen)}")
+    if load(s.picked).once and viewer in (None, s.seat):
+        lines.append(f"  picked: {write_cards(s, load(s.picked))}")
+    lines += _shown(s)
+    if s.tricks and not s.over:
+        lines.append(f"  last trick: {_trick(s, s.tricks - 1)}")
+    if s.phase == FOLLOWING:
+        lines.append(f"  trick: {_trick(s, s.tricks)}; seat {s.winner} is on top")
+    if s.over:
+        lines.append("  returns " + " ".join(f"{value:+}" for value in s.returns))
+    return "\n".join(lines)
+
+
+def narrate(before: Row, move: str, after: Row, viewer: int | None) -> str:
+    if before.phase == BURYING and viewer not in (None, before.seat):
+        return f"bury {before.move_size} cards"
+    if before.phase == LEADING and after.failed_throws > before.failed_throws:
+        led = write_cards(after, load(after.plays[after.tricks, before.seat]))
+        return f"{move} (the throw fails; {led} is led)"
+    if before.phase == FOLLOWING and (after.over or after.phase == LEADING):
+        winner = after.winner if after.over else after.seat
+        return f"{move} (seat {winner} takes the trick; attackers have {after.attacker_points})"
+    return move
+
+
+def _pile(s: Row, pile: Pile, face_up: bool) -> str:
+    if not pile.once:
+        return "-"
+    if not face_up:
+        return f"{size(pile)} hidden"
+    suits = (rising_names(s, of_suit(pile, s.order, suit)) for suit in range(SUITS))
+    return " | ".join(" ".join(names) for names in suits if names)
+
+
+def _match(s: Row) -> list[str]:
+    if not s.episode.max_deals:
+        return []
+    even, odd = (RANK_NAMES[level] for level in s.episode.levels)
+    return [f"  match: seats 0 and 2 are at level {even}, seats 1 and 3 at {odd}"]
+
+
+def _shown(s: Row) -> list[str]:
+    if s.phase == BIDDING:
+        if s.bidder == NOBODY:
+            return []
+        return [f"  standing bid: {write_cards(s, load(BID_CARDS[s.bid]))} by seat {s.bidder}"]
+    piles = [(seat, load(s.shown[seat])) for seat in range(SEATS)]
+    shown = [f"seat {seat} {write_cards(s, pile)}" for seat, pile in piles if pile.once]
+    return [f"  shown: {', '.join(shown)}"] if shown and not s.over else []
+
+
+def _trick(s: Row, trick: int) -> str:
+    seats = [(s.leaders[trick] + offset) % SEATS for offset in range(SEATS)]
+    plays = [(seat, load(s.plays[trick, seat])) for seat in seats]
+    return ", ".join(f"seat {seat} {write_cards(s, play)}" for seat, play in plays if play.once)

@@ -1,0 +1,124 @@
+"""Shengji's row, options, phases and actions."""
+
+import numpy as np
+
+from ..kernels.compiling import kernel
+from ..kernels.row import Row, row_dtype
+from ..options import Option, Rulebook
+from .order import (
+    BIG_JOKER,
+    EVERY_SLOT,
+    FIRST_LEVEL_CARD,
+    NO_TRUMP_SUIT,
+    RANK_NAMES,
+    SLOTS,
+    SMALL_JOKER,
+)
+from .piles import Pile, load
+from .throws import Others
+
+SEATS = 4
+HAND_SIZE = np.array([0, 12, 25])
+KITTY_SIZE = np.array([0, 6, 8])
+"""By the number of decks."""
+MOST_TRICKS = 25
+
+PHASES = ("bid", "bury", "lead", "follow")
+BIDDING, BURYING, LEADING, FOLLOWING = range(len(PHASES))
+
+# Actions below SLOTS pick the card in that slot.
+END_LEAD = SLOTS
+PASS = END_LEAD + 1
+BID = PASS + 1  # plus one of the bids below
+_LEVEL_CARDS = [1 << (FIRST_LEVEL_CARD + suit) for suit in range(4)]
+_SMALL, _BIG = 1 << SMALL_JOKER, 1 << BIG_JOKER
+BID_CARDS = np.array(
+    [(card, 0) for card in _LEVEL_CARDS]
+    + [(card, card) for card in _LEVEL_CARDS]
+    + [(_SMALL, _SMALL), (_SMALL | _BIG, 0), (_BIG, _BIG)]
+)
+BIDS = len(BID_CARDS)
+BID_TRUMP = np.array([0, 1, 2, 3] * 2 + [NO_TRUMP_SUIT] * 3)
+BID_STRENGTH = np.array([[1] * 4 + [2] * 4 + jokers for jokers in ([3, 0, 4], [3, 3, 3])])
+"""By `mixed_jokers` and bid. 0 is no bid at all."""
+NO_BID = -1
+ACTIONS = BID + BIDS
+
+# Four bids with their passes, the burial, and tricks of one card or of failed throws of all.
+MAX_STEPS = 5 * SEATS + 8 + sum(cards + 1 + 3 for cards in range(1, MOST_TRICKS + 1))
+
+_HOUSE = {"must_trump": True, "bury_points": False, "throws": False, "mixed_jokers": True}
+RULEBOOK = Rulebook(
+    {
+        "decks": Option((1, 2)),
+        **{name: Option() for name in _HOUSE},
+        "level": Option(tuple(RANK_NAMES), pins_deal=True),
+        "banker": Option(pins_deal=True),
+    },
+    {
+        "house": {"decks": 2, **_HOUSE},
+        "standard": {"decks": 2, **{name: not value for name, value in _HOUSE.items()}},
+    },
+)
+
+_PILE = 2
+ROW = row_dtype(
+    seats=SEATS,
+    actions=ACTIONS,
+    options=RULEBOOK.options,
+    fields=[
+        ("level", "i8"),
+        ("dealer", "i8"),
+        ("banker", "i8"),
+        ("bid", "i8"),
+        ("bidder", "i8"),
+        ("passes", "i8"),  # in a row
+        ("bids", "i8", (SEATS,)),  # that each seat has made, as bits
+        ("trump", "i8"),  # none until bidding ends
+        ("order", "i8"),
+        ("hands", "i8", (SEATS, _PILE)),  # with any cards picked for an unfinished move
+        ("kitty", "i8", (_PILE,)),
+        ("picked", "i8", (_PILE,)),
+        ("gone", "i8", (_PILE,)),
+        ("most", "i8", (SEATS, _PILE)),  # all know that a seat holds no more than this
+        ("shown", "i8", (SEATS, _PILE)),  # and no less, unless it has buried them
+        ("move_size", "i8"),  # of the burial, or of the plays to this trick
+        ("led_suit", "i8"),
+        ("led_shape", "i8"),
+        ("winner", "i8"),
+        ("winning_strength", "i8"),
+        ("trick_points", "i8"),
+        ("attacker_points", "i8"),
+        ("tricks", "i8"),  # finished
+        ("bid_chances", "i8"),
+        ("voids_made", "i8"),
+        ("points_buried", "i8"),
+        ("throws", "i8"),
+        ("failed_throws", "i8"),
+        ("leaders", "i8", (MOST_TRICKS + 1,)),
+        ("tried", "i8", (MOST_TRICKS + 1, _PILE)),  # each lead, even one that failed
+        ("plays", "i8", (MOST_TRICKS + 1, SEATS, _PILE)),
+    ],
+    match_fields=[("levels", "i8", (2,)), ("has_banker", "?"), ("banker", "i8")],
+)
+
+
+@kernel
+def whole_deck(s: Row) -> Pile:
+    return Pile(EVERY_SLOT, EVERY_SLOT if s.rules.decks == 2 else 0)
+
+
+@kernel
+def hand_of(s: Row, seat: int) -> Pile:
+    return load(s.hands[seat])
+
+
+@kernel
+def others_of(hands: Row, seat: int) -> Others:
+    after, opposite, before = (seat + 1) % SEATS, (seat + 2) % SEATS, (seat + 3) % SEATS
+    return load(hands[after]), load(hands[opposite]), load(hands[before])
+
+
+@kernel
+def same_team(seat: int, other: int) -> bool:
+    return seat % 2 == other % 2
