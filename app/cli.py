@@ -66,6 +66,32 @@ def arena(
 
 
 @app.command()
+def solve(
+    game: GameName,
+    rules: RulesText = None,
+    target: Annotated[float, typer.Option(help="Stop at this exploitability.")] = 0.002,
+    as_json: AsJson = False,
+) -> None:
+    """Solve a small game with OpenSpiel's CFR+: gelin --rules mini."""
+    from . import solving
+
+    solving.solve(game, rules, target, as_json)
+
+
+@app.command()
+def exploit(
+    game: GameName,
+    agent: Annotated[str, typer.Argument(metavar="AGENT", help=AGENT_HELP)],
+    rules: RulesText = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure an agent in a small game against OpenSpiel's exact best response."""
+    from . import solving
+
+    solving.exploit(game, agent, rules, as_json)
+
+
+@app.command()
 def replay(
     file: Annotated[Path, typer.Argument(help="A record, in JSON.")],
     text: Annotated[

@@ -10,6 +10,7 @@ import typer
 from ..arena import Estimate
 from ..envs import InputError
 from ..train import Config, Report, RunFolder, load_config, train
+from ..train.evaluation import PARTS
 from .terminal import errors, progress_bar, read_rules
 
 INTERRUPTED = 130
@@ -85,11 +86,14 @@ def train_with_progress(config: Config, folder: RunFolder, resume: bool = False)
 
 def _results(config: Config, report: Report) -> list[str]:
     figures = report.figures
-    return [
-        f"vs {name} {Estimate(*(figures[f'vs_{name}/{part}'] for part in ('mean', 'low', 'high')))}"
+    results = [
+        f"vs {name} {Estimate(*(figures[f'vs_{name}/{part}'] for part in PARTS))}"
         for name in config.evaluation.opponents
         if f"vs_{name}/mean" in figures
     ]
+    if "exploitability" in figures:
+        results.append(f"exploitability {figures['exploitability']:.4f}")
+    return results
 
 
 def _clock(seconds: float) -> str:

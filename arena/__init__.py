@@ -2,5 +2,6 @@
 
 from .comparison import Comparison, compare
 from .estimates import Estimate
+from .exact import Exact, exploit, solve
 
-__all__ = ["Comparison", "Estimate", "compare"]
+__all__ = ["Comparison", "Estimate", "Exact", "compare", "exploit", "solve"]

@@ -2,7 +2,7 @@
 
 import pettingzoo
 
-from . import banzipao, shengji
+from . import banzipao, gelin, shengji
 from .batch import Batch, Step
 from .errors import IllegalMove, InputError
 from .game import GAMES, Game, get_game
@@ -39,3 +39,4 @@ def register(game: Game) -> None:
 
 register(banzipao.GAME)
 register(shengji.GAME)
+register(gelin.GAME)

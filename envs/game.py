@@ -35,6 +35,30 @@ class Notation(Protocol):
         ...
 
 
+class ExplicitChance(Protocol):
+    """Chance as choices between equally likely outcomes. With it, a game is an OpenSpiel game."""
+
+    def deal_choices(self, rules: Mapping[str, Any]) -> list[int]:
+        """How many outcomes each of the choices has that make a deal."""
+        ...
+
+    def deal_from(self, rules: Mapping[str, Any], outcomes: Sequence[int]) -> dict[str, Any]:
+        """The written deal that those choices make."""
+        ...
+
+    def draw_choices(self, s: Row, action: int) -> int:
+        """How many ways chance can settle this action."""
+        ...
+
+    def fix_draw(self, s: Row, outcome: int) -> None:
+        """Make the coming action turn out in one of those ways."""
+        ...
+
+    def why_unsolvable(self, rules: Mapping[str, Any]) -> str | None:
+        """None if the whole tree fits in memory."""
+        ...
+
+
 @dataclass(frozen=True, eq=False)
 class Game:
     name: str
@@ -48,6 +72,8 @@ class Game:
     actions: int
     max_steps: int
     """No deal takes more actions than this."""
+    largest_return: float
+    """No seat wins or loses more than this in a deal."""
     rulebook: Rulebook
     row: np.dtype
     observation: Layout
@@ -66,6 +92,7 @@ class Game:
     """Where a match is truncated by default; 0 if the game has no matches."""
     mixed_strategy: bool = False
     """Good play is random, so a network samples its policy and does not take its best action."""
+    chance: ExplicitChance | None = None
 
     @functools.cached_property
     def loops(self) -> Loops:

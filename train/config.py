@@ -46,6 +46,7 @@ class Evaluation(Section):
     seconds: Positive = 60.0
     deals: int = Field(default=1000, ge=2)
     opponents: list[str] = ["random", "heuristic"]
+    exploitability: bool = False
 
 
 class Config(Section):

@@ -2,7 +2,7 @@
 
 from ..game import Game
 from ..kernels.loops import Kernels
-from . import encoding, notation, refusals, rendering, resampling, rules, state, statistics
+from . import encoding, notation, refusals, rendering, resampling, rules, scoring, state, statistics
 
 GAME = Game(
     name="banzipao",
@@ -12,6 +12,7 @@ GAME = Game(
     phases=state.PHASES,
     actions=state.ACTIONS,
     max_steps=state.MAX_STEPS,
+    largest_return=scoring.LARGEST_RETURN,
     rulebook=state.RULEBOOK,
     row=state.ROW,
     observation=encoding.OBSERVATION,

@@ -24,6 +24,7 @@ GAME = Game(
     actions=state.ACTIONS,
     max_steps=state.MAX_STEPS,
     max_deals=200,
+    largest_return=scoring.LARGEST_RETURN,
     rulebook=state.RULEBOOK,
     row=state.ROW,
     observation=encoding.OBSERVATION,

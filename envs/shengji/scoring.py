@@ -7,6 +7,8 @@ from .runs import longest
 from .state import NO_BID, SEATS, same_team
 
 BAND_PER_DECK = 20
+# 80 points buried, and a last trick of twelve pairs in one tractor.
+LARGEST_RETURN = (120 + 80 * 2**13) // (2 * BAND_PER_DECK) - 1
 
 
 @kernel

@@ -1,0 +1,1 @@
+"""How to play Green Poker: a heuristic, and the features that networks are given."""

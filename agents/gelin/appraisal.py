@@ -1,0 +1,138 @@
+"""What each legal action is expected to bring."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...envs.gelin.lines import (
+    CARDS,
+    FACES,
+    LINES,
+    LINES_USED,
+    NO_CARD,
+    OF_COLOUR,
+    as_assassin,
+    colour_of,
+    rank_of,
+    value_of,
+)
+from ...envs.gelin.rules import KING_PRIZE, OTHER_VALUE_FINE, SAME_COLOUR_FINE, line_and_card
+from ...envs.gelin.state import BOOST, DECLINE, KING, RAISE, STAB, SUPPORT
+from ...envs.kernels.bits import count, has
+from ...envs.kernels.compiling import kernel
+from ...envs.kernels.row import Row
+from .outlook import (
+    OWN,
+    THEIRS,
+    Cards,
+    Outlook,
+    mean_under,
+    own_ranks,
+    seen_line,
+    their_ranks,
+    with_assassin,
+    with_pile,
+)
+
+
+class Appraisal(NamedTuple):
+    gain: float
+    """In expected points, before any stake."""
+    duel: float
+    """The expected points of the duel that the action touches, afterwards."""
+    kill: float
+    """The chance that the touched line is killed, or that a `king` succeeds."""
+    rank: int
+    """Of a touched own line, if no assassin changed it."""
+
+
+@kernel
+def appraise(o: Row, outlook: Outlook, action: int, chances: np.ndarray) -> Appraisal:
+    cards = outlook.cards
+    line, card = line_and_card(action)
+    value = value_of(card, cards.promoted, cards.ten)
+    if action >= DECLINE:
+        duel = outlook.standing[o.line.argmax()] if action > DECLINE else 0.0
+        return Appraisal(duel if action == RAISE else 0.0, duel, 0.0, 0)
+    if KING <= action < BOOST:
+        return appraise_king(cards, card)
+    if STAB <= action < SUPPORT:
+        assassin = as_assassin(card, cards.promoted, cards.ten, line)
+        kill = their_ranks(o, cards, line, with_assassin(seen_line(o, THEIRS, line), assassin), chances)
+        duel = mean_under(chances, outlook.worth[THEIRS, line])
+        return Appraisal(duel - outlook.standing[FACES[line]], duel, kill, 0)
+    if action < STAB:
+        return appraise_own(o, outlook, o.line.argmax(), value, 0, 0, chances)
+    return appraise_own(o, outlook, line, 0, value, o.to_boost + 0, chances)
+
+
+@kernel
+def appraise_own(
+    o: Row, outlook: Outlook, line: int, hidden: int, support: int, boost: int, chances: np.ndarray
+) -> Appraisal:
+    """Adding these values to an own line."""
+    before = seen_line(o, OWN, line)
+    own = with_pile(before, before.hidden + hidden, before.support + support, before.boost + boost)
+    kill = own_ranks(o, outlook.cards, line, own, chances)
+    duel = mean_under(chances, outlook.worth[OWN, line])
+    return Appraisal(duel - outlook.standing[line], duel, kill, rank_of(own, outlook.cards.ten))
+
+
+@kernel
+def appraise_king(cards: Cards, card: int) -> Appraisal:
+    """The payments alone, as if the draw were from all the unseen cards."""
+    value, unseen = value_of(card, cards.promoted, cards.ten), max(count(cards.unseen), 1)
+    same_colour = count(cards.unseen & OF_COLOUR[colour_of(card)]) / unseen
+    success = 0.0
+    for other in range(CARDS):
+        if has(cards.unseen, other) and colour_of(other) != colour_of(card):
+            success += (value_of(other, cards.their_promoted, cards.ten) == value) / unseen
+    fines = SAME_COLOUR_FINE * same_colour + OTHER_VALUE_FINE * (1 - same_colour - success)
+    return Appraisal(KING_PRIZE * success - fines, 0.0, success, 0)
+
+
+@kernel
+def formation_worth(o: Row, outlook: Outlook, chances: np.ndarray) -> np.ndarray:
+    """By card: the best sum over this triangle's empty lines if the card goes on the next one."""
+    first = o.line.argmax()
+    cards = outlook.cards.hand & OF_COLOUR[1 - first // 3]
+    duels = np.zeros((3, CARDS))  # by how many lines after the next one; 0 where there is none
+    for later in range(3 - first % 3):
+        for card in range(CARDS):
+            if has(cards, card) and has(LINES_USED[o.mini], first + later):
+                hidden = value_of(card, 0, outlook.cards.ten)
+                duels[later, card] = appraise_own(o, outlook, first + later, hidden, 0, 0, chances).duel
+    worth = duels[0].copy()
+    for card in range(CARDS):
+        if has(cards, card) and not o.mini:
+            worth[card] += best_pair(duels[1], duels[2], cards & ~(1 << card))
+    return worth
+
+
+@kernel
+def best_pair(first: np.ndarray, second: np.ndarray, cards: int) -> float:
+    """The best sum of two different cards' entries."""
+    best = -2.0 * LINES
+    for a in range(CARDS):
+        if has(cards, a):
+            for b in range(CARDS):
+                if has(cards, b) and a != b:
+                    best = max(best, first[a] + second[b])
+    return best
+
+
+@kernel
+def best_other_use(actions: np.ndarray, gains: np.ndarray) -> np.ndarray:
+    """For each action, the best gain among the others that use its card, if above zero."""
+    top_two = np.zeros((CARDS, 2))
+    for option in range(len(actions)):
+        card = line_and_card(actions[option])[1]
+        if card != NO_CARD:
+            top_two[card, 1] = max(top_two[card, 1], min(top_two[card, 0], gains[option]))
+            top_two[card, 0] = max(top_two[card, 0], gains[option])
+    others = np.zeros(len(actions))
+    for option in range(len(actions)):
+        card = line_and_card(actions[option])[1]
+        if card != NO_CARD:
+            others[option] = top_two[card, 1 if gains[option] == top_two[card, 0] else 0]
+    return others

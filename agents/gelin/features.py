@@ -1,0 +1,104 @@
+"""What each legal action would do, as a network is told it. Points are in twentieths."""
+
+import numpy as np
+
+from ...envs.gelin.lines import (
+    FACES,
+    HIDDEN_COLOUR,
+    NO_CARD,
+    NUMBERS,
+    colour_of,
+    number_of,
+    rank_of,
+    value_of,
+)
+from ...envs.gelin.rules import line_and_card
+from ...envs.gelin.state import BOOST, CHECK, DECLINE, HIDE, KING, RAISE, STAB, SUPPORT
+from ...envs.kernels.bits import has
+from ...envs.kernels.compiling import kernel
+from ...envs.kernels.layout import Field, Layout
+from ...envs.kernels.row import Row
+from .appraisal import Appraisal, appraise, best_other_use, formation_worth
+from .outlook import OWN, RANKS, THEIRS, Cards, read_outlook, seen_line, their_ranks, with_pile
+
+VERSION = 0
+POINT = 20
+FIRST_OF_KIND = np.array([HIDE, STAB, SUPPORT, KING, BOOST, DECLINE, CHECK, RAISE])
+
+FEATURES = Layout(
+    Field("kind", (len(FIRST_OF_KIND),), "hide, stab, support, king, boost, decline, check, raise"),
+    Field("gain", (), "the expected points that it adds", POINT, -127),
+    Field("other_use", (), "the best gain among the card's other uses", POINT),
+    Field("duel", (), "the expected points of its duel afterwards", 2 * POINT, -127),
+    Field("formation", (), "for `hide`, the triangle's best sum less the best card's", POINT, -127),
+    Field("outlook", (), "the expected points of all the unsettled duels, in fifths", POINT, -127),
+    Field("kill", (), "the chance of a kill on its line, or of a `king` succeeding, in %", 50),
+    Field("can_kill", (), "that chance is not zero"),
+    Field("number", (NUMBERS,), "its card's number"),
+    Field("promoted", (), "the card is promoted"),
+    Field("adds", (), "it stabs in the hidden card's colour"),
+    Field("green", (), "the line is a Green; for a stab, if it hides the same number"),
+    Field("digit", (), "that Green's rank, from 1 to 10", 10),
+    Field("rus", (), "it is a Green Rus"),
+    Field("stabbed", (2,), "the own and the opponent's line in its duel has an assassin"),
+    Field("supported", (2,), "a support"),
+    Field("boosted", (2,), "a boost"),
+    Field("facing_raise", (), "the opponent has raised on that duel"),
+    Field("killed", (), "the chance that the own stab in that duel has killed, in %", 50),
+)
+
+
+@kernel
+def describe(o: Row, actions: np.ndarray, features: np.ndarray) -> None:
+    chances = np.empty(RANKS, np.float32)
+    outlook = read_outlook(o, chances)
+    gains = np.empty(len(actions))
+    for option in range(len(actions)):
+        f, appraisal = features[option], appraise(o, outlook, actions[option], chances)
+        gains[option] = appraisal.gain
+        f.gain, f.duel = POINT * appraisal.gain, POINT * appraisal.duel
+        f.kill, f.can_kill = 100 * appraisal.kill, appraisal.kill > 0
+        f.outlook = 5 * outlook.standing.sum()
+        describe_move(o, outlook.cards, actions[option], appraisal, f)
+    others = best_other_use(actions, gains)
+    for option in range(len(actions)):
+        features[option].other_use = POINT * others[option]
+    if actions[-1] < STAB:
+        worth = formation_worth(o, outlook, chances)
+        best = worth[actions].max()
+        for option in range(len(actions)):
+            features[option].formation = max(POINT * (worth[actions[option]] - best), -127)
+    elif actions[0] >= CHECK:
+        facing = FACES[o.line.argmax()]
+        killed = their_ranks(o, outlook.cards, facing, seen_line(o, THEIRS, facing), chances)
+        for option in range(len(actions)):
+            features[option].killed = 100 * killed
+
+
+@kernel
+def describe_move(o: Row, cards: Cards, action: int, appraisal: Appraisal, f: Row) -> None:
+    for kind in range(len(FIRST_OF_KIND) - 1, -1, -1):
+        if action >= FIRST_OF_KIND[kind]:
+            f.kind[kind] = 1
+            break
+    line, card = line_and_card(action)
+    if card != NO_CARD:
+        f.number[number_of(card) - 1], f.promoted = 1, has(cards.promoted, card)
+    if KING <= action < BOOST or action == DECLINE:
+        return
+    rank = appraisal.rank
+    if STAB <= action < SUPPORT:
+        f.adds = colour_of(card) == HIDDEN_COLOUR[line]
+        hidden = value_of(card, cards.promoted, cards.ten)
+        rank = rank_of(with_pile(seen_line(o, THEIRS, line), hidden, 0, 0), cards.ten)
+        line = FACES[line]
+    elif action < STAB or action >= CHECK:
+        line = o.line.argmax()
+        if action >= CHECK:
+            rank = rank_of(seen_line(o, OWN, line), cards.ten)
+    f.green, f.digit, f.rus = rank >= cards.ten, max(rank - cards.ten, 0), rank == 2 * cards.ten
+    for side in (OWN, THEIRS):
+        own = line if side == OWN else FACES[line]
+        f.stabbed[side], f.supported[side] = o.stabbed[side, own], o.supported[side, own]
+        f.boosted[side] = o.boost[side, own] > 0
+    f.facing_raise = o.raised[THEIRS, FACES[line]]

@@ -1,0 +1,32 @@
+"""`paizhuo solve` and `paizhuo exploit`."""
+
+import json
+from dataclasses import asdict
+
+from .. import arena
+from ..arena import Exact
+from .terminal import errors, read_rules
+
+
+def solve(game: str, rules: str | None, target: float, as_json: bool) -> None:
+    with errors.status("Walking the game's tree") as status:
+
+        def show(iterations: int, reached: Exact) -> None:
+            status.update(f"CFR+ iteration {iterations}: exploitability {reached.exploitability:.4f}")
+
+        result = arena.solve(game, read_rules(rules), target, show)
+    _print(result, as_json)
+
+
+def exploit(game: str, agent: str, rules: str | None, as_json: bool) -> None:
+    with errors.status("Walking the game's tree"):
+        result = arena.exploit(game, agent, read_rules(rules))
+    _print(result, as_json)
+
+
+def _print(result: Exact, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(asdict(result)))
+    else:
+        print(f"value           {result.value:+.5f}  the first player's, with this strategy in both seats")
+        print(f"exploitability  {result.exploitability:8.5f}  a best response's gain (half the NashConv)")

@@ -1,0 +1,111 @@
+"""Exact values and exploitability of games small enough to walk, by OpenSpiel's algorithms."""
+
+import functools
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .. import agents
+from ..agents import Agent, AgentSpec
+from ..envs import Game, InputError, Rules, get_game
+
+CHECK_EVERY = 20
+"""Iterations between measurements of exploitability."""
+
+
+@dataclass(frozen=True)
+class Exact:
+    value: float
+    """The first player's expected return when the strategy plays both seats."""
+    exploitability: float
+    """What a best response wins against it, averaged over the seats: half the NashConv."""
+
+
+class Tree:
+    """A whole game in memory. Building it is the slow part, so it is kept."""
+
+    def __init__(self, game: Game, rules: dict[str, Any]) -> None:
+        from ..envs.openspiel import load_game, pyspiel  # OpenSpiel is optional
+
+        self.game, self.pyspiel = game, pyspiel
+        self.cached = pyspiel.convert_to_cached_tree(load_game(game, rules))
+
+    @functools.cached_property
+    def information_sets(self) -> dict[str, tuple[np.ndarray, list[int]]]:
+        """Each one's observation and legal actions."""
+        found, pending = {}, [self.cached.new_initial_state()]
+        while pending:
+            state = pending.pop()
+            if state.is_terminal():
+                continue
+            actions = state.legal_actions()
+            if not state.is_chance_node() and (key := state.information_state_string()) not in found:
+                found[key] = np.array(state.observation_tensor(), np.int8), actions
+            pending += [state.child(action) for action in actions]
+        return found
+
+    def measure(self, policy: Any) -> Exact:
+        root = self.cached.new_initial_state()
+        value = self.pyspiel.expected_returns(root, policy, -1, True)[0]
+        return Exact(value, self.pyspiel.exploitability(self.cached, policy))
+
+    def policy_of(self, agent: Agent) -> Any:
+        sets = self.information_sets
+        masks = np.zeros((len(sets), self.game.actions), np.bool_)
+        for mask, (_, actions) in zip(masks, sets.values(), strict=True):
+            mask[actions] = True
+        chances = agent.probabilities(np.stack([seen for seen, _ in sets.values()]), masks)
+        if chances[~masks].any():
+            story = list(sets)[(chances * ~masks).any(axis=1).argmax()]
+            raise InputError(f"{agent.name} chose an illegal action after:\n{story}")
+        table = {
+            key: list(zip(actions, row[actions].tolist(), strict=True))
+            for row, (key, (_, actions)) in zip(chances, sets.items(), strict=True)
+        }
+        return self.pyspiel.TabularPolicy(table)
+
+
+def tree_of(game: str, rules: Rules) -> Tree:
+    played = get_game(game)
+    resolved = played.rulebook.resolve(rules)
+    if played.chance is None:
+        raise InputError(f"{game} cannot be solved exactly: it has far too many deals")
+    if reason := played.chance.why_unsolvable(resolved):
+        raise InputError(f"{game} cannot be solved exactly under these rules: {reason}")
+    return _tree(played, json.dumps(resolved))
+
+
+@functools.lru_cache(maxsize=1)
+def _tree(game: Game, rules: str) -> Tree:
+    return Tree(game, json.loads(rules))
+
+
+def solve(
+    game: str,
+    rules: Rules = None,
+    target: float = 0.002,
+    progress: Callable[[int, Exact], None] | None = None,
+) -> Exact:
+    """Run CFR+ until the average strategy's exploitability is at most `target`."""
+    if not target > 0:
+        raise InputError(f"the target exploitability must be above 0, not {target}")
+    tree = tree_of(game, rules)
+    solver, iterations = tree.pyspiel.CFRPlusSolver(tree.cached), 0
+    while True:
+        for _ in range(CHECK_EVERY):
+            solver.evaluate_and_update_policy()
+        iterations += CHECK_EVERY
+        result = tree.measure(solver.tabular_average_policy())
+        if progress is not None:
+            progress(iterations, result)
+        if result.exploitability <= target:
+            return result
+
+
+def exploit(game: str, agent: AgentSpec, rules: Rules = None) -> Exact:
+    """How much an exact best response wins against the agent's strategy."""
+    tree = tree_of(game, rules)
+    return tree.measure(tree.policy_of(agents.load(agent, game, rules)))

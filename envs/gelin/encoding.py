@@ -1,0 +1,150 @@
+"""What a seat knows, with perfect recall, and what it does not, as named fields."""
+
+from ..kernels.bits import count, has, mark
+from ..kernels.compiling import kernel
+from ..kernels.layout import Field, Layout
+from ..kernels.row import Row
+from .lines import (
+    CARDS,
+    DECK,
+    LINES,
+    LINES_USED,
+    NO_CARD,
+    NUMBERS,
+    as_assassin,
+    is_killed,
+    number_of,
+    rank_of,
+    value_of,
+)
+from .showdown import line_at_stake, points_won, stake_on
+from .state import (
+    BETTING,
+    DRAW_RANGE,
+    HIDING,
+    KINGED,
+    LIVES,
+    MOST_TURNS,
+    PHASES,
+    SEATS,
+    line_of,
+    ten_of,
+)
+
+HIGHEST_VALUE = 19
+_BY_LINE, _BY_CARD, _BY_TURN = (SEATS, LINES), (SEATS, CARDS), (MOST_TURNS,)
+
+OBSERVATION = Layout(
+    Field("phase", (len(PHASES),), "hide, assassinate, boost or bet"),
+    Field("mini", (), "the option is on"),
+    Field("betting", (), "the option is on"),
+    Field("first", (), "the own seat goes first"),
+    Field("to_move", (), "it is to move"),
+    Field("line", (LINES,), "the own line to be hidden on next, or in the present duel"),
+    Field("to_boost", (), "the boost on offer", HIGHEST_VALUE - 1),
+    Field("net", (), "the own net of all payments so far", 90, -90),
+    Field("cards_left", (SEATS,), "cards in each hand", 2 * LINES),
+    Field("hand", (CARDS,), "own cards"),
+    Field("unseen", (CARDS,), "the opponent's cards that are in its hand or face down"),
+    Field("promoted", _BY_CARD, "promoted cards"),
+    Field("discarded", _BY_CARD, "cards lost to a `king`"),
+    Field("corners", _BY_LINE, "the sum of each line's corners", 2 * NUMBERS - 1),
+    Field("corner_ace", _BY_LINE, "one of them is an ace"),
+    Field("formed", _BY_LINE, "the line has a hidden card"),
+    Field("stabbed", _BY_LINE, "it has an assassin"),
+    Field("supported", _BY_LINE, "it has a support"),
+    Field("hidden", (*_BY_LINE, NUMBERS), "the hidden card's number, if seen"),
+    Field("support", _BY_LINE, "the support's value, if seen", HIGHEST_VALUE),
+    Field(
+        "assassin",
+        _BY_LINE,
+        "the value of the assassin on the line, if seen; negative if it subtracts",
+        HIGHEST_VALUE,
+        -HIGHEST_VALUE,
+    ),
+    Field("boost", _BY_LINE, "the sum of its boosts", LINES * (HIGHEST_VALUE - 1)),
+    Field("raised", _BY_LINE, "its owner raised on it"),
+    Field("settled", _BY_LINE, "its duel is over"),
+    Field("turn_by", _BY_TURN, "each turn in order: 1 for an own one, -1 for the opponent's", 1, -1),
+    Field("turn_kind", _BY_TURN, "1 for stab, 2 for support, 3 for king", KINGED),
+    Field("turn_line", _BY_TURN, "1 + the line stabbed, supported or boosted in answer", LINES),
+    Field("turn_card", _BY_TURN, "1 + the card of a `king`", CARDS),
+    Field("turn_drawn", _BY_TURN, "1 + the card that it drew", CARDS),
+    Field("lives", (SEATS,), "in a match, each seat's lives", 2 * LIVES, match_only=True),
+)
+
+HIDDEN = Layout(
+    Field("seat", (SEATS,), "the number of the seat to move"),
+    Field("hand", (CARDS,), "the opponent's cards"),
+    Field("hidden", (LINES, NUMBERS), "the numbers of its hidden cards"),
+    Field("support", (LINES,), "the values of its supports", HIGHEST_VALUE),
+    Field("assassin", (LINES,), "its assassins on the mover's lines", HIGHEST_VALUE, -HIGHEST_VALUE),
+    Field("killed", _BY_LINE, "as the cards lie, the line is killed"),
+    Field("rank", _BY_LINE, "its total, or 10 + a Green's digit, or 20 for a Green Rus", 20, -20),
+    Field("points", (LINES,), "what each of the mover's unsettled lines would win", 3, -3),
+    Field("raised_points", (LINES,), "that times the raises on it so far", 6, -6),
+    Field("draws", (MOST_TURNS,), "the deal's `draws`", DRAW_RANGE - 1),
+)
+
+
+@kernel
+def observe(s: Row, seat: int, o: Row) -> None:
+    o.phase[s.phase] = 1
+    o.mini, o.betting = s.rules.mini, s.rules.betting
+    o.first, o.to_move = seat == s.first, seat == s.seat
+    if s.phase == BETTING:
+        o.line[line_at_stake(s, seat)] = 1
+    elif s.phase == HIDING and seat == s.seat:
+        o.line[s.line] = 1
+    o.to_boost, o.net = s.to_boost, s.net[seat]
+    mark(o.hand, s.hands[seat])
+    mark(o.unseen, DECK[s.rules.mini] & ~s.shown[1 - seat])
+    observe_side(s, seat, o, 0)
+    observe_side(s, 1 - seat, o, 1)
+    for turn in range(s.turns):
+        o.turn_by[turn] = 1 if s.turn_seat[turn] == seat else -1
+        o.turn_kind[turn], o.turn_line[turn] = s.turn_kind[turn], s.turn_line[turn] + 1
+        o.turn_card[turn], o.turn_drawn[turn] = s.turn_card[turn] + 1, s.turn_drawn[turn] + 1
+
+
+@kernel
+def observe_side(s: Row, owner: int, o: Row, side: int) -> None:
+    """One seat's cards and lines; `side` is 0 for the observer's own."""
+    ten = ten_of(s)
+    o.cards_left[side] = count(s.hands[owner])
+    o.lives[side] = LIVES + s.episode.lives_won[owner] if s.episode.max_deals else 0
+    mark(o.promoted[side], s.promoted[owner])
+    mark(o.discarded[side], s.discarded[owner])
+    for line in range(LINES):
+        hidden, support, assassin = s.hidden[owner, line], s.support[owner, line], s.assassin[owner, line]
+        settled = has(s.settled[owner], line)
+        o.corners[side, line], o.corner_ace[side, line] = s.corners[owner, line], s.corner_aces[owner, line]
+        o.formed[side, line], o.boost[side, line] = hidden != NO_CARD, s.boost[owner, line]
+        o.stabbed[side, line], o.supported[side, line] = assassin != NO_CARD, support != NO_CARD
+        o.raised[side, line], o.settled[side, line] = has(s.raised[owner], line), settled
+        if (side == 0 or settled) and hidden != NO_CARD:
+            o.hidden[side, line, number_of(hidden) - 1] = 1
+            o.support[side, line] = value_of(support, s.promoted[owner], ten)
+        if side == 1 or settled:
+            o.assassin[side, line] = as_assassin(assassin, s.promoted[1 - owner], ten, line)
+
+
+@kernel
+def reveal(s: Row, h: Row) -> None:
+    mover, other = s.seat, 1 - s.seat
+    h.seat[mover] = 1
+    mark(h.hand, s.hands[other])
+    for line in range(LINES):
+        if not has(LINES_USED[s.rules.mini], line):
+            continue
+        own, theirs = line_of(s, mover, line), line_of(s, other, line)
+        if theirs.hidden:
+            h.hidden[line, theirs.hidden - 1] = 1
+        h.support[line], h.assassin[line] = theirs.support, own.assassin
+        h.killed[0, line], h.killed[1, line] = is_killed(own), is_killed(theirs)
+        h.rank[0, line], h.rank[1, line] = rank_of(own, ten_of(s)), rank_of(theirs, ten_of(s))
+        if not has(s.settled[mover], line):
+            h.points[line] = points_won(s, mover, line)
+            h.raised_points[line] = h.points[line] * (stake_on(s, mover, line) - 1)
+    for king in range(MOST_TURNS):
+        h.draws[king] = s.draws[king]

@@ -1,0 +1,101 @@
+"""Green Poker's deals and moves as text."""
+
+from typing import Any
+
+from ..cards import words
+from ..errors import IllegalMove, InputError, check_keys, whole_number
+from ..kernels.row import Row
+from .lines import HIDDEN_COLOUR, LINE_NAMES, NO_CARD, colour_of
+from .naming import CARD_NAMES, COLOUR_WORDS, read_card, read_line
+from .refusals import expected
+from .rules import TRIANGLE, line_and_card
+from .state import (
+    ACTIONS,
+    BOOST,
+    CHECK,
+    DECLINE,
+    DRAW_RANGE,
+    HIDE,
+    KING,
+    MOST_TURNS,
+    NO_LINE,
+    RAISE,
+    SEATS,
+    STAB,
+    SUPPORT,
+)
+
+_VERBS = {
+    "hide CARD": HIDE,
+    "stab LINE CARD": STAB,
+    "support LINE CARD": SUPPORT,
+    "king CARD": KING,
+    "boost LINE": BOOST,
+    "decline": DECLINE,
+    "check": CHECK,
+    "raise": RAISE,
+}
+_FORMS = {form.split()[0]: form for form in _VERBS}
+
+
+def _written(verb: str, line: int, card: int) -> str:
+    named = [LINE_NAMES[line]] * (line != NO_LINE) + [CARD_NAMES[card]] * (card != NO_CARD)
+    return " ".join([verb, *named])
+
+
+def _verb(action: int) -> str:
+    return [verb for verb, form in _FORMS.items() if _VERBS[form] <= action][-1]
+
+
+MOVES = [_written(_verb(action), *map(int, line_and_card(action))) for action in range(ACTIONS)]
+
+
+def read_deal(s: Row, deal: Any) -> None:
+    check_keys("deal", deal, ("open", "first", "draws"))
+    corners, draws = deal["open"], deal["draws"]
+    if not isinstance(corners, list | tuple) or len(corners) != SEATS:
+        raise InputError(f"a deal's 'open' is a list of {SEATS} strings")
+    s.open[:] = [_read_corners(s, seat, text) for seat, text in enumerate(corners)]
+    if s.rules.mini and set(s.open[0]) != set(s.open[1]):
+        raise InputError("in the mini game both seats have the same corners")
+    s.first = whole_number("first", deal["first"], 0, SEATS - 1)
+    if s.episode.deals and s.first != s.episode.first:
+        raise InputError(f"'first' alternates in a match, so it is now seat {s.episode.first}")
+    if not isinstance(draws, list | tuple) or len(draws) != MOST_TURNS:
+        raise InputError(f"a deal's 'draws' is a list of {MOST_TURNS} numbers")
+    s.draws[:] = [whole_number("a draw", each, 0, DRAW_RANGE - 1) for each in draws]
+
+
+def _read_corners(s: Row, seat: int, text: Any) -> list[int]:
+    each = TRIANGLE - int(s.rules.mini)
+    cards = [read_card(s, word) for word in words(text)] if isinstance(text, str) else []
+    if [colour_of(card) for card in cards] != [0] * each + [1] * each:
+        raise InputError(f"seat {seat} needs {each} red corners, then {each} black ones: {text!r}")
+    for card in cards:
+        if cards.count(card) > 1:
+            raise InputError(f"bad deal: seat {seat} has {CARD_NAMES[card]} twice")
+    apex = [NO_CARD] * (TRIANGLE - each)
+    return apex + cards[:each] + apex + cards[each:]
+
+
+def write_deal(s: Row) -> dict[str, Any]:
+    corners = [" ".join(CARD_NAMES[card] for card in cards if card != NO_CARD) for cards in s.open]
+    return {"open": corners, "first": int(s.first), "draws": s.draws.tolist()}
+
+
+def read_move(s: Row, text: str) -> list[int]:
+    verb, *named = words(text) or [""]
+    if (form := _FORMS.get(verb.lower())) is None:
+        raise IllegalMove(expected(s))
+    if len(named) != len(form.split()) - 1:
+        raise IllegalMove(f"that move is written {form!r}")
+    line = read_line(s, named[0]) if "LINE" in form else NO_LINE
+    card = read_card(s, named[-1]) if "CARD" in form else NO_CARD
+    if _VERBS[form] == SUPPORT and colour_of(card) != HIDDEN_COLOUR[line]:
+        colour = COLOUR_WORDS[HIDDEN_COLOUR[line]]
+        raise IllegalMove(f"a support has its hidden card's colour: {colour} on {LINE_NAMES[line]}")
+    return [MOVES.index(_written(verb.lower(), line, card))]
+
+
+def write_move(s: Row, action: int) -> str:
+    return MOVES[action]

@@ -1,0 +1,113 @@
+"""A game as a tree whose chance events are nodes of their own, for exact solvers."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from .engine import Engine
+from .errors import IllegalMove, InputError
+from .game import ExplicitChance
+from .kernels.row import copy_rows
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Node:
+    """One history. It never changes, so copies share it."""
+
+    engine: Engine
+    chance: ExplicitChance
+    outcomes: int
+    """How many equally likely ones chance has here; 0 where it does not move."""
+    dealt: tuple[int, ...] = ()
+    rows: np.ndarray | None = None
+    """None until the deal is complete."""
+    waiting: int | None = None
+    """The action whose draw chance is about to make."""
+    came_from: "tuple[Node, int] | None" = None
+    stories: dict[int | None, str] = field(default_factory=dict)
+
+    @classmethod
+    def root(cls, engine: Engine) -> "Node":
+        if (chance := engine.game.chance) is None:
+            raise InputError(f"{engine.game.name} does not declare its chance explicitly")
+        return cls(engine, chance, chance.deal_choices(engine.rules)[0])
+
+    def __deepcopy__(self, memo: Any) -> "Node":
+        return self
+
+    @property
+    def most_outcomes(self) -> int:
+        return max(self.chance.deal_choices(self.engine.rules))
+
+    @property
+    def _row(self) -> np.ndarray:
+        assert self.rows is not None, "the deal is not complete"
+        return self.rows
+
+    @property
+    def over(self) -> bool:
+        return self.rows is not None and bool(self.rows["over"][0])
+
+    @property
+    def seat(self) -> int:
+        return int(self._row["seat"][0])
+
+    @property
+    def returns(self) -> list[float]:
+        rows = self.engine.blank if self.rows is None else self.rows
+        return rows["returns"][0].astype(float).tolist()
+
+    @property
+    def legal_actions(self) -> list[int]:
+        return np.flatnonzero(self.engine.look(self._row)[2]).tolist()
+
+    def name(self, action: int) -> str:
+        return self.engine.game.notation.write_move(self._row[0], action) or f"action {action}"
+
+    def observe(self, seat: int) -> np.ndarray | int:
+        return 0 if self.rows is None else self.engine.observe(self.rows, seat)[0]
+
+    def child(self, action: int) -> "Node":
+        if self.outcomes and not 0 <= action < self.outcomes:
+            raise IllegalMove(f"chance has the outcomes 0 to {self.outcomes - 1}, not {action}")
+        if self.rows is None:
+            return self._deal((*self.dealt, action))
+        rows = copy_rows(self.rows)
+        if self.waiting is not None:
+            self.chance.fix_draw(rows[0], action)
+        elif (choices := self.chance.draw_choices(rows[0], action)) > 1:
+            self._make(rows, action)  # only to refuse it now if it is illegal
+            return Node(self.engine, self.chance, choices, (), self.rows, action, self.came_from)
+        made = action if self.waiting is None else self.waiting
+        self._make(rows, made)
+        return Node(self.engine, self.chance, 0, (), rows, None, (self, made))
+
+    def _make(self, rows: np.ndarray, action: int) -> None:
+        game = self.engine.game
+        if not game.loops.step(rows, action):
+            playable = game.is_action(action) and not self.over
+            raise IllegalMove(game.explain(rows[0], [action]) if playable else "no such move")
+
+    def _deal(self, dealt: tuple[int, ...]) -> "Node":
+        choices = self.chance.deal_choices(self.engine.rules)
+        if len(dealt) < len(choices):
+            return Node(self.engine, self.chance, choices[len(dealt)], dealt)
+        deal = self.chance.deal_from(self.engine.rules, dealt)
+        return Node(self.engine, self.chance, 0, rows=self.engine.with_deal(self.engine.blank, deal))
+
+    def story(self, seat: int | None) -> str:
+        """All that a seat has seen happen, in order; for None, all that has happened."""
+        if seat not in self.stories:
+            self.stories[seat] = self._tell(seat)
+        return self.stories[seat]
+
+    def _tell(self, seat: int | None) -> str:
+        if self.rows is None:
+            return f"dealing, {len(self.dealt)} drawn" if seat is not None else f"dealing {self.dealt}"
+        if self.came_from is None:
+            return f"view of seat {seat}\n{self.engine.render(self.rows, seat)}"
+        parent, action = self.came_from
+        before = parent._row[0]
+        told = self.engine.game.narrate(before, parent.name(action), self.rows[0], seat)
+        return f"{parent.story(seat)}\nseat {parent.seat}: {told}"
