@@ -14,8 +14,12 @@ class Agent(ABC):
 
     trained_rules: Mapping[str, Any] | None = None
 
-    def __init__(self, name: str, game: Game) -> None:
+    def __init__(self, name: str, game: Game, seed: int | None = None) -> None:
         self.name, self.game = name, game
+        self.reseed(seed)
+
+    def reseed(self, seed: int | None) -> None:
+        self.random = np.random.default_rng(seed)
 
     @abstractmethod
     def choose(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ can still be beaten. They are computed here so that the environments do not pay 
 """
 
 import functools
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,32 @@ class Choices(NamedTuple):
         """The action at one place among each decision's options."""
         return self.actions[self.starts[:-1] + places]
 
+    def take(self, decisions: np.ndarray) -> "Choices":
+        counts = np.diff(self.starts)[decisions]
+        starts = np.append(0, counts.cumsum())
+        options = np.repeat(self.starts[decisions] - starts[:-1], counts) + np.arange(starts[-1])
+        return Choices(
+            self.observation[decisions], starts, self.actions[options], self.features[options]
+        )
+
+    @staticmethod
+    def joined(parts: Sequence["Choices"]) -> "Choices":
+        observation, starts, actions, features = zip(*parts, strict=True)
+        ends = np.concatenate([np.diff(each) for each in starts]).cumsum()
+        return Choices(
+            np.concatenate(observation),
+            np.append(0, ends),
+            np.concatenate(actions),
+            np.concatenate(features),
+        )
+
+    @staticmethod
+    def bare(observation: np.ndarray, mask: np.ndarray) -> "Choices":
+        """Without features."""
+        legal, actions = np.flatnonzero(mask), mask.shape[1]
+        starts = np.searchsorted(legal, np.arange(len(mask) + 1) * actions)
+        return Choices(observation, starts, legal % actions, np.zeros((len(legal), 0), np.int8))
+
 
 @kernel
 def _describe_nothing(o: Row, actions: np.ndarray, features: np.ndarray) -> None:
@@ -54,9 +81,7 @@ class Describer:
         self._loop = compile_loop(features, game.name, [describe, *game.kernels])
 
     def __call__(self, observation: np.ndarray, mask: np.ndarray) -> Choices:
-        legal = np.flatnonzero(mask)
-        starts = np.searchsorted(legal, np.arange(len(mask) + 1) * self.game.actions)
-        actions = legal % self.game.actions
+        _, starts, actions, _ = Choices.bare(observation, mask)
         features, records = self.layout.zeros(len(actions))
         self._loop(self.game.observation.records(observation), starts, actions, records)
         return Choices(observation, starts, actions, features)

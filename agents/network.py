@@ -1,7 +1,7 @@
-"""The policy network of every game, and the agent that plays by it."""
+"""The networks that score a decision's legal actions, for every game."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -10,7 +10,6 @@ from torch import Tensor, nn
 
 from ..envs import Game
 from ..envs.kernels.layout import Layout
-from .base import Agent
 from .choices import Choices, describer
 
 NO_OPTION = -1e9
@@ -23,6 +22,7 @@ class Shape(BaseModel):
     width: int = Field(default=128, ge=8, le=4096)
     blocks: int = Field(default=1, ge=0, le=32)
     option_width: int = Field(default=48, ge=8, le=1024)
+    plain: bool = False
 
 
 class Scaled(nn.Module):
@@ -57,86 +57,83 @@ class Output(NamedTuple):
     """[decisions, width] What the trunk made of the observation."""
 
 
-class Network(nn.Module):
-    """A residual trunk reads the observation; one small head then scores each legal action."""
-
+class Network(nn.Module, ABC):
     def __init__(self, game: Game, shape: Shape) -> None:
         super().__init__()
         self.game, self.shape = game, shape
+        self.seen = Scaled(game.observation)
+
+    @abstractmethod
+    def choices(self, observation: np.ndarray, mask: np.ndarray) -> Choices:
+        """The decisions in the form that `forward` takes."""
+
+    @abstractmethod
+    def score(self, choices: Choices, owner: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
+        """Each option's score, and each decision's situation. `owner` is an option's decision."""
+
+    def forward(self, choices: Choices) -> Output:
+        counts = np.diff(choices.starts)
+        most = int(counts.max())
+        decision = np.repeat(np.arange(len(counts)), counts)
+        place = np.arange(len(decision)) - choices.starts[decision]
+        owner, actions, slots = (
+            torch.from_numpy(indices).to(self.seen.scale.device)
+            for indices in (decision, choices.actions, decision * most + place)
+        )
+        scores, situation = self.score(choices, owner, actions)
+        table = scores.new_full((len(counts) * most,), NO_OPTION).index_copy(0, slots, scores)
+        return Output(table.view(-1, most), situation)
+
+
+class OptionNetwork(Network):
+    """A residual trunk reads the observation; one small head then scores each legal action."""
+
+    def __init__(self, game: Game, shape: Shape) -> None:
+        super().__init__(game, shape)
         features, width, narrow = describer(game).layout, shape.width, shape.option_width
-        self.seen, self.described = Scaled(game.observation), Scaled(features)
+        self.described = Scaled(features)
         self.read_observation = nn.Linear(game.observation.size, width)
         self.read_options = nn.Linear(features.size, width, bias=False)
-        self.trunk = nn.Sequential(
-            *(Block(width) for _ in range(shape.blocks)), nn.LayerNorm(width)
-        )
+        blocks = (Block(width) for _ in range(shape.blocks))
+        self.trunk = nn.Sequential(*blocks, nn.LayerNorm(width))
         self.context = nn.Linear(width, 2 * narrow)
         self.read_features = nn.Linear(features.size, narrow, bias=False)
         self.action_vectors = nn.Parameter(0.1 * torch.randn(game.actions, narrow))
         with torch.no_grad():
             self.context.weight[narrow:] *= 0.1  # an untrained policy is nearly uniform
 
-    def forward(self, choices: Choices) -> Output:
-        device = self.action_vectors.device
-        counts = np.diff(choices.starts)
-        decision = np.repeat(np.arange(len(counts)), counts)
-        place = np.arange(len(decision)) - choices.starts[decision]
-        owner = torch.from_numpy(decision).to(device)
+    def choices(self, observation: np.ndarray, mask: np.ndarray) -> Choices:
+        return describer(self.game)(observation, mask)
 
+    def score(self, choices: Choices, owner: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
         features = self.described(choices.features)
+        counts = torch.from_numpy(np.diff(choices.starts)).to(owner.device)
         total = features.new_zeros(len(counts), features.shape[1]).index_add_(0, owner, features)
-        mean_features = total / torch.from_numpy(counts).to(device)[:, None]
         seen = self.read_observation(self.seen(choices.observation))
-        situation = self.trunk(seen + self.read_options(mean_features))
-
+        situation = self.trunk(seen + self.read_options(total / counts[:, None]))
         # The situation both shifts each option's hidden units and says what each unit is worth.
         shift, worth = (half.index_select(0, owner) for half in self.context(situation).chunk(2, 1))
-        actions = torch.from_numpy(choices.actions).to(device)
         hidden = self.read_features(features) + self.action_vectors.index_select(0, actions) + shift
-        scores = (hidden.relu_() * worth).sum(1)
-
-        most = int(counts.max())
-        slots = torch.from_numpy(decision * most + place).to(device)
-        table = scores.new_full((len(counts) * most,), NO_OPTION).index_copy(0, slots, scores)
-        return Output(table.view(-1, most), situation)
+        return (hidden.relu_() * worth).sum(1), situation
 
 
-def sample_places(log_chances: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """One place a row, drawn from the rows' distributions."""
-    cumulative = np.exp(log_chances, dtype=np.float64).cumsum(axis=1)
-    return (cumulative > random.random((len(cumulative), 1)) * cumulative[:, -1:]).argmax(axis=1)
+class PlainNetwork(Network):
+    """`blocks` + 1 hidden layers and a score for every action: Stable-Baselines3's `MlpPolicy`."""
+
+    def __init__(self, game: Game, shape: Shape) -> None:
+        super().__init__(game, shape)
+        self.trunk = nn.Sequential()
+        for inputs in [game.observation.size] + [shape.width] * shape.blocks:
+            self.trunk += nn.Sequential(nn.Linear(inputs, shape.width), nn.ReLU())
+        self.head: nn.Module = nn.Linear(shape.width, game.actions)
+
+    def choices(self, observation: np.ndarray, mask: np.ndarray) -> Choices:
+        return Choices.bare(observation, mask)
+
+    def score(self, choices: Choices, owner: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
+        situation = self.trunk(self.seen(choices.observation))
+        return self.head(situation)[owner, actions], situation
 
 
-class NetworkAgent(Agent):
-    """Samples its policy if `mixed`, and otherwise takes the action that scores highest."""
-
-    def __init__(
-        self, name: str, network: Network, rules: Mapping[str, Any], mixed: bool, seed: int | None
-    ) -> None:
-        super().__init__(name, network.game)
-        self.network, self.trained_rules, self.mixed = network, rules, mixed
-        self._random = np.random.default_rng(seed)
-
-    def choose(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
-        actions = mask.argmax(axis=1)
-        if (free := np.count_nonzero(mask, axis=1) > 1).any():
-            choices, log_chances = self._policy(observation[free], mask[free])
-            if self.mixed:
-                actions[free] = choices.action_at(sample_places(log_chances, self._random))
-            else:
-                actions[free] = choices.action_at(log_chances.argmax(axis=1))
-        return actions
-
-    def weigh(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
-        if not self.mixed or not len(mask):
-            return super().weigh(observation, mask)
-        choices, log_chances = self._policy(observation, mask)
-        used = np.arange(log_chances.shape[1]) < np.diff(choices.starts)[:, None]
-        chances = np.zeros(mask.shape)
-        chances[mask] = np.exp(log_chances[used])
-        return chances / chances.sum(axis=1, keepdims=True)
-
-    @torch.inference_mode()
-    def _policy(self, observation: np.ndarray, mask: np.ndarray) -> tuple[Choices, np.ndarray]:
-        choices = describer(self.game)(observation, mask)
-        return choices, self.network(choices).scores.log_softmax(1).cpu().numpy()
+def build_network(game: Game, shape: Shape) -> Network:
+    return (PlainNetwork if shape.plain else OptionNetwork)(game, shape)

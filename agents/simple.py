@@ -19,12 +19,11 @@ class RandomAgent(Agent):
     """Takes each legal action equally often."""
 
     def __init__(self, game: Game, seed: int | None) -> None:
-        super().__init__("random", game)
-        self._random = np.random.default_rng(seed)
+        super().__init__("random", game, seed)
 
     def choose(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
         counts = np.count_nonzero(mask, axis=1)
-        chosen = np.cumsum(counts) - counts + self._random.integers(counts)
+        chosen = np.cumsum(counts) - counts + self.random.integers(counts)
         return np.flatnonzero(mask)[chosen] % self.game.actions
 
     def weigh(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:

@@ -14,7 +14,8 @@ from torch import Tensor
 
 from ..envs import Game, InputError
 from .choices import describer
-from .network import Network, NetworkAgent, Shape
+from .network import Shape, build_network
+from .network_agent import NetworkAgent
 
 FORMAT = 1
 WEIGHTS_FILE = "weights.safetensors"
@@ -49,6 +50,10 @@ def serialise(agent: NetworkAgent, training: Mapping[str, Tensor] | None = None)
     return safetensors.torch.save(agent.network.state_dict() | extra, label)
 
 
+def under(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    return {key.removeprefix(prefix): tensors[key] for key in tensors if key.startswith(prefix)}
+
+
 def read(path: Path, game: Game) -> tuple[Label, dict[str, Tensor], dict[str, Tensor]]:
     """A file's label, weights and training state, if it is one that fits this game."""
     try:
@@ -69,10 +74,7 @@ def read(path: Path, game: Game) -> tuple[Label, dict[str, Tensor], dict[str, Te
             f"{path} has format, encoding and feature versions {versions}; this release has {ours}"
         )
     weights = {name: each for name, each in tensors.items() if not name.startswith(TRAINING_PREFIX)}
-    training = {
-        name.removeprefix(TRAINING_PREFIX): tensors[name] for name in tensors.keys() - weights
-    }
-    return label, weights, training
+    return label, weights, under(TRAINING_PREFIX, tensors)
 
 
 def load_agent(
@@ -84,7 +86,7 @@ def load_agent(
         raise InputError(f"{path} is not a run's folder: it has no {WEIGHTS_FILE}")
     label, weights, _ = read(file, game)
     with torch.random.fork_rng(devices=[]):
-        network = Network(game, label.network)
+        network = build_network(game, label.network)
     try:
         network.load_state_dict(weights)
     except RuntimeError:

@@ -69,7 +69,7 @@ def arena(
 def solve(
     game: GameName,
     rules: RulesText = None,
-    target: Annotated[float, typer.Option(help="Stop at this exploitability.")] = 0.002,
+    target: Annotated[float, typer.Option(help="Stop at this exploitability.")] = 0.015,
     as_json: AsJson = False,
 ) -> None:
     """Solve a small game with OpenSpiel's CFR+: gelin --rules mini."""

@@ -12,7 +12,9 @@ def solve(game: str, rules: str | None, target: float, as_json: bool) -> None:
     with errors.status("Walking the game's tree") as status:
 
         def show(iterations: int, reached: Exact) -> None:
-            status.update(f"CFR+ iteration {iterations}: exploitability {reached.exploitability:.4f}")
+            status.update(
+                f"CFR+ iteration {iterations}: exploitability {reached.exploitability:.4f}"
+            )
 
         result = arena.solve(game, read_rules(rules), target, show)
     _print(result, as_json)
@@ -28,5 +30,5 @@ def _print(result: Exact, as_json: bool) -> None:
     if as_json:
         print(json.dumps(asdict(result)))
     else:
-        print(f"value           {result.value:+.5f}  the first player's, with this strategy in both seats")
-        print(f"exploitability  {result.exploitability:8.5f}  a best response's gain (half the NashConv)")
+        print(f"value           {result.value:+.5f}  the first player's, in self-play")
+        print(f"exploitability  {result.exploitability:8.5f}  a best response's gain a deal")

@@ -29,7 +29,7 @@ def read_rules(text: str | None) -> dict[str, Any] | None:
     return rules
 
 
-def progress_bar() -> Progress:
+def progress_bar(shown: bool = True) -> Progress:
     return Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),
@@ -38,6 +38,6 @@ def progress_bar() -> Progress:
         TextColumn("left"),
         console=errors,
         transient=True,
-        disable=not errors.is_terminal,
+        disable=not (shown and errors.is_terminal),
         refresh_per_second=2,
     )

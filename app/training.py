@@ -1,7 +1,6 @@
 """`paizhuo train`."""
 
 import json
-import math
 import shlex
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from ..arena import Estimate
 from ..envs import InputError
 from ..train import Config, Report, RunFolder, load_config, train
 from ..train.evaluation import PARTS
+from ..train.ranks import is_writer
 from .terminal import errors, progress_bar, read_rules
 
 INTERRUPTED = 130
@@ -45,9 +45,10 @@ def run(
         config = load_config(source, changes)
         folder = RunFolder(out) if out else RunFolder.fresh(name)
     report = train_with_progress(config, folder, resume)
+    if not is_writer():
+        return
     if as_json:
-        figures = {key: value for key, value in report.figures.items() if not math.isnan(value)}
-        print(json.dumps({"run": str(folder.path), **report._asdict(), "figures": figures}))
+        print(json.dumps({"run": str(folder.path), **report._asdict()}))
     elif not report.figures:
         print(
             f"{folder.path} has used its budget; raise --minutes (or updates) to train it further."
@@ -60,7 +61,7 @@ def run(
 
 def train_with_progress(config: Config, folder: RunFolder, resume: bool = False) -> Report:
     """Train, showing each evaluation. After Ctrl-C, say how to go on and exit."""
-    with progress_bar() as bar:
+    with progress_bar(is_writer()) as bar:
         task = bar.add_task("Starting", total=1)
         started = False
 
@@ -68,7 +69,7 @@ def train_with_progress(config: Config, folder: RunFolder, resume: bool = False)
             nonlocal started
             if not started:
                 errors.print(f"Training {config.game} into {folder.path}. Ctrl-C saves and stops.")
-                bar.reset(task, completed=report.fraction)
+                bar.reset(task)
                 started = True
             speed = f"{report.decisions / report.seconds:,.0f} decisions/s"
             bar.update(task, completed=report.fraction, description=speed)
@@ -79,7 +80,8 @@ def train_with_progress(config: Config, folder: RunFolder, resume: bool = False)
         report = train(config, folder.path, resume, show)
     if report.fraction < 1:
         where = shlex.quote(str(folder.path))
-        errors.print(f"Stopped and saved. To go on: paizhuo train {where} --resume")
+        if is_writer():
+            errors.print(f"Stopped and saved. To go on: paizhuo train {where} --resume")
         raise typer.Exit(INTERRUPTED)
     return report
 

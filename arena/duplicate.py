@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..agents import Agent
-from ..envs import Batch, IllegalMove
+from ..envs import Batch
+from ..envs.players import choose_actions
 
 DEALS_AT_ONCE = 2048
 
@@ -52,26 +53,11 @@ def duplicate_returns(
 
 def _play_out(batch: Batch, agent: Agent, opponent: Agent, seats: Collection[int]) -> np.ndarray:
     """[size, seats] The returns of each row's first episode, however long it takes."""
-    step = batch.reset()
+    players = [agent if seat in seats else opponent for seat in range(batch.game.seats)]
+    step, rows = batch.reset(), np.arange(batch.size)
     returns = np.zeros(step.rewards.shape)
-    playing = np.ones(batch.size, np.bool_)
-    is_agent = np.isin(np.arange(batch.game.seats), list(seats))
-    while playing.any():
-        actions = batch.sample()  # keeps the rows that have finished moving; they are not counted
-        for mover, turn in ((agent, is_agent[step.seat]), (opponent, ~is_agent[step.seat])):
-            if len(rows := np.flatnonzero(playing & turn)):
-                actions[rows] = mover.choose(step.observation[rows], step.action_mask[rows])
-                _check_legal(batch, mover, rows[~step.action_mask[rows, actions[rows]]], actions)
-        step = batch.step(actions)
-        ended = playing & step.done
-        returns[ended] = step.rewards[ended]
-        playing &= ~ended
+    while len(rows):
+        step = batch.step(choose_actions(batch, rows, step, players, step.seat), rows)
+        returns[rows] = step.rewards
+        rows, step = rows[~step.done], step.select(~step.done)
     return returns
-
-
-def _check_legal(batch: Batch, mover: Agent, refused: np.ndarray, actions: np.ndarray) -> None:
-    for row in refused:
-        try:
-            batch.table(row).step(actions[row])
-        except IllegalMove as error:
-            raise IllegalMove(f"{mover.name} broke a rule: {error}") from None

@@ -12,7 +12,7 @@ from .. import agents
 from ..agents import Agent, AgentSpec
 from ..envs import Game, InputError, Rules, get_game
 
-CHECK_EVERY = 20
+CHECK_EVERY = 60
 """Iterations between measurements of exploitability."""
 
 
@@ -42,7 +42,10 @@ class Tree:
             if state.is_terminal():
                 continue
             actions = state.legal_actions()
-            if not state.is_chance_node() and (key := state.information_state_string()) not in found:
+            if (
+                not state.is_chance_node()
+                and (key := state.information_state_string()) not in found
+            ):
                 found[key] = np.array(state.observation_tensor(), np.int8), actions
             pending += [state.child(action) for action in actions]
         return found
@@ -86,7 +89,7 @@ def _tree(game: Game, rules: str) -> Tree:
 def solve(
     game: str,
     rules: Rules = None,
-    target: float = 0.002,
+    target: float = 0.015,
     progress: Callable[[int, Exact], None] | None = None,
 ) -> Exact:
     """Run CFR+ until the average strategy's exploitability is at most `target`."""

@@ -1,5 +1,6 @@
-"""The games. Importing this registers their PettingZoo ids."""
+"""The games. Importing this registers their PettingZoo and Gymnasium ids."""
 
+import gymnasium
 import pettingzoo
 
 from . import banzipao, gelin, shengji
@@ -27,13 +28,16 @@ __all__ = [
 
 
 def register(game: Game) -> None:
-    """Make a game known by its name, and to PettingZoo as `paizhuo/NAME-vVERSION`."""
+    """Make a game known by its name, and to both libraries as `paizhuo/NAME-vVERSION`."""
     GAMES[game.name] = game
-    pettingzoo.register(
-        "aec",
-        f"paizhuo/{game.name}-v{game.version}",
-        entry_point=f"{__name__}.aec:CardEnv",
-        kwargs={"game": game.name},
+    name, kwargs = f"paizhuo/{game.name}-v{game.version}", {"game": game.name}
+    pettingzoo.register("aec", name, entry_point=f"{__name__}.aec:CardEnv", kwargs=kwargs)
+    # Named by strings, since opponents are agents and this package does not import those.
+    gymnasium.register(
+        name,
+        entry_point="paizhuo.agents.gym:make_env",
+        vector_entry_point="paizhuo.agents.gym:make_vector_env",
+        kwargs=kwargs,
     )
 
 

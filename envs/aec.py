@@ -2,17 +2,15 @@
 
 from typing import Any
 
-import gymnasium
 import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from .adapting import RENDER_MODES, box, checked_render_mode, show
 from .engine import Engine
 from .errors import IllegalMove, InputError, unknown
 from .options import Rules
 from .table import Table
-
-RENDER_MODES = ["ansi", "human"]
 
 
 class CardEnv(AECEnv[str, dict[str, np.ndarray], Any]):
@@ -28,13 +26,11 @@ class CardEnv(AECEnv[str, dict[str, np.ndarray], Any]):
         stream: str = "training",
     ) -> None:
         super().__init__()
-        if render_mode is not None and render_mode not in RENDER_MODES:
-            raise InputError(unknown("render mode", render_mode, RENDER_MODES))
         self._engine = Engine(game, rules, match, max_deals, None, stream)
         self._number = 0
         self._table: Table | None = None
         self.game = self._engine.game
-        self.render_mode = render_mode
+        self.render_mode = checked_render_mode(render_mode)
         self.metadata = {
             "name": f"{game}_v{self.game.version}",
             "render_modes": RENDER_MODES,
@@ -45,18 +41,14 @@ class CardEnv(AECEnv[str, dict[str, np.ndarray], Any]):
         self.action_spaces = {
             agent: spaces.Discrete(self.game.actions) for agent in self.possible_agents
         }
-        self.observation_spaces = {
+        self.observation_spaces: dict[str, Any] = {
             agent: spaces.Dict(
-                observation=spaces.Box(seen.low, seen.high, dtype=np.int8),
+                observation=box(seen),
                 action_mask=spaces.Box(0, 1, (self.game.actions,), np.int8),
             )
             for agent in self.possible_agents
         }
-        self.state_space = spaces.Box(
-            np.concatenate([seen.low, hidden.low]),
-            np.concatenate([seen.high, hidden.high]),
-            dtype=np.int8,
-        )
+        self.state_space = box(seen, hidden)
 
     @property
     def table(self) -> Table:
@@ -118,14 +110,7 @@ class CardEnv(AECEnv[str, dict[str, np.ndarray], Any]):
 
     def render(self) -> str | None:
         """The table as the agent to move sees it, and with all cards up once it is over."""
-        if self.render_mode is None:
-            gymnasium.logger.warn('render() needs a render_mode, such as "ansi", in make()')
-            return None
-        text = self.table.render(None if self.table.over else self.table.seat)
-        if self.render_mode == "ansi":
-            return text
-        print(text, end="\n\n")
-        return None
+        return show(self.table, self.table.seat, self.render_mode)
 
     def close(self) -> None:
         """There is nothing to release."""

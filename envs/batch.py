@@ -35,6 +35,9 @@ class Step(NamedTuple):
     truncated: np.ndarray
     """[size] It ended because a match reached `max_deals`."""
 
+    def select(self, rows: np.ndarray) -> "Step":
+        return Step(*(array[rows] for array in self))
+
 
 class Batch:
     """Row i plays episodes `first` + i, `first` + i + size, … of the seed's stream.
@@ -59,9 +62,8 @@ class Batch:
         self._engine = Engine(game, rules, match, max_deals, seed, stream)
         self.game, self.rules, self.seed = self._engine.game, self._engine.rules, self._engine.seed
         self.size = whole_number("size", size, 1, LARGEST_BATCH)
-        threads = min(whole_number("threads", threads, 1, MOST_THREADS), self.size)
-        edges = [self.size * part // threads for part in range(threads + 1)]
-        self._parts = [slice(*edge) for edge in pairwise(edges)]
+        self._threads = whole_number("threads", threads, 1, MOST_THREADS)
+        self._every_row = np.arange(self.size)
         self._first = whole_number("first", first, 0, LAST_DEAL_NUMBER)
         self._skip_forced = bool(skip_forced)
         self._random = np.random.default_rng(self.seed)
@@ -97,24 +99,39 @@ class Batch:
         write_deal = self.game.notation.write_deal
         return {int(number): write_deal(s) for number, s in zip(numbers, rows, strict=True)}
 
-    def look(self) -> Step:
-        """The present position again, without rewards."""
-        step, views = self._fresh_step()
-        self.game.loops.look(self._started(), step.seat, views, step.action_mask)
+    def abandon(self, rows: Any) -> Step:
+        """Give up these rows' episodes, and start their next ones."""
+        chosen = self._chosen(rows)
+        self._finals[chosen] = self._started()[chosen]
+        self._progress["number"][chosen] += self.size
+        self._progress["steps"][chosen] = 0
+        self._started()[chosen] = self._engine.begin(self._progress["number"][chosen])
+        return self.look(chosen)
+
+    def look(self, rows: Any = None) -> Step:
+        """The present position again, without rewards: of all rows, or of these."""
+        chosen = self._chosen(rows)
+        step, views = self._fresh_step(len(chosen))
+        self.game.loops.look(self._started(), chosen, step.seat, views, step.action_mask)
         return step
 
-    def step(self, actions: Any) -> Step:
-        """Make one action in each row. If any is illegal, no row changes."""
-        rows, actions = self._started(), self._checked(actions)
+    def step(self, actions: Any, rows: Any = None) -> Step:
+        """Make one action in each row. If any is illegal, no row changes.
+
+        Given `rows`, in rising order, only those move, and the result describes only those.
+        """
+        games, chosen = self._started(), self._chosen(rows)
+        actions = self._checked(actions, chosen)
         loops, engine = self.game.loops, self._engine
-        step, views = self._fresh_step()
+        step, views = self._fresh_step(len(chosen))
 
         def advance(part: slice) -> None:
             loops.advance(
-                rows[part],
-                self._progress[part],
-                self._history[part],
-                self._finals[part],
+                games,
+                self._progress,
+                self._history,
+                self._finals,
+                chosen[part],
                 actions[part],
                 step.rewards[part],
                 step.done[part],
@@ -124,9 +141,10 @@ class Batch:
                 self.size,
                 self._skip_forced,
             )
-            loops.look(rows[part], step.seat[part], views[part], step.action_mask[part])
+            loops.look(games, chosen[part], step.seat[part], views[part], step.action_mask[part])
 
-        mine, *others = self._parts
+        edges = [len(chosen) * part // self._threads for part in range(self._threads + 1)]
+        mine, *others = (slice(*edge) for edge in pairwise(edges))
         waiting = [_pool(os.getpid(), len(others)).submit(advance, part) for part in others]
         advance(mine)
         for future in waiting:
@@ -147,10 +165,18 @@ class Batch:
         """[size, n + m] The privileged state: the observation, then `hidden()`."""
         return self._engine.state(self._started())
 
-    def finals(self, done: np.ndarray) -> np.ndarray:
-        """The last rows of the episodes that `done` marks, for `game.statistics`."""
+    def numbers(self) -> np.ndarray:
+        """[size] Which of the stream's episodes each row is playing."""
+        return self._progress["number"].copy()
+
+    def finals(self, rows: np.ndarray) -> np.ndarray:
+        """How these rows' last episodes ended, for `game.statistics`."""
         whole_rows = self._finals.view(f"V{self.game.row.itemsize}")
-        return whole_rows[done].view(self.game.row)
+        return whole_rows[rows].view(self.game.row)
+
+    def final_observations(self, rows: np.ndarray, seats: np.ndarray) -> np.ndarray:
+        """What one seat of each of these rows saw as its last episode ended."""
+        return self._engine.observe(self.finals(rows), seats.tolist())
 
     def table(self, row: int) -> Table:
         """A copy of one row, with its record."""
@@ -168,7 +194,7 @@ class Batch:
             raise InputError("a position cannot hold given deals; use table(row).record()")
         steps = self._progress["steps"].copy()
         actions = self._history[:, : steps.max()].copy()
-        return {"numbers": self._progress["number"].copy(), "steps": steps, "actions": actions}
+        return {"numbers": self.numbers(), "steps": steps, "actions": actions}
 
     def restore(self, numbers: np.ndarray, steps: np.ndarray, actions: np.ndarray) -> Step:
         """Go to the `position` of a batch that was made with the same arguments."""
@@ -193,30 +219,45 @@ class Batch:
             raise InputError("call reset() first")
         return self._rows
 
-    def _fresh_step(self) -> tuple[Step, np.ndarray]:
-        observation, views = self.game.observation.zeros(self.size)
+    def _chosen(self, rows: Any) -> np.ndarray:
+        if rows is None:
+            return self._every_row
+        chosen = np.asarray(rows)
+        if chosen.ndim == 1 and (chosen.dtype.kind in "iu" or not chosen.size):
+            chosen = chosen.astype(np.int64)
+            if (np.diff(chosen, prepend=-1, append=self.size) > 0).all():
+                return chosen
+        raise InputError(f"rows must be rising whole numbers from 0 to {self.size - 1}")
+
+    def _fresh_step(self, size: int) -> tuple[Step, np.ndarray]:
+        observation, views = self.game.observation.zeros(size)
         step = Step(
-            seat=np.empty(self.size, np.int64),
+            seat=np.empty(size, np.int64),
             observation=observation,
-            action_mask=np.zeros((self.size, self.game.actions), np.bool_),
-            rewards=np.zeros((self.size, self.game.seats), np.float32),
-            done=np.zeros(self.size, np.bool_),
-            truncated=np.zeros(self.size, np.bool_),
+            action_mask=np.zeros((size, self.game.actions), np.bool_),
+            rewards=np.zeros((size, self.game.seats), np.float32),
+            done=np.zeros(size, np.bool_),
+            truncated=np.zeros(size, np.bool_),
         )
         return step, views
 
-    def _checked(self, actions: Any) -> np.ndarray:
+    def check_space(self, actions: Any, rows: np.ndarray) -> np.ndarray:
+        """The actions as int64, if there is one of the game's for each of these rows."""
+        # As objects, a list's 1.5 or None is found in its own row and not spread to the others.
         given = np.asarray(actions, dtype=object if isinstance(actions, list | tuple) else None)
-        if given.shape != (self.size,):
-            raise IllegalMove(f"expected {self.size} actions, one a row, not shape {given.shape}")
-        if given.dtype.kind not in "iu":
-            for row, action in enumerate(given.tolist()):
+        if given.shape != rows.shape:
+            raise IllegalMove(f"expected {len(rows)} actions, one a row, not shape {given.shape}")
+        if given.dtype.kind not in "iu" or ((given < 0) | (given >= self.game.actions)).any():
+            for row, action in zip(rows, given.tolist(), strict=True):
                 if not self.game.is_action(action):
                     self._refuse(row, action)
-        checked = given.astype(np.int64)
-        row = self.game.loops.first_refused(self._started(), checked)
-        if row >= 0:
-            self._refuse(row, int(given[row]))
+        return given.astype(np.int64)
+
+    def _checked(self, actions: Any, chosen: np.ndarray) -> np.ndarray:
+        checked = self.check_space(actions, chosen)
+        place = self.game.loops.first_refused(self._started(), chosen, checked)
+        if place >= 0:
+            self._refuse(chosen[place], checked[place])
         return checked
 
     def _refuse(self, row: int, action: Any) -> None:

@@ -2,6 +2,7 @@
 
 import copy
 import secrets
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -81,9 +82,11 @@ class Engine:
         self.game.loops.start_given(fresh)
         return fresh
 
-    def observe(self, rows: np.ndarray, seat: int) -> np.ndarray:
+    def observe(self, rows: np.ndarray, seats: Iterable[int]) -> np.ndarray:
+        """One seat's observation of each row."""
+        checked = np.array([self.checked_seat(seat) for seat in seats], np.int64).reshape(len(rows))
         vectors, records = self.game.observation.zeros(len(rows))
-        self.game.loops.look_from(rows, self.checked_seat(seat), records)
+        self.game.loops.look_from(rows, checked, records)
         return vectors
 
     def hidden(self, rows: np.ndarray) -> np.ndarray:
@@ -96,7 +99,7 @@ class Engine:
         seats = np.empty(len(rows), np.int64)
         vectors, records = self.game.observation.zeros(len(rows))
         masks = np.zeros((len(rows), self.game.actions), np.bool_)
-        self.game.loops.look(rows, seats, records, masks)
+        self.game.loops.look(rows, np.arange(len(rows)), seats, records, masks)
         return seats, vectors, masks
 
     def state(self, rows: np.ndarray) -> np.ndarray:

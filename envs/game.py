@@ -72,8 +72,8 @@ class Game:
     actions: int
     max_steps: int
     """No deal takes more actions than this."""
-    largest_return: float
-    """No seat wins or loses more than this in a deal."""
+    returns: tuple[int, int]
+    """No seat's return for a deal is below the first or above the second."""
     rulebook: Rulebook
     row: np.dtype
     observation: Layout

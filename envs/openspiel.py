@@ -38,15 +38,16 @@ class SpielGame(pyspiel.Game):
 
     def __init__(self, parameters: Mapping[str, str] | None = None) -> None:
         game, given = self.game, dict(parameters or {})
-        options = dict(word.partition(":")[::2] for word in given.get("options", "").split())
+        pairs = (word.partition(":") for word in given.get("options", "").split())
+        options = {name: value for name, _, value in pairs}
         preset = {"preset": given["preset"]} if given.get("preset") else {}
         self.root = Node.root(Engine(game.name, preset | options, False, None, 0, "training"))
         info = pyspiel.GameInfo(
             num_distinct_actions=game.actions,
             max_chance_outcomes=self.root.most_outcomes,
             num_players=game.seats,
-            min_utility=-game.largest_return,
-            max_utility=game.largest_return,
+            min_utility=game.returns[0],
+            max_utility=game.returns[1],
             utility_sum=0.0,
             max_game_length=game.max_steps,
         )

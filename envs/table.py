@@ -74,7 +74,7 @@ class Table:
     @property
     def phase(self) -> str:
         """The kind of decision to be made."""
-        return self.game.phases[self._rows["phase"][0]]
+        return self.game.phases[int(self._rows["phase"][0])]
 
     @property
     def over(self) -> bool:
@@ -95,7 +95,7 @@ class Table:
         return self._engine.look(self._rows)[2][0]
 
     def observe(self, seat: int) -> np.ndarray:
-        return self._engine.observe(self._rows, seat)[0]
+        return self._engine.observe(self._rows, [seat])[0]
 
     def state(self) -> np.ndarray:
         """The privileged state, for critics. An agent must not see it."""

@@ -66,7 +66,7 @@ class Node:
         return self.engine.game.notation.write_move(self._row[0], action) or f"action {action}"
 
     def observe(self, seat: int) -> np.ndarray | int:
-        return 0 if self.rows is None else self.engine.observe(self.rows, seat)[0]
+        return 0 if self.rows is None else self.engine.observe(self.rows, [seat])[0]
 
     def child(self, action: int) -> "Node":
         if self.outcomes and not 0 <= action < self.outcomes:
@@ -94,7 +94,9 @@ class Node:
         if len(dealt) < len(choices):
             return Node(self.engine, self.chance, choices[len(dealt)], dealt)
         deal = self.chance.deal_from(self.engine.rules, dealt)
-        return Node(self.engine, self.chance, 0, rows=self.engine.with_deal(self.engine.blank, deal))
+        return Node(
+            self.engine, self.chance, 0, rows=self.engine.with_deal(self.engine.blank, deal)
+        )
 
     def story(self, seat: int | None) -> str:
         """All that a seat has seen happen, in order; for None, all that has happened."""
@@ -104,7 +106,9 @@ class Node:
 
     def _tell(self, seat: int | None) -> str:
         if self.rows is None:
-            return f"dealing, {len(self.dealt)} drawn" if seat is not None else f"dealing {self.dealt}"
+            return (
+                f"dealing, {len(self.dealt)} drawn" if seat is not None else f"dealing {self.dealt}"
+            )
         if self.came_from is None:
             return f"view of seat {seat}\n{self.engine.render(self.rows, seat)}"
         parent, action = self.came_from

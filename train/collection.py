@@ -1,23 +1,26 @@
-"""Self-play: one policy moves in every seat of a batch of games."""
+"""Self-play: one network moves in every seat of a batch of games."""
 
 from collections.abc import Callable
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from ..agents.choices import Choices, describer
+from ..agents.choices import Choices
+from ..agents.network import Network
 from ..envs import Batch
 from .config import Config
+from .ranks import Ranks
 
 Notes = TypeVar("Notes")
 
 
 class Position(NamedTuple):
-    """One decision in each game."""
+    """One decision in each of some games."""
 
     seat: np.ndarray
     choices: Choices
-    hidden: np.ndarray
+    hidden: np.ndarray | None
+    """For a critic, when all the games are in step."""
 
 
 class Turn(NamedTuple, Generic[Notes]):
@@ -28,44 +31,33 @@ class Turn(NamedTuple, Generic[Notes]):
     """What the learner worked out when it chose."""
     rewards: np.ndarray
     done: np.ndarray
+    finals: np.ndarray
+
+
+Decide = Callable[[Position], tuple[np.ndarray, Notes]]
 
 
 class SelfPlay:
-    def __init__(self, config: Config) -> None:
-        self.batch = Batch(config.game, config.games, config.seed, config.rules, skip_forced=True)
-        self._step = self.batch.reset()
-        self._finals: list[np.ndarray] = []
+    """Moves that leave no choice are made by the engine, and never reach the network."""
 
-    def position(self) -> Position:
-        choices = describer(self.batch.game)(self._step.observation, self._step.action_mask)
-        return Position(self._step.seat, choices, self.batch.hidden())
-
-    def warm_up(self) -> None:
-        """Compile what `collect` needs, so that the run's clock does not count it."""
+    def __init__(self, config: Config, ranks: Ranks, network: Network) -> None:
+        game, games, seed, rules = config.game, config.games, config.seed, config.rules
+        self.batch = Batch(game, games, seed, rules, first=ranks.first_deal, skip_forced=True)
+        self.batch.reset()
+        self._network = network
+        # Compile now, so that the run's clock does not count it.
         self.position()
-        spare = Batch(self.batch.game.name, 1, 0, self.batch.rules)
-        spare.reset()
-        spare.step(spare.sample())
+        self.batch.step([], rows=[])
 
-    def collect(
-        self, steps: int, decide: Callable[[Position], tuple[np.ndarray, Notes]]
-    ) -> list[Turn[Notes]]:
-        turns = []
-        for _ in range(steps):
-            position = self.position()
-            places, notes = decide(position)
-            self._step = self.batch.step(position.choices.action_at(places))
-            turns.append(Turn(position, places, notes, self._step.rewards, self._step.done))
-            self._finals.append(self.batch.finals(self._step.done))
-        return turns
+    def position(self, rows: np.ndarray | None = None) -> Position:
+        step = self.batch.look(rows)
+        choices = self._network.choices(step.observation, step.action_mask)
+        return Position(step.seat, choices, self.batch.hidden() if rows is None else None)
 
-    def take_statistics(self) -> dict[str, float]:
-        """The means of the game's statistics over the deals finished since the last call."""
-        game = self.batch.game
-        finals = np.frombuffer(b"".join(rows.tobytes() for rows in self._finals), game.row)
-        self._finals = []
-        samples = game.statistics(finals)
-        return {name: float(each.mean()) if each.size else np.nan for name, each in samples.items()}
-
-    def restore(self, position: dict[str, np.ndarray]) -> None:
-        self._step = self.batch.restore(**position)
+    def turn(self, decide: Decide[Notes], rows: np.ndarray | None = None) -> Turn[Notes]:
+        """Make one decision in every game, or in these."""
+        position = self.position(rows)
+        places, notes = decide(position)
+        step = self.batch.step(position.choices.action_at(places), rows)
+        finals = self.batch.finals(step.done if rows is None else rows[step.done])
+        return Turn(position, places, notes, step.rewards, step.done, finals)

@@ -37,9 +37,29 @@ class PPO(Section):
     gae_lambda: float = Field(default=0.9, ge=0, le=1)
     entropy: Schedule = Schedule(start=0.05, end=0.01)
     kl: Weight = 0.0
+    magnet: Weight = 0.0
     explore: dict[str, Weight] = {}
     value_weight: Weight = 0.5
     critic_width: int = Field(default=128, ge=8, le=4096)
+
+
+class DMC(Section):
+    epsilon: Schedule = Schedule(start=0.1, end=0.02)
+
+    @model_validator(mode="after")
+    def _is_chance(self) -> Self:
+        if max(self.epsilon.start, self.epsilon.end) > 1:
+            raise InputError("dmc.epsilon is a chance, so it is at most 1")
+        return self
+
+
+class SB3(Section):
+    epochs: int = Field(default=2, ge=1)
+    minibatch: int = Field(default=1024, ge=2)
+    gae_lambda: float = Field(default=0.95, ge=0, le=1)
+    entropy: Schedule = Schedule(start=0.02, end=0.01)
+    pool: int = Field(default=8, ge=1, le=256)
+    snapshot_updates: int = Field(default=10, ge=1)
 
 
 class Evaluation(Section):
@@ -54,6 +74,7 @@ class Config(Section):
 
     game: str
     rules: str | dict[str, Any] = {}
+    algorithm: Literal["ppo", "dmc", "sb3"] = "ppo"
     seed: int = Field(default=0, ge=0, lt=2**63)
     minutes: Positive = 20.0
     updates: int | None = Field(default=None, ge=1)
@@ -68,12 +89,16 @@ class Config(Section):
     checkpoint_seconds: Positive = 30.0
     network: Shape = Shape()
     ppo: PPO = PPO()
+    dmc: DMC = DMC()
+    sb3: SB3 = SB3()
     evaluation: Evaluation = Evaluation()
 
     @model_validator(mode="after")
     def _fits_game(self) -> Self:
         game = get_game(self.game)
         self.rules = game.rulebook.resolve(self.rules)
+        if self.algorithm == "sb3":
+            self.network = self.network.model_copy(update={"plain": True})
         for phase in self.ppo.explore:
             if phase not in game.phases:
                 raise InputError(unknown("ppo.explore decision", phase, game.phases))
@@ -89,7 +114,7 @@ def shipped_configs() -> dict[str, Any]:
 
 
 def load_config(source: str | Path, overrides: Iterable[str] = ()) -> Config:
-    """A shipped config by name, or a TOML file, with `key=value` overrides such as `ppo.clip=0.1`."""
+    """A shipped config by name, or a TOML file, with overrides such as `ppo.clip=0.1`."""
     shipped = shipped_configs()
     if str(source) not in shipped and not Path(source).is_file():
         raise InputError(f"{unknown('config', str(source), sorted(shipped))}; nor is it a file")
@@ -110,6 +135,7 @@ def parse_setting(text: str) -> dict[str, Any]:
     key, equals, written = (part.strip() for part in text.partition("="))
     if not equals or not key:
         raise InputError(f"a setting is written key=value, not {text!r}")
+    value: Any
     try:
         value = tomllib.loads(f"value = {written}")["value"]
     except tomllib.TOMLDecodeError:

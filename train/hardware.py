@@ -22,11 +22,11 @@ def choose_device(name: str) -> torch.device:
     return device
 
 
-def settled(config: Config) -> Config:
+def settled(config: Config, device: torch.device) -> Config:
     """The config with the precision and threads that this machine gives it, to be kept."""
     capabilities = torch.cpu.get_capabilities()
     has_bf16 = any(capabilities.get(name) for name in ("bf16", "amx_bf16"))
-    fast = "bf16" if has_bf16 and choose_device(config.device).type == "cpu" else "fp32"
+    fast = "bf16" if has_bf16 and device.type == "cpu" else "fp32"
     precision = fast if config.precision == "auto" else config.precision
     threads = config.threads or min(torch.get_num_threads(), 4)
     return config.model_copy(update={"precision": precision, "threads": threads})

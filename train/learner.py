@@ -2,49 +2,61 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from ..agents.network import Network
-from .collection import SelfPlay
+from ..agents.weights import under
+from ..envs import Batch
 from .config import Config
+from .ranks import Ranks
 
 AVERAGING = 10
 """The averaged weights lean on about the last 1 / AVERAGING of the updates, however many."""
 
 
+class Lesson(NamedTuple):
+    """What one update did."""
+
+    decisions: int
+    losses: Sequence[Mapping[str, float]]
+    """Of each minibatch."""
+    finals: Sequence[np.ndarray]
+    """The last rows of the deals that ended."""
+
+
 class Learner(ABC):
     losses: tuple[str, ...]
-    """The names of the figures that `update` gives for each minibatch."""
+    """The names in a lesson's losses."""
     mixed: bool
     """The agent samples its scores as a policy."""
 
     def __init__(
-        self, config: Config, network: Network, device: torch.device, **helpers: nn.Module
+        self, config: Config, ranks: Ranks, network: Network, trained: nn.Module, batch: Batch
     ) -> None:
-        self.config, self.network, self.device = config, network, device
-        self.modules = nn.ModuleDict({"network": network, **helpers}).to(device)
+        """`trained` holds every parameter that learns: the network's, and any critic's."""
+        self.config, self.ranks, self.batch = config, ranks, batch
+        self.network, self.trained = network.to(ranks.device), trained.to(ranks.device)
         self.averaged = copy.deepcopy(network).requires_grad_(False)
-        self.optimiser = torch.optim.Adam(self.modules.parameters(), betas=(0.9, 0.99), fused=True)
+        self.optimiser = torch.optim.Adam(trained.parameters(), betas=(0.9, 0.99), fused=True)
 
     @abstractmethod
-    def update(
-        self, play: SelfPlay, fraction: float, random: np.random.Generator
-    ) -> list[dict[str, float]]:
-        """Play `config.steps` steps and learn from them, `fraction` of the way through annealing."""
+    def update(self, fraction: float, random: np.random.Generator) -> Lesson:
+        """Play for a while and learn from it, `fraction` of the way through the schedules."""
 
     def tensor(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(array).to(self.device)
+        return torch.from_numpy(array).to(self.ranks.device)
 
     def descend(self, loss: Tensor, fraction: float) -> None:
         self.optimiser.zero_grad()
         loss.backward()
-        norm = nn.utils.clip_grad_norm_(self.modules.parameters(), self.config.max_grad_norm)
-        if not norm.isfinite():
-            raise FloatingPointError("the loss is not finite; the last checkpoint has been kept")
+        self.ranks.average_gradients(self.trained.parameters())
+        norm = nn.utils.clip_grad_norm_(self.trained.parameters(), self.config.max_grad_norm)
+        check_finite(norm)
         self.optimiser.param_groups[0]["lr"] = self.config.learning_rate.at(fraction)
         self.optimiser.step()
 
@@ -52,25 +64,30 @@ class Learner(ABC):
     def average(self, updates: int) -> None:
         for mean, now in zip(self.averaged.parameters(), self.network.parameters(), strict=True):
             mean.lerp_(now, AVERAGING / (updates + AVERAGING - 1))
+            check_finite(mean)
 
     def state(self) -> dict[str, Tensor]:
-        """All but the averaged weights, which are the agent's."""
+        """All but the averaged weights, which are the agent's, and the games."""
         moments = {
             f"optimiser.{name}.{kind}": tensor
-            for name, parameter in self.modules.named_parameters()
+            for name, parameter in self.trained.named_parameters()
             for kind, tensor in self.optimiser.state.get(parameter, {}).items()
         }
-        return self.modules.state_dict(prefix="modules.") | moments
+        return self.trained.state_dict(prefix="trained.") | moments
 
     def restore(self, averaged: Mapping[str, Tensor], state: Mapping[str, Tensor]) -> None:
+        """Call this once `batch` is back in its position."""
         self.averaged.load_state_dict(averaged)
-        self.modules.load_state_dict(under("modules.", state))
-        for name, parameter in self.modules.named_parameters():
+        self.trained.load_state_dict(under("trained.", state))
+        for name, parameter in self.trained.named_parameters():
             moments = under(f"optimiser.{name}.", state)
             self.optimiser.state[parameter] = {
-                kind: tensor.to(self.device, copy=True) for kind, tensor in moments.items()
+                kind: tensor.to(self.ranks.device, copy=True) for kind, tensor in moments.items()
             }
 
 
-def under(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    return {key.removeprefix(prefix): tensors[key] for key in tensors if key.startswith(prefix)}
+def check_finite(tensor: Tensor) -> None:
+    if not tensor.isfinite().all():
+        raise FloatingPointError(
+            "training diverged, and its last checkpoint is kept; try a lower learning_rate"
+        )

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import math
 from collections.abc import Mapping, Sequence
 
 from torch.utils.tensorboard import SummaryWriter
@@ -33,14 +32,11 @@ class Logs:
         self._board = SummaryWriter(str(folder.tensorboard), purge_step=decisions + 1)
 
     def write(self, figures: Mapping[str, float]) -> None:
-        measured = {name: value for name, value in figures.items() if not math.isnan(value)}
-        self._csv.writerow(
-            {
-                name: value if isinstance(value, int) else f"{value:.6g}"
-                for name, value in measured.items()
-            }
-        )
-        for name, value in measured.items():
+        cells = {
+            name: each if isinstance(each, int) else f"{each:.6g}" for name, each in figures.items()
+        }
+        self._csv.writerow(cells)
+        for name, value in figures.items():
             self._board.add_scalar(name, value, figures["decisions"])
 
     def close(self) -> None:

@@ -6,11 +6,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..agents.network import NO_OPTION, Network, Scaled, sample_places
-from ..envs import Game
+from ..agents.network import NO_OPTION, Scaled, build_network
+from ..agents.network_agent import sample_places
+from ..envs import Game, get_game
 from .collection import Position, SelfPlay, Turn
 from .config import Config
-from .learner import Learner
+from .learner import Learner, Lesson
+from .ranks import Ranks
 
 
 class Critic(nn.Module):
@@ -25,13 +27,13 @@ class Critic(nn.Module):
             nn.ReLU(True), nn.Linear(width, width), nn.ReLU(True), nn.Linear(width, game.seats)
         )
 
-    def forward(self, situation: Tensor, position: Position) -> Tensor:
+    def forward(self, situation: Tensor, movers: np.ndarray, hidden: np.ndarray) -> Tensor:
         """[games, seats], by seat number."""
-        both = self.read_situation(situation) + self.read_hidden(self.hidden(position.hidden))
+        both = self.read_situation(situation) + self.read_hidden(self.hidden(hidden))
         from_mover = self.values(both)
         from_mover = from_mover - from_mover.mean(1, keepdim=True)  # returns sum to zero
         seats = from_mover.shape[1]
-        offsets = (np.arange(seats) - position.seat[:, None]) % seats
+        offsets = (np.arange(seats) - movers[:, None]) % seats
         return from_mover.gather(1, torch.from_numpy(offsets).to(situation.device))
 
 
@@ -53,32 +55,36 @@ def advantages(turns: list[Turn[Notes]], last_values: np.ndarray, decay: float) 
 class PPOLearner(Learner):
     losses = ("value_loss", "entropy", "kl")
 
-    def __init__(self, config: Config, network: Network, device: torch.device) -> None:
-        game = network.game
+    def __init__(self, config: Config, ranks: Ranks) -> None:
+        game = get_game(config.game)
+        network = build_network(game, config.network)
         self.critic = Critic(game, config.network.width, config.ppo.critic_width)
         self.explore = np.array([config.ppo.explore.get(name, 0) for name in game.phases], "f4")
         self.mixed = game.mixed_strategy
-        super().__init__(config, network, device, critic=self.critic)
+        self.play = SelfPlay(config, ranks, network)
+        super().__init__(
+            config, ranks, network, nn.ModuleList([network, self.critic]), self.play.batch
+        )
 
-    def update(
-        self, play: SelfPlay, fraction: float, random: np.random.Generator
-    ) -> list[dict[str, float]]:
+    def update(self, fraction: float, random: np.random.Generator) -> Lesson:
         def decide(position: Position) -> tuple[np.ndarray, Notes]:
             log_chances, values = self._evaluate(position)
             places = sample_places(log_chances.cpu().numpy(), random)
             return places, Notes(log_chances, values.cpu().numpy())
 
         with torch.no_grad():
-            turns = play.collect(self.config.steps, decide)
-            last_values = self._evaluate(play.position())[1].cpu().numpy()
+            turns = [self.play.turn(decide) for _ in range(self.config.steps)]
+            last_values = self._evaluate(self.play.position())[1].cpu().numpy()
         estimates = advantages(turns, last_values, self.config.ppo.gae_lambda)
         # One step of all the games is a minibatch: its rows are already independent.
         order = [i for _ in range(self.config.ppo.epochs) for i in random.permutation(len(turns))]
-        return [self._learn(turns[i], estimates[i], fraction) for i in order]
+        losses = [self._learn(turns[i], estimates[i], fraction) for i in order]
+        return Lesson(len(turns) * self.config.games, losses, [turn.finals for turn in turns])
 
     def _evaluate(self, position: Position) -> tuple[Tensor, Tensor]:
+        assert position.hidden is not None
         scores, situation = self.network(position.choices)
-        return scores.log_softmax(1), self.critic(situation, position)
+        return scores.log_softmax(1), self.critic(situation, position.seat, position.hidden)
 
     def _learn(self, turn: Turn[Notes], estimates: np.ndarray, fraction: float) -> dict[str, float]:
         ppo, old = self.config.ppo, turn.notes
@@ -96,6 +102,10 @@ class PPOLearner(Learner):
         value_loss = (values - self.tensor(old.values + estimates)).square().mean()
         loss = ppo.value_weight * value_loss + ppo.kl * kl - gain
         loss -= ppo.entropy.at(fraction) * entropy + self._exploration(turn.position, log_chances)
+        if ppo.magnet:
+            # A pull towards the averaged policy damps cycling, and does not move an equilibrium.
+            averaged = self.averaged(turn.position.choices).scores.log_softmax(1)
+            loss += ppo.magnet * (chances * (log_chances - averaged)).sum(1).mean()
         self.descend(loss, fraction)
         return {"value_loss": value_loss.item(), "entropy": entropy.item(), "kl": kl.item()}
 

@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from ..envs import InputError
 from .config import Config
 from .evaluation import Evaluator
 from .hardware import choose_device, settled, torch_settings
 from .logs import Logs
+from .ranks import joined
 from .runs import RunFolder
 from .training import Training
 
@@ -36,46 +36,57 @@ def train(
     on_update: Callable[[Report], None] | None = None,
 ) -> Report:
     """Train into the folder `out`. With `resume`, go on exactly where its checkpoint stands."""
-    folder, config, device = RunFolder(out), settled(config), choose_device(config.device)
-    evaluate = Evaluator(config)
-    with (
-        _stop_requests() as stop,
-        folder.claim(config, resume),
-        torch_settings(config.threads, device),
-    ):
-        training = Training(config, device)
-        if folder.checkpoint.exists():
+    folder, stop = RunFolder(out), threading.Event()
+    with contextlib.ExitStack() as stack:
+        ranks = stack.enter_context(joined(choose_device(config.device)))
+        config = settled(config, ranks.device)
+        stack.enter_context(torch_settings(config.threads, ranks.device))
+        training = Training(config, ranks)
+        evaluate = Evaluator(config) if ranks.writes else None
+        stack.enter_context(_stop_requests(stop))
+        if ranks.writes:
+            stack.enter_context(folder.claim(config, resume))
+        if resume:
             training.restore(folder)
-        elif folder.weights.exists():
-            raise InputError(f"{folder.path} has lost its {folder.checkpoint.name}")
-        training.play.warm_up()
-        columns = ["update", "decisions", "seconds", *evaluate.columns, *training.columns]
-        with contextlib.closing(Logs(folder, columns, training.decisions)) as logs:
-            report = _report(training, {})
-            training.save(folder)
-            for report in _updates(training, evaluate, folder, logs, stop):
+        training.save(folder)
+        logs = None
+        if evaluate is not None:
+            columns = ["update", "decisions", "seconds", *evaluate.columns, *training.columns]
+            logs = stack.enter_context(
+                contextlib.closing(Logs(folder, columns, training.decisions))
+            )
+        report = _report(training, {})
+        for figures in _updates(training, evaluate, folder, stop):
+            report = _report(training, figures)
+            if logs is not None:
+                logs.write(figures)
                 if on_update is not None:
                     on_update(report)
         return report
 
 
 def _updates(
-    training: Training, evaluate: Evaluator, folder: RunFolder, logs: Logs, stop: threading.Event
-) -> Iterator[Report]:
-    config = training.config
+    training: Training, evaluate: Evaluator | None, folder: RunFolder, stop: threading.Event
+) -> Iterator[dict[str, float]]:
+    """Each update's row of the logs. A checkpoint is written after its row."""
+    config, ranks = training.config, training.ranks
     started = time.monotonic() - training.seconds
     evaluated = saved = training.seconds
-    ended = _spent(training) >= 1 or stop.is_set()
+    ended = _spent(training) >= 1
     while not ended:
         figures = training.update()
-        training.seconds = now = time.monotonic() - started
+        # All ranks go by one clock and one request to stop, so that they act together.
+        now, stopping = ranks.largest([time.monotonic() - started, stop.is_set()])
+        training.seconds = now
         finished = _spent(training) >= 1
-        if finished or now - evaluated >= config.evaluation.seconds:
+        if evaluate is not None and (finished or now - evaluated >= config.evaluation.seconds):
             figures, evaluated = figures | evaluate(training.agent()), now
-        figures |= {"update": training.updates, "decisions": training.decisions, "seconds": now}
-        logs.write(figures)
-        yield _report(training, figures)
-        ended = finished or stop.is_set()
+        yield figures | {
+            "update": training.updates,
+            "decisions": training.decisions,
+            "seconds": now,
+        }
+        ended = finished or stopping
         if ended or now - saved >= config.checkpoint_seconds:
             training.save(folder)
             saved = now
@@ -94,14 +105,13 @@ def _report(training: Training, figures: Mapping[str, float]) -> Report:
 
 
 @contextlib.contextmanager
-def _stop_requests() -> Iterator[threading.Event]:
+def _stop_requests(stop: threading.Event) -> Iterator[None]:
     """Turn Ctrl-C and SIGTERM into a request to stop after this update, at a whole checkpoint."""
-    stop = threading.Event()
     can_listen = threading.current_thread() is threading.main_thread()
     signals = (signal.SIGINT, signal.SIGTERM) if can_listen else ()
     before = {number: signal.signal(number, lambda *_: stop.set()) for number in signals}
     try:
-        yield stop
+        yield
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)

@@ -1,33 +1,32 @@
 """Everything that changes as a run trains, and how it is saved and restored."""
 
+from collections.abc import Callable
+
 import numpy as np
 import torch
 
 from ..agents import weights
-from ..agents.network import Network, NetworkAgent
+from ..agents.network_agent import NetworkAgent
 from ..envs import InputError, get_game
-from .collection import SelfPlay
 from .config import Config
+from .dmc import DMCLearner
 from .hardware import matrix_precision
-from .learner import under
+from .learner import Learner
 from .ppo import PPOLearner
+from .ranks import Ranks
 from .runs import RunFolder, write_whole
 
 
 class Training:
     """What an update does depends on the config and the updates before it, never on the clock."""
 
-    def __init__(self, config: Config, device: torch.device) -> None:
-        self.config, self.game = config, get_game(config.game)
+    def __init__(self, config: Config, ranks: Ranks) -> None:
+        self.config, self.ranks, self.game = config, ranks, get_game(config.game)
+        # The same seed gives every rank the same first weights.
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(config.seed)
-            self.learner = PPOLearner(config, Network(self.game, config.network), device)
-        self.play = SelfPlay(config)
-        self.updates, self.seconds = 0, 0.0
-
-    @property
-    def decisions(self) -> int:
-        return self.updates * self.config.steps * self.config.games
+            self.learner = _learner_class(config.algorithm)(config, ranks)
+        self.updates, self.decisions, self.seconds = 0, 0, 0.0
 
     @property
     def columns(self) -> list[str]:
@@ -39,33 +38,61 @@ class Training:
         return NetworkAgent("the run", self.learner.averaged, rules, self.learner.mixed, seed=0)
 
     def update(self) -> dict[str, float]:
-        random = np.random.default_rng([self.config.seed, self.updates])
-        fraction = self.decisions / self.config.anneal_decisions
+        random = np.random.default_rng([self.config.seed, self.updates, self.ranks.rank])
         with matrix_precision(self.config.precision):
-            minibatches = self.learner.update(self.play, fraction, random)
+            lesson = self.learner.update(self.decisions / self.config.anneal_decisions, random)
         self.updates += 1
+        self.decisions += self.ranks.total(lesson.decisions)
         self.learner.average(self.updates)
-        figures = {f"play/{name}": mean for name, mean in self.play.take_statistics().items()}
+        finals = np.frombuffer(b"".join(rows.tobytes() for rows in lesson.finals), self.game.row)
+        samples = {f"play/{name}": each for name, each in self.game.statistics(finals).items()}
         for name in self.learner.losses:
-            figures[f"learn/{name}"] = float(np.mean([each[name] for each in minibatches]))
-        return figures
+            samples[f"learn/{name}"] = np.array([each[name] for each in lesson.losses])
+        return {name: float(each.mean()) for name, each in samples.items() if each.size}
 
     def save(self, folder: RunFolder) -> None:
-        games = self.play.batch.position()
-        state = {
-            "updates": torch.tensor(self.updates),
-            "seconds": torch.tensor(self.seconds, dtype=torch.float64),
-            **{f"games.{name}": torch.from_numpy(array) for name, array in games.items()},
-            **self.learner.state(),
+        """Every rank calls this, and one writes."""
+        games = {
+            f"games.{name}": self.ranks.gathered(torch.from_numpy(array))
+            for name, array in self.learner.batch.position().items()
         }
+        if not self.ranks.writes:
+            return
+        clock = {
+            "updates": torch.tensor(self.updates),
+            "decisions": torch.tensor(self.decisions),
+            "seconds": torch.tensor(self.seconds, dtype=torch.float64),
+        }
+        state = clock | games | self.learner.state()
         write_whole(folder.checkpoint, weights.serialise(self.agent(), state))
         write_whole(folder.weights, weights.serialise(self.agent()))
 
     def restore(self, folder: RunFolder) -> None:
-        _, averaged, state = weights.read(folder.checkpoint, self.game)
-        try:
-            self.learner.restore(averaged, state)
-            self.play.restore({name: each.numpy() for name, each in under("games.", state).items()})
-            self.updates, self.seconds = int(state["updates"]), float(state["seconds"])
-        except (KeyError, RuntimeError, TypeError) as error:
-            raise InputError(f"{folder.checkpoint} is not a checkpoint of this run") from error
+        if folder.checkpoint.exists():
+            try:
+                self._restore(*weights.read(folder.checkpoint, self.game)[1:])
+            except (KeyError, RuntimeError, TypeError) as error:
+                raise InputError(f"{folder.checkpoint} is not a checkpoint of this run") from error
+        elif folder.weights.exists():
+            raise InputError(f"{folder.path} has lost its {folder.checkpoint.name}")
+        newest, oldest = self.ranks.largest([self.updates, -self.updates])
+        if newest != -oldest:
+            raise InputError(
+                f"the ranks see different checkpoints in {folder.path}: share one folder"
+            )
+
+    def _restore(self, averaged: dict[str, torch.Tensor], state: dict[str, torch.Tensor]) -> None:
+        games, rank = weights.under("games.", state), self.ranks.rank
+        if rank < len(games["numbers"]):  # a rank that the run did not have before starts afresh
+            self.learner.batch.restore(**{name: each[rank].numpy() for name, each in games.items()})
+        self.learner.restore(averaged, state)
+        self.updates, self.decisions = int(state["updates"]), int(state["decisions"])
+        self.seconds = float(state["seconds"])
+
+
+def _learner_class(algorithm: str) -> Callable[[Config, Ranks], Learner]:
+    if algorithm == "sb3":
+        from .maskable import MaskableLearner  # Stable-Baselines3 is optional
+
+        return MaskableLearner
+    return {"ppo": PPOLearner, "dmc": DMCLearner}[algorithm]

@@ -5,8 +5,6 @@ Hands here are tallies: the count of each rank, in that rank's four bits.
 
 from typing import NamedTuple
 
-import numpy as np
-
 from ...envs.banzipao.patterns import (
     BOMB,
     BOMB_RUN,
@@ -32,7 +30,7 @@ from ...envs.banzipao.patterns import (
     run_starts,
 )
 from ...envs.kernels.bits import lowest
-from ...envs.kernels.compiling import kernel
+from ...envs.kernels.compiling import kernel, lookup
 
 _SINGLE_BURDEN = (100, 98, 96, 93, 90, 86, 81, 75, 67, 57, 42, 15, -55)
 _PAIR_BURDEN = (85, 82, 78, 73, 67, 60, 52, 42, 30, 15, -5, -30, -100)
@@ -56,7 +54,7 @@ def _burden(kind: int, length: int, top: int) -> int:
     return -500 if kind == BOMB_RUN else -220 - 2 * top
 
 
-BURDEN = np.array([_burden(KIND[each], LENGTH[each], TOP[each]) for each in range(PATTERNS)])
+BURDEN = lookup([_burden(KIND[each], LENGTH[each], TOP[each]) for each in range(PATTERNS)])
 TALLY = RANK_SET * WIDTH
 
 

@@ -58,7 +58,9 @@ def appraise(o: Row, outlook: Outlook, action: int, chances: np.ndarray) -> Appr
         return appraise_king(cards, card)
     if STAB <= action < SUPPORT:
         assassin = as_assassin(card, cards.promoted, cards.ten, line)
-        kill = their_ranks(o, cards, line, with_assassin(seen_line(o, THEIRS, line), assassin), chances)
+        kill = their_ranks(
+            o, cards, line, with_assassin(seen_line(o, THEIRS, line), assassin), chances
+        )
         duel = mean_under(chances, outlook.worth[THEIRS, line])
         return Appraisal(duel - outlook.standing[FACES[line]], duel, kill, 0)
     if action < STAB:
@@ -101,7 +103,9 @@ def formation_worth(o: Row, outlook: Outlook, chances: np.ndarray) -> np.ndarray
         for card in range(CARDS):
             if has(cards, card) and has(LINES_USED[o.mini], first + later):
                 hidden = value_of(card, 0, outlook.cards.ten)
-                duels[later, card] = appraise_own(o, outlook, first + later, hidden, 0, 0, chances).duel
+                duels[later, card] = appraise_own(
+                    o, outlook, first + later, hidden, 0, 0, chances
+                ).duel
     worth = duels[0].copy()
     for card in range(CARDS):
         if has(cards, card) and not o.mini:

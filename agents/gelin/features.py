@@ -15,7 +15,7 @@ from ...envs.gelin.lines import (
 from ...envs.gelin.rules import line_and_card
 from ...envs.gelin.state import BOOST, CHECK, DECLINE, HIDE, KING, RAISE, STAB, SUPPORT
 from ...envs.kernels.bits import has
-from ...envs.kernels.compiling import kernel
+from ...envs.kernels.compiling import kernel, lookup
 from ...envs.kernels.layout import Field, Layout
 from ...envs.kernels.row import Row
 from .appraisal import Appraisal, appraise, best_other_use, formation_worth
@@ -23,7 +23,7 @@ from .outlook import OWN, RANKS, THEIRS, Cards, read_outlook, seen_line, their_r
 
 VERSION = 0
 POINT = 20
-FIRST_OF_KIND = np.array([HIDE, STAB, SUPPORT, KING, BOOST, DECLINE, CHECK, RAISE])
+FIRST_OF_KIND = lookup([HIDE, STAB, SUPPORT, KING, BOOST, DECLINE, CHECK, RAISE])
 
 FEATURES = Layout(
     Field("kind", (len(FIRST_OF_KIND),), "hide, stab, support, king, boost, decline, check, raise"),

@@ -27,7 +27,9 @@ def choose(o: Row, mask: np.ndarray) -> int:
     stake = LIKELY_STAKE / 100 if o.betting else 1.0
     for option in range(len(actions)):
         gain = appraise(o, outlook, actions[option], chances).gain
-        scores[option] = gain + CARD_TAKEN / 100 if KING <= actions[option] < BOOST else stake * gain
+        scores[option] = (
+            gain + CARD_TAKEN / 100 if KING <= actions[option] < BOOST else stake * gain
+        )
     if o.phase[ASSASSINATING]:
         others = best_other_use(actions, scores)
         for option in range(len(actions)):

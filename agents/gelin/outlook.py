@@ -1,6 +1,6 @@
 """What each duel is worth, in expected points over the cards that a seat has not seen."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,8 +31,10 @@ RANKS = 2 * TOP_RANK + 1
 """Arrays by rank start at -`TOP_RANK`."""
 POINTS = np.array(
     [
-        [[duel_points(rank, other, ten) for other in range(-TOP_RANK, TOP_RANK + 1)]
-         for rank in range(-TOP_RANK, TOP_RANK + 1)]
+        [
+            [duel_points(rank, other, ten) for other in range(-TOP_RANK, TOP_RANK + 1)]
+            for rank in range(-TOP_RANK, TOP_RANK + 1)
+        ]
         for ten in TEN.tolist()
     ],
     np.float32,
@@ -58,7 +60,7 @@ class Outlook(NamedTuple):
     cards: Cards
     worth: np.ndarray
     """By side, that side's line and its rank: the observer's expected points in its duel."""
-    standing: np.ndarray
+    standing: Any
     """By own line: the expected points as things stand."""
 
 

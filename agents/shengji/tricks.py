@@ -23,22 +23,20 @@ from .reading import Trick, View, trick_led_by
 from .values import Prices, cheapest_runs, filled, pile_value
 
 POINT = 10
-UNSEEN_POINTS = 10
-"""Tenths of the unseen points' average that each later card adds to a trick."""
-THE_LEAD = 20
-LEAD_PER_WINNER = 10
+THE_LEAD = 20  # for winning a trick as a follower
+LEAD_PER_WINNER = 10  # and for each side winner that could then be cashed
 KEEP_THE_LEAD = 40
 PARTNER_LEADS = 20
-LEAD_STAKE = 25
+LEAD_STAKE = 45  # what the others are likely to add for each card led
+# Tenths of their value that cards lose by being led. Side winners would only fade if kept.
 SIDE_SPENT = 2
-TRUMPS_SPENT = 8
-"""Tenths of their value that cards lose by being led. Side winners only fade if they are kept."""
-DRAWING = 5
+TRUMPS_SPENT = 11
+DRAWING = 10  # for each trump more than the longer opponent has
 THROWING = 20
-SHORTENING = 3
-LIKELY_KITTY = 10
+SHORTENING = 11  # against a side lead, for each card of the suit that stays
+LIKELY_KITTY = 3  # points, for a seat that has not seen it
 KITTY_GUARD = 10
-ENDGAME = 8
+ENDGAME = 8  # cards
 
 
 class Candidate(NamedTuple):
@@ -124,7 +122,7 @@ def plan_lead(o: Row, v: View) -> Pile:
 def follow_gain(v: View, trick: Trick, play: Pile, prices: Prices, lead_worth: int) -> float:
     mine, ours = chances_after(v, trick, play)
     to_come = trick.still_to_play * trick.size * points(v.unseen, v.level) / max(size(v.unseen), 1)
-    stake = POINT * (trick.points + points(play, v.level)) + UNSEEN_POINTS * to_come
+    stake = POINT * (trick.points + points(play, v.level) + to_come)
     leads = lead_worth * mine + PARTNER_LEADS * (ours - mine)
     return (2 * ours - 1) * stake + leads - pile_value(v, play, prices)
 

@@ -19,13 +19,11 @@ from .reading import View
 
 TRUMP = 30
 TRUMP_STEP = 2
-HIGH_TRUMP_STEP = 10
-TOP_TRUMP = 30
-SIDE_STEP = 1
+HIGH_TRUMP_STEP = 10  # for each step from the level cards up
+TOP_TRUMP = 30  # shared with the unseen trumps above it
 SIDE_WINNER = 50
 SIDE_LENGTH = 2
 PAIR = 20
-PAIR_STEP = 2
 
 
 class Prices(NamedTuple):
@@ -41,11 +39,11 @@ def card_value(v: View, slot: int, prices: Prices) -> int:
     higher = size(within(v.unseen, slots_above(v.order, slot)))
     value = prices.per_point * points(one(slot), v.level)
     if has(v.hand.twice, slot):
-        value += PAIR + PAIR_STEP * step
+        value += PAIR
     if suit != TRUMPS:
         # Cards of a short suit go first, to make a void.
         length = size(of_suit(v.hand, v.order, suit))
-        return value + SIDE_STEP * step + SIDE_LENGTH * length + SIDE_WINNER // (1 + higher) ** 2
+        return value + SIDE_LENGTH * length + SIDE_WINNER // (1 + higher) ** 2
     value += TRUMP + TRUMP_STEP * step + HIGH_TRUMP_STEP * max(step - LEVEL_STEP + 1, 0)
     return value + TOP_TRUMP // (1 + higher) + prices.best_trump * (slot == highest(v.hand.once))
 

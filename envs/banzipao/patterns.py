@@ -7,7 +7,7 @@ spacing, with the lowest bit of each rank's four.
 import numpy as np
 
 from ..kernels.bits import count
-from ..kernels.compiling import kernel
+from ..kernels.compiling import kernel, lookup
 
 RANK_NAMES = "3456789TJQKA2"
 RANKS = len(RANK_NAMES)
@@ -39,12 +39,12 @@ _ALL = [
 ]
 # Patterns are numbered by kind, then length, then rank. `222` and `2222` are among them.
 PATTERNS = len(_ALL)
-KIND, WIDTH, LENGTH, LOW, POWER = np.array(_ALL).T.copy()
+KIND, WIDTH, LENGTH, LOW, POWER = lookup(np.transpose(_ALL))
 TOP = LOW + LENGTH - 1
 SIZE = WIDTH * LENGTH
-RANK_SET = np.array([EVERY_RANK % 16**length << 4 * low for _, _, length, low, _ in _ALL])
+RANK_SET = lookup([EVERY_RANK % 16**length << 4 * low for _, _, length, low, _ in _ALL])
 NO_PATTERN = -1
-LOWEST_PATTERN = np.full((5, RANKS + 1), NO_PATTERN)
+LOWEST_PATTERN = lookup(np.full((5, RANKS + 1), NO_PATTERN))
 """By width and length: the pattern that starts at the 3s. Each higher start adds one."""
 for _pattern in np.flatnonzero(LOW == 0):
     LOWEST_PATTERN[WIDTH[_pattern], LENGTH[_pattern]] = _pattern

@@ -5,7 +5,7 @@ from ..kernels.chance import draw, draw_member, draw_subset, fork
 from ..kernels.compiling import kernel
 from ..kernels.row import NOBODY, Row
 from .patterns import DECK, RANKS, TWO
-from .rules import claimant, holder
+from .rules import claimant, dealt_to, holder
 from .state import CLAIMING, DEALER_CARD, NO_CARD, SEATS
 
 # 十三烂 is about ten thousand times as common as 滚龙, so it gets the first tries.
@@ -60,6 +60,6 @@ def deal_out(s: Row, seat: int, unseen: int, for_mover: int, key: int) -> None:
 
 @kernel
 def agrees(s: Row, winner: int) -> bool:
-    dealt = s.hands[s.dealer] | s.played[s.dealer]
+    dealt = dealt_to(s, s.dealer)
     called_own = s.called != NO_CARD and has(dealt, s.called)
     return has(dealt, DEALER_CARD) and not called_own and claimant(s) == winner

@@ -67,12 +67,17 @@ def holder(s: Row, card: int) -> int:
 
 
 @kernel
+def dealt_to(s: Row, seat: int) -> int:
+    return s.hands[seat] | s.played[seat]
+
+
+@kernel
 def claimant(s: Row) -> int:
     """The seat that was dealt the best winning hand (天牌), if any was."""
     best = NOBODY
     for turn in range(SEATS):
         seat = (s.dealer + turn) % SEATS
-        dealt = s.hands[seat] | s.played[seat]
+        dealt = dealt_to(s, seat)
         if is_dragon(dealt):
             return seat
         if best == NOBODY and is_all_different(dealt):

@@ -65,7 +65,9 @@ OBSERVATION = Layout(
     Field("boost", _BY_LINE, "the sum of its boosts", LINES * (HIGHEST_VALUE - 1)),
     Field("raised", _BY_LINE, "its owner raised on it"),
     Field("settled", _BY_LINE, "its duel is over"),
-    Field("turn_by", _BY_TURN, "each turn in order: 1 for an own one, -1 for the opponent's", 1, -1),
+    Field(
+        "turn_by", _BY_TURN, "each turn in order: 1 for an own one, -1 for the opponent's", 1, -1
+    ),
     Field("turn_kind", _BY_TURN, "1 for stab, 2 for support, 3 for king", KINGED),
     Field("turn_line", _BY_TURN, "1 + the line stabbed, supported or boosted in answer", LINES),
     Field("turn_card", _BY_TURN, "1 + the card of a `king`", CARDS),
@@ -78,7 +80,9 @@ HIDDEN = Layout(
     Field("hand", (CARDS,), "the opponent's cards"),
     Field("hidden", (LINES, NUMBERS), "the numbers of its hidden cards"),
     Field("support", (LINES,), "the values of its supports", HIGHEST_VALUE),
-    Field("assassin", (LINES,), "its assassins on the mover's lines", HIGHEST_VALUE, -HIGHEST_VALUE),
+    Field(
+        "assassin", (LINES,), "its assassins on the mover's lines", HIGHEST_VALUE, -HIGHEST_VALUE
+    ),
     Field("killed", _BY_LINE, "as the cards lie, the line is killed"),
     Field("rank", _BY_LINE, "its total, or 10 + a Green's digit, or 20 for a Green Rus", 20, -20),
     Field("points", (LINES,), "what each of the mover's unsettled lines would win", 3, -3),
@@ -116,9 +120,16 @@ def observe_side(s: Row, owner: int, o: Row, side: int) -> None:
     mark(o.promoted[side], s.promoted[owner])
     mark(o.discarded[side], s.discarded[owner])
     for line in range(LINES):
-        hidden, support, assassin = s.hidden[owner, line], s.support[owner, line], s.assassin[owner, line]
+        hidden, support, assassin = (
+            s.hidden[owner, line],
+            s.support[owner, line],
+            s.assassin[owner, line],
+        )
         settled = has(s.settled[owner], line)
-        o.corners[side, line], o.corner_ace[side, line] = s.corners[owner, line], s.corner_aces[owner, line]
+        o.corners[side, line], o.corner_ace[side, line] = (
+            s.corners[owner, line],
+            s.corner_aces[owner, line],
+        )
         o.formed[side, line], o.boost[side, line] = hidden != NO_CARD, s.boost[owner, line]
         o.stabbed[side, line], o.supported[side, line] = assassin != NO_CARD, support != NO_CARD
         o.raised[side, line], o.settled[side, line] = has(s.raised[owner], line), settled

@@ -5,30 +5,28 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from ..kernels.bits import has
-from ..kernels.compiling import kernel
+from ..kernels.compiling import kernel, lookup
 
 NUMBERS = 9
 RED, BLACK = 0, 1
 CARDS = 2 * NUMBERS
 """A card is 9 × its colour + its number - 1."""
-OF_COLOUR = np.array([(1 << NUMBERS) - 1 << (NUMBERS * colour) for colour in (RED, BLACK)])
+OF_COLOUR = lookup([(1 << NUMBERS) - 1 << (NUMBERS * colour) for colour in (RED, BLACK)])
 NO_CARD = -1
 
 LINE_NAMES = ("red-front", "red-left", "red-right", "black-front", "black-left", "black-right")
 LINES = len(LINE_NAMES)
-FACES = np.array([3, 5, 4, 0, 2, 1])
+FACES = lookup([3, 5, 4, 0, 2, 1])
 """The opponent's line that each line fights."""
-HIDDEN_COLOUR = np.array([BLACK] * 3 + [RED] * 3)
-CORNERS = np.array([(1, 2), (0, 1), (0, 2), (4, 5), (3, 4), (3, 5)])
+HIDDEN_COLOUR = lookup([BLACK] * 3 + [RED] * 3)
+CORNERS = lookup([(1, 2), (0, 1), (0, 2), (4, 5), (3, 4), (3, 5)])
 """Each line's two places among the open cards: red apex, left, right, then black."""
 
 # By the option `mini`.
-TEN = np.array([10, 5])
-LINES_USED = np.array([0b111111, 0b001001])
-DECK = np.array([(1 << numbers) - 1 | (1 << numbers) - 1 << NUMBERS for numbers in (NUMBERS, 4)])
+TEN = lookup([10, 5])
+LINES_USED = lookup([0b111111, 0b001001])
+DECK = lookup([(1 << numbers) - 1 | (1 << numbers) - 1 << NUMBERS for numbers in (NUMBERS, 4)])
 
 
 class Line(NamedTuple):

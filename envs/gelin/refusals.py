@@ -9,7 +9,12 @@ from .naming import CARD_NAMES, COLOUR_WORDS, lines_used
 from .rules import line_and_card
 from .state import ACTIONS, BOOST, CHECK, HIDE, HIDING, KING, NO_LINE, STAB, SUPPORT
 
-_ACTIONS_OF_PHASE = (range(HIDE, STAB), range(STAB, BOOST), range(BOOST, CHECK), range(CHECK, ACTIONS))
+_ACTIONS_OF_PHASE = (
+    range(HIDE, STAB),
+    range(STAB, BOOST),
+    range(BOOST, CHECK),
+    range(CHECK, ACTIONS),
+)
 
 
 def expected(s: Row) -> str:

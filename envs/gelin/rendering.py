@@ -101,9 +101,12 @@ def _duel(s: Row, line: int) -> str:
     def side(seat: int, own: int) -> str:
         cards = line_of(s, seat, own)
         killed = " killed" if is_killed(cards) else ""
-        return f"{LINE_NAMES[own]} {_pile(s, seat, own, None)}{killed} = {total_of(cards, ten_of(s))}"
+        return (
+            f"{LINE_NAMES[own]} {_pile(s, seat, own, None)}{killed} = {total_of(cards, ten_of(s))}"
+        )
 
     first = s.first
     points, stake = points_won(s, first, line), stake_on(s, first, line)
-    result = f"seat {first if points > 0 else 1 - first} wins {abs(points)} × {stake}"
-    return f"seat {first} {side(first, line)} v {side(1 - first, FACES[line])}: {result if points else 'a tie'}"
+    winner = first if points > 0 else 1 - first
+    result = f"seat {winner} wins {abs(points)} × {stake}" if points else "a tie"
+    return f"seat {first} {side(first, line)} v {side(1 - first, FACES[line])}: {result}"

@@ -187,7 +187,9 @@ def king(s: Row, card: int) -> None:
         return
     discard(s, defender, drawn)
     ten = ten_of(s)
-    gap = abs(value_of(card, s.promoted[attacker], ten) - value_of(drawn, s.promoted[defender], ten))
+    gap = abs(
+        value_of(card, s.promoted[attacker], ten) - value_of(drawn, s.promoted[defender], ten)
+    )
     if gap:
         pay(s, defender, OTHER_VALUE_FINE)
         s.phase, s.seat, s.to_boost = BOOSTING, defender, gap

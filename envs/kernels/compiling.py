@@ -1,5 +1,6 @@
 """Compiles kernels, with a disk cache that notices every change to their sources."""
 
+import contextlib
 import functools
 import hashlib
 import inspect
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import config, event
 from numba.extending import register_jitable
 
@@ -22,6 +24,11 @@ def kernel(function: Function) -> Function:
     return decorate(function)
 
 
+def lookup(values: Any) -> Any:
+    """A constant table for kernels. Its entries are plain ints there, which no stub can say."""
+    return np.array(values, np.int64, order="C")
+
+
 def compile_loop(loop: Function, owner: str, callees: Iterable[Callable[..., Any]]) -> Function:
     """Compile a loop over rows on its first call, or load it from the cache.
 
@@ -33,7 +40,10 @@ def compile_loop(loop: Function, owner: str, callees: Iterable[Callable[..., Any
     bounds = vars(config)["BOUNDSCHECK"]
     digest = hashlib.sha256(repr((sources, bounds)).encode()).hexdigest()[:12]
     loop.__qualname__ = f"{owner}_{loop.__name__}_{digest}"
-    compiled = numba.njit(cache=True, nogil=True, error_model="numpy")(loop)
+    compiled = numba.njit(nogil=True, error_model="numpy")(loop)
+    # Numba refuses when neither the package's folder nor the user's cache can be written.
+    with contextlib.suppress(RuntimeError):
+        compiled.enable_caching()
     _notice.owners[compiled] = owner
     return cast(Function, compiled)
 

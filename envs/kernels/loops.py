@@ -7,7 +7,7 @@ import numpy as np
 
 from .chance import fork
 from .compiling import compile_loop, kernel
-from .row import Row, allows, count_legal, nth_legal, record_dtype, write_mask
+from .row import Row, Rows, allows, count_legal, nth_legal, record_dtype, write_mask
 
 
 @kernel
@@ -60,13 +60,13 @@ class Loops:
             refresh(s)
 
         @kernel
-        def begin_episode(rows: np.ndarray, i: int, blank: np.ndarray, key: int) -> None:
+        def begin_episode(rows: Rows, i: int, blank: np.ndarray, key: int) -> None:
             rows[i] = blank[0]
             rows[i].episode.key = key
             deal(rows[i])
 
         @kernel
-        def continue_match(rows: np.ndarray, i: int, blank: np.ndarray) -> None:
+        def continue_match(rows: Rows, i: int, blank: np.ndarray) -> None:
             cleared = blank.copy()
             cleared[0].episode = rows[i].episode
             rows[i] = cleared[0]
@@ -92,18 +92,18 @@ class Loops:
             if s.over:
                 settle(s)
 
-        def begin(rows: np.ndarray, blank: np.ndarray, key: int, numbers: np.ndarray) -> None:
+        def begin(rows: Rows, blank: np.ndarray, key: int, numbers: np.ndarray) -> None:
             for i in range(len(rows)):
                 begin_episode(rows, i, blank, fork(key, numbers[i]))
 
-        def next_deal(rows: np.ndarray, blank: np.ndarray) -> None:
+        def next_deal(rows: Rows, blank: np.ndarray) -> None:
             continue_match(rows, 0, blank)
 
-        def start_given(rows: np.ndarray) -> None:
+        def start_given(rows: Rows) -> None:
             start(rows[0])
             refresh(rows[0])
 
-        def step(rows: np.ndarray, action: int) -> bool:
+        def step(rows: Rows, action: int) -> bool:
             """Make the action in the only row if it is legal, and say whether it was."""
             if not allows(rows[0], action):
                 return False
@@ -111,10 +111,11 @@ class Loops:
             return True
 
         def advance(
-            rows: np.ndarray,
-            progress: np.ndarray,
+            rows: Rows,
+            progress: Rows,
             history: np.ndarray,
             finals: np.ndarray,
+            chosen: np.ndarray,
             actions: np.ndarray,
             rewards: np.ndarray,
             done: np.ndarray,
@@ -124,19 +125,19 @@ class Loops:
             stride: int,
             skip_forced: bool,
         ) -> None:
-            """Make each row's action, and deal again in the rows whose episode that ends."""
-            for i in range(len(rows)):
-                s, place, action = rows[i], progress[i], actions[i]
+            """Make an action in each chosen row, and deal again where that ends the episode."""
+            for k, i in enumerate(chosen):
+                s, place, action = rows[i], progress[i], actions[k]
                 while True:
                     history[i, place.steps] = action
                     place.steps += 1
                     act(s, action)
                     if s.episode.over:
                         # A second ending in one step is an episode without a single choice.
-                        if not done[i]:
-                            done[i], truncated[i], finals[i] = True, s.episode.truncated, rows[i]
+                        if not done[k]:
+                            done[k], truncated[k], finals[i] = True, s.episode.truncated, rows[i]
                             for seat in range(len(s.returns)):
-                                rewards[i, seat] = s.episode.returns[seat]
+                                rewards[k, seat] = s.episode.returns[seat]
                         place.number, place.steps = place.number + stride, 0
                         begin_episode(rows, i, blank, fork(key, place.number))
                     elif s.over:
@@ -145,22 +146,28 @@ class Loops:
                         break
                     action = nth_legal(s, 0)
 
-        def look(rows: np.ndarray, seats: np.ndarray, views: np.ndarray, masks: np.ndarray) -> None:
-            """Write each row's seat to move, and that seat's observation and mask."""
-            for i in range(len(rows)):
-                seats[i] = rows[i].seat
-                observe(rows[i], rows[i].seat, views[i])
-                write_mask(rows[i], masks[i])
+        def look(
+            rows: Rows,
+            chosen: np.ndarray,
+            seats: np.ndarray,
+            views: np.ndarray,
+            masks: np.ndarray,
+        ) -> None:
+            """Write each chosen row's seat to move, and that seat's observation and mask."""
+            for k, i in enumerate(chosen):
+                seats[k] = rows[i].seat
+                observe(rows[i], rows[i].seat, views[k])
+                write_mask(rows[i], masks[k])
 
-        def look_from(rows: np.ndarray, seat: int, views: np.ndarray) -> None:
+        def look_from(rows: Rows, seats: np.ndarray, views: np.ndarray) -> None:
             for i in range(len(rows)):
-                observe(rows[i], seat, views[i])
+                observe(rows[i], seats[i], views[i])
 
-        def uncover(rows: np.ndarray, hidden: np.ndarray) -> None:
+        def uncover(rows: Rows, hidden: np.ndarray) -> None:
             for i in range(len(rows)):
                 reveal(rows[i], hidden[i])
 
-        def redraw(rows: np.ndarray, seat: int, key: int) -> None:
+        def redraw(rows: Rows, seat: int, key: int) -> None:
             for i in range(len(rows)):
                 s = rows[i]
                 s.episode.key = fork(key, 2 * i)
@@ -168,14 +175,14 @@ class Loops:
                     resample(s, seat, fork(key, 2 * i + 1))
                     refresh(s)
 
-        def first_refused(rows: np.ndarray, actions: np.ndarray) -> int:
-            """The first row whose action is illegal, or -1."""
-            for i in range(len(rows)):
-                if not allows(rows[i], actions[i]):
-                    return i
+        def first_refused(rows: Rows, chosen: np.ndarray, actions: np.ndarray) -> int:
+            """The place of the first action that is illegal in its row, or -1."""
+            for k, i in enumerate(chosen):
+                if not allows(rows[i], actions[k]):
+                    return k
             return -1
 
-        def sample(rows: np.ndarray, uniform: np.ndarray, actions: np.ndarray) -> None:
+        def sample(rows: Rows, uniform: np.ndarray, actions: np.ndarray) -> None:
             for i in range(len(rows)):
                 actions[i] = nth_legal(rows[i], int(uniform[i] * count_legal(rows[i])))
 

@@ -11,6 +11,9 @@ from .compiling import kernel
 Row: TypeAlias = Any
 """One record of a structured array. Its fields are attributes, in kernels and in Python."""
 
+Rows: TypeAlias = Any
+"""A structured array of them."""
+
 NOBODY = -1
 WORD_BITS = 64
 

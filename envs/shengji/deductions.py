@@ -41,7 +41,7 @@ def note_follow(s: Row, play: Pile) -> None:
 
 @kernel
 def note_throw(s: Row, throw: Pile, led: Pile) -> None:
-    """The thrower holds these cards, and nobody beats the parts that are smaller than one that failed."""
+    """The thrower holds these cards, and nobody beats a part smaller than the one that failed."""
     note_shown(s, throw)
     singles, pairs, lone_pairs = throw.once & ~throw.twice, throw.twice, 0
     while pairs:

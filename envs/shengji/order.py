@@ -5,10 +5,12 @@ same suits' level cards, 52 is the small joker and 53 the big one. The suits com
 S H C D, except that a trump suit moves to the end.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ..kernels.bits import below, highest, lowest, without_lowest
-from ..kernels.compiling import kernel
+from ..kernels.compiling import kernel, lookup
 from .piles import Pile, size, within
 
 RANK_NAMES = "23456789TJQKA"
@@ -37,9 +39,9 @@ _PLACES = (
     + [(TRUMPS, LEVEL_STEP + above) for above in (0, 0, 0, 1, 2, 3)],
     _PLAIN + [(TRUMPS, LEVEL_STEP + above) for above in (0, 0, 0, 0, 1, 2)],
 )
-SUIT_OF, STEP_OF = np.array(_PLACES).transpose(2, 0, 1).copy()
+SUIT_OF, STEP_OF = lookup(np.transpose(_PLACES, (2, 0, 1)))
 
-SLOTS_FROM = np.zeros((2, SUITS, STEPS + 1), np.int64)
+SLOTS_FROM = lookup(np.zeros((2, SUITS, STEPS + 1)))
 """By order, suit and step: the slots of that suit on that step or a higher one."""
 for _order, _places in enumerate(_PLACES):
     for _slot, (_suit, _step) in enumerate(_places):
@@ -54,9 +56,9 @@ def slot_of(rank: int, suit: int, level: int, trump: int) -> int:
     return SUIT_LENGTH * position + rank - (rank > level)
 
 
-def _slots_of_ranks(names: str) -> np.ndarray:
+def _slots_of_ranks(names: str) -> Any:
     ranks = [RANK_NAMES.index(name) for name in names]
-    return np.array(
+    return lookup(
         [
             sum(
                 1 << slot_of(rank, suit, level, NO_TRUMP_SUIT)

@@ -100,9 +100,10 @@ def _explain_follow(s: Row, hand: Pile, picks: Sequence[int]) -> str:
     if not set(picks) <= set(slots_in(followers)):
         return f"{suit} were led, and must be followed ({write_cards(s, followers)})"
     fit = best_fit(followers.twice, s.order, s.led_shape)
-    return _too_few_left(s, followers, picks) or (
-        f"the play must include {_describe_fit(fit)} of {suit}: {_examples(s, followers.twice, fit)}"
-    )
+    if too_few := _too_few_left(s, followers, picks):
+        return too_few
+    examples = _examples(s, followers.twice, fit)
+    return f"the play must include {_describe_fit(fit)} of {suit}: {examples}"
 
 
 def _describe_fit(fit: int) -> str:

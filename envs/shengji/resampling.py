@@ -62,8 +62,8 @@ def deal_unseen(s: Row, seat: int, key: int) -> tuple[np.ndarray, np.ndarray, np
     cards, holders = np.empty(size(unseen), np.int64), np.empty(size(unseen), np.int64)
     holder = 0
     for place in shuffled(key, len(cards)):
-        cards[place] = lowest(unseen.once)
-        unseen = minus(unseen, one(cards[place]))
+        slot = lowest(unseen.once)
+        cards[place], unseen = slot, minus(unseen, one(slot))
     for place in range(len(cards)):
         while holder < KITTY and size(load(piles[holder])) == size(hand_of(s, holder)):
             holder += 1
@@ -82,7 +82,7 @@ def exchange(piles: np.ndarray, cards: np.ndarray, holders: np.ndarray, a: int, 
 
 @kernel
 def telling_tricks(s: Row) -> tuple[np.ndarray, np.ndarray]:
-    """The tricks that say more than bounds on hands can, and each seat's plays from each trick on."""
+    """The tricks that say more than bounds on hands can, and all plays from each trick on."""
     begun = s.tricks + (s.phase == FOLLOWING)
     played_since = np.zeros((begun + 1, SEATS, 2), np.int64)
     telling = np.zeros(begun, np.bool_)

@@ -1,8 +1,6 @@
 """Shengji's row, options, phases and actions."""
 
-import numpy as np
-
-from ..kernels.compiling import kernel
+from ..kernels.compiling import kernel, lookup
 from ..kernels.row import Row, row_dtype
 from ..options import Option, Rulebook
 from .order import (
@@ -18,8 +16,8 @@ from .piles import Pile, load
 from .throws import Others
 
 SEATS = 4
-HAND_SIZE = np.array([0, 12, 25])
-KITTY_SIZE = np.array([0, 6, 8])
+HAND_SIZE = lookup([0, 12, 25])
+KITTY_SIZE = lookup([0, 6, 8])
 """By the number of decks."""
 MOST_TRICKS = 25
 
@@ -32,14 +30,14 @@ PASS = END_LEAD + 1
 BID = PASS + 1  # plus one of the bids below
 _LEVEL_CARDS = [1 << (FIRST_LEVEL_CARD + suit) for suit in range(4)]
 _SMALL, _BIG = 1 << SMALL_JOKER, 1 << BIG_JOKER
-BID_CARDS = np.array(
+BID_CARDS = lookup(
     [(card, 0) for card in _LEVEL_CARDS]
     + [(card, card) for card in _LEVEL_CARDS]
     + [(_SMALL, _SMALL), (_SMALL | _BIG, 0), (_BIG, _BIG)]
 )
 BIDS = len(BID_CARDS)
-BID_TRUMP = np.array([0, 1, 2, 3] * 2 + [NO_TRUMP_SUIT] * 3)
-BID_STRENGTH = np.array([[1] * 4 + [2] * 4 + jokers for jokers in ([3, 0, 4], [3, 3, 3])])
+BID_TRUMP = lookup([0, 1, 2, 3] * 2 + [NO_TRUMP_SUIT] * 3)
+BID_STRENGTH = lookup([[1] * 4 + [2] * 4 + jokers for jokers in ([3, 0, 4], [3, 3, 3])])
 """By `mixed_jokers` and bid. 0 is no bid at all."""
 NO_BID = -1
 ACTIONS = BID + BIDS

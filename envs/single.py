@@ -1,0 +1,101 @@
+"""Every game as a Gymnasium environment: one learner, with agents in the other seats."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from .adapting import RENDER_MODES, box, checked_render_mode, show
+from .engine import Engine
+from .errors import IllegalMove, InputError
+from .options import Rules
+from .players import Player, Seating, ended_masks, make_action
+from .table import Table
+
+
+class SeatEnv(gymnasium.Env[np.ndarray, Any]):
+    """A masked action forfeits the episode, since Gymnasium's checker makes them; or, with
+    `strict`, raises. An episode in which the learner would never move is dealt again.
+    """
+
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012
+
+    def __init__(
+        self,
+        game: str,
+        opponent: Player,
+        partner: Player | None = None,
+        *,
+        seat: int | None = None,
+        rules: Rules = None,
+        match: bool = False,
+        max_deals: int | None = None,
+        stream: str = "training",
+        strict: bool = False,
+        render_mode: str | None = None,
+    ) -> None:
+        self._engine = Engine(game, rules, match, max_deals, None, stream)
+        self.game, self.render_mode = self._engine.game, checked_render_mode(render_mode)
+        self._seating = Seating(self.game, opponent, partner, seat, match)
+        self.observation_space = box(self.game.observation)
+        self.action_space = spaces.Discrete(self.game.actions)
+        self._strict, self._number, self._ended = strict, 0, True
+        self.table = Table.on(self._engine, 0)
+        """The game in progress."""
+        self.seat = 0
+        """The learner's, in this episode."""
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        if seed is not None:
+            self._engine, self._number = self._engine.reseeded(seed), 0
+            self._seating.reseed(self._engine.seed)
+        super().reset(seed=None if seed is None else self._engine.seed)
+        self._ended = True
+        while self._ended:
+            self.table = Table.on(self._engine, self._number)
+            self.seat = self._seating.learner_seat(self._engine.seed, self._number)
+            self._number += 1
+            self._play_others()
+        return self._look(illegal=False)
+
+    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        if self._ended:
+            raise InputError("no episode is in progress: call reset()")
+        try:
+            self.table.step(action)
+        except IllegalMove:
+            if self._strict or not self.game.is_action(action):
+                raise
+            self._seating.warn_of_forfeit()
+            self._ended = True
+            observation, info = self._look(illegal=True)
+            return observation, self._seating.forfeit, True, False, info
+        self._play_others()
+        table, (observation, info) = self.table, self._look(illegal=False)
+        terminated = table.over and not table.truncated
+        return observation, table.returns[self.seat], terminated, table.truncated, info
+
+    def action_masks(self) -> np.ndarray:
+        return ended_masks(1, self.game)[0] if self._ended else self.table.action_mask
+
+    def render(self) -> Any:
+        return show(self.table, self.seat, self.render_mode)
+
+    def _play_others(self) -> None:
+        table, seating = self.table, self._seating
+        while not table.over and table.seat != self.seat:
+            player = seating.players[seating.whose(self.seat, table.seat)]
+            actions = player.choose(table.observe(table.seat)[None], table.action_mask[None])
+            make_action(table, player, actions[0])
+        self._ended = table.over
+
+    def _look(self, illegal: bool) -> tuple[np.ndarray, dict[str, Any]]:
+        if self.render_mode == "human":
+            self.render()
+        # int8 is what `action_space.sample(mask)` takes.
+        mask = self.action_masks().astype(np.int8)
+        info = {"action_mask": mask, "seat": self.seat, "illegal_action": illegal}
+        return self.table.observe(self.seat), info

@@ -1,0 +1,152 @@
+"""Stable-Baselines3's MaskablePPO in one seat, against a pool of its own snapshots."""
+
+import contextlib
+import copy
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from torch import Tensor, nn
+
+from ..agents.network import PlainNetwork, Scaled
+from ..agents.network_agent import NetworkAgent
+from ..agents.weights import under
+from ..envs import Game, get_game
+from .config import Config
+from .learner import Learner, Lesson, check_finite
+from .ranks import Ranks
+from .sb3 import CardVecEnv  # first, since it says how to install what follows
+
+# isort: split
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+
+LATEST_SHARE = 0.5
+"""Of the updates, those played against the newest snapshot."""
+
+
+class ScaledObservation(BaseFeaturesExtractor):
+    scale: Tensor
+
+    def __init__(self, observation_space: spaces.Box, game: Game) -> None:
+        super().__init__(observation_space, game.observation.size)
+        self.register_buffer("scale", Scaled(game.observation).scale)
+
+    def forward(self, observations: Tensor) -> Tensor:
+        return observations * self.scale
+
+
+class MaskableLearner(Learner):
+    losses = ("value_loss", "entropy", "kl")
+
+    def __init__(self, config: Config, ranks: Ranks) -> None:
+        game = get_game(config.game)
+        self.mixed = game.mixed_strategy
+        network = PlainNetwork(game, config.network)
+        self.opponent = NetworkAgent("the pool", copy.deepcopy(network), {}, True, 0)
+        self.opponent.network.to(ranks.device)
+        self.vec_env = CardVecEnv(
+            game.name,
+            config.games,
+            self.opponent,
+            config.seed,
+            rules=config.rules,
+            first=ranks.first_deal,
+            skip_forced=True,
+        )
+        self.model = _maskable_ppo(config, game, self.vec_env, ranks.device)
+        policy = self.model.policy
+        # Sharing SB3's layers makes the result an ordinary weights file, with no pickle in it.
+        network.trunk, network.head = policy.mlp_extractor.policy_net, policy.action_net
+        super().__init__(config, ranks, network, policy, self.vec_env.env.batch)
+        policy.optimizer = self.optimiser
+        self.optimiser.register_step_pre_hook(lambda *_: self._share_gradients())
+        self.pool: list[dict[str, Tensor]] = []
+        self.updates = 0
+        self._take_up(self.vec_env.reset())
+
+    def update(self, fraction: float, random: np.random.Generator) -> Lesson:
+        config, model = self.config, self.model
+        if self.updates % config.sb3.snapshot_updates == 0:
+            self.pool = [*self.pool, copy.deepcopy(self.network.state_dict())][-config.sb3.pool :]
+        chosen = -1 if random.random() < LATEST_SHARE else random.integers(len(self.pool))
+        self.opponent.network.load_state_dict(self.pool[chosen])
+        self.opponent.reseed(int(random.integers(2**32)))
+        model.lr_schedule = lambda _: config.learning_rate.at(fraction)
+        model.ent_coef = config.sb3.entropy.at(fraction)
+        finals: list[np.ndarray] = []
+        self.vec_env.env.on_finished = finals.append
+        with _global_generators_seeded(int(random.integers(2**32))):
+            model.learn(config.steps * config.games, reset_num_timesteps=False, log_interval=None)  # pyright: ignore[reportArgumentType]
+        self.updates += 1
+        logged = model.logger.name_to_value
+        losses = {
+            "value_loss": logged["train/value_loss"],
+            "entropy": -logged["train/entropy_loss"],
+            "kl": logged["train/approx_kl"],
+        }
+        return Lesson(config.steps * config.games, [losses], finals)
+
+    def state(self) -> dict[str, Tensor]:
+        pool = {
+            f"pool.{place}.{name}": tensor
+            for place, snapshot in enumerate(self.pool)
+            for name, tensor in snapshot.items()
+        }
+        return super().state() | pool
+
+    def restore(self, averaged: Mapping[str, Tensor], state: Mapping[str, Tensor]) -> None:
+        super().restore(averaged, state)
+        snapshots = (under(f"pool.{place}.", state) for place in range(self.config.sb3.pool))
+        self.pool, self.updates = [each for each in snapshots if each], int(state["updates"])
+        self._take_up(self.vec_env.env.resume()[0])
+
+    def _take_up(self, observations: np.ndarray) -> None:
+        """Tell SB3 where the games stand, or it would reset them."""
+        self.model._last_obs = observations
+        self.model._last_episode_starts = np.ones(len(observations), np.bool_)
+
+    def _share_gradients(self) -> None:
+        self.ranks.average_gradients(self.trained.parameters())
+        check_finite(
+            nn.utils.get_total_norm(
+                [each.grad for each in self.trained.parameters() if each.grad is not None]
+            )
+        )
+
+
+def _maskable_ppo(config: Config, game: Game, env: CardVecEnv, device: torch.device) -> MaskablePPO:
+    model = MaskablePPO(
+        "MlpPolicy",
+        env,
+        n_steps=config.steps,
+        batch_size=min(config.sb3.minibatch, config.steps * config.games),
+        n_epochs=config.sb3.epochs,
+        gamma=1.0,
+        gae_lambda=config.sb3.gae_lambda,
+        max_grad_norm=config.max_grad_norm,
+        device=device,
+        policy_kwargs={
+            "net_arch": [config.network.width] * (config.network.blocks + 1),
+            "activation_fn": nn.ReLU,
+            "features_extractor_class": ScaledObservation,
+            "features_extractor_kwargs": {"game": game},
+        },
+    )
+    model.set_logger(Logger(None, []))
+    return model
+
+
+@contextlib.contextmanager
+def _global_generators_seeded(seed: int) -> Iterator[None]:
+    """SB3 draws from numpy's and torch's global generators. The caller's states are put back."""
+    numpy_state = np.random.get_state()
+    with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
+        torch.manual_seed(seed)
+        np.random.seed(seed)
+        try:
+            yield
+        finally:
+            np.random.set_state(numpy_state)
