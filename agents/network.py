@@ -1,7 +1,7 @@
 """The networks that score a decision's legal actions, for every game."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import torch
@@ -19,10 +19,10 @@ NO_OPTION = -1e9
 class Shape(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
 
+    kind: Literal["options", "plain", "table"] = "options"
     width: int = Field(default=128, ge=8, le=4096)
     blocks: int = Field(default=1, ge=0, le=32)
     option_width: int = Field(default=48, ge=8, le=1024)
-    plain: bool = False
 
 
 class Scaled(nn.Module):
@@ -133,7 +133,3 @@ class PlainNetwork(Network):
     def score(self, choices: Choices, owner: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
         situation = self.trunk(self.seen(choices.observation))
         return self.head(situation)[owner, actions], situation
-
-
-def build_network(game: Game, shape: Shape) -> Network:
-    return (PlainNetwork if shape.plain else OptionNetwork)(game, shape)

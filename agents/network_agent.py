@@ -11,9 +11,9 @@ from .choices import Choices
 from .network import Network
 
 
-def sample_places(log_chances: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def sample_places(chances: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """One place a row, drawn from the rows' distributions."""
-    cumulative = np.exp(log_chances, dtype=np.float64).cumsum(axis=1)
+    cumulative = chances.cumsum(axis=1, dtype=np.float64)
     return (cumulative > random.random((len(cumulative), 1)) * cumulative[:, -1:]).argmax(axis=1)
 
 
@@ -29,23 +29,23 @@ class NetworkAgent(Agent):
     def choose(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
         actions = mask.argmax(axis=1)
         if (free := np.count_nonzero(mask, axis=1) > 1).any():
-            choices, log_chances = self._policy(observation[free], mask[free])
+            choices, by_place = self._policy(observation[free], mask[free])
             if self.mixed:
-                actions[free] = choices.action_at(sample_places(log_chances, self.random))
+                actions[free] = choices.action_at(sample_places(by_place, self.random))
             else:
-                actions[free] = choices.action_at(log_chances.argmax(axis=1))
+                actions[free] = choices.action_at(by_place.argmax(axis=1))
         return actions
 
     def weigh(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
         if not self.mixed or not len(mask):
             return super().weigh(observation, mask)
-        choices, log_chances = self._policy(observation, mask)
-        used = np.arange(log_chances.shape[1]) < np.diff(choices.starts)[:, None]
+        choices, by_place = self._policy(observation, mask)
+        used = np.arange(by_place.shape[1]) < np.diff(choices.starts)[:, None]
         chances = np.zeros(mask.shape)
-        chances[mask] = np.exp(log_chances[used])
+        chances[mask] = by_place[used]
         return chances / chances.sum(axis=1, keepdims=True)
 
     @torch.inference_mode()
     def _policy(self, observation: np.ndarray, mask: np.ndarray) -> tuple[Choices, np.ndarray]:
         choices = self.network.choices(observation, mask)
-        return choices, self.network(choices).scores.log_softmax(1).cpu().numpy()
+        return choices, self.network(choices).scores.softmax(1).cpu().numpy()

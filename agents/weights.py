@@ -14,8 +14,9 @@ from torch import Tensor
 
 from ..envs import Game, InputError
 from .choices import describer
-from .network import Shape, build_network
+from .network import Network, OptionNetwork, PlainNetwork, Shape
 from .network_agent import NetworkAgent
+from .table_network import TableNetwork
 
 FORMAT = 1
 WEIGHTS_FILE = "weights.safetensors"
@@ -33,6 +34,13 @@ class Label(BaseModel):
     features_version: int
     network: Json[Shape]
     mixed: Json[bool]
+
+
+def build_network(game: Game, shape: Shape, keys: Tensor | None) -> Network:
+    """An untrained network. Only a table has `keys`."""
+    if shape.kind == "table" and keys is not None:
+        return TableNetwork(game, shape, keys)
+    return (PlainNetwork if shape.kind == "plain" else OptionNetwork)(game, shape)
 
 
 def serialise(agent: NetworkAgent, training: Mapping[str, Tensor] | None = None) -> bytes:
@@ -86,7 +94,7 @@ def load_agent(
         raise InputError(f"{path} is not a run's folder: it has no {WEIGHTS_FILE}")
     label, weights, _ = read(file, game)
     with torch.random.fork_rng(devices=[]):
-        network = build_network(game, label.network)
+        network = build_network(game, label.network, weights.get("keys"))
     try:
         network.load_state_dict(weights)
     except RuntimeError:

@@ -10,7 +10,8 @@ import numpy as np
 
 from .. import agents
 from ..agents import Agent, AgentSpec
-from ..envs import Game, InputError, Rules, get_game
+from ..envs import Game, InputError, Rules
+from ..envs.tree import small_game_root
 
 CHECK_EVERY = 60
 """Iterations between measurements of exploitability."""
@@ -72,13 +73,8 @@ class Tree:
 
 
 def tree_of(game: str, rules: Rules) -> Tree:
-    played = get_game(game)
-    resolved = played.rulebook.resolve(rules)
-    if played.chance is None:
-        raise InputError(f"{game} cannot be solved exactly: it has far too many deals")
-    if reason := played.chance.why_unsolvable(resolved):
-        raise InputError(f"{game} cannot be solved exactly under these rules: {reason}")
-    return _tree(played, json.dumps(resolved))
+    engine = small_game_root(game, rules).engine
+    return _tree(engine.game, json.dumps(engine.rules))
 
 
 @functools.lru_cache(maxsize=1)

@@ -9,6 +9,7 @@ from .engine import Engine
 from .errors import IllegalMove, InputError
 from .game import ExplicitChance
 from .kernels.row import copy_rows
+from .options import Rules
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -98,6 +99,18 @@ class Node:
             self.engine, self.chance, 0, rows=self.engine.with_deal(self.engine.blank, deal)
         )
 
+    def decision_rows(self) -> np.ndarray:
+        """A row for every history from here on in which a seat is to move."""
+        found, pending = [], [self]
+        while pending:
+            node = pending.pop()
+            if node.outcomes:
+                pending += map(node.child, range(node.outcomes))
+            elif not node.over:
+                found.append(node._row.tobytes())
+                pending += map(node.child, node.legal_actions)
+        return np.frombuffer(bytearray().join(found), self.engine.game.row)
+
     def story(self, seat: int | None) -> str:
         """All that a seat has seen happen, in order; for None, all that has happened."""
         if seat not in self.stories:
@@ -115,3 +128,13 @@ class Node:
         before = parent._row[0]
         told = self.engine.game.narrate(before, parent.name(action), self.rows[0], seat)
         return f"{parent.story(seat)}\nseat {parent.seat}: {told}"
+
+
+def small_game_root(game: str, rules: Rules) -> Node:
+    """The root of a tree that is small enough to walk whole, or an error that says why not."""
+    engine = Engine(game, rules, False, None, 0, "training")
+    chance = engine.game.chance
+    reason = "it has far too many deals" if chance is None else chance.why_unsolvable(engine.rules)
+    if reason:
+        raise InputError(f"{game} is too large to walk exactly: {reason}")
+    return Node.root(engine)

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 import tomli_w
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from ..agents.choices import describer
 from ..agents.network import Shape
 from ..envs import InputError, get_game
 from ..envs.errors import unknown
@@ -39,7 +40,10 @@ class PPO(Section):
     kl: Weight = 0.0
     magnet: Weight = 0.0
     explore: dict[str, Weight] = {}
+    avoid: dict[str, Weight] = {}
+    wander: float = Field(default=0.0, ge=0, lt=1)
     value_weight: Weight = 0.5
+    critic_reads_policy: bool = True
     critic_width: int = Field(default=128, ge=8, le=4096)
 
 
@@ -98,10 +102,16 @@ class Config(Section):
         game = get_game(self.game)
         self.rules = game.rulebook.resolve(self.rules)
         if self.algorithm == "sb3":
-            self.network = self.network.model_copy(update={"plain": True})
+            self.network = self.network.model_copy(update={"kind": "plain"})
         for phase in self.ppo.explore:
             if phase not in game.phases:
                 raise InputError(unknown("ppo.explore decision", phase, game.phases))
+        features = [field.name for field in describer(game).layout.fields]
+        for feature in self.ppo.avoid:
+            if self.network.kind != "options":
+                raise InputError('ppo.avoid needs the features of network.kind = "options"')
+            if feature not in features:
+                raise InputError(unknown("ppo.avoid feature", feature, features))
         return self
 
     def to_toml(self) -> str:

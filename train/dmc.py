@@ -4,11 +4,9 @@ import numpy as np
 import torch
 
 from ..agents.choices import Choices
-from ..agents.network import build_network
-from ..envs import get_game
 from .collection import Position, SelfPlay, Turn
 from .config import Config
-from .learner import Learner, Lesson
+from .learner import Learner, Lesson, new_network
 from .ranks import Ranks
 
 
@@ -19,7 +17,7 @@ class DMCLearner(Learner):
     mixed = False
 
     def __init__(self, config: Config, ranks: Ranks) -> None:
-        network = build_network(get_game(config.game), config.network)
+        network = new_network(config)
         self.play = SelfPlay(config, ranks, network)
         super().__init__(config, ranks, network, network, self.play.batch)
 

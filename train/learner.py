@@ -10,8 +10,9 @@ import torch
 from torch import Tensor, nn
 
 from ..agents.network import Network
-from ..agents.weights import under
-from ..envs import Batch
+from ..agents.table_network import all_keys
+from ..agents.weights import build_network, under
+from ..envs import Batch, get_game
 from .config import Config
 from .ranks import Ranks
 
@@ -42,7 +43,9 @@ class Learner(ABC):
         self.config, self.ranks, self.batch = config, ranks, batch
         self.network, self.trained = network.to(ranks.device), trained.to(ranks.device)
         self.averaged = copy.deepcopy(network).requires_grad_(False)
-        self.optimiser = torch.optim.Adam(trained.parameters(), betas=(0.9, 0.99), fused=True)
+        self.optimiser = torch.optim.Adam(
+            trained.parameters(), betas=(0.9, 0.99), eps=1e-12, fused=True
+        )
 
     @abstractmethod
     def update(self, fraction: float, random: np.random.Generator) -> Lesson:
@@ -84,6 +87,13 @@ class Learner(ABC):
             self.optimiser.state[parameter] = {
                 kind: tensor.to(self.ranks.device, copy=True) for kind, tensor in moments.items()
             }
+
+
+def new_network(config: Config) -> Network:
+    game, shape = get_game(config.game), config.network
+    return build_network(
+        game, shape, all_keys(game, config.rules) if shape.kind == "table" else None
+    )
 
 
 def check_finite(tensor: Tensor) -> None:

@@ -1,45 +1,27 @@
 """Proximal policy optimisation in self-play, with a critic that sees every hand."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..agents.network import NO_OPTION, Scaled, build_network
+from ..agents.choices import describer
+from ..agents.network import NO_OPTION
 from ..agents.network_agent import sample_places
-from ..envs import Game, get_game
 from .collection import Position, SelfPlay, Turn
 from .config import Config
-from .learner import Learner, Lesson
+from .critics import Critic, NetworkCritic, TableCritic
+from .learner import Learner, Lesson, new_network
 from .ranks import Ranks
-
-
-class Critic(nn.Module):
-    """Each seat's expected return, from the policy's reading of the view and the hidden cards."""
-
-    def __init__(self, game: Game, policy_width: int, width: int) -> None:
-        super().__init__()
-        self.hidden = Scaled(game.hidden)
-        self.read_hidden = nn.Linear(game.hidden.size, width)
-        self.read_situation = nn.Linear(policy_width, width, bias=False)
-        self.values = nn.Sequential(
-            nn.ReLU(True), nn.Linear(width, width), nn.ReLU(True), nn.Linear(width, game.seats)
-        )
-
-    def forward(self, situation: Tensor, movers: np.ndarray, hidden: np.ndarray) -> Tensor:
-        """[games, seats], by seat number."""
-        both = self.read_situation(situation) + self.read_hidden(self.hidden(hidden))
-        from_mover = self.values(both)
-        from_mover = from_mover - from_mover.mean(1, keepdim=True)  # returns sum to zero
-        seats = from_mover.shape[1]
-        offsets = (np.arange(seats) - movers[:, None]) % seats
-        return from_mover.gather(1, torch.from_numpy(offsets).to(situation.device))
 
 
 class Notes(NamedTuple):
     log_chances: Tensor
     values: np.ndarray
+    correction: np.ndarray
+    """The policy's chance of the action taken, over the chance with which it was taken."""
 
 
 def advantages(turns: list[Turn[Notes]], last_values: np.ndarray, decay: float) -> np.ndarray:
@@ -47,8 +29,9 @@ def advantages(turns: list[Turn[Notes]], last_values: np.ndarray, decay: float) 
     estimates = np.zeros((len(turns), *last_values.shape), np.float32)
     ahead = last_values
     for index, turn in reversed(list(enumerate(turns))):
-        estimates[index] = turn.rewards + ~turn.done[:, None] * ahead - turn.notes.values
-        ahead = turn.notes.values + decay * estimates[index]
+        values, correction = turn.notes.values, turn.notes.correction[:, None]
+        estimates[index] = correction * (turn.rewards + ~turn.done[:, None] * ahead - values)
+        ahead = values + decay * estimates[index]
     return estimates
 
 
@@ -56,9 +39,14 @@ class PPOLearner(Learner):
     losses = ("value_loss", "entropy", "kl")
 
     def __init__(self, config: Config, ranks: Ranks) -> None:
-        game = get_game(config.game)
-        network = build_network(game, config.network)
-        self.critic = Critic(game, config.network.width, config.ppo.critic_width)
+        network = new_network(config)
+        game, shape = network.game, config.network
+        if shape.kind == "table":
+            self.critic: Critic = TableCritic(game)
+        else:
+            self.critic = NetworkCritic(
+                game, shape.width * config.ppo.critic_reads_policy, config.ppo.critic_width
+            )
         self.explore = np.array([config.ppo.explore.get(name, 0) for name in game.phases], "f4")
         self.mixed = game.mixed_strategy
         self.play = SelfPlay(config, ranks, network)
@@ -67,11 +55,7 @@ class PPOLearner(Learner):
         )
 
     def update(self, fraction: float, random: np.random.Generator) -> Lesson:
-        def decide(position: Position) -> tuple[np.ndarray, Notes]:
-            log_chances, values = self._evaluate(position)
-            places = sample_places(log_chances.cpu().numpy(), random)
-            return places, Notes(log_chances, values.cpu().numpy())
-
+        decide = functools.partial(self._decide, random)
         with torch.no_grad():
             turns = [self.play.turn(decide) for _ in range(self.config.steps)]
             last_values = self._evaluate(self.play.position())[1].cpu().numpy()
@@ -82,38 +66,64 @@ class PPOLearner(Learner):
         return Lesson(len(turns) * self.config.games, losses, [turn.finals for turn in turns])
 
     def _evaluate(self, position: Position) -> tuple[Tensor, Tensor]:
-        assert position.hidden is not None
         scores, situation = self.network(position.choices)
-        return scores.log_softmax(1), self.critic(situation, position.seat, position.hidden)
+        return scores.log_softmax(1), self.critic(situation, position)
+
+    def _learns(self, position: Position) -> np.ndarray:
+        """With `wander`, one seat of each game tries actions at random, and only that seat learns.
+
+        It then also practises the lines that its policy has given up, while its opponents, whose
+        hidden cards it must judge, still play as they really would.
+        """
+        wanderer = np.arange(len(position.seat)) % self.network.game.seats
+        return (position.seat == wanderer) | (self.config.ppo.wander == 0)
+
+    def _decide(self, random: np.random.Generator, position: Position) -> tuple[np.ndarray, Notes]:
+        log_chances, values = self._evaluate(position)
+        policy, counts = log_chances.exp().cpu().numpy(), np.diff(position.choices.starts)[:, None]
+        uniform = (np.arange(policy.shape[1]) < counts) / counts
+        acting = policy + self.config.ppo.wander * self._learns(position)[:, None] * (
+            uniform - policy
+        )
+        places = sample_places(acting, random)
+        taken = np.arange(len(places)), places
+        correction = (policy[taken] / acting[taken]).astype(np.float32)
+        return places, Notes(log_chances, values.cpu().numpy(), correction)
 
     def _learn(self, turn: Turn[Notes], estimates: np.ndarray, fraction: float) -> dict[str, float]:
-        ppo, old = self.config.ppo, turn.notes
-        log_chances, values = self._evaluate(turn.position)
-        change = log_chances - old.log_chances
-        chances = log_chances.exp()
+        ppo, position, old = self.config.ppo, turn.position, turn.notes
+        log_chances, values = self._evaluate(position)
+        chances, change = log_chances.exp(), log_chances - old.log_chances
 
-        advantage = self.tensor(estimates[np.arange(len(estimates)), turn.position.seat])
+        own = estimates[np.arange(len(estimates)), position.seat]
+        advantage = self.tensor(own - self._cost(turn) if ppo.avoid else own)
         ratio = change.gather(1, self.tensor(turn.places)[:, None]).squeeze(1).exp()
-        clipped = ratio.clamp(1 - ppo.clip, 1 + ppo.clip)
-        gain = torch.minimum(ratio * advantage, clipped * advantage).mean()
+        gain = torch.minimum(ratio * advantage, ratio.clamp(1 - ppo.clip, 1 + ppo.clip) * advantage)
 
-        entropy = -(chances * log_chances).sum(1).mean()
-        kl = (chances * change).sum(1).mean()
-        value_loss = (values - self.tensor(old.values + estimates)).square().mean()
-        loss = ppo.value_weight * value_loss + ppo.kl * kl - gain
-        loss -= ppo.entropy.at(fraction) * entropy + self._exploration(turn.position, log_chances)
+        entropy, kl = -(chances * log_chances).sum(1), (chances * change).sum(1)
+        gain = gain + ppo.entropy.at(fraction) * entropy - ppo.kl * kl
+        if self.explore.any():
+            gain = gain + self._barrier(position, log_chances)
         if ppo.magnet:
             # A pull towards the averaged policy damps cycling, and does not move an equilibrium.
-            averaged = self.averaged(turn.position.choices).scores.log_softmax(1)
-            loss += ppo.magnet * (chances * (log_chances - averaged)).sum(1).mean()
-        self.descend(loss, fraction)
-        return {"value_loss": value_loss.item(), "entropy": entropy.item(), "kl": kl.item()}
+            averaged = self.averaged(position.choices).scores.log_softmax(1)
+            gain = gain - ppo.magnet * (chances * (log_chances - averaged)).sum(1)
 
-    def _exploration(self, position: Position, log_chances: Tensor) -> Tensor | float:
-        """A barrier against "never": unlike entropy's, its pull does not fade as a chance does."""
-        if not self.explore.any():
-            return 0.0
+        value_loss = (values - self.tensor(old.values + estimates)).square().mean()
+        policy_loss = -(gain * self.tensor(self._learns(position))).mean()
+        self.descend(policy_loss + ppo.value_weight * value_loss, fraction)
+        means = (value_loss, entropy.mean(), kl.mean())
+        return {name: mean.item() for name, mean in zip(self.losses, means, strict=True)}
+
+    def _cost(self, turn: Turn[Notes]) -> np.ndarray:
+        """A small charge that settles near ties against bad habits, such as hopeless throws."""
+        layout, choices = describer(self.network.game).layout, turn.position.choices
+        prices = layout.each(lambda field: self.config.ppo.avoid.get(field.name, 0))
+        return choices.features[choices.starts[:-1] + turn.places] @ prices.astype(np.float32)
+
+    def _barrier(self, position: Position, log_chances: Tensor) -> Tensor:
+        """Against "never": unlike entropy's, its pull does not fade as a chance does."""
         phases = self.network.game.observation.records(position.choices.observation)["phase"]
         weight = phases @ self.explore / np.diff(position.choices.starts).astype(np.float32)
         legal = torch.where(log_chances > NO_OPTION / 2, log_chances, 0)
-        return (self.tensor(weight) * legal.sum(1)).mean()
+        return self.tensor(weight) * legal.sum(1)

@@ -10,7 +10,7 @@ from .outlook import RANKS, read_outlook
 
 # In hundredths.
 LIKELY_STAKE = 200
-OTHER_USE = 50  # the share of a card's next best use that is given up by playing it now
+OTHER_USE = 80  # the share of a card's next best use that is given up by playing it now
 CARD_TAKEN = 30  # what a `king` gains by costing the opponent a card, half of the time
 
 

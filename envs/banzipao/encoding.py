@@ -58,7 +58,7 @@ OBSERVATION = Layout(
 )
 
 HIDDEN = Layout(
-    Field("seat", (SEATS,), "the number of the seat to move"),
+    Field("anchor", (SEATS,), "the seat counted from, which is the one to move"),
     Field("hands", (SEATS - 1, 4, RANKS), "each other seat holds over 0, 1, 2 and 3 of a rank"),
     Field("partner", (SEATS,), "the dealer's partner"),
     Field("ally", (SEATS,), "is on the mover's side in a 2v2"),
@@ -140,7 +140,7 @@ def observe_seat(s: Row, seat: int, o: Row, offset: int) -> None:
 
 @kernel
 def reveal(s: Row, h: Row) -> None:
-    h.seat[s.seat] = 1
+    h.anchor[s.seat] = 1
     for offset in range(SEATS):
         other = (s.seat + offset) % SEATS
         h.partner[offset] = other == s.partner

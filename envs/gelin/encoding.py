@@ -17,10 +17,11 @@ from .lines import (
     rank_of,
     value_of,
 )
+from .rules import blind_draw
 from .showdown import line_at_stake, points_won, stake_on
 from .state import (
+    ASSASSINATING,
     BETTING,
-    DRAW_RANGE,
     HIDING,
     KINGED,
     LIVES,
@@ -76,7 +77,7 @@ OBSERVATION = Layout(
 )
 
 HIDDEN = Layout(
-    Field("seat", (SEATS,), "the number of the seat to move"),
+    Field("anchor", (SEATS,), "the seat counted from, which is the one to move"),
     Field("hand", (CARDS,), "the opponent's cards"),
     Field("hidden", (LINES, NUMBERS), "the numbers of its hidden cards"),
     Field("support", (LINES,), "the values of its supports", HIGHEST_VALUE),
@@ -87,7 +88,7 @@ HIDDEN = Layout(
     Field("rank", _BY_LINE, "its total, or 10 + a Green's digit, or 20 for a Green Rus", 20, -20),
     Field("points", (LINES,), "what each of the mover's unsettled lines would win", 3, -3),
     Field("raised_points", (LINES,), "that times the raises on it so far", 6, -6),
-    Field("draws", (MOST_TURNS,), "the deal's `draws`", DRAW_RANGE - 1),
+    Field("drawn", (CARDS,), "the card that a `king` would draw now"),
 )
 
 
@@ -143,7 +144,7 @@ def observe_side(s: Row, owner: int, o: Row, side: int) -> None:
 @kernel
 def reveal(s: Row, h: Row) -> None:
     mover, other = s.seat, 1 - s.seat
-    h.seat[mover] = 1
+    h.anchor[mover] = 1
     mark(h.hand, s.hands[other])
     for line in range(LINES):
         if not has(LINES_USED[s.rules.mini], line):
@@ -157,5 +158,5 @@ def reveal(s: Row, h: Row) -> None:
         if not has(s.settled[mover], line):
             h.points[line] = points_won(s, mover, line)
             h.raised_points[line] = h.points[line] * (stake_on(s, mover, line) - 1)
-    for king in range(MOST_TURNS):
-        h.draws[king] = s.draws[king]
+    if s.phase == ASSASSINATING and s.hands[other]:
+        h.drawn[blind_draw(s)] = 1

@@ -174,9 +174,15 @@ def discard(s: Row, seat: int, card: int) -> None:
 
 
 @kernel
+def blind_draw(s: Row) -> int:
+    hand = s.hands[1 - s.seat]
+    return nth(hand, s.draws[s.kings] % count(hand))
+
+
+@kernel
 def king(s: Row, card: int) -> None:
     attacker, defender = s.seat, 1 - s.seat
-    drawn = nth(s.hands[defender], s.draws[s.kings] % count(s.hands[defender]))
+    drawn = blind_draw(s)
     s.kings += 1
     note_turn(s, KINGED, NO_LINE, card, drawn)
     discard(s, attacker, card)

@@ -29,7 +29,7 @@ class Kernels(NamedTuple):
     observe: Callable[[Row, int, Row], None]
     """(s, seat, observation): fill in what the seat knows."""
     reveal: Callable[[Row, Row], None]
-    """(s, hidden): fill in what the seat to move does not know."""
+    """(s, hidden): fill in the hidden cards, with seats counted from its field `anchor`."""
     resample: Callable[[Row, int, int], None]
     """(s, seat, key): draw again all that the seat does not know."""
     settle_match: Callable[[Row], None] = no_match

@@ -1,8 +1,8 @@
-"""What a seat knows, and what it does not, as named fields."""
+"""What a seat knows, as named fields."""
 
 import numpy as np
 
-from ..kernels.bits import count, mark
+from ..kernels.bits import mark
 from ..kernels.compiling import kernel
 from ..kernels.layout import Field, Layout
 from ..kernels.row import NOBODY, Row
@@ -58,17 +58,6 @@ OBSERVATION = Layout(
     Field("may_hold", (OTHERS, SLOTS), "the most that each other seat can hold", 2),
     Field("shown", (OTHERS, SLOTS), "shown in a bid or a failed throw, and not played since", 2),
     Field("levels", (2,), "in a match, the own and the other team's level", ACE, match_only=True),
-)
-
-HIDDEN = Layout(
-    Field("seat", (SEATS,), "the number of the seat to move"),
-    Field("hands", (OTHERS, SLOTS), "the other seats' cards", 2),
-    Field("lengths", (OTHERS, SUITS), "how many each has of each suit", 12),
-    Field("void", (OTHERS, SUITS), "it has none"),
-    Field("pairs", (OTHERS, SUITS), "how many pairs it has there", 4),
-    Field("points", (OTHERS, SUITS), "how many points, in fives", 8),
-    Field("kitty", (SLOTS,), "the kitty", 2),
-    Field("kitty_points", (), "its points, in fives", 16),
 )
 
 _BYTE_BITS = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(np.int8)
@@ -167,18 +156,3 @@ def observe_trick(s: Row, seat: int, o: Row) -> None:
         o.throw_failed = size(load(s.tried[s.tricks])) != s.move_size
         for other in range(SEATS):
             write_few(o.trick[offset_of(other, seat)], load(s.plays[s.tricks, other]))
-
-
-@kernel
-def reveal(s: Row, h: Row) -> None:
-    h.seat[s.seat] = 1
-    write_few(h.kitty, load(s.kitty))
-    h.kitty_points = points(load(s.kitty), s.level) // 5
-    for other in range(OTHERS):
-        hand = hand_of(s, (s.seat + 1 + other) % SEATS)
-        write_many(h.hands[other], hand)
-        for suit in range(SUITS):
-            cards = of_suit(hand, s.order, suit)
-            h.lengths[other, suit], h.void[other, suit] = min(size(cards), 12), cards.once == 0
-            h.pairs[other, suit] = min(count(cards.twice), 4)
-            h.points[other, suit] = min(points(cards, s.level) // 5, 8)
