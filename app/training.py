@@ -28,9 +28,8 @@ def run(
 ) -> None:
     flags = {"minutes": minutes, "seed": seed}
     changes = [f"{key}={value}" for key, value in flags.items() if value is not None]
-    changes += [
-        f"rules.{name}={json.dumps(value)}" for name, value in (read_rules(rules) or {}).items()
-    ]
+    chosen = sorted((read_rules(rules) or {}).items(), key=lambda option: option[0] != "preset")
+    changes += [f"rules.{name}={json.dumps(value)}" for name, value in chosen]
     changes += settings
     name = Path(source).stem
     if resume:

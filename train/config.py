@@ -41,7 +41,6 @@ class PPO(Section):
     magnet: Weight = 0.0
     explore: dict[str, Weight] = {}
     avoid: dict[str, Weight] = {}
-    wander: float = Field(default=0.0, ge=0, lt=1)
     value_weight: Weight = 0.5
     critic_reads_policy: bool = True
     critic_width: int = Field(default=128, ge=8, le=4096)
@@ -88,7 +87,7 @@ class Config(Section):
     games: int = Field(default=1024, ge=1, le=65536)
     steps: int = Field(default=16, ge=1, le=4096)
     learning_rate: Schedule = Schedule(start=2e-3, end=3e-4)
-    anneal_decisions: int = Field(default=50_000_000, ge=1)
+    anneal_decisions: int = Field(default=15_000_000, ge=1, strict=False)  # so that 2e7 will do
     max_grad_norm: Positive = 1.0
     checkpoint_seconds: Positive = 30.0
     network: Shape = Shape()
@@ -164,8 +163,9 @@ def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
     merged = dict(base)
     for key, value in changes.items():
         old = merged.get(key)
-        if key == "rules" and isinstance(old, str):
-            old = {"preset": old}
+        if key == "rules" and isinstance(value, dict):
+            # Options change the rules as they stand; a preset starts again from that preset.
+            old = {} if "preset" in value else {"preset": old} if isinstance(old, str) else old
         merged[key] = (
             _merged(old, value) if isinstance(old, dict) and isinstance(value, dict) else value
         )

@@ -32,7 +32,7 @@ class ScaledObservation(BaseFeaturesExtractor):
 
     def __init__(self, observation_space: spaces.Box, game: Game) -> None:
         super().__init__(observation_space, game.observation.size)
-        self.register_buffer("scale", Scaled(game.observation).scale)
+        self.register_buffer("scale", Scaled(game.observation).scale, persistent=False)
 
     def forward(self, observations: Tensor) -> Tensor:
         return observations * self.scale

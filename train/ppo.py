@@ -20,8 +20,6 @@ from .ranks import Ranks
 class Notes(NamedTuple):
     log_chances: Tensor
     values: np.ndarray
-    correction: np.ndarray
-    """The policy's chance of the action taken, over the chance with which it was taken."""
 
 
 def advantages(turns: list[Turn[Notes]], last_values: np.ndarray, decay: float) -> np.ndarray:
@@ -29,8 +27,8 @@ def advantages(turns: list[Turn[Notes]], last_values: np.ndarray, decay: float) 
     estimates = np.zeros((len(turns), *last_values.shape), np.float32)
     ahead = last_values
     for index, turn in reversed(list(enumerate(turns))):
-        values, correction = turn.notes.values, turn.notes.correction[:, None]
-        estimates[index] = correction * (turn.rewards + ~turn.done[:, None] * ahead - values)
+        values = turn.notes.values
+        estimates[index] = turn.rewards + ~turn.done[:, None] * ahead - values
         ahead = values + decay * estimates[index]
     return estimates
 
@@ -69,26 +67,10 @@ class PPOLearner(Learner):
         scores, situation = self.network(position.choices)
         return scores.log_softmax(1), self.critic(situation, position)
 
-    def _learns(self, position: Position) -> np.ndarray:
-        """With `wander`, one seat of each game tries actions at random, and only that seat learns.
-
-        It then also practises the lines that its policy has given up, while its opponents, whose
-        hidden cards it must judge, still play as they really would.
-        """
-        wanderer = np.arange(len(position.seat)) % self.network.game.seats
-        return (position.seat == wanderer) | (self.config.ppo.wander == 0)
-
     def _decide(self, random: np.random.Generator, position: Position) -> tuple[np.ndarray, Notes]:
         log_chances, values = self._evaluate(position)
-        policy, counts = log_chances.exp().cpu().numpy(), np.diff(position.choices.starts)[:, None]
-        uniform = (np.arange(policy.shape[1]) < counts) / counts
-        acting = policy + self.config.ppo.wander * self._learns(position)[:, None] * (
-            uniform - policy
-        )
-        places = sample_places(acting, random)
-        taken = np.arange(len(places)), places
-        correction = (policy[taken] / acting[taken]).astype(np.float32)
-        return places, Notes(log_chances, values.cpu().numpy(), correction)
+        places = sample_places(log_chances.exp().cpu().numpy(), random)
+        return places, Notes(log_chances, values.cpu().numpy())
 
     def _learn(self, turn: Turn[Notes], estimates: np.ndarray, fraction: float) -> dict[str, float]:
         ppo, position, old = self.config.ppo, turn.position, turn.notes
@@ -110,8 +92,7 @@ class PPOLearner(Learner):
             gain = gain - ppo.magnet * (chances * (log_chances - averaged)).sum(1)
 
         value_loss = (values - self.tensor(old.values + estimates)).square().mean()
-        policy_loss = -(gain * self.tensor(self._learns(position))).mean()
-        self.descend(policy_loss + ppo.value_weight * value_loss, fraction)
+        self.descend(ppo.value_weight * value_loss - gain.mean(), fraction)
         means = (value_loss, entropy.mean(), kl.mean())
         return {name: mean.item() for name, mean in zip(self.losses, means, strict=True)}
 

@@ -1,0 +1,24 @@
+"""Run by torchrun: each rank trains a little, and writes down its weights and its games."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import torch
+from paizhuo.train import load_config
+from paizhuo.train.ranks import joined
+from paizhuo.train.training import Training
+from support import TINY
+
+with joined(torch.device("cpu")) as ranks:
+    for name in sys.argv[2:]:
+        training = Training(load_config(name, TINY), ranks)
+        batch, parameters = training.learner.batch, list(training.learner.trained.parameters())
+        deals = [str(batch.table(row).record()["deal"]) for row in range(batch.size)]
+        before = torch.nn.utils.parameters_to_vector(parameters).detach().numpy()
+        for _ in range(3):
+            training.update()
+        after = torch.nn.utils.parameters_to_vector(parameters).detach().numpy()
+        np.savez(
+            Path(sys.argv[1]) / f"{name}-{ranks.rank}", deals=deals, before=before, after=after
+        )

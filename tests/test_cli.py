@@ -1,0 +1,119 @@
+import json
+import sys
+
+import pytest
+from paizhuo import arena, envs
+from paizhuo.app.cli import main
+from support import TINY, cases, deals_and_matches, finished
+
+SETTINGS = [f"--set={each}" for each in TINY]
+
+
+@pytest.fixture
+def paizhuo(monkeypatch, capsys, tmp_path):
+    """Run the command in an empty folder. Gives what it exits with, and what it prints."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["paizhuo", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, capsys.readouterr().out
+
+    return run
+
+
+def test_arena(paizhuo):
+    arguments = ["arena", "shengji", "heuristic", "random", "--deals=20", "--seed=3"]
+    expected = arena.compare(
+        "shengji", "heuristic", "random", 20, 3, {"preset": "standard", "decks": 1}
+    )
+    for rules in ("standard,decks=1", "Standard， decks = 1", '{"preset": "standard", "decks": 1}'):
+        assert json.loads(paizhuo(*arguments, "--rules", rules, "--json")[1]) == expected.to_json()
+    code, text = paizhuo(*arguments, "--rules=standard,decks=1")
+    assert code == 0 and str(expected) in text and "20 duplicate deals" in text
+
+
+def test_train_makes_a_new_folder_each_time_and_resumes_the_latest(paizhuo):
+    def train(*arguments):
+        return json.loads(paizhuo("train", *arguments, "--json")[1])
+
+    first = train("gelin", *SETTINGS, "--set=updates=1", "--rules=mini", "--seed=4")
+    second = train("gelin", *SETTINGS, "--set=updates=1")
+    resumed = train("gelin", "--resume", "--set=updates=3")
+    by_folder = train("runs/gelin", "--resume", "--set=updates=2", "--rules=mini")
+    assert [(each["run"], each["updates"]) for each in (first, second, resumed, by_folder)] == [
+        ("runs/gelin", 1),
+        ("runs/gelin-2", 1),
+        ("runs/gelin-2", 3),
+        ("runs/gelin", 2),
+    ]
+    assert "has used its budget" in paizhuo("train", "gelin", "--resume")[1]
+    assert (
+        "is of gelin, not of shengji"
+        in paizhuo("train", "shengji", "--out=runs/gelin", "--resume")[0]
+    )
+
+
+def test_rules_on_the_command_line_replace_the_configs_preset(paizhuo, tmp_path):
+    paizhuo("train", "shengji", "--rules=standard", *SETTINGS, "--set=updates=1", "--out=a")
+    assert "throws = true" in (tmp_path / "a" / "config.toml").read_text()
+    code, _ = paizhuo("train", "a/config.toml", "--rules=house", "--out=b")
+    assert code == 0 and "throws = false" in (tmp_path / "b" / "config.toml").read_text()
+    assert "cannot be resumed" in paizhuo("train", "a", "--resume", "--rules=house")[0]
+
+
+def test_demo(paizhuo, tmp_path):
+    code, text = paizhuo("demo", "--minutes=0.01", "--deals=20")
+    assert code == 0
+    assert "against random" in text and "against heuristic" in text and "returns" in text
+    assert envs.Table.from_record(envs.load_record("runs/demo-banzipao/deal.json")).over
+
+
+@deals_and_matches
+def test_replay_shows_every_move_and_the_result(paizhuo, game, settings):
+    record = finished(envs.Table(game, 0, **settings)).record()
+    envs.save_record(record, "deal.json")
+    code, text = paizhuo("replay", "deal.json", "--text")
+    deals = record.get("deals", [record])
+    moves = [move for deal in deals for move in deal["moves"]]
+    shown = [line.split(": ", 1)[1] for line in text.splitlines() if line.startswith("seat ")]
+    assert code == 0 and [line.split(" (")[0] for line in shown] == moves
+    assert text.count("  returns ") == len(deals)
+
+
+def test_replay_from_a_seat_hides_what_it_did_not_see(paizhuo):
+    record = cases("gelin")[0]["record"]
+    envs.save_record(record | {"moves": record["moves"][:12]}, "deal.json")
+    text = paizhuo("replay", "deal.json", "--seat=1")[1]
+    assert "seat 0: hide ??" in text and "seat 1: hide B6" in text and "seat 0: hide B" not in text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("arena banzipoa random random", "did you mean 'banzipao'"),
+        ("arena banzipao randon random", "did you mean 'random'"),
+        ("arena banzipao random random --rules two_bomb=true", "did you mean 'two_bombs'"),
+        ("arena banzipao random random --rules {", "not valid JSON"),
+        ("arena banzipao random random --deals 1", "deals must be"),
+        ("arena banzipao random random --match", "no matches"),
+        ("arena banzipao nowhere:policy random", "cannot import nowhere:policy"),
+        ("train banzipoa", "did you mean 'banzipao'"),
+        ("train banzipao --set stpes=3", "did you mean 'steps'"),
+        ("train banzipao --minutes -1", "greater than 0"),
+        ("train banzipao --set device=abacus", "cannot use device"),
+        ("train banzipao --set network.kind=table --set ppo.explore={}", "too large"),
+        ("train banzipao --resume", "no run to resume"),
+        ("train broken.txt", "cannot read broken.txt as TOML"),
+        ("replay absent.json", "cannot read absent.json"),
+        ("replay broken.txt", "not a JSON record"),
+        ("solve gelin", "--rules mini"),
+        ("exploit gelin random", "--rules mini"),
+    ],
+)
+def test_bad_input_gets_one_message(paizhuo, tmp_path, arguments, message):
+    (tmp_path / "broken.txt").write_text("{ neither")
+    code, text = paizhuo(*arguments.split())
+    assert message in code and "\n" not in code and text == ""
+    assert not (tmp_path / "runs").exists()

@@ -1,0 +1,89 @@
+"""Green Poker as an OpenSpiel game, and the exact figures of its mini preset."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import paizhuo.envs.openspiel  # noqa: F401 (registers the game)
+import pyspiel
+import pytest
+from paizhuo import arena, envs
+from paizhuo.app.cli import app
+from paizhuo.arena.exact import tree_of
+from typer.testing import CliRunner
+
+# One worker runs these, so that the tree is walked once.
+pytestmark = pytest.mark.xdist_group("exact")
+
+
+@pytest.mark.parametrize(
+    "parameters", [{}, {"preset": "mini"}, {"preset": "mini", "options": "betting:true"}]
+)
+def test_openspiels_own_test_passes(parameters):
+    game = pyspiel.load_game("paizhuo_gelin", parameters)
+    pyspiel.random_sim_test(game, num_sims=5, serialize=False, verbose=False)
+
+
+def test_the_tree_has_the_stated_size_and_each_information_set_its_own_observation():
+    tree = tree_of("gelin", "mini")
+    root = tree.cached.new_initial_state()
+    pending, histories = [root.child(deal) for deal in root.legal_actions()], 0
+    assert len(pending) == 36
+    while pending:
+        state = pending.pop()
+        histories += not state.is_chance_node()
+        pending += [state.child(action) for action in state.legal_actions()]
+    assert histories == 244_764
+    assert len(tree.information_sets) == 44_616
+    assert len({seen.tobytes() for seen, _ in tree.information_sets.values()}) == 44_616
+
+
+def test_solve_finds_the_value():
+    result = json.loads(
+        CliRunner().invoke(app, ["solve", "gelin", "--rules", "mini", "--json"]).stdout
+    )
+    assert result["value"] == pytest.approx(-0.52479, abs=0.002)
+    assert 0 <= result["exploitability"] <= 0.02
+
+
+def test_the_exact_value_of_random_play_is_what_the_engine_averages():
+    arguments = ["exploit", "gelin", "random", "--rules", "mini", "--json"]
+    exact = json.loads(CliRunner().invoke(app, arguments).stdout)
+    batch, returns = envs.Batch("gelin", 4096, 0, "mini"), []
+    batch.reset()
+    for _ in range(200):
+        done = batch.step(batch.sample()).done
+        returns.append(batch.game.statistics(batch.finals(done))["first_return"])
+    assert np.concatenate(returns).mean() == pytest.approx(exact["value"], abs=0.04)
+    assert exact["exploitability"] > 1
+
+
+def test_an_illegal_policy_is_named():
+    def stubborn(observation, mask):
+        return np.zeros(len(mask), int)
+
+    with pytest.raises(envs.InputError, match="stubborn chose an illegal action"):
+        arena.exploit("gelin", stubborn, "mini")
+
+
+@pytest.mark.parametrize(
+    ("game", "rules", "reason"),
+    [
+        ("gelin", None, "use --rules mini"),
+        ("gelin", {"preset": "mini", "betting": True}, "betting"),
+        ("shengji", None, "too many"),
+    ],
+)
+def test_large_games_are_refused_with_the_reason(game, rules, reason):
+    for command in (lambda: arena.solve(game, rules), lambda: arena.exploit(game, "random", rules)):
+        with pytest.raises(envs.InputError, match=reason):
+            command()
+
+
+def test_without_openspiel_the_command_says_how_to_install_it():
+    script = "import sys; sys.modules['pyspiel'] = None; from paizhuo.app.cli import main; main()"
+    arguments = [sys.executable, "-c", script, "solve", "gelin", "--rules", "mini"]
+    done = subprocess.run(arguments, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "pip install open-spiel" in done.stderr and "Traceback" not in done.stderr
