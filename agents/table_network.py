@@ -18,13 +18,14 @@ from .network import Network, Shape
 
 def _fingerprints(vectors: np.ndarray, salt: int) -> np.ndarray:
     """A 64-bit hash of each int8 vector."""
-    weights = np.array([fork(salt, place) for place in range(vectors.shape[1])])
-    prints = np.zeros(len(vectors), np.int64)
+    prints, whole_words = np.zeros(len(vectors), np.int64), vectors.shape[1] // 8 * 8
     for row in range(len(vectors)):
         total = 0
-        for place in range(len(weights)):
-            total += weights[place] * vectors[row, place]
-        prints[row] = fork(total, 0)
+        for place, word in enumerate(vectors[row, :whole_words].view(np.int64)):
+            total += fork(word + salt, place)
+        for place in range(whole_words, vectors.shape[1]):
+            total += fork(vectors[row, place] + salt, place)
+        prints[row] = total
     return prints
 
 

@@ -225,7 +225,8 @@ class Batch:
         chosen = np.asarray(rows)
         if chosen.ndim == 1 and (chosen.dtype.kind in "iu" or not chosen.size):
             chosen = chosen.astype(np.int64)
-            if (np.diff(chosen, prepend=-1, append=self.size) > 0).all():
+            rising = (chosen[1:] > chosen[:-1]).all()
+            if not chosen.size or (rising and chosen[0] >= 0 and chosen[-1] < self.size):
                 return chosen
         raise InputError(f"rows must be rising whole numbers from 0 to {self.size - 1}")
 

@@ -71,7 +71,10 @@ def test_the_banzipao_heuristic_keeps_a_bomb_for_a_trick_worth_taking():
     assert heuristic_move(small) == "pass"
     long = "3S 4S 5S 6S 7S 8D 9S TS JS QS KS"
     assert (
-        heuristic_move(banzipao(long.replace("7S", ""), hand, "2H", moves=[*ALL_PASS, "call 2H", long])) == "8S 8H 8C"
+        heuristic_move(
+            banzipao(long.replace("7S", ""), hand, "2H", moves=[*ALL_PASS, "call 2H", long])
+        )
+        == "8S 8H 8C"
     )
 
 

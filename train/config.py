@@ -39,6 +39,7 @@ class PPO(Section):
     entropy: Schedule = Schedule(start=0.05, end=0.01)
     kl: Weight = 0.0
     magnet: Weight = 0.0
+    magnet_updates: int = Field(default=20, ge=1)
     explore: dict[str, Weight] = {}
     avoid: dict[str, Weight] = {}
     value_weight: Weight = 0.5
@@ -62,7 +63,7 @@ class SB3(Section):
     gae_lambda: float = Field(default=0.95, ge=0, le=1)
     entropy: Schedule = Schedule(start=0.02, end=0.01)
     pool: int = Field(default=8, ge=1, le=256)
-    snapshot_updates: int = Field(default=10, ge=1)
+    snapshot_updates: int = Field(default=3, ge=1)
 
 
 class Evaluation(Section):
@@ -88,6 +89,7 @@ class Config(Section):
     steps: int = Field(default=16, ge=1, le=4096)
     learning_rate: Schedule = Schedule(start=2e-3, end=3e-4)
     anneal_decisions: int = Field(default=15_000_000, ge=1, strict=False)  # so that 2e7 will do
+    averaging: float = Field(default=0.1, gt=0, le=1)
     max_grad_norm: Positive = 1.0
     checkpoint_seconds: Positive = 30.0
     network: Shape = Shape()

@@ -45,6 +45,16 @@ def matrix_precision(precision: str) -> Iterator[None]:
 
 
 @contextlib.contextmanager
+def one_dnn(enabled: bool) -> Iterator[None]:
+    backend = cast(Any, torch.backends.mkldnn)
+    before, backend.enabled = backend.enabled, enabled
+    try:
+        yield
+    finally:
+        backend.enabled = before
+
+
+@contextlib.contextmanager
 def torch_settings(threads: int, device: torch.device) -> Iterator[None]:
     """Set torch up for a run that can be repeated exactly, and put it back afterwards."""
     before = torch.get_num_threads(), torch.are_deterministic_algorithms_enabled()

@@ -16,9 +16,6 @@ from ..envs import Batch, get_game
 from .config import Config
 from .ranks import Ranks
 
-AVERAGING = 10
-"""The averaged weights lean on about the last 1 / AVERAGING of the updates, however many."""
-
 
 class Lesson(NamedTuple):
     """What one update did."""
@@ -63,11 +60,14 @@ class Learner(ABC):
         self.optimiser.param_groups[0]["lr"] = self.config.learning_rate.at(fraction)
         self.optimiser.step()
 
-    @torch.no_grad()
     def average(self, updates: int) -> None:
-        for mean, now in zip(self.averaged.parameters(), self.network.parameters(), strict=True):
-            mean.lerp_(now, AVERAGING / (updates + AVERAGING - 1))
-            check_finite(mean)
+        """The averaged weights lean on about the last `averaging` of the updates, however many."""
+        self.follow(self.averaged, 1 / (1 + self.config.averaging * (updates - 1)))
+
+    @torch.no_grad()
+    def follow(self, follower: Network, rate: float) -> None:
+        for slow, now in zip(follower.parameters(), self.network.parameters(), strict=True):
+            check_finite(slow.lerp_(now, rate))
 
     def state(self) -> dict[str, Tensor]:
         """All but the averaged weights, which are the agent's, and the games."""

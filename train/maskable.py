@@ -14,6 +14,7 @@ from ..agents.network_agent import NetworkAgent
 from ..agents.weights import under
 from ..envs import Game, get_game
 from .config import Config
+from .hardware import one_dnn
 from .learner import Learner, Lesson, check_finite
 from .ranks import Ranks
 from .sb3 import CardVecEnv  # first, since it says how to install what follows
@@ -38,6 +39,13 @@ class ScaledObservation(BaseFeaturesExtractor):
         return observations * self.scale
 
 
+class Opponent(NetworkAgent):
+    def choose(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
+        # Most calls are for the last few games of a step, where oneDNN's set-up is the main cost.
+        with one_dnn(len(mask) >= 64):
+            return super().choose(observation, mask)
+
+
 class MaskableLearner(Learner):
     losses = ("value_loss", "entropy", "kl")
 
@@ -45,7 +53,7 @@ class MaskableLearner(Learner):
         game = get_game(config.game)
         self.mixed = game.mixed_strategy
         network = PlainNetwork(game, config.network)
-        self.opponent = NetworkAgent("the pool", copy.deepcopy(network), {}, True, 0)
+        self.opponent = Opponent("the pool", copy.deepcopy(network), {}, True, 0)
         self.opponent.network.to(ranks.device)
         self.vec_env = CardVecEnv(
             game.name,

@@ -1,6 +1,8 @@
 """Proximal policy optimisation in self-play, with a critic that sees every hand."""
 
+import copy
 import functools
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +12,7 @@ from torch import Tensor, nn
 from ..agents.choices import describer
 from ..agents.network import NO_OPTION
 from ..agents.network_agent import sample_places
+from ..agents.weights import under
 from .collection import Position, SelfPlay, Turn
 from .config import Config
 from .critics import Critic, NetworkCritic, TableCritic
@@ -51,6 +54,7 @@ class PPOLearner(Learner):
         super().__init__(
             config, ranks, network, nn.ModuleList([network, self.critic]), self.play.batch
         )
+        self.magnet = copy.deepcopy(self.averaged) if config.ppo.magnet else None
 
     def update(self, fraction: float, random: np.random.Generator) -> Lesson:
         decide = functools.partial(self._decide, random)
@@ -61,7 +65,18 @@ class PPOLearner(Learner):
         # One step of all the games is a minibatch: its rows are already independent.
         order = [i for _ in range(self.config.ppo.epochs) for i in random.permutation(len(turns))]
         losses = [self._learn(turns[i], estimates[i], fraction) for i in order]
+        if self.magnet is not None:
+            self.follow(self.magnet, 1 / self.config.ppo.magnet_updates)
         return Lesson(len(turns) * self.config.games, losses, [turn.finals for turn in turns])
+
+    def state(self) -> dict[str, Tensor]:
+        magnet = {} if self.magnet is None else self.magnet.state_dict(prefix="magnet.")
+        return super().state() | magnet
+
+    def restore(self, averaged: Mapping[str, Tensor], state: Mapping[str, Tensor]) -> None:
+        super().restore(averaged, state)
+        if self.magnet is not None:
+            self.magnet.load_state_dict(under("magnet.", state))
 
     def _evaluate(self, position: Position) -> tuple[Tensor, Tensor]:
         scores, situation = self.network(position.choices)
@@ -86,10 +101,10 @@ class PPOLearner(Learner):
         gain = gain + ppo.entropy.at(fraction) * entropy - ppo.kl * kl
         if self.explore.any():
             gain = gain + self._barrier(position, log_chances)
-        if ppo.magnet:
-            # A pull towards the averaged policy damps cycling, and does not move an equilibrium.
-            averaged = self.averaged(position.choices).scores.log_softmax(1)
-            gain = gain - ppo.magnet * (chances * (log_chances - averaged)).sum(1)
+        if self.magnet is not None:
+            # A pull towards the recent policy damps cycling, and does not move an equilibrium.
+            recent = self.magnet(position.choices).scores.log_softmax(1)
+            gain = gain - ppo.magnet * (chances * (log_chances - recent)).sum(1)
 
         value_loss = (values - self.tensor(old.values + estimates)).square().mean()
         self.descend(ppo.value_weight * value_loss - gain.mean(), fraction)
