@@ -13,6 +13,7 @@ from typing import Annotated
 import pyspiel
 import rlcard
 import typer
+
 from paizhuo import envs
 
 Contender = Callable[[], tuple[int, int]]

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+
 from paizhuo import envs
 from paizhuo.envs.errors import check_keys
 from paizhuo.envs.kernels.chance import draw

@@ -193,7 +193,8 @@ class Batch:
         if np.isin(self._progress["number"], list(self._given)).any():
             raise InputError("a position cannot hold given deals; use table(row).record()")
         steps = self._progress["steps"].copy()
-        actions = self._history[:, : steps.max()].copy()
+        taken = np.arange(steps.max()) < steps[:, None]
+        actions = self._history[:, : steps.max()] * taken
         return {"numbers": self.numbers(), "steps": steps, "actions": actions}
 
     def restore(self, numbers: np.ndarray, steps: np.ndarray, actions: np.ndarray) -> Step:

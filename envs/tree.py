@@ -101,7 +101,8 @@ class Node:
 
     def decision_rows(self) -> np.ndarray:
         """A row for every history from here on in which a seat is to move."""
-        found, pending = [], [self]
+        found = []
+        pending: list[Node] = [self]
         while pending:
             node = pending.pop()
             if node.outcomes:

@@ -4,8 +4,9 @@ import os
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import pytest
-from paizhuo.train import load_config, train
 from support import TINY
+
+from paizhuo.train import load_config, train
 
 
 @pytest.fixture(scope="session")

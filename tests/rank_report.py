@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from support import TINY
+
 from paizhuo.train import load_config
 from paizhuo.train.ranks import joined
 from paizhuo.train.training import Training
-from support import TINY
 
 with joined(torch.device("cpu")) as ranks:
     for name in sys.argv[2:]:

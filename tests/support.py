@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
 from paizhuo import envs
 
 ROOT = Path(__file__).parent.parent

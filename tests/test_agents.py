@@ -5,14 +5,15 @@ import numpy as np
 import pytest
 import safetensors.torch
 import torch
+from stacking import banzipao, shengji
+from support import every_game, every_preset, every_variant, fields, python, random_walk
+
 from paizhuo import agents, arena, envs
 from paizhuo.agents.choices import describer
 from paizhuo.agents.shengji import heuristic as shengji_heuristic
 from paizhuo.agents.shengji.reading import read_view
 from paizhuo.envs.kernels.compiling import compile_loop
 from paizhuo.envs.shengji.piles import contains
-from stacking import banzipao, shengji
-from support import every_game, every_preset, every_variant, fields, python, random_walk
 
 ALL_PASS = ["pass"] * 4
 

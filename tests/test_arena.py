@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 import scipy.stats
+from support import MATCH_GAMES, TINY, every_preset
+
 from paizhuo import agents, arena, envs
 from paizhuo.arena import duplicate
 from paizhuo.train import load_config, train
-from support import MATCH_GAMES, TINY, every_preset
 
 
 def first_legal(observation, mask):

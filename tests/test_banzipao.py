@@ -5,10 +5,11 @@ from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
-from paizhuo import agents, envs
-from paizhuo.envs.banzipao import patterns
 from stacking import banzipao
 from support import fields, legal_moves, random_walk
+
+from paizhuo import agents, envs
+from paizhuo.envs.banzipao import patterns
 
 RANKS = "3456789TJQKA2"
 SOLO, ALL_PASS = ["solo", "pass"], ["pass"] * 4

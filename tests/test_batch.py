@@ -7,8 +7,9 @@ import random
 
 import numpy as np
 import pytest
-from paizhuo import envs
 from support import MATCH_GAMES, deals_and_matches, every_game, every_variant
+
+from paizhuo import envs
 
 
 def played(batch, steps):

@@ -2,9 +2,10 @@ import json
 import sys
 
 import pytest
+from support import TINY, cases, deals_and_matches, finished
+
 from paizhuo import arena, envs
 from paizhuo.app.cli import main
-from support import TINY, cases, deals_and_matches, finished
 
 SETTINGS = [f"--set={each}" for each in TINY]
 

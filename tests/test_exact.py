@@ -5,13 +5,14 @@ import subprocess
 import sys
 
 import numpy as np
-import paizhuo.envs.openspiel  # noqa: F401 (registers the game)
 import pyspiel
 import pytest
+from typer.testing import CliRunner
+
+import paizhuo.envs.openspiel  # noqa: F401 (registers the game)
 from paizhuo import arena, envs
 from paizhuo.app.cli import app
 from paizhuo.arena.exact import tree_of
-from typer.testing import CliRunner
 
 # One worker runs these, so that the tree is walked once.
 pytestmark = pytest.mark.xdist_group("exact")

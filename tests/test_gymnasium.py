@@ -7,15 +7,16 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode
-from paizhuo import agents, envs
-from paizhuo.agents.gym import make_env
-from paizhuo.envs.vector import SeatVectorEnv
-from paizhuo.train.sb3 import CardVecEnv
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from stable_baselines3.common.env_checker import check_env as check_sb3_env
 from stable_baselines3.common.vec_env import SubprocVecEnv
 from support import deals_and_matches, every_game
+
+from paizhuo import agents, envs
+from paizhuo.agents.gym import make_env
+from paizhuo.envs.vector import SeatVectorEnv
+from paizhuo.train.sb3 import CardVecEnv
 
 
 def make(game, **settings):

@@ -5,9 +5,10 @@ import warnings
 import numpy as np
 import pettingzoo
 import pytest
-from paizhuo import envs
 from pettingzoo.test import api_test, seed_test
 from support import MATCH_GAMES, deals_and_matches, every_game, every_preset, random_action
+
+from paizhuo import envs
 
 
 def make(game, **settings):

@@ -34,7 +34,7 @@ def test_imports_run_one_way(layer):
     [
         ("import paizhuo.envs", ["torch", "matplotlib", "pyspiel", "paizhuo.agents"]),
         (
-            "import gymnasium, paizhuo.envs, paizhuo.arena; gymnasium.make('paizhuo/gelin-v0').reset()",
+            "import gymnasium, paizhuo.arena; gymnasium.make('paizhuo/gelin-v0').reset()",
             ["torch"],
         ),
         ("import paizhuo.app.cli", ["numpy", "torch"]),

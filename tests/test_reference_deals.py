@@ -1,8 +1,9 @@
 """Whole deals on which two separate implementations of the rules agree."""
 
 import pytest
-from paizhuo import envs
 from support import cases
+
+from paizhuo import envs
 
 
 @pytest.mark.parametrize(

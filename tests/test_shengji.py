@@ -5,11 +5,12 @@ from itertools import product
 
 import numpy as np
 import pytest
+from stacking import shengji, shengji_deal
+from support import cases, fields, finished, legal_moves, random_walk
+
 from paizhuo import agents, envs
 from paizhuo.envs.shengji import naming, piles
 from paizhuo.envs.shengji.scoring import bankers_return
-from stacking import shengji, shengji_deal
-from support import cases, fields, finished, legal_moves, random_walk
 
 LEVELS = "23456789TJQKA"
 OPTIONS = ("must_trump", "bury_points", "throws", "mixed_jokers")

@@ -5,11 +5,12 @@ import re
 from collections import Counter
 
 import pytest
-from paizhuo import envs
-from paizhuo.envs.shengji.naming import DECK
 from shengji_oracle import RANKS, Oracle, sub_multisets
 from stacking import filled, shengji
 from support import legal_moves
+
+from paizhuo import envs
+from paizhuo.envs.shengji.naming import DECK
 
 
 def reached(table):

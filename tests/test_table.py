@@ -5,7 +5,6 @@ import random
 
 import numpy as np
 import pytest
-from paizhuo import envs
 from support import (
     MATCH_GAMES,
     cases,
@@ -15,6 +14,8 @@ from support import (
     finished,
     random_walk,
 )
+
+from paizhuo import envs
 
 
 def views(table, seat):

@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 import safetensors.torch
 import torch
+from support import TINY
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
 from paizhuo import agents, arena, envs
 from paizhuo.train import RunFolder, load_config, ppo, runs, train
 from paizhuo.train.collection import Turn
 from paizhuo.train.config import shipped_configs
-from support import TINY
-from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 
 def tiny(name, *changes):

@@ -16,6 +16,8 @@ from ..envs import Batch, get_game
 from .config import Config
 from .ranks import Ranks
 
+DIVERGED = "training diverged, and its last checkpoint is kept; try a lower learning_rate"
+
 
 class Lesson(NamedTuple):
     """What one update did."""
@@ -98,6 +100,4 @@ def new_network(config: Config) -> Network:
 
 def check_finite(tensor: Tensor) -> None:
     if not tensor.isfinite().all():
-        raise FloatingPointError(
-            "training diverged, and its last checkpoint is kept; try a lower learning_rate"
-        )
+        raise FloatingPointError(DIVERGED)

@@ -15,7 +15,7 @@ from ..agents.weights import under
 from ..envs import Game, get_game
 from .config import Config
 from .hardware import one_dnn
-from .learner import Learner, Lesson, check_finite
+from .learner import DIVERGED, Learner, Lesson, check_finite
 from .ranks import Ranks
 from .sb3 import CardVecEnv  # first, since it says how to install what follows
 
@@ -24,6 +24,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 
+NEVER = 2**62
 LATEST_SHARE = 0.5
 """Of the updates, those played against the newest snapshot."""
 
@@ -87,7 +88,7 @@ class MaskableLearner(Learner):
         finals: list[np.ndarray] = []
         self.vec_env.env.on_finished = finals.append
         with _global_generators_seeded(int(random.integers(2**32))):
-            model.learn(config.steps * config.games, reset_num_timesteps=False, log_interval=None)  # pyright: ignore[reportArgumentType]
+            self._learn(config.steps * config.games)
         self.updates += 1
         logged = model.logger.name_to_value
         losses = {
@@ -110,6 +111,15 @@ class MaskableLearner(Learner):
         snapshots = (under(f"pool.{place}.", state) for place in range(self.config.sb3.pool))
         self.pool, self.updates = [each for each in snapshots if each], int(state["updates"])
         self._take_up(self.vec_env.env.resume()[0])
+
+    def _learn(self, decisions: int) -> None:
+        try:
+            self.model.learn(decisions, reset_num_timesteps=False, log_interval=NEVER)
+        except ValueError as error:
+            # This is how torch's distributions refuse scores that are not finite.
+            if "to satisfy the constraint" in str(error):
+                raise FloatingPointError(DIVERGED) from error
+            raise
 
     def _take_up(self, observations: np.ndarray) -> None:
         """Tell SB3 where the games stand, or it would reset them."""

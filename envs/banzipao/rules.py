@@ -68,7 +68,7 @@ def holder(s: Row, card: int) -> int:
 
 @kernel
 def dealt_to(s: Row, seat: int) -> int:
-    return s.hands[seat] | s.played[seat]
+    return s.hands[seat] + s.played[seat]  # the two share no card
 
 
 @kernel
