@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from ..envs import Game, Rules
 from ..envs.kernels.chance import fork
 from ..envs.kernels.compiling import compile_loop
-from ..envs.tree import small_game_root
+from ..envs.tree import all_positions
 from .choices import Choices
 from .network import Network, Shape
 
@@ -40,9 +40,15 @@ def _option_keys(choices: Choices) -> np.ndarray:
 
 def all_keys(game: Game, rules: Rules) -> Tensor:
     """The key of every option in the game, ascending."""
-    root = small_game_root(game.name, rules)
-    _, observations, masks = root.engine.look(root.decision_rows())
-    return torch.from_numpy(np.unique(_option_keys(Choices.bare(observations, masks))))
+    observation, mask, _ = all_positions(game, rules)
+    return torch.from_numpy(np.unique(_option_keys(Choices.bare(observation, mask))))
+
+
+def places_in(keys: Tensor, wanted: np.ndarray) -> np.ndarray:
+    """Where each wanted key is among the ascending keys; one past their end if it is not there."""
+    known = keys.cpu().numpy()
+    places = np.searchsorted(known, wanted)
+    return np.where(known.take(places, mode="clip") == wanted, places, len(known))
 
 
 class TableNetwork(Network):
@@ -56,11 +62,8 @@ class TableNetwork(Network):
 
     def choices(self, observation: np.ndarray, mask: np.ndarray) -> Choices:
         """An option's one feature is its place in the table."""
-        choices, keys = Choices.bare(observation, mask), self.keys.cpu().numpy()
-        wanted = _option_keys(choices)
-        places = np.searchsorted(keys, wanted)
-        found = keys.take(places, mode="clip") == wanted
-        return choices._replace(features=np.where(found, places, len(keys)))
+        choices = Choices.bare(observation, mask)
+        return choices._replace(features=places_in(self.keys, _option_keys(choices)))
 
     def score(self, choices: Choices, owner: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
         scores = self.scores.index_select(0, torch.from_numpy(choices.features).to(owner.device))

@@ -1,15 +1,22 @@
 """A game as a tree whose chance events are nodes of their own, for exact solvers."""
 
+import functools
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .engine import Engine
 from .errors import IllegalMove, InputError
-from .game import ExplicitChance
+from .game import ExplicitChance, Game
 from .kernels.row import copy_rows
 from .options import Rules
+
+
+class Positions(NamedTuple):
+    observation: np.ndarray
+    action_mask: np.ndarray
+    hidden: np.ndarray
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -100,15 +107,19 @@ class Node:
         )
 
     def decision_rows(self) -> np.ndarray:
-        """A row for every history from here on in which a seat is to move."""
-        found = []
+        """A row for every history from here on in which a seat is to move, under each next draw."""
+        found = set()
         pending: list[Node] = [self]
         while pending:
             node = pending.pop()
             if node.outcomes:
                 pending += map(node.child, range(node.outcomes))
+                for outcome in range(0 if node.waiting is None else node.outcomes):
+                    rows = copy_rows(node._row)
+                    self.chance.fix_draw(rows[0], outcome)
+                    found.add(rows.tobytes())
             elif not node.over:
-                found.append(node._row.tobytes())
+                found.add(node._row.tobytes())
                 pending += map(node.child, node.legal_actions)
         return np.frombuffer(bytearray().join(found), self.engine.game.row)
 
@@ -139,3 +150,15 @@ def small_game_root(game: str, rules: Rules) -> Node:
     if reason:
         raise InputError(f"{game} is too large to walk exactly: {reason}")
     return Node.root(engine)
+
+
+@functools.lru_cache(maxsize=1)
+def _positions(game: str, options: tuple[tuple[str, Any], ...]) -> Positions:
+    root = small_game_root(game, dict(options))
+    rows = root.decision_rows()
+    return Positions(*root.engine.look(rows)[1:], root.engine.hidden(rows))
+
+
+def all_positions(game: Game, rules: Rules) -> Positions:
+    """Every position of a small game, in no order. The last answer is kept."""
+    return _positions(game.name, tuple(game.rulebook.resolve(rules).items()))

@@ -7,11 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from ..agents.network import Scaled
-from ..agents.table_network import fingerprints
-from ..envs import Game
+from ..agents.table_network import fingerprints, places_in
+from ..envs import Game, Rules
+from ..envs.tree import all_positions
 from .collection import Position
-
-TABLE_SLOTS = 2**19
 
 
 class Critic(nn.Module, ABC):
@@ -54,12 +53,22 @@ class NetworkCritic(Critic):
 
 
 class TableCritic(Critic):
-    """For a table policy. States that hash to one slot share a value, which mostly adds noise."""
+    """For a table policy: a value for every position."""
 
-    def __init__(self, game: Game) -> None:
+    keys: Tensor
+
+    def __init__(self, game: Game, rules: Rules) -> None:
         super().__init__(game)
-        self.values = nn.Parameter(torch.zeros(TABLE_SLOTS, game.seats))
+        # Values are counted from the anchor, so which seat that is makes no difference.
+        self._matters = game.hidden.each(lambda field: field.name != "anchor").astype(np.int8)
+        observation, _, hidden = all_positions(game, rules)
+        keys = torch.from_numpy(np.unique(self._keys(observation, hidden)))
+        self.register_buffer("keys", keys, persistent=False)
+        self.values = nn.Parameter(torch.zeros(len(keys), game.seats))
+
+    def _keys(self, observation: np.ndarray, hidden: np.ndarray) -> np.ndarray:
+        return fingerprints(observation, 0) ^ fingerprints(hidden * self._matters, 1)
 
     def from_anchor(self, situation: Tensor, observation: np.ndarray, hidden: np.ndarray) -> Tensor:
-        slots = (fingerprints(observation, 0) ^ fingerprints(hidden, 1)) % TABLE_SLOTS
-        return self.values.index_select(0, torch.from_numpy(slots).to(self.values.device))
+        places = places_in(self.keys, self._keys(observation, hidden))
+        return self.values.index_select(0, torch.from_numpy(places).to(self.values.device))

@@ -43,7 +43,7 @@ class PPOLearner(Learner):
         network = new_network(config)
         game, shape = network.game, config.network
         if shape.kind == "table":
-            self.critic: Critic = TableCritic(game)
+            self.critic: Critic = TableCritic(game, config.rules)
         else:
             self.critic = NetworkCritic(
                 game, shape.width * config.ppo.critic_reads_policy, config.ppo.critic_width
