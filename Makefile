@@ -17,6 +17,7 @@ lint: .venv/installed-dev
 
 benchmark: .venv/installed-dev
 	$(BIN)/python benchmarks/random_play.py
+	$(BIN)/python benchmarks/worst_hand.py
 
 docs: .venv/installed
 	$(BIN)/python docs/field_tables.py
