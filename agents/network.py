@@ -23,6 +23,8 @@ class Shape(BaseModel):
     width: int = Field(default=128, ge=8, le=4096)
     blocks: int = Field(default=1, ge=0, le=32)
     option_width: int = Field(default=48, ge=8, le=1024)
+    cutoff: float = Field(default=0.0, ge=0, le=1)
+    """An agent drops the actions whose chance is under this share of the likeliest one's."""
 
 
 class Scaled(nn.Module):

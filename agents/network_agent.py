@@ -48,4 +48,7 @@ class NetworkAgent(Agent):
     @torch.inference_mode()
     def _policy(self, observation: np.ndarray, mask: np.ndarray) -> tuple[Choices, np.ndarray]:
         choices = self.network.choices(observation, mask)
-        return choices, self.network(choices).scores.softmax(1).cpu().numpy()
+        chances = self.network(choices).scores.softmax(1).cpu().numpy()
+        # Training keeps bad moves in play to learn the replies. The agent need not make them.
+        least = self.network.shape.cutoff * chances.max(axis=1, keepdims=True)
+        return choices, np.where(chances < least, 0, chances)

@@ -72,7 +72,7 @@ def rates(play: Contender, seconds: float) -> tuple[float, float]:
 
 
 def main(
-    rounds: int = 7, seconds: Annotated[float, typer.Option(help="For each turn.")] = 0.5
+    rounds: int = 5, seconds: Annotated[float, typer.Option(help="For each turn.")] = 0.4
 ) -> None:
     contenders = {REFERENCE: open_spiel(), "RLCard doudizhu": rl_card()} | {
         f"paizhuo {name} ({preset})": paizhuo(name, preset)

@@ -10,6 +10,8 @@ from support import every_game, every_preset, every_variant, fields, python, ran
 
 from paizhuo import agents, arena, envs
 from paizhuo.agents.choices import describer
+from paizhuo.agents.network import PlainNetwork, Shape
+from paizhuo.agents.network_agent import NetworkAgent
 from paizhuo.agents.shengji import heuristic as shengji_heuristic
 from paizhuo.agents.shengji.reading import read_view
 from paizhuo.envs.kernels.compiling import compile_loop
@@ -235,6 +237,23 @@ def test_weights_that_do_not_fit_are_refused_by_name(tiny_run, tmp_path):
         file.write_bytes(content)
         with pytest.raises(envs.InputError, match=message):
             agents.load(file, "banzipao")
+
+
+@pytest.mark.parametrize(("cutoff", "kept"), [(0.0, 3), (0.02, 2)])
+def test_a_mixed_network_samples_its_policy_above_the_cutoff(cutoff, kept):
+    table = envs.Table("gelin", 0)
+    network = PlainNetwork(table.game, Shape(kind="plain", cutoff=cutoff))
+    legal, weights = np.flatnonzero(table.action_mask), np.array([3, 1, 0.05, 1e-9, 1e-9, 1e-9])
+    with torch.no_grad():
+        network.head.weight.zero_()
+        network.head.bias[legal] = torch.tensor(weights).log().float()
+    agent, seen = NetworkAgent("it", network, {}, True, 0), table.observe(table.seat)
+    expected = np.zeros(table.game.actions)
+    expected[legal[:kept]] = weights[:kept] / weights[:kept].sum()
+    assert agent.probabilities(seen, table.action_mask) == pytest.approx(expected, abs=1e-6)
+    actions = agent.act(np.tile(seen, (8000, 1)), np.tile(table.action_mask, (8000, 1)))
+    assert set(actions) == set(legal[:kept])
+    assert (actions == legal[0]).mean() == pytest.approx(expected[legal[0]], abs=0.02)
 
 
 def test_an_unknown_agent_suggests_the_nearest():
