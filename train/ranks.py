@@ -1,6 +1,7 @@
 """The processes of one run, as `torchrun` starts them. Without it, there is one."""
 
 import contextlib
+import importlib
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -75,8 +76,12 @@ def joined(device: torch.device) -> Iterator[Ranks]:
     if device.type == "cuda" and device.index is None:
         device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
         torch.cuda.set_device(device)
+    # An optimiser imports this. Done later, that would pin the group in its default arguments,
+    # and the group's threads could abort the process as the interpreter shuts down.
+    importlib.import_module("torch.distributed.nn")
     distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
     try:
         yield Ranks(device, distributed.get_rank(), distributed.get_world_size())
+        distributed.barrier()  # nobody leaves while the others still read from it
     finally:
         distributed.destroy_process_group()
