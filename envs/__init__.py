@@ -5,11 +5,13 @@ import pettingzoo
 
 from . import banzipao, gelin, shengji
 from .batch import Batch, Step
-from .errors import IllegalMove, InputError
+from .errors import IllegalMove, InputError, PolicyError
 from .game import GAMES, Game, get_game
 from .options import Rules
 from .records import load_record, save_record
+from .replays import Replay
 from .table import Table
+from .worlds import Viewpoint
 
 __all__ = [
     "GAMES",
@@ -17,9 +19,12 @@ __all__ = [
     "Game",
     "IllegalMove",
     "InputError",
+    "PolicyError",
+    "Replay",
     "Rules",
     "Step",
     "Table",
+    "Viewpoint",
     "get_game",
     "load_record",
     "register",

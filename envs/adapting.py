@@ -6,9 +6,10 @@ from gymnasium import spaces
 
 from .errors import InputError, unknown
 from .kernels.layout import Layout
+from .pictures import draw
 from .table import Table
 
-RENDER_MODES = ["ansi", "human"]
+RENDER_MODES = ["ansi", "human", "rgb_array"]
 
 
 def box(*layouts: Layout) -> spaces.Box:
@@ -24,12 +25,15 @@ def checked_render_mode(mode: str | None) -> str | None:
     return mode
 
 
-def show(table: Table, seat: int, mode: str | None) -> str | None:
+def show(table: Table, seat: int, mode: str | None) -> str | np.ndarray | None:
     """Render a seat's view, or all the cards once the game is over."""
     if mode is None:
         gymnasium.logger.warn('render() needs a render_mode, such as "ansi", in make()')
         return None
-    text = table.render(None if table.over else seat)
+    viewer = None if table.over else seat
+    if mode == "rgb_array":
+        return draw(table.scene(viewer), seat).rgb()
+    text = table.render(viewer)
     if mode == "ansi":
         return text
     print(text, end="\n\n")

@@ -34,6 +34,7 @@ class CardEnv(AECEnv[str, dict[str, np.ndarray], Any]):
         self.metadata = {
             "name": f"{game}_v{self.game.version}",
             "render_modes": RENDER_MODES,
+            "render_fps": 1,
             "is_parallelizable": False,
         }
         self.possible_agents = [f"player_{seat}" for seat in range(self.game.seats)]
@@ -87,28 +88,31 @@ class CardEnv(AECEnv[str, dict[str, np.ndarray], Any]):
                 raise IllegalMove("the game is over: step(None) once for each agent, then reset()")
             self._was_dead_step(action)
             return
-        move = table.step(action)
+        if self.render_mode != "human":
+            table.advance(action)
+        elif table.step(action) is not None:
+            self.render()
         self.agent_selection = self.possible_agents[table.seat]
         if table.over:
             self.rewards = dict(zip(self.agents, table.returns, strict=True))
             self._accumulate_rewards()
             self.terminations = dict.fromkeys(self.agents, not table.truncated)
             self.truncations = dict.fromkeys(self.agents, table.truncated)
-        if self.render_mode == "human" and move is not None:
-            self.render()
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:
         if agent not in self.possible_agents:
             raise InputError(unknown("agent", agent, self.possible_agents))
         seat, table = self.possible_agents.index(agent), self.table
-        # Only the mover has a mask: another seat's would give away the mover's cards.
-        mask = table.action_mask if seat == table.seat else np.zeros(self.game.actions, np.bool_)
-        return {"observation": table.observe(seat), "action_mask": mask.view(np.int8)}
+        if seat == table.seat:
+            observation, mask = table.look()
+        else:  # no mask, which would give away the mover's cards
+            observation, mask = table.observe(seat), np.zeros(self.game.actions, np.bool_)
+        return {"observation": observation, "action_mask": mask.view(np.int8)}
 
     def state(self) -> np.ndarray:
         return self.table.state()
 
-    def render(self) -> str | None:
+    def render(self) -> str | np.ndarray | None:
         """The table as the agent to move sees it, and with all cards up once it is over."""
         return show(self.table, self.table.seat, self.render_mode)
 

@@ -1,10 +1,6 @@
 """Many games stepped together, each dealt again as soon as it ends."""
 
-import functools
-import os
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +8,11 @@ import numpy as np
 from .engine import LAST_DEAL_NUMBER, Engine
 from .errors import IllegalMove, InputError, whole_number
 from .kernels.loops import PROGRESS
+from .kernels.row import copy_rows, take_rows
 from .options import Rules
 from .table import Table
+from .threads import in_threads
+from .worlds import Viewpoint, Worlds
 
 LARGEST_BATCH = 2**20
 MOST_THREADS = 256
@@ -111,9 +110,7 @@ class Batch:
     def look(self, rows: Any = None) -> Step:
         """The present position again, without rewards: of all rows, or of these."""
         chosen = self._chosen(rows)
-        step, views = self._fresh_step(len(chosen))
-        self.game.loops.look(self._started(), chosen, step.seat, views, step.action_mask)
-        return step
+        return Step(*self._engine.look(self._started(), chosen), *self._no_endings(len(chosen)))
 
     def step(self, actions: Any, rows: Any = None) -> Step:
         """Make one action in each row. If any is illegal, no row changes.
@@ -122,39 +119,21 @@ class Batch:
         """
         games, chosen = self._started(), self._chosen(rows)
         actions = self._checked(actions, chosen)
-        loops, engine = self.game.loops, self._engine
-        step, views = self._fresh_step(len(chosen))
-
-        def advance(part: slice) -> None:
-            loops.advance(
-                games,
-                self._progress,
-                self._history,
-                self._finals,
-                chosen[part],
-                actions[part],
-                step.rewards[part],
-                step.done[part],
-                step.truncated[part],
-                engine.blank,
-                engine.key,
-                self.size,
-                self._skip_forced,
-            )
-            loops.look(games, chosen[part], step.seat[part], views[part], step.action_mask[part])
-
-        edges = [len(chosen) * part // self._threads for part in range(self._threads + 1)]
-        mine, *others = (slice(*edge) for edge in pairwise(edges))
-        waiting = [_pool(os.getpid(), len(others)).submit(advance, part) for part in others]
-        advance(mine)
-        for future in waiting:
-            future.result()
-        return step
+        engine, size = self._engine, len(chosen)
+        sight, endings = engine.blank_sight(size), self._no_endings(size)
+        state = games, self._progress, self._history, self._finals
+        dealing = engine.blank, engine.key, self.size, self._skip_forced
+        advance = self.game.loops.advance
+        in_threads(
+            self._threads, size, advance, *state, chosen, actions, *sight, *endings, *dealing
+        )
+        return Step(*sight.handed_out(), *endings)
 
     def sample(self) -> np.ndarray:
         """A uniformly random legal action for each row."""
-        actions = np.empty(self.size, np.int64)
-        self.game.loops.sample(self._started(), self._random.random(self.size), actions)
+        games, loop = self._started(), self.game.loops.sample
+        actions, uniform = np.empty(self.size, np.int64), self._random.random(self.size)
+        in_threads(self._threads, self.size, loop, games, uniform, actions)
         return actions
 
     def hidden(self) -> np.ndarray:
@@ -171,12 +150,20 @@ class Batch:
 
     def finals(self, rows: np.ndarray) -> np.ndarray:
         """How these rows' last episodes ended, for `game.statistics`."""
-        whole_rows = self._finals.view(f"V{self.game.row.itemsize}")
-        return whole_rows[rows].view(self.game.row)
+        return take_rows(self._finals, rows)
 
     def final_observations(self, rows: np.ndarray, seats: np.ndarray) -> np.ndarray:
         """What one seat of each of these rows saw as its last episode ended."""
         return self._engine.observe(self.finals(rows), seats.tolist())
+
+    def viewpoint(self, row: int) -> Viewpoint:
+        """One row as its seat to move knows it, for an agent that searches."""
+        place = whole_number("row", row, 0, self.size - 1)
+        return Viewpoint(self._engine, copy_rows(self._started()[place : place + 1]))
+
+    def worlds(self, count: int, key: int) -> Worlds:
+        """For each row in turn, `count` games that its seat to move cannot tell from it."""
+        return Worlds.drawn(self._engine, self._started(), count, key)
 
     def table(self, row: int) -> Table:
         """A copy of one row, with its record."""
@@ -184,7 +171,7 @@ class Batch:
         number, steps = self._progress[whole_number("row", row, 0, self.size - 1)].item()
         table = Table.on(self._engine, number, self._given.get(number))
         for action in self._history[row, :steps]:
-            table.step(action)
+            table.advance(action)
         return table
 
     def position(self) -> dict[str, np.ndarray]:
@@ -231,17 +218,9 @@ class Batch:
                 return chosen
         raise InputError(f"rows must be rising whole numbers from 0 to {self.size - 1}")
 
-    def _fresh_step(self, size: int) -> tuple[Step, np.ndarray]:
-        observation, views = self.game.observation.zeros(size)
-        step = Step(
-            seat=np.empty(size, np.int64),
-            observation=observation,
-            action_mask=np.zeros((size, self.game.actions), np.bool_),
-            rewards=np.zeros((size, self.game.seats), np.float32),
-            done=np.zeros(size, np.bool_),
-            truncated=np.zeros(size, np.bool_),
-        )
-        return step, views
+    def _no_endings(self, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        rewards = np.zeros((size, self.game.seats), np.float32)
+        return rewards, np.zeros(size, np.bool_), np.zeros(size, np.bool_)
 
     def check_space(self, actions: Any, rows: np.ndarray) -> np.ndarray:
         """The actions as int64, if there is one of the game's for each of these rows."""
@@ -256,10 +235,15 @@ class Batch:
         return given.astype(np.int64)
 
     def _checked(self, actions: Any, chosen: np.ndarray) -> np.ndarray:
-        checked = self.check_space(actions, chosen)
-        place = self.game.loops.first_refused(self._started(), chosen, checked)
-        if place >= 0:
-            self._refuse(chosen[place], checked[place])
+        plain = isinstance(actions, np.ndarray) and actions.dtype.kind == "i"
+        if plain and actions.shape == chosen.shape:  # the kernel refuses numbers out of range
+            checked = actions.astype(np.int64)
+        else:
+            checked = self.check_space(actions, chosen)
+        loop, games = self.game.loops.first_refused, self._started()
+        for place in in_threads(self._threads, len(chosen), loop, games, chosen, checked):
+            if place >= 0:
+                self._refuse(chosen[place], int(checked[place]))
         return checked
 
     def _refuse(self, row: int, action: Any) -> None:
@@ -267,9 +251,3 @@ class Batch:
             self.table(row).step(action)
         except IllegalMove as error:
             raise IllegalMove(f"row {row}: {error}") from None
-
-
-@functools.cache
-def _pool(process: int, workers: int) -> ThreadPoolExecutor:
-    """Keyed by process, because a forked child inherits a pool without its threads."""
-    return ThreadPoolExecutor(workers, thread_name_prefix="paizhuo")

@@ -1,9 +1,10 @@
 """One game under one set of rules: the checked way to make rows and to read them."""
 
 import copy
+import functools
 import secrets
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,12 +13,28 @@ from .game import get_game
 from .kernels.chance import stream_key
 from .kernels.row import copy_rows
 from .options import Rules
+from .scene import Scene
 
 STREAMS = ("training", "tuning", "benchmark")
 """Separate supplies of deals, so that no result is measured on deals that were trained on."""
 
+_stream_key = functools.lru_cache(maxsize=64)(stream_key)
+
 LONGEST_MATCH = 1000
 LAST_DEAL_NUMBER = 2**62
+
+
+class Sight(NamedTuple):
+    """The arrays into which a loop writes what the seats to move see."""
+
+    seats: np.ndarray
+    views: np.ndarray
+    vectors: np.ndarray
+    """The same memory as `views`."""
+    masks: np.ndarray
+
+    def handed_out(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return self.seats, self.vectors, self.masks.view(np.bool_)
 
 
 class Engine:
@@ -66,7 +83,7 @@ class Engine:
 
     @property
     def key(self) -> int:
-        return stream_key(self.stream, self.seed)
+        return _stream_key(self.stream, self.seed)
 
     def begin(self, numbers: np.ndarray) -> np.ndarray:
         """Rows at the start of the stream's episodes with these numbers."""
@@ -94,13 +111,21 @@ class Engine:
         self.game.loops.uncover(rows, records)
         return vectors
 
-    def look(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each row's seat to move, with its observation and its mask."""
-        seats = np.empty(len(rows), np.int64)
-        vectors, records = self.game.observation.zeros(len(rows))
-        masks = np.zeros((len(rows), self.game.actions), np.bool_)
-        self.game.loops.look(rows, np.arange(len(rows)), seats, records, masks)
-        return seats, vectors, masks
+    def look(
+        self, rows: np.ndarray, chosen: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The seat to move, its observation and its mask: in each row, or in each chosen one."""
+        chosen = np.arange(len(rows)) if chosen is None else chosen
+        sight = self.blank_sight(len(chosen))
+        self.game.loops.look(rows, chosen, *sight)
+        return sight.handed_out()
+
+    def blank_sight(self, size: int) -> Sight:
+        vectors = np.empty((size, self.game.observation.size), np.int8)
+        masks = np.empty((size, self.game.actions), np.int8)
+        return Sight(
+            np.empty(size, np.int64), self.game.observation.records(vectors), vectors, masks
+        )
 
     def state(self, rows: np.ndarray) -> np.ndarray:
         """The privileged state: the mover's observation, then what is hidden from it."""
@@ -108,6 +133,11 @@ class Engine:
 
     def render(self, rows: np.ndarray, seat: int | None) -> str:
         return self.game.render(rows[0], None if seat is None else self.checked_seat(seat))
+
+    def scene(self, rows: np.ndarray, seat: int | None) -> Scene:
+        if self.game.scene is None:
+            raise InputError(f"{self.game.name} does not declare a scene, so it cannot be drawn")
+        return self.game.scene(rows[0], None if seat is None else self.checked_seat(seat))
 
     def checked_seat(self, seat: Any) -> int:
         return whole_number("seat", seat, 0, self.game.seats - 1)

@@ -1,6 +1,7 @@
 """The errors that bad input raises, and the checks that every entry point shares."""
 
 import difflib
+import json
 from collections.abc import Collection, Mapping
 from numbers import Integral
 from typing import Any
@@ -12,6 +13,22 @@ class InputError(ValueError):
 
 class IllegalMove(InputError):
     """A move or action that the rules refuse. The game is unchanged."""
+
+
+class PolicyError(InputError):
+    """An agent failed to choose an action."""
+
+    record: dict[str, Any] | None = None
+    """Of the deal, up to the move that it failed to make."""
+
+    def at(self, record: dict[str, Any]) -> "PolicyError":
+        self.record = record
+        self.add_note(f"The record of the deal so far: {json.dumps(record)}")
+        return self
+
+
+class BrokenRule(PolicyError, IllegalMove):
+    """An agent chose an illegal action."""
 
 
 def unknown(kind: str, name: object, known: Collection[str]) -> str:

@@ -13,6 +13,7 @@ from .kernels.layout import Layout
 from .kernels.loops import Kernels, Loops
 from .kernels.row import Row
 from .options import Rulebook
+from .scene import Scene
 
 
 class Notation(Protocol):
@@ -93,6 +94,12 @@ class Game:
     mixed_strategy: bool = False
     """Good play is random, so a network samples its policy and does not take its best action."""
     chance: ExplicitChance | None = None
+    skills: Mapping[str, Sequence[str]] | None = None
+    """The phases that make up each named skill. Without this, each phase is one."""
+    roles: Callable[[np.ndarray], Mapping[str, np.ndarray]] | None = None
+    """[deals, seats] Labels from rows of finished deals, for each way of breaking results down."""
+    scene: Callable[[Row, int | None], Scene] | None = None
+    """What to draw of the table as a seat sees it, or with all cards up."""
 
     @functools.cached_property
     def loops(self) -> Loops:

@@ -7,18 +7,22 @@ from typing import Protocol
 import numpy as np
 
 from .batch import Batch, Step
-from .errors import IllegalMove, InputError, whole_number
+from .errors import BrokenRule, IllegalMove, InputError, PolicyError, whole_number
 from .game import Game
 from .kernels.chance import stream_key
 from .table import Table
+from .worlds import Viewpoint
 
 
 class Player(Protocol):
     """Every `agents.Agent` is one."""
 
     name: str
+    searches: bool
 
     def choose(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray: ...
+
+    def decide(self, viewpoints: Sequence[Viewpoint]) -> np.ndarray: ...
 
     def reseed(self, seed: int | None) -> None: ...
 
@@ -30,18 +34,45 @@ def choose_actions(
     actions = np.zeros(len(rows), np.int64)
     for player in {id(player): player for player in players}.values():
         turn = np.flatnonzero(np.array([each is player for each in players])[whose])
-        if len(turn):
-            actions[turn] = player.choose(step.observation[turn], step.action_mask[turn])
-            for refused in turn[~step.action_mask[turn, actions[turn]]]:
-                make_action(batch.table(int(rows[refused])), player, int(actions[refused]))
+        if not len(turn):
+            continue
+        if player.searches:
+            actions[turn] = player.decide([batch.viewpoint(row) for row in rows[turn].tolist()])
+        else:
+            try:
+                actions[turn] = player.choose(step.observation[turn], step.action_mask[turn])
+            except PolicyError as error:
+                row = rows[turn[_first_failure(player, step.select(turn))]]
+                raise error.at(batch.table(int(row)).record()) from error.__cause__
+        for refused in turn[~step.action_mask[turn, actions[turn]]]:
+            make_action(batch.table(int(rows[refused])), player, int(actions[refused]))
     return actions
+
+
+def _first_failure(player: Player, step: Step) -> int:
+    """The row to blame, found by asking for one at a time; the first if none fails alone."""
+    for row in range(len(step.seat)):
+        try:
+            player.choose(step.observation[row : row + 1], step.action_mask[row : row + 1])
+        except PolicyError:
+            return row
+    return 0
+
+
+def take_turn(table: Table, player: Player) -> None:
+    """Let a player make one action."""
+    try:
+        (action,) = player.decide([table.viewpoint()])
+    except PolicyError as error:
+        raise error.at(table.record()) from error.__cause__
+    make_action(table, player, action)
 
 
 def make_action(table: Table, player: Player, action: int) -> None:
     try:
-        table.step(action)
+        table.advance(action)
     except IllegalMove as error:
-        raise IllegalMove(f"{player.name} broke a rule: {error}") from None
+        raise BrokenRule(f"{player.name} broke a rule: {error}").at(table.record()) from None
 
 
 class Seating:

@@ -10,7 +10,7 @@ from .adapting import RENDER_MODES, box, checked_render_mode, show
 from .engine import Engine
 from .errors import IllegalMove, InputError
 from .options import Rules
-from .players import Player, Seating, ended_masks, make_action
+from .players import Player, Seating, ended_masks, take_turn
 from .table import Table
 
 
@@ -65,7 +65,7 @@ class SeatEnv(gymnasium.Env[np.ndarray, Any]):
         if self._ended:
             raise InputError("no episode is in progress: call reset()")
         try:
-            self.table.step(action)
+            self.table.advance(action)
         except IllegalMove:
             if self._strict or not self.game.is_action(action):
                 raise
@@ -87,9 +87,7 @@ class SeatEnv(gymnasium.Env[np.ndarray, Any]):
     def _play_others(self) -> None:
         table, seating = self.table, self._seating
         while not table.over and table.seat != self.seat:
-            player = seating.players[seating.whose(self.seat, table.seat)]
-            actions = player.choose(table.observe(table.seat)[None], table.action_mask[None])
-            make_action(table, player, actions[0])
+            take_turn(table, seating.players[seating.whose(self.seat, table.seat)])
         self._ended = table.over
 
     def _look(self, illegal: bool) -> tuple[np.ndarray, dict[str, Any]]:

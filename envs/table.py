@@ -12,7 +12,12 @@ from .game import Game
 from .kernels.chance import stream_key
 from .kernels.row import allows, copy_rows
 from .options import Rules
+from .pictures import Picture, draw
 from .records import Played, Record
+from .scene import Scene
+from .worlds import Viewpoint
+
+_ONLY_ROW = np.zeros(1, np.int64)
 
 
 class _Move(NamedTuple):
@@ -57,6 +62,9 @@ class Table:
         self._deals: tuple[tuple[np.ndarray, tuple[str, ...]], ...] = ((self._rows, ()),)
         self._last: _Move | None = None
         self._resampled = False
+        # Actions made by `advance` whose moves are not yet written down, and the row before them.
+        self._unwritten: tuple[int, ...] = ()
+        self._written_to = self._rows
 
     @property
     def game(self) -> Game:
@@ -91,11 +99,27 @@ class Table:
         return [float(value) for value in self._rows["episode"]["returns"][0]]
 
     @property
+    def last_move(self) -> str | None:
+        """The move that has just been completed; None before the first, and during one."""
+        self._write_moves()
+        return None if self._last is None or self._picks else self._last.text
+
+    @property
     def action_mask(self) -> np.ndarray:
-        return self._engine.look(self._rows)[2][0]
+        return self.look()[1]
 
     def observe(self, seat: int) -> np.ndarray:
         return self._engine.observe(self._rows, [seat])[0]
+
+    def look(self) -> tuple[np.ndarray, np.ndarray]:
+        """The observation and the mask of the seat to move."""
+        _, observations, masks = self._engine.look(self._rows, _ONLY_ROW)
+        return observations[0], masks[0]
+
+    def viewpoint(self) -> Viewpoint:
+        """The game as the seat to move knows it, for an agent that searches."""
+        self._check_not_over()
+        return Viewpoint(self._engine, self._rows)
 
     def state(self) -> np.ndarray:
         """The privileged state, for critics. An agent must not see it."""
@@ -107,20 +131,60 @@ class Table:
 
     def render_ended_deal(self, seat: int | None = None) -> str | None:
         """The deal that the last move ended, if it ended one. A match has already dealt again."""
-        if self._last is None or not self._last.after["over"][0]:
-            return None
-        return self._engine.render(self._last.after, seat)
+        ended = self._ended_deal()
+        return None if ended is None else self._engine.render(ended, seat)
+
+    def scene(self, seat: int | None = None) -> Scene:
+        """What there is to draw, as `seat` sees it; without a seat, with all cards up."""
+        return self._engine.scene(self._rows, seat)
+
+    def ended_scene(self, seat: int | None = None) -> Scene | None:
+        """Of the deal that the last move ended, if it ended one."""
+        ended = self._ended_deal()
+        return None if ended is None else self._engine.scene(ended, seat)
+
+    def picture(self, seat: int | None = None, names: Sequence[str] | None = None) -> Picture:
+        """The table drawn as `seat` sees it; without a seat, with all cards up."""
+        return draw(self.scene(seat), seat or 0, names)
+
+    def _repr_png_(self) -> bytes | None:
+        """In a notebook: the view of the seat to move, and all the cards once the game is over."""
+        drawable = self.game.scene is not None
+        return self.picture(None if self.over else self.seat).png() if drawable else None
+
+    def _ended_deal(self) -> np.ndarray | None:
+        self._write_moves()
+        return self._last.after if self._last is not None and self._last.after["over"][0] else None
 
     def narrate(self, seat: int | None = None) -> str | None:
         """The last move and what came of it, as `seat` saw them; None before the first."""
+        self._write_moves()
         if self._last is None:
             return None
         before, move, after = self._last
         viewer = None if seat is None else self._engine.checked_seat(seat)
         return f"seat {before['seat'][0]}: {self.game.narrate(before[0], move, after[0], viewer)}"
 
+    def advance(self, action: Any) -> None:
+        """As `step`, but quicker, since the move is not put into words until someone asks."""
+        rows = copy_rows(self._rows)
+        made = self.game.is_action(action) and self.game.loops.step(rows, int(action))
+        if not made or (self._engine.max_deals and rows["over"][0]):
+            self.step(action)  # says why not, or deals again
+            return
+        if not self._unwritten:
+            self._written_to = self._rows
+        self._rows, self._unwritten = rows, (*self._unwritten, int(action))
+
+    def _write_moves(self) -> None:
+        if actions := self._unwritten:
+            self._rows, self._unwritten = self._written_to, ()
+            for action in actions:
+                self.step(action)
+
     def step(self, action: Any) -> str | None:
         """Make one action. Returns the move in notation once the action completes it."""
+        self._write_moves()
         self._check_not_over()
         if not self.game.is_action(action):
             last = self.game.actions - 1
@@ -139,6 +203,7 @@ class Table:
 
     def play(self, move: str) -> None:
         """Make a whole move, in place of any actions already taken towards one."""
+        self._write_moves()
         self._check_not_over()
         if not isinstance(move, str):
             raise IllegalMove(f"a move is text, not {move!r}; step() takes an action")
@@ -148,6 +213,12 @@ class Table:
         except InputError as error:
             raise IllegalMove(f"seat {self.seat} cannot play {move!r}: {error}") from None
         self._finish_move(rows, written)
+
+    def actions_of(self, move: str) -> list[int]:
+        """The actions that make a whole move. Plays that differ only in suits may share them."""
+        self.copy().play(move)  # refuses an illegal one
+        self._write_moves()
+        return self.game.notation.read_move(copy_rows(self._move_start)[0], move)
 
     def _spell(self, rows: np.ndarray, actions: Sequence[int]) -> str:
         written = None
@@ -182,6 +253,7 @@ class Table:
 
         The result depends only on the seat's view and the seed. A finished game stays as it is.
         """
+        self._write_moves()
         key = stream_key("resample", whole_number("seed", seed, 0))
         world = self.copy()
         world._rows = copy_rows(self._move_start)
@@ -197,6 +269,7 @@ class Table:
         """The deal and the whole moves so far, ready for JSON."""
         if self._resampled:
             raise InputError("a resampled table has no record: its cards were never dealt")
+        self._write_moves()
         write_deal, length = self.game.notation.write_deal, self._engine.max_deals
         deals = [Played(write_deal(opening[0]), moves) for opening, moves in self._deals]
         unusual = None if length == self.game.max_deals else length

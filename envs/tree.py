@@ -142,12 +142,17 @@ class Node:
         return f"{parent.story(seat)}\nseat {parent.seat}: {told}"
 
 
+def why_too_large(game: Game, rules: Rules) -> str | None:
+    """None if the game's whole tree can be walked."""
+    if game.chance is None:
+        return "it has far too many deals"
+    return game.chance.why_unsolvable(game.rulebook.resolve(rules))
+
+
 def small_game_root(game: str, rules: Rules) -> Node:
     """The root of a tree that is small enough to walk whole, or an error that says why not."""
     engine = Engine(game, rules, False, None, 0, "training")
-    chance = engine.game.chance
-    reason = "it has far too many deals" if chance is None else chance.why_unsolvable(engine.rules)
-    if reason:
+    if reason := why_too_large(engine.game, engine.rules):
         raise InputError(f"{game} is too large to walk exactly: {reason}")
     return Node.root(engine)
 

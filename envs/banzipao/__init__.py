@@ -2,7 +2,18 @@
 
 from ..game import Game
 from ..kernels.loops import Kernels
-from . import encoding, notation, refusals, rendering, resampling, rules, scoring, state, statistics
+from . import (
+    encoding,
+    notation,
+    refusals,
+    rendering,
+    resampling,
+    rules,
+    scene,
+    scoring,
+    state,
+    statistics,
+)
 
 GAME = Game(
     name="banzipao",
@@ -30,5 +41,13 @@ GAME = Game(
     explain=refusals.explain,
     render=rendering.render,
     narrate=rendering.narrate,
+    scene=scene.scene,
     statistics=statistics.statistics,
+    roles=statistics.roles,
+    skills={
+        "team choice": ["solo", "counter", "call"],
+        "solo": ["solo"],
+        "counter": ["counter"],
+        "call": ["call"],
+    },
 )

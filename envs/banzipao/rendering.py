@@ -20,7 +20,7 @@ def render(s: Row, viewer: int | None) -> str:
         hand = s.hands[seat]
         cards = write_cards(hand) if viewer in (None, seat) else f"{count(hand)} hidden"
         marker = ">" if seat == s.seat and not s.over else " "
-        notes = ", ".join(_notes(s, seat, viewer))
+        notes = ", ".join(notes_on(s, seat, viewer))
         lines.append(f"{marker} seat {seat}  {cards if hand else '-':<38}  {notes}".rstrip())
     if s.over:
         lines.append("  returns " + " ".join(f"{value:+}" for value in s.returns))
@@ -46,7 +46,7 @@ def narrate(before: Row, move: str, after: Row, viewer: int | None) -> str:
     return f"{move} ({'; '.join(news)})" if news else move
 
 
-def _notes(s: Row, seat: int, viewer: int | None) -> list[str]:
+def notes_on(s: Row, seat: int, viewer: int | None) -> list[str]:
     is_partner = s.mode == TWO_V_TWO and seat == s.partner
     notes = {
         "dealer": seat == s.dealer,

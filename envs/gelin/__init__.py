@@ -10,6 +10,7 @@ from . import (
     rendering,
     resampling,
     rules,
+    scene,
     showdown,
     state,
     statistics,
@@ -44,6 +45,9 @@ GAME = Game(
     explain=refusals.explain,
     render=rendering.render,
     narrate=rendering.narrate,
+    scene=scene.scene,
     statistics=statistics.statistics,
+    roles=statistics.roles,
+    skills={"hiding": ["hide"], "assassination": ["assassinate", "boost"], "betting": ["bet"]},
     chance=chance,
 )

@@ -1,6 +1,6 @@
 """What a seat knows, with perfect recall, and what it does not, as named fields."""
 
-from ..kernels.bits import count, has, mark
+from ..kernels.bits import count, has, mark, spread
 from ..kernels.compiling import kernel
 from ..kernels.layout import Field, Layout
 from ..kernels.row import Row
@@ -11,11 +11,9 @@ from .lines import (
     LINES_USED,
     NO_CARD,
     NUMBERS,
-    as_assassin,
     is_killed,
     number_of,
     rank_of,
-    value_of,
 )
 from .rules import blind_draw
 from .showdown import line_at_stake, points_won, stake_on
@@ -102,12 +100,12 @@ def observe(s: Row, seat: int, o: Row) -> None:
     elif s.phase == HIDING and seat == s.seat:
         o.line[s.line] = 1
     o.to_boost, o.net = s.to_boost, s.net[seat]
-    mark(o.hand, s.hands[seat])
-    mark(o.unseen, DECK[s.rules.mini] & ~s.shown[1 - seat])
+    spread(o.hand, s.hands[seat])
+    spread(o.unseen, DECK[s.rules.mini] & ~s.shown[1 - seat])
     observe_side(s, seat, o, 0)
     observe_side(s, 1 - seat, o, 1)
     for turn in range(s.turns):
-        o.turn_by[turn] = 1 if s.turn_seat[turn] == seat else -1
+        o.turn_by[turn] = 1 - 2 * (s.turn_seat[turn] ^ seat)
         o.turn_kind[turn], o.turn_line[turn] = s.turn_kind[turn], s.turn_line[turn] + 1
         o.turn_card[turn], o.turn_drawn[turn] = s.turn_card[turn] + 1, s.turn_drawn[turn] + 1
 
@@ -115,30 +113,28 @@ def observe(s: Row, seat: int, o: Row) -> None:
 @kernel
 def observe_side(s: Row, owner: int, o: Row, side: int) -> None:
     """One seat's cards and lines; `side` is 0 for the observer's own."""
-    ten = ten_of(s)
     o.cards_left[side] = count(s.hands[owner])
     o.lives[side] = LIVES + s.episode.lives_won[owner] if s.episode.max_deals else 0
-    mark(o.promoted[side], s.promoted[owner])
-    mark(o.discarded[side], s.discarded[owner])
+    spread(o.promoted[side], s.promoted[owner])
+    spread(o.discarded[side], s.discarded[owner])
+    raised, settled = s.raised[owner], s.settled[owner]
     for line in range(LINES):
-        hidden, support, assassin = (
-            s.hidden[owner, line],
-            s.support[owner, line],
-            s.assassin[owner, line],
+        o.corners[side, line] = s.corners[owner, line]
+        o.corner_ace[side, line] = s.corner_aces[owner, line]
+        o.formed[side, line] = s.hidden[owner, line] != NO_CARD
+        o.stabbed[side, line] = s.assassin[owner, line] != NO_CARD
+        o.supported[side, line] = s.support[owner, line] != NO_CARD
+        o.boost[side, line] = s.boost[owner, line]
+        o.raised[side, line], o.settled[side, line] = has(raised, line), has(settled, line)
+        # What is not seen is written as 0, which is quicker than a branch that is hard to predict.
+        sees_pile, sees_assassin = (
+            (side == 0) | has(settled, line),
+            (side == 1) | has(settled, line),
         )
-        settled = has(s.settled[owner], line)
-        o.corners[side, line], o.corner_ace[side, line] = (
-            s.corners[owner, line],
-            s.corner_aces[owner, line],
-        )
-        o.formed[side, line], o.boost[side, line] = hidden != NO_CARD, s.boost[owner, line]
-        o.stabbed[side, line], o.supported[side, line] = assassin != NO_CARD, support != NO_CARD
-        o.raised[side, line], o.settled[side, line] = has(s.raised[owner], line), settled
-        if (side == 0 or settled) and hidden != NO_CARD:
-            o.hidden[side, line, number_of(hidden) - 1] = 1
-            o.support[side, line] = value_of(support, s.promoted[owner], ten)
-        if side == 1 or settled:
-            o.assassin[side, line] = as_assassin(assassin, s.promoted[1 - owner], ten, line)
+        place = (number_of(max(s.hidden[owner, line], 0)) - 1) * sees_pile
+        o.hidden[side, line, place] = sees_pile & (s.hidden[owner, line] != NO_CARD)
+        o.support[side, line] = s.support_value[owner, line] * sees_pile
+        o.assassin[side, line] = s.assassin_value[owner, line] * sees_assassin
 
 
 @kernel

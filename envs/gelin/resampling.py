@@ -5,7 +5,7 @@ from ..kernels.chance import draw, draw_member, fork
 from ..kernels.compiling import kernel
 from ..kernels.row import Row
 from .lines import DECK, HIDDEN_COLOUR, LINES, NO_CARD, OF_COLOUR
-from .state import DRAW_RANGE, KINGED, MOST_TURNS, STABBED
+from .state import DRAW_RANGE, KINGED, MOST_TURNS, STABBED, place_assassin, place_support
 
 
 @kernel
@@ -44,9 +44,9 @@ def replay_turns(s: Row, other: int, left: int, key: int) -> bool:
         card = draw_member(key, turn, left & ~placed)
         placed |= 1 << card
         if stab:
-            s.assassin[1 - other, line] = card
+            place_assassin(s, other, line, card)
         elif has(OF_COLOUR[HIDDEN_COLOUR[line]], card):
-            s.support[other, line] = card
+            place_support(s, other, line, card)
         else:
             return False
     s.hands[other] = left & ~placed

@@ -2,7 +2,7 @@
 
 from ..kernels.bits import count, has, nth
 from ..kernels.chance import draw, draw_member, fork
-from ..kernels.compiling import kernel
+from ..kernels.compiling import kernel, lookup
 from ..kernels.row import Row, allow, allow_each
 from .lines import (
     CARDS,
@@ -20,6 +20,7 @@ from .lines import (
 )
 from .showdown import begin_showdown, bet, line_after, pay
 from .state import (
+    ACTIONS,
     ASSASSINATING,
     BETTING,
     BOOST,
@@ -39,6 +40,8 @@ from .state import (
     STABBED,
     SUPPORT,
     SUPPORTED,
+    place_assassin,
+    place_support,
     ten_of,
 )
 
@@ -91,20 +94,24 @@ def list_legal(s: Row) -> None:
         allow_each(s, BOOST, LINES_USED[s.rules.mini])
         allow(s, DECLINE)
     else:
-        for line in range(LINES):
-            if has(LINES_USED[s.rules.mini], line) and s.assassin[1 - s.seat, line] == NO_CARD:
-                allow_each(s, STAB + CARDS * line, hand)
-            if s.assassin[s.seat, line] != NO_CARD and s.support[s.seat, line] == NO_CARD:
-                colour = HIDDEN_COLOUR[line]
-                numbers = (hand & OF_COLOUR[colour]) >> (NUMBERS * colour)
-                allow_each(s, SUPPORT + NUMBERS * line, numbers)
-        if s.hands[1 - s.seat]:
-            allow_each(s, KING, hand)
+        list_turns(s, hand)
 
 
 @kernel
-def line_and_card(action: int) -> tuple[int, int]:
-    """What an action names; `NO_LINE` or `NO_CARD` for what it does not."""
+def list_turns(s: Row, hand: int) -> None:
+    """Conditions multiply the cards, since branches on them could not be predicted."""
+    own, other, used = s.seat, 1 - s.seat, LINES_USED[s.rules.mini]
+    for line in range(LINES):
+        can_stab = has(used, line) & (s.assassin[other, line] == NO_CARD)
+        can_support = (s.assassin[own, line] != NO_CARD) & (s.support[own, line] == NO_CARD)
+        numbers = (hand & OF_COLOUR[HIDDEN_COLOUR[line]]) >> (NUMBERS * HIDDEN_COLOUR[line])
+        allow_each(s, STAB + CARDS * line, hand * can_stab)
+        allow_each(s, SUPPORT + NUMBERS * line, numbers * can_support)
+    if s.hands[other]:
+        allow_each(s, KING, hand)
+
+
+def _named_by(action: int) -> tuple[int, int]:
     if action < STAB:
         return NO_LINE, action - HIDE
     if action < SUPPORT:
@@ -115,6 +122,15 @@ def line_and_card(action: int) -> tuple[int, int]:
     if action < BOOST:
         return NO_LINE, action - KING
     return action - BOOST if action < DECLINE else NO_LINE, NO_CARD
+
+
+_LINE_OF, _CARD_OF = lookup(list(zip(*map(_named_by, range(ACTIONS)), strict=True)))
+
+
+@kernel
+def line_and_card(action: int) -> tuple[int, int]:
+    """What an action names; `NO_LINE` or `NO_CARD` for what it does not."""
+    return _LINE_OF[action], _CARD_OF[action]
 
 
 @kernel
@@ -131,11 +147,11 @@ def apply(s: Row, action: int) -> None:
     elif action >= KING:
         king(s, card)
     elif action >= SUPPORT:
-        s.support[s.seat, line] = card
+        place_support(s, s.seat, line, card)
         note_turn(s, SUPPORTED, line, NO_CARD, NO_CARD)
         give_turn(s, 1 - s.seat)
     else:
-        s.assassin[1 - s.seat, line] = card
+        place_assassin(s, s.seat, line, card)
         note_turn(s, STABBED, line, NO_CARD, NO_CARD)
         give_turn(s, 1 - s.seat)
 

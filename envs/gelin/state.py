@@ -54,19 +54,22 @@ ROW = row_dtype(
         ("turns", "i8"),
         ("kings", "i8"),
         ("kills", "i8"),
-        ("draws", "i8", (MOST_TURNS,)),
-        ("open", "i8", _BY_LINE),  # see `CORNERS`
-        ("corners", "i8", _BY_LINE),  # their sum
-        ("corner_aces", "i8", _BY_LINE),
-        ("hidden", "i8", _BY_LINE),
-        ("support", "i8", _BY_LINE),
-        ("assassin", "i8", _BY_LINE),  # the opponent's card on this seat's line
-        ("boost", "i8", _BY_LINE),
-        ("turn_seat", "i8", (MOST_TURNS,)),
-        ("turn_kind", "i8", (MOST_TURNS,)),
-        ("turn_line", "i8", (MOST_TURNS,)),  # stabbed, supported, or boosted in answer
-        ("turn_card", "i8", (MOST_TURNS,)),  # of a `king`; other turns' cards are on their lines
-        ("turn_drawn", "i8", (MOST_TURNS,)),
+        # Short numbers keep a large batch in the cache.
+        ("draws", "i2", (MOST_TURNS,)),
+        ("open", "i2", _BY_LINE),  # see `CORNERS`
+        ("corners", "i2", _BY_LINE),  # their sum
+        ("corner_aces", "i2", _BY_LINE),
+        ("hidden", "i2", _BY_LINE),
+        ("support", "i2", _BY_LINE),
+        ("assassin", "i2", _BY_LINE),  # the opponent's card on this seat's line
+        ("support_value", "i2", _BY_LINE),
+        ("assassin_value", "i2", _BY_LINE),  # negative if it subtracts
+        ("boost", "i2", _BY_LINE),
+        ("turn_seat", "i2", (MOST_TURNS,)),
+        ("turn_kind", "i2", (MOST_TURNS,)),
+        ("turn_line", "i2", (MOST_TURNS,)),  # stabbed, supported, or boosted in answer
+        ("turn_card", "i2", (MOST_TURNS,)),  # of a `king`; other turns' cards are on their lines
+        ("turn_drawn", "i2", (MOST_TURNS,)),
     ],
     match_fields=[("first", "i8"), ("lives_won", "i8", (SEATS,))],
 )
@@ -79,12 +82,25 @@ def ten_of(s: Row) -> int:
 
 @kernel
 def line_of(s: Row, seat: int, line: int) -> Line:
-    ten, promoted = ten_of(s), s.promoted[seat]
     return Line(
-        s.corners[seat, line],
-        s.corner_aces[seat, line],
-        value_of(s.hidden[seat, line], promoted, ten),
-        value_of(s.support[seat, line], promoted, ten),
-        s.boost[seat, line],
-        as_assassin(s.assassin[seat, line], s.promoted[1 - seat], ten, line),
+        int(s.corners[seat, line]),
+        int(s.corner_aces[seat, line]),
+        value_of(s.hidden[seat, line], 0, ten_of(s)),
+        int(s.support_value[seat, line]),
+        int(s.boost[seat, line]),
+        int(s.assassin_value[seat, line]),
     )
+
+
+@kernel
+def place_support(s: Row, seat: int, line: int, card: int) -> None:
+    """A card is only ever promoted in the hand, so its value on a line is final."""
+    s.support[seat, line] = card
+    s.support_value[seat, line] = value_of(card, s.promoted[seat], ten_of(s))
+
+
+@kernel
+def place_assassin(s: Row, seat: int, line: int, card: int) -> None:
+    """The seat's card goes on its opponent's line."""
+    s.assassin[1 - seat, line] = card
+    s.assassin_value[1 - seat, line] = as_assassin(card, s.promoted[seat], ten_of(s), line)

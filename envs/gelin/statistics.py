@@ -1,8 +1,8 @@
-"""What the training logs say about finished deals."""
+"""What the training logs and the arena say about finished deals."""
 
 import numpy as np
 
-from .state import KINGED, STABBED, SUPPORTED
+from .state import KINGED, SEATS, STABBED, SUPPORTED
 
 
 def statistics(rows: np.ndarray) -> dict[str, np.ndarray]:
@@ -17,3 +17,7 @@ def statistics(rows: np.ndarray) -> dict[str, np.ndarray]:
         "kill": np.arange((turns == STABBED).sum()) < rows["kills"].sum(),
         "first_return": rows["returns"][np.arange(len(rows)), rows["first"]],
     }
+
+
+def roles(rows: np.ndarray) -> dict[str, np.ndarray]:
+    return {"role": np.where(np.arange(SEATS) == rows["first"][:, None], "first", "second")}

@@ -3,12 +3,17 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from numba import types
 from numba.extending import intrinsic, overload
 
 from .compiling import kernel
 
 _WORD = (1 << 64) - 1
+BYTE_BITS = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(np.int8)
+"""By byte, its eight bits."""
+_NTH_IN_BYTE = np.argsort(-BYTE_BITS, axis=1, kind="stable").astype(np.int8, order="C")
+_EACH_BYTE = np.uint64(0x0101010101010101)
 
 
 def count(bits: int) -> int:
@@ -61,12 +66,31 @@ def without_lowest(bits: int) -> int:
     return bits & (bits - 1)
 
 
-@kernel
 def nth(bits: int, position: int) -> int:
     """The index of the set bit that has `position` set bits under it."""
-    for _ in range(position):
-        bits = without_lowest(bits)
-    return lowest(bits)
+    return members(int(bits) & _WORD)[position]
+
+
+def _nth_without_a_loop(bits: Any, position: Any) -> Any:
+    """A loop would mispredict its own end. Unsigned words may overflow, as signed ones may not."""
+    word, each, unsigned = np.uint64(bits), _EACH_BYTE, np.uint64
+    pairs = word - ((word >> unsigned(1)) & each * unsigned(0x55))
+    fours = (pairs & each * unsigned(0x33)) + ((pairs >> unsigned(2)) & each * unsigned(0x33))
+    sums = ((fours + (fours >> unsigned(4))) & each * unsigned(0x0F)) * each  # up to each byte
+    past_position: Any = np.int64((sums + each * unsigned(0x7F - position)) >> unsigned(7) & each)
+    shift = lowest(past_position)
+    before = (np.int64(sums << unsigned(8)) >> shift) & 0xFF
+    return shift + _NTH_IN_BYTE[(bits >> shift) & 0xFF, position - before]
+
+
+overload(nth, strict=False)(lambda bits, position: _nth_without_a_loop)
+
+
+@kernel
+def low_bits(word: int) -> int:
+    """The lowest bit of each of the word's bytes, side by side."""
+    gathered = (np.uint64(word) & _EACH_BYTE) * np.uint64(0x0102040810204080)
+    return np.int64(gathered >> np.uint64(56))  # pyright: ignore[reportReturnType]
 
 
 @kernel
@@ -75,6 +99,15 @@ def mark(flags: Any, bits: int) -> None:
     while bits:
         flags[lowest(bits)] += 1
         bits = without_lowest(bits)
+
+
+@kernel
+def spread(flags: Any, bits: int) -> None:
+    """Set 8 to 64 `flags` to the bits. With no branch to mispredict, it beats `mark` on many."""
+    for first in range(0, len(flags), 8):
+        first = min(first, len(flags) - 8)
+        for bit in range(8):
+            flags[first + bit] = BYTE_BITS[(bits >> first) & 0xFF, bit]
 
 
 def members(bits: int) -> list[int]:

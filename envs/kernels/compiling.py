@@ -24,6 +24,12 @@ def kernel(function: Function) -> Function:
     return decorate(function)
 
 
+def inlined(function: Function) -> Function:
+    """A kernel that is copied into its callers, so that their constant arguments simplify it."""
+    decorate: Any = register_jitable(error_model="numpy", forceinline=True)
+    return decorate(function)
+
+
 def lookup(values: Any) -> Any:
     """A constant table for kernels. Its entries are plain ints there, which no stub can say."""
     return np.array(values, np.int64, order="C")

@@ -92,6 +92,28 @@ class Loops:
             if s.over:
                 settle(s)
 
+        @kernel
+        def show(s: Row, k: int, views: Rows, vectors: np.ndarray, masks: np.ndarray) -> None:
+            """`vectors` is the memory of `views`. Clearing it here keeps the work in the thread."""
+            for place in range(vectors.shape[1]):
+                vectors[k, place] = 0
+            observe(s, s.seat, views[k])
+            write_mask(s, masks, k)
+
+        @kernel
+        def act_until_choice(s: Row, action: int) -> None:
+            """Within one deal: make the action, and then those that leave no choice."""
+            while True:
+                apply(s, action)
+                refresh(s)
+                if count_legal(s) != 1:
+                    return
+                action = nth_legal(s, 0)
+
+        def imagine(rows: Rows, chosen: np.ndarray, actions: np.ndarray) -> None:
+            for k, i in enumerate(chosen):
+                act_until_choice(rows[i], actions[k])
+
         def begin(rows: Rows, blank: np.ndarray, key: int, numbers: np.ndarray) -> None:
             for i in range(len(rows)):
                 begin_episode(rows, i, blank, fork(key, numbers[i]))
@@ -117,6 +139,10 @@ class Loops:
             finals: np.ndarray,
             chosen: np.ndarray,
             actions: np.ndarray,
+            seats: np.ndarray,
+            views: Rows,
+            vectors: np.ndarray,
+            masks: np.ndarray,
             rewards: np.ndarray,
             done: np.ndarray,
             truncated: np.ndarray,
@@ -124,9 +150,12 @@ class Loops:
             key: int,
             stride: int,
             skip_forced: bool,
+            start: int,
+            stop: int,
         ) -> None:
-            """Make an action in each chosen row, and deal again where that ends the episode."""
-            for k, i in enumerate(chosen):
+            """Act in a stretch of the chosen rows, deal again where that ends one, and `look`."""
+            for k in range(start, stop):
+                i = chosen[k]
                 s, place, action = rows[i], progress[i], actions[k]
                 while True:
                     history[i, place.steps] = action
@@ -145,19 +174,21 @@ class Loops:
                     if not skip_forced or count_legal(s) > 1:
                         break
                     action = nth_legal(s, 0)
+                seats[k] = s.seat
+                show(s, k, views, vectors, masks)
 
         def look(
             rows: Rows,
             chosen: np.ndarray,
             seats: np.ndarray,
-            views: np.ndarray,
+            views: Rows,
+            vectors: np.ndarray,
             masks: np.ndarray,
         ) -> None:
             """Write each chosen row's seat to move, and that seat's observation and mask."""
             for k, i in enumerate(chosen):
                 seats[k] = rows[i].seat
-                observe(rows[i], rows[i].seat, views[k])
-                write_mask(rows[i], masks[k])
+                show(rows[i], k, views, vectors, masks)
 
         def look_from(rows: Rows, seats: np.ndarray, views: np.ndarray) -> None:
             for i in range(len(rows)):
@@ -175,17 +206,24 @@ class Loops:
                     resample(s, seat, fork(key, 2 * i + 1))
                     refresh(s)
 
-        def first_refused(rows: Rows, chosen: np.ndarray, actions: np.ndarray) -> int:
+        def first_refused(
+            rows: Rows, chosen: np.ndarray, actions: np.ndarray, start: int, stop: int
+        ) -> int:
             """The place of the first action that is illegal in its row, or -1."""
-            for k, i in enumerate(chosen):
-                if not allows(rows[i], actions[k]):
+            for k in range(start, stop):
+                if not allows(rows[chosen[k]], actions[k]):
                     return k
             return -1
 
-        def sample(rows: Rows, uniform: np.ndarray, actions: np.ndarray) -> None:
-            for i in range(len(rows)):
+        def sample(
+            rows: Rows, uniform: np.ndarray, actions: np.ndarray, start: int, stop: int
+        ) -> None:
+            for i in range(start, stop):
                 actions[i] = nth_legal(rows[i], int(uniform[i] * count_legal(rows[i])))
 
+        # For loops elsewhere that play games out.
+        self.show, self.act_until_choice = show, act_until_choice
+        self.imagine = compile_loop(imagine, name, kernels)
         self.begin = compile_loop(begin, name, kernels)
         self.next_deal = compile_loop(next_deal, name, kernels)
         self.start_given = compile_loop(start_given, name, kernels)

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .bits import count, has, lowest, nth, without_lowest
+from .bits import BYTE_BITS, count, has, nth
 from .compiling import kernel
 
 Row: TypeAlias = Any
@@ -60,6 +60,15 @@ def copy_rows(rows: np.ndarray) -> np.ndarray:
     return np.frombuffer(bytearray(rows.tobytes()), rows.dtype)
 
 
+def take_rows(rows: np.ndarray, indices: np.ndarray) -> np.ndarray:
+    """Copies of these rows, each made in one piece."""
+    return rows.view(f"V{rows.itemsize}")[indices].view(rows.dtype)
+
+
+def joined_rows(parts: Sequence[np.ndarray]) -> np.ndarray:
+    return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
+
+
 @kernel
 def allow(s: Row, action: int) -> None:
     s.legal[action >> 6] |= 1 << (action & 63)
@@ -70,7 +79,7 @@ def allow_each(s: Row, first: int, offsets: int) -> None:
     """Allow action `first` + i for every set bit i of `offsets`."""
     word, shift = first >> 6, first & 63
     s.legal[word] |= offsets << shift
-    if shift and offsets >> (WORD_BITS - shift):
+    if shift and word + 1 < len(s.legal):
         s.legal[word + 1] |= offsets >> (WORD_BITS - shift)
 
 
@@ -89,17 +98,26 @@ def count_legal(s: Row) -> int:
 
 @kernel
 def nth_legal(s: Row, position: int) -> int:
-    word = 0
-    while position >= count(s.legal[word]):
-        position -= count(s.legal[word])
-        word += 1
-    return word * WORD_BITS + nth(s.legal[word], position)
+    word = before = total = 0
+    for each in range(len(s.legal) - 1):
+        total += count(s.legal[each])
+        word, before = (each + 1, total) if total <= position else (word, before)
+    return word * WORD_BITS + nth(s.legal[word], position - before)
 
 
 @kernel
-def write_mask(s: Row, mask: np.ndarray) -> None:
-    for word in range(len(s.legal)):
-        bits = s.legal[word]
-        while bits:
-            mask[word * WORD_BITS + lowest(bits)] = True
-            bits = without_lowest(bits)
+def legal_byte(s: Row, index: int) -> int:
+    """Which of the actions from 8 × `index` on are legal, as bits."""
+    return (s.legal[index >> 3] >> (8 * (index & 7))) & 0xFF
+
+
+@kernel
+def write_mask(s: Row, masks: np.ndarray, row: int) -> None:
+    """Fill a row of int8 masks, eight actions at a time."""
+    whole_bytes, rest = divmod(masks.shape[1], 8)
+    for index in range(whole_bytes):
+        byte = legal_byte(s, index)
+        for bit in range(8):
+            masks[row, np.uint64(8 * index + bit)] = BYTE_BITS[byte, bit]
+    for bit in range(rest):
+        masks[row, 8 * whole_bytes + bit] = BYTE_BITS[legal_byte(s, whole_bytes), bit]

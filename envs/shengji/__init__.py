@@ -11,6 +11,7 @@ from . import (
     rendering,
     resampling,
     rules,
+    scene,
     scoring,
     state,
     statistics,
@@ -44,5 +45,8 @@ GAME = Game(
     explain=refusals.explain,
     render=rendering.render,
     narrate=rendering.narrate,
+    scene=scene.scene,
     statistics=statistics.statistics,
+    roles=statistics.roles,
+    skills={"bidding": ["bid"], "burying": ["bury"]},
 )

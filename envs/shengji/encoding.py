@@ -1,8 +1,6 @@
 """What a seat knows, as named fields."""
 
-import numpy as np
-
-from ..kernels.bits import mark
+from ..kernels.bits import BYTE_BITS, mark
 from ..kernels.compiling import kernel
 from ..kernels.layout import Field, Layout
 from ..kernels.row import NOBODY, Row
@@ -60,8 +58,6 @@ OBSERVATION = Layout(
     Field("levels", (2,), "in a match, the own and the other team's level", ACE, match_only=True),
 )
 
-_BYTE_BITS = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(np.int8)
-
 
 @kernel
 def write_few(counts: Row, pile: Pile) -> None:
@@ -76,7 +72,7 @@ def write_many(counts: Row, pile: Pile) -> None:
         first = min(first, SLOTS - 8)
         once, twice = (pile.once >> first) & 0xFF, (pile.twice >> first) & 0xFF
         for bit in range(8):
-            counts[first + bit] = _BYTE_BITS[once, bit] + _BYTE_BITS[twice, bit]
+            counts[first + bit] = BYTE_BITS[once, bit] + BYTE_BITS[twice, bit]
 
 
 @kernel

@@ -17,13 +17,13 @@ from .state import (
     hand_of,
 )
 
-_TRUMP_WORDS = [*(f"{suit} are trumps" for suit in SUIT_WORDS.values()), "no trump suit"]
+TRUMP_WORDS = [*(f"{suit} are trumps" for suit in SUIT_WORDS.values()), "no trump suit"]
 
 
 def render(s: Row, viewer: int | None) -> str:
     title = ["Shengji", f"level {RANK_NAMES[s.level]}"]
     if s.bid != NO_BID:
-        title.append(_TRUMP_WORDS[BID_TRUMP[s.bid]])
+        title.append(TRUMP_WORDS[BID_TRUMP[s.bid]])
     if s.phase >= LEADING:
         title.append(f"attackers have {s.attacker_points}")
     title.append("over" if s.over else f"seat {s.seat} to {PHASES[s.phase]}")

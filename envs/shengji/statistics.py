@@ -1,9 +1,9 @@
-"""What the training logs say about finished deals."""
+"""What the training logs and the arena say about finished deals."""
 
 import numpy as np
 
 from .order import NO_TRUMP_SUIT
-from .state import NO_BID
+from .state import NO_BID, SEATS
 
 
 def statistics(rows: np.ndarray) -> dict[str, np.ndarray]:
@@ -21,3 +21,9 @@ def statistics(rows: np.ndarray) -> dict[str, np.ndarray]:
         "throw_failed": np.arange(throws.sum()) < rows["failed_throws"].sum(),
         "attacker_points": rows["attacker_points"][played],
     }
+
+
+def roles(rows: np.ndarray) -> dict[str, np.ndarray]:
+    defends = (np.arange(SEATS) - rows["banker"][:, None]) % 2 == 0
+    passed = rows["bid"][:, None] == NO_BID
+    return {"role": np.where(passed, "all passed", np.where(defends, "banker", "attacker"))}

@@ -1,0 +1,177 @@
+"""What there is to see at a Shengji table."""
+
+from ..kernels.bits import has, members
+from ..kernels.row import Row, allows
+from ..scene import Card, Offer, Place, Scene, face_down
+from ..scene import Pile as Heap
+from .masks import plain_cards, when_short
+from .naming import rising_names, slots_in, write_cards
+from .order import NO_TRUMP_SUIT, POINT_SLOTS, RANK_NAMES, SUIT_OF, TRUMPS, of_suit
+from .piles import EMPTY, Pile, doubled, load, size, within
+from .rendering import TRUMP_WORDS
+from .runs import best_fit, longest, next_fitting
+from .scoring import BAND_PER_DECK
+from .state import (
+    BID,
+    BID_CARDS,
+    BID_TRUMP,
+    BIDDING,
+    BIDS,
+    BURYING,
+    FOLLOWING,
+    LEADING,
+    NO_BID,
+    SEATS,
+    hand_of,
+    same_team,
+)
+
+
+def scene(s: Row, viewer: int | None) -> Scene:
+    moving = viewer == s.seat and not s.over
+    # A finished trick stays on the table until the next lead.
+    shown_trick = s.tricks - (s.phase == LEADING)
+    return Scene(
+        title="Shengji 升级",
+        facts=_facts(s),
+        places=[_place(s, seat, viewer, shown_trick, moving) for seat in range(SEATS)],
+        to_move=None if s.over else int(s.seat),
+        prompt="" if s.over else _prompt(s),
+        offers=_offers(s) if moving else (),
+        piles=_piles(s, viewer),
+        last_trick=_trick(s, s.tricks - 1) if s.tricks else (),
+        scoring=_scoring(s) if s.over else (),
+        returns=s.returns.tolist() if s.over else (),
+    )
+
+
+def _cards(s: Row, pile: Pile, playable: int = 0) -> list[Card]:
+    bid_suit = BID_TRUMP[s.bid] if s.phase == BIDDING and s.bid != NO_BID else NO_TRUMP_SUIT
+    return [
+        Card(name, SUIT_OF[s.order, slot] in (TRUMPS, bid_suit), bool(has(playable, slot)))
+        for slot, name in zip(slots_in(pile), rising_names(s, pile), strict=True)
+    ]
+
+
+def _facts(s: Row) -> list[str]:
+    facts = [f"level {RANK_NAMES[s.level]}"]
+    if s.bid != NO_BID:
+        facts.append(TRUMP_WORDS[BID_TRUMP[s.bid]])
+    if s.phase >= LEADING:
+        facts.append(f"attackers have {s.attacker_points} of {2 * BAND_PER_DECK * s.rules.decks}")
+    if s.phase == FOLLOWING and s.trick_points and not s.over:
+        facts.append(f"{s.trick_points} points in the trick")
+    return facts
+
+
+def _place(s: Row, seat: int, viewer: int | None, trick: int, moving: bool) -> Place:
+    hand, played, said = hand_of(s, seat), EMPTY, ""
+    if s.phase == BIDDING:
+        played = load(BID_CARDS[s.bid]) if seat == s.bidder else EMPTY
+        since = (s.seat - seat - (not s.over)) % SEATS
+        said = "pass" if since < s.passes else ""
+    elif s.phase >= LEADING and trick >= 0:
+        played = load(s.plays[trick, seat])
+        if seat == s.leaders[trick] and played != load(s.tried[trick]):
+            said = "the throw failed"
+    on_top = {BIDDING: s.bidder, LEADING: s.seat}.get(int(s.phase), s.winner)
+    seen = _cards(s, hand, _playable(s) if moving else 0) if viewer in (None, seat) else None
+    return Place(
+        seat,
+        face_down(size(hand)) if seen is None else seen,
+        _tags(s, seat),
+        _cards(s, played),
+        said,
+        bool(seat == on_top and played.once),
+    )
+
+
+def _tags(s: Row, seat: int) -> list[str]:
+    if s.banker < 0:
+        tags = ["dealer"] * int(seat == s.dealer)
+    elif seat == s.banker:
+        tags = ["banker"]
+    else:
+        tags = ["banker's partner" if same_team(seat, s.banker) else "attacker"]
+    if s.episode.max_deals:
+        tags.append(f"at level {RANK_NAMES[s.episode.levels[seat % 2]]}")
+    return tags
+
+
+def _piles(s: Row, viewer: int | None) -> list[Heap]:
+    kitty, piles = load(s.kitty), []
+    if kitty.once:
+        seen = viewer is None or (s.phase != BIDDING and (viewer == s.banker or s.over))
+        piles.append(Heap("kitty", _cards(s, kitty) if seen else face_down(size(kitty))))
+    for seat in range(SEATS if s.phase != BIDDING and not s.over else 0):
+        if (shown := load(s.shown[seat])).once:
+            piles.append(Heap(f"shown by seat {seat}", _cards(s, shown)))
+    return piles
+
+
+def _trick(s: Row, trick: int) -> list[Place]:
+    seats = [int(s.leaders[trick] + offset) % SEATS for offset in range(SEATS)]
+    winner = s.leaders[trick + 1]
+    return [
+        Place(seat, (), played=_cards(s, load(s.plays[trick, seat])), on_top=bool(seat == winner))
+        for seat in seats
+    ]
+
+
+def _prompt(s: Row) -> str:
+    follow = "follow with 1 card" if s.move_size == 1 else f"follow with {s.move_size} cards"
+    return ("bid, or pass", f"bury {s.move_size} cards", "lead", follow)[s.phase]
+
+
+def _offers(s: Row) -> list[Offer]:
+    if s.phase != BIDDING:
+        return [Offer("bury", "bury {cards}") if s.phase == BURYING else Offer("play", "{cards}")]
+    bids = [f"bid {write_cards(s, load(BID_CARDS[bid]))}" for bid in _legal_bids(s)]
+    return [Offer(move, move) for move in (*bids, "pass")]
+
+
+def _legal_bids(s: Row) -> list[int]:
+    return [bid for bid in range(BIDS) if allows(s, BID + bid)]
+
+
+def _playable(s: Row) -> int:
+    """The slots that some legal move uses."""
+    if s.phase == BIDDING:
+        return sum({1 << slot for bid in _legal_bids(s) for slot in members(BID_CARDS[bid, 0])})
+    hand, slots = hand_of(s, s.seat), 0
+    if s.phase == LEADING:
+        return hand.once
+    for core, pool in _cores_and_pools(s, hand):
+        if size(core) <= s.move_size <= size(pool):
+            slots |= core.once if size(core) == s.move_size else pool.once
+    return slots
+
+
+def _cores_and_pools(s: Row, hand: Pile) -> list[tuple[Pile, Pile]]:
+    if s.phase == BURYING:
+        if s.rules.bury_points:
+            return [(EMPTY, hand)]
+        no_points = within(hand, ~POINT_SLOTS[s.level])
+        return [(EMPTY, no_points), (plain_cards(hand, s.order, s.level), hand)]
+    followers = of_suit(hand, s.order, s.led_suit)
+    if size(followers) < s.move_size:
+        return [when_short(hand, s.order, s.led_suit, s.move_size, s.rules.must_trump)]
+    fit, runs, found = best_fit(followers.twice, s.order, s.led_shape), followers.twice + 1, []
+    while fit and (runs := next_fitting(runs, followers.twice, s.order, fit)):
+        found.append((doubled(runs), followers))
+    return found or [(EMPTY, followers)]
+
+
+def _scoring(s: Row) -> list[str]:
+    if s.bid == NO_BID:
+        return ["all four passed, so nobody scores"]
+    lines, points, band = [], s.attacker_points, BAND_PER_DECK * s.rules.decks
+    if s.points_buried and not same_team(s.winner, s.banker):
+        times = 2 << longest(s.led_shape)
+        lines.append(
+            f"the attackers take the last trick, and the kitty's {s.points_buried} × {times}"
+        )
+    result, low = s.returns[s.banker], max(points // band * band, 5)
+    span = "no points" if points == 0 else f"{low} to {points // band * band + band - 5} points"
+    winners = "the banker's side wins" if result > 0 else "the attackers win"
+    return [*lines, f"the attackers have {points}; with {span}, {winners} {abs(result)}"]
