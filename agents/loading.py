@@ -3,25 +3,45 @@
 import importlib
 import re
 import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from ..envs import Game, InputError, Rules, get_game
 from ..envs.errors import unknown, whole_number
 from .base import Agent
+from .rollout import RolloutAgent
+from .shipped import best_weights
 from .simple import FunctionAgent, HeuristicAgent, Policy, RandomAgent
 
 AgentSpec: TypeAlias = str | Path | Agent | Policy
 
-NAMES = ("random", "heuristic")
+NAMES = ("random", "heuristic", "rollout", "best", "search")
+BUDGET, LEAST_BUDGET, MOST_BUDGET = 64, 8, 4096
+"""How many worlds an agent that searches tries its actions in."""
 _FUNCTION = re.compile(r"[\w.]+:\w+")
+_SEARCHER = re.compile(r"(?P<kind>rollout|search)(@(?P<budget>\d{1,9}))?(=(?P<network>.+))?")
 
 
-def load(spec: AgentSpec, game: str, rules: Rules = None, seed: int | None = None) -> Agent:
-    """`spec` is "random", "heuristic", a run's or weights' path, "module:function" or a policy."""
+def load(
+    spec: AgentSpec,
+    game: str,
+    rules: Rules = None,
+    seed: int | None = None,
+    *,
+    budget: int | None = None,
+) -> Agent:
+    """`spec` is one of `NAMES`, a run's or weights' path, "module:function" or a policy.
+
+    "search@256" is "search" with a `budget` of 256, and "search=PATH" searches with that network.
+    """
     played = get_game(game)
     resolved = None if rules is None else played.rulebook.resolve(rules)
     seed = None if seed is None else whole_number("seed", seed, 0)
+    if isinstance(spec, str) and (searcher := _SEARCHER.fullmatch(spec)):
+        return _searching_agent(searcher, played, resolved, seed, budget)
+    if budget is not None:
+        raise InputError(f"only rollout and search have a budget, not {spec}")
     if isinstance(spec, Agent):
         if spec.game is not played:
             raise InputError(f"{spec.name} plays {spec.game.name}, not {game}")
@@ -34,15 +54,63 @@ def load(spec: AgentSpec, game: str, rules: Rules = None, seed: int | None = Non
         return RandomAgent(played, seed)
     if spec == "heuristic":
         return HeuristicAgent(played)
-    if (path := Path(spec).expanduser()).exists():
+    if spec == "best" or Path(spec).expanduser().exists():
         from .weights import load_agent  # torch takes a second to import
 
-        return load_agent(path, played, resolved, seed)
+        name = "best" if spec == "best" else None
+        return load_agent(weights_path(spec, played, resolved), played, resolved, seed, name)
     if _FUNCTION.fullmatch(str(spec)):
         return _import_policy(str(spec), played)
     raise InputError(
         f"{unknown('agent', str(spec), NAMES)}; nor is it an existing path or a module:function"
     )
+
+
+def with_budget(specs: Sequence[str], budget: int) -> list[str]:
+    """The names, with this budget for those that search and have none."""
+    searchers = [_SEARCHER.fullmatch(spec) for spec in specs]
+    if not any(searchers):
+        raise InputError("only rollout and search have a budget")
+    whole_number("the budget", budget, LEAST_BUDGET, MOST_BUDGET)
+    return [
+        spec.replace(found["kind"], f"{found['kind']}@{budget}", 1)
+        if found and not found["budget"]
+        else spec
+        for spec, found in zip(specs, searchers, strict=True)
+    ]
+
+
+def weights_path(spec: str | Path, game: Game, rules: Rules) -> Path:
+    """Of "best" under these rules, or of a run or a file."""
+    if spec == "best":
+        return best_weights(game, game.rulebook.resolve(rules))
+    return Path(spec).expanduser()
+
+
+def _searching_agent(
+    spec: re.Match[str],
+    game: Game,
+    rules: Mapping[str, Any] | None,
+    seed: int | None,
+    budget: int | None,
+) -> Agent:
+    worlds = int(spec["budget"] or BUDGET) if budget is None else budget
+    worlds = whole_number("the budget", worlds, LEAST_BUDGET, MOST_BUDGET)
+    name = spec["kind"] + f"@{worlds}" * (worlds != BUDGET)
+    if spec["kind"] == "rollout":
+        if spec["network"]:
+            raise InputError("rollout plays by the heuristic, and takes no network")
+        return RolloutAgent(name, game, worlds, seed)
+    from .search import SearchAgent
+    from .weights import load_agent
+
+    source = spec["network"] or "best"
+    policy = load_agent(weights_path(source, game, rules), game, rules, seed, source)
+    name += f"={source}" * (source != "best")
+    if policy.network.shape.kind == "table":  # a solved game leaves nothing to search for
+        policy.name = name
+        return policy
+    return SearchAgent(name, policy, worlds, seed)
 
 
 def _import_policy(spec: str, game: Game) -> Agent:

@@ -9,8 +9,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from torch import Tensor, nn
 
 from ..envs import Game
-from ..envs.kernels.layout import Layout
 from .choices import Choices, describer
+from .guide import Guide, GuideShape
+from .layers import Block, Scaled
 
 NO_OPTION = -1e9
 """The score in the unused places of a decision. It is finite, so that 0 × it is 0."""
@@ -19,37 +20,14 @@ NO_OPTION = -1e9
 class Shape(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
 
-    kind: Literal["options", "plain", "table"] = "options"
+    kind: Literal["options", "summary", "plain", "table"] = "options"
     width: int = Field(default=128, ge=8, le=4096)
     blocks: int = Field(default=1, ge=0, le=32)
     option_width: int = Field(default=48, ge=8, le=1024)
+    option_blocks: int = Field(default=0, ge=0, le=8)
     cutoff: float = Field(default=0.0, ge=0, le=1)
     """An agent drops the actions whose chance is under this share of the likeliest one's."""
-
-
-class Scaled(nn.Module):
-    """Brings a layout's int8 values near the unit range."""
-
-    scale: Tensor
-
-    def __init__(self, layout: Layout) -> None:
-        super().__init__()
-        # Training plays single deals, so untrained weights must never see a match's standing.
-        scale = layout.each(lambda field: 0 if field.match_only else min(1, 2 / field.high))
-        self.register_buffer("scale", torch.tensor(scale, dtype=torch.float32))
-
-    def forward(self, vectors: np.ndarray) -> Tensor:
-        return torch.from_numpy(vectors).to(self.scale.device).float().mul_(self.scale)
-
-
-class Block(nn.Module):
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.norm = nn.LayerNorm(width)
-        self.inner, self.outer = nn.Linear(width, width), nn.Linear(width, width)
-
-    def forward(self, x: Tensor) -> Tensor:
-        return x + self.outer(self.inner(self.norm(x)).relu_())
+    guide: GuideShape | None = None
 
 
 class Output(NamedTuple):
@@ -64,6 +42,7 @@ class Network(nn.Module, ABC):
         super().__init__()
         self.game, self.shape = game, shape
         self.seen = Scaled(game.observation)
+        self.guide = None if shape.guide is None else Guide(game, shape.guide, shape.width)
 
     @abstractmethod
     def choices(self, observation: np.ndarray, mask: np.ndarray) -> Choices:
@@ -94,29 +73,54 @@ class OptionNetwork(Network):
         super().__init__(game, shape)
         features, width, narrow = describer(game).layout, shape.width, shape.option_width
         self.described = Scaled(features)
-        self.read_observation = nn.Linear(game.observation.size, width)
-        self.read_options = nn.Linear(features.size, width, bias=False)
+        self.add_readers()
         blocks = (Block(width) for _ in range(shape.blocks))
         self.trunk = nn.Sequential(*blocks, nn.LayerNorm(width))
         self.context = nn.Linear(width, 2 * narrow)
         self.read_features = nn.Linear(features.size, narrow, bias=False)
         self.action_vectors = nn.Parameter(0.1 * torch.randn(game.actions, narrow))
+        self.option_layers = nn.ModuleList(
+            nn.Linear(narrow, narrow) for _ in range(shape.option_blocks)
+        )
         with torch.no_grad():
             self.context.weight[narrow:] *= 0.1  # an untrained policy is nearly uniform
+
+    def add_readers(self) -> None:
+        features, width = describer(self.game).layout, self.shape.width
+        self.read_observation = nn.Linear(self.game.observation.size, width)
+        self.read_options = nn.Linear(features.size, width, bias=False)
+
+    def read(self, choices: Choices, owner: Tensor, features: Tensor) -> Tensor:
+        counts = torch.from_numpy(np.diff(choices.starts)).to(owner.device)
+        total = features.new_zeros(len(counts), features.shape[1]).index_add_(0, owner, features)
+        seen = self.read_observation(self.seen(choices.observation))
+        return seen + self.read_options(total / counts[:, None])
 
     def choices(self, observation: np.ndarray, mask: np.ndarray) -> Choices:
         return describer(self.game)(observation, mask)
 
     def score(self, choices: Choices, owner: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
         features = self.described(choices.features)
-        counts = torch.from_numpy(np.diff(choices.starts)).to(owner.device)
-        total = features.new_zeros(len(counts), features.shape[1]).index_add_(0, owner, features)
-        seen = self.read_observation(self.seen(choices.observation))
-        situation = self.trunk(seen + self.read_options(total / counts[:, None]))
+        situation = self.trunk(self.read(choices, owner, features))
         # The situation both shifts each option's hidden units and says what each unit is worth.
-        shift, worth = (half.index_select(0, owner) for half in self.context(situation).chunk(2, 1))
-        hidden = self.read_features(features) + self.action_vectors.index_select(0, actions) + shift
-        return (hidden.relu_() * worth).sum(1), situation
+        shift, worth = (half.contiguous() for half in self.context(situation).chunk(2, 1))
+        hidden = self.read_features(features).add_(self.action_vectors.index_select(0, actions))
+        hidden = hidden.add_(shift.index_select(0, owner)).relu_()
+        for layer in self.option_layers:
+            hidden = hidden + layer(hidden).relu_()
+        return (hidden * worth.index_select(0, owner)).sum(1), situation
+
+
+class SummaryNetwork(OptionNetwork):
+    """Its trunk reads the game's summary, which is quicker to read and to learn from."""
+
+    def add_readers(self) -> None:
+        summary = describer(self.game).summary
+        self.summarised = Scaled(summary)
+        self.read_summary = nn.Linear(summary.size, self.shape.width)
+
+    def read(self, choices: Choices, owner: Tensor, features: Tensor) -> Tensor:
+        return self.read_summary(self.summarised(choices.summary))
 
 
 class PlainNetwork(Network):

@@ -6,15 +6,9 @@ from typing import Any
 import numpy as np
 import torch
 
-from .base import Agent
+from .base import Agent, sample_places
 from .choices import Choices
 from .network import Network
-
-
-def sample_places(chances: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """One place a row, drawn from the rows' distributions."""
-    cumulative = chances.cumsum(axis=1, dtype=np.float64)
-    return (cumulative > random.random((len(cumulative), 1)) * cumulative[:, -1:]).argmax(axis=1)
 
 
 class NetworkAgent(Agent):
@@ -29,26 +23,37 @@ class NetworkAgent(Agent):
     def choose(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
         actions = mask.argmax(axis=1)
         if (free := np.count_nonzero(mask, axis=1) > 1).any():
-            choices, by_place = self._policy(observation[free], mask[free])
-            if self.mixed:
-                actions[free] = choices.action_at(sample_places(by_place, self.random))
-            else:
-                actions[free] = choices.action_at(by_place.argmax(axis=1))
+            choices, chances = self.by_place(observation[free], mask[free])
+            places = sample_places(chances, self.random) if self.mixed else chances.argmax(axis=1)
+            actions[free] = choices.action_at(places)
         return actions
 
     def weigh(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
-        if not self.mixed or not len(mask):
-            return super().weigh(observation, mask)
-        choices, by_place = self._policy(observation, mask)
-        used = np.arange(by_place.shape[1]) < np.diff(choices.starts)[:, None]
+        return self.as_played(self.preferences(observation, mask))
+
+    def preferences(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
         chances = np.zeros(mask.shape)
-        chances[mask] = by_place[used]
+        if len(mask):
+            choices, by_place = self._policy(observation, mask)
+            chances[mask] = by_place[
+                np.arange(by_place.shape[1]) < np.diff(choices.starts)[:, None]
+            ]
         return chances / chances.sum(axis=1, keepdims=True)
+
+    def by_place(self, observation: np.ndarray, mask: np.ndarray) -> tuple[Choices, np.ndarray]:
+        """The decisions, and the chance of playing each of their options."""
+        choices, chances = self._policy(observation, mask)
+        return choices, self.as_played(chances)
+
+    def as_played(self, chances: np.ndarray) -> np.ndarray:
+        """Training keeps bad moves in play to learn the replies. The agent need not make them."""
+        if not self.mixed:
+            return (np.arange(chances.shape[1]) == chances.argmax(axis=1)[:, None]).astype(float)
+        least = self.network.shape.cutoff * chances.max(axis=1, keepdims=True, initial=0)
+        kept = np.where(chances < least, 0, chances)
+        return kept / kept.sum(axis=1, keepdims=True)
 
     @torch.inference_mode()
     def _policy(self, observation: np.ndarray, mask: np.ndarray) -> tuple[Choices, np.ndarray]:
         choices = self.network.choices(observation, mask)
-        chances = self.network(choices).scores.softmax(1).cpu().numpy()
-        # Training keeps bad moves in play to learn the replies. The agent need not make them.
-        least = self.network.shape.cutoff * chances.max(axis=1, keepdims=True)
-        return choices, np.where(chances < least, 0, chances)
+        return choices, self.network(choices).scores.softmax(1).cpu().numpy()

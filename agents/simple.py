@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..envs import Game, InputError
+from ..envs import Game, PolicyError
 from ..envs.kernels.compiling import compile_loop
 from .base import Agent
-from .knowledge import game_module
+from .knowledge import heuristic_kernel
 
 Policy = Callable[[np.ndarray, np.ndarray], Any]
 """(observations [rows, n], masks [rows, actions]) -> one action a row."""
@@ -45,10 +45,7 @@ class HeuristicAgent(Agent):
 
 @functools.cache
 def _heuristic_loop(game: Game) -> Callable[[np.ndarray, np.ndarray, np.ndarray], None]:
-    module = game_module(game, "heuristic")
-    if module is None:
-        raise InputError(f"{game.name} has no heuristic")
-    choose = module.choose
+    choose = heuristic_kernel(game)
 
     def heuristic(views: np.ndarray, masks: np.ndarray, actions: np.ndarray) -> None:
         for i in range(len(views)):
@@ -68,13 +65,13 @@ class FunctionAgent(Agent):
         try:
             actions = np.asarray(self._policy(observation.copy(), mask.copy()))
         except Exception as error:
-            raise InputError(f"{self.name} raised {type(error).__name__}: {error}") from error
+            raise PolicyError(f"{self.name} raised {type(error).__name__}: {error}") from error
         if actions.shape != (len(mask),) or actions.dtype.kind not in "iu":
-            raise InputError(
+            raise PolicyError(
                 f"{self.name} must return {len(mask)} whole numbers, an action for each row, "
                 f"not {actions.dtype} of shape {actions.shape}"
             )
         if (strange := (actions < 0) | (actions >= self.game.actions)).any():
             last = self.game.actions - 1
-            raise InputError(f"{self.name} chose {actions[strange][0]}; actions are 0 to {last}")
+            raise PolicyError(f"{self.name} chose {actions[strange][0]}; actions are 0 to {last}")
         return actions.astype(np.int64)

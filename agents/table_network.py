@@ -60,6 +60,16 @@ class TableNetwork(Network):
         # The extra score is for positions under other rules, which are thus played uniformly.
         self.scores = nn.Parameter(torch.zeros(len(keys) + 1))
 
+    @staticmethod
+    def of_policy(
+        game: Game, observation: np.ndarray, mask: np.ndarray, chances: np.ndarray
+    ) -> "TableNetwork":
+        """`chances` has one for each legal action of each position, in order."""
+        keys, order = np.unique(_option_keys(Choices.bare(observation, mask)), return_index=True)
+        network = TableNetwork(game, Shape(kind="table"), torch.from_numpy(keys))
+        network.scores.data[:-1] = torch.from_numpy(np.log(chances[order] + 1e-12))
+        return network
+
     def choices(self, observation: np.ndarray, mask: np.ndarray) -> Choices:
         """An option's one feature is its place in the table."""
         choices = Choices.bare(observation, mask)

@@ -14,7 +14,8 @@ from torch import Tensor
 
 from ..envs import Game, InputError
 from .choices import describer
-from .network import Network, OptionNetwork, PlainNetwork, Shape
+from .migration import with_todays_features
+from .network import Network, OptionNetwork, PlainNetwork, Shape, SummaryNetwork
 from .network_agent import NetworkAgent
 from .table_network import TableNetwork
 
@@ -40,7 +41,8 @@ def build_network(game: Game, shape: Shape, keys: Tensor | None) -> Network:
     """An untrained network. Only a table has `keys`."""
     if shape.kind == "table" and keys is not None:
         return TableNetwork(game, shape, keys)
-    return (PlainNetwork if shape.kind == "plain" else OptionNetwork)(game, shape)
+    kinds = {"plain": PlainNetwork, "summary": SummaryNetwork}
+    return kinds.get(shape.kind, OptionNetwork)(game, shape)
 
 
 def serialise(agent: NetworkAgent, training: Mapping[str, Tensor] | None = None) -> bytes:
@@ -77,21 +79,34 @@ def read(path: Path, game: Game) -> tuple[Label, dict[str, Tensor], dict[str, Te
     if label.game != game.name:
         raise InputError(f"{path} was trained for {label.game}, not for {game.name}")
     versions = (label.format, label.encoding_version, label.features_version)
-    if versions != (ours := (FORMAT, game.version, describer(game).version)):
+    ours = (FORMAT, game.version, describer(game).version)
+    if versions[:2] != ours[:2] or versions[2] > ours[2]:
         raise InputError(
             f"{path} has format, encoding and feature versions {versions}; this release has {ours}"
         )
+    if versions != ours:
+        tensors = with_todays_features(tensors, describer(game))
     weights = {name: each for name, each in tensors.items() if not name.startswith(TRAINING_PREFIX)}
     return label, weights, under(TRAINING_PREFIX, tensors)
 
 
+def weights_file(path: Path, in_folder: str = WEIGHTS_FILE) -> Path:
+    if not path.exists():
+        raise InputError(f"there is no {path}")
+    if path.is_dir() and not (path / in_folder).exists():
+        raise InputError(f"{path} is not a run's folder: it has no {in_folder}")
+    return path / in_folder if path.is_dir() else path
+
+
 def load_agent(
-    path: Path, game: Game, rules: Mapping[str, Any] | None, seed: int | None
+    path: Path,
+    game: Game,
+    rules: Mapping[str, Any] | None,
+    seed: int | None,
+    name: str | None = None,
 ) -> NetworkAgent:
     """The agent in a weights file, a checkpoint or a run's folder."""
-    file = path / WEIGHTS_FILE if path.is_dir() else path
-    if not file.exists():
-        raise InputError(f"{path} is not a run's folder: it has no {WEIGHTS_FILE}")
+    file, name = weights_file(path), name or str(path)
     label, weights, _ = read(file, game)
     with torch.random.fork_rng(devices=[]):
         network = build_network(game, label.network, weights.get("keys"))
@@ -105,8 +120,8 @@ def load_agent(
     trained = book.without_pins(book.resolve(label.rules))
     if rules is not None and book.without_pins(rules) != trained:
         warnings.warn(
-            f"{path} was trained under the rules {book.describe(trained)}, "
+            f"{name} was trained under the rules {book.describe(trained)}, "
             f"not {book.describe(book.without_pins(rules))}",
             stacklevel=3,
         )
-    return NetworkAgent(str(path), network.eval(), trained, label.mixed, seed)
+    return NetworkAgent(name, network.eval(), trained, label.mixed, seed)

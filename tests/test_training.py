@@ -99,12 +99,12 @@ def test_the_logs_hold_the_games_statistics_and_the_evaluations(tiny_run):
 
 
 def test_advantages_reach_every_seat_and_stop_at_the_end_of_a_deal():
-    def turn(value, reward, done):
-        notes = ppo.Notes(None, np.array([[value, -value]], np.float32))
-        return Turn(None, None, notes, np.array([[reward, -reward]]), np.array([done]), None)
+    def turn(reward, done):
+        return Turn(None, None, None, np.array([[reward, -reward]]), np.array([done]), None)
 
-    turns = [turn(1, 0, False), turn(2, 6, True), turn(0, 0, False)]
-    estimates = ppo.advantages(turns, np.array([[8, -8]]), 0.5)
+    turns = [turn(0, False), turn(6, True), turn(0, False)]
+    values = np.array([[[value, -value]] for value in (1, 2, 0)], np.float32)
+    estimates = ppo.advantages(turns, values, np.array([[8, -8]]), 0.5)
     assert estimates[:, 0].tolist() == [[1 + 0.5 * 4, -3], [4, -4], [8, -8]]
 
 
@@ -197,7 +197,7 @@ def test_default_folders_are_numbered(tmp_path, monkeypatch):
         ("minutes=0", "minutes: input should be greater than 0"),
         ("minutes=nan", "minutes: input should be a finite number"),
         ("games=many", "games: input should be a valid integer"),
-        ("algorithm=dqn", "'ppo', 'dmc' or 'sb3'"),
+        ("algorithm=dqn", "'ppo', 'dmc', 'sb3' or 'guide'"),
         ("ppo=3", "is a table"),
         ("minutes", "key=value"),
     ],

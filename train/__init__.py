@@ -1,7 +1,8 @@
 """Things that make agents."""
 
 from .config import Config, load_config
+from .exploiting import response_config
 from .runs import RunFolder
 from .trainer import Report, train
 
-__all__ = ["Config", "Report", "RunFolder", "load_config", "train"]
+__all__ = ["Config", "Report", "RunFolder", "load_config", "response_config", "train"]

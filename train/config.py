@@ -10,6 +10,7 @@ import tomli_w
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from ..agents.choices import describer
+from ..agents.guide import GuideShape, SearchSettings
 from ..agents.network import Shape
 from ..envs import InputError, get_game
 from ..envs.errors import unknown
@@ -34,6 +35,8 @@ class Schedule(Section):
 
 class PPO(Section):
     epochs: int = Field(default=1, ge=1)
+    keep: float = Field(default=1.0, gt=0, le=1)
+    minibatches: int | None = Field(default=None, ge=1, le=4096)
     clip: Positive = 0.2
     gae_lambda: float = Field(default=0.9, ge=0, le=1)
     entropy: Schedule = Schedule(start=0.05, end=0.01)
@@ -78,7 +81,9 @@ class Config(Section):
 
     game: str
     rules: str | dict[str, Any] = {}
-    algorithm: Literal["ppo", "dmc", "sb3"] = "ppo"
+    algorithm: Literal["ppo", "dmc", "sb3", "guide"] = "ppo"
+    start_from: str | None = None
+    opponent: str | None = None
     seed: int = Field(default=0, ge=0, lt=2**63)
     minutes: Positive = 20.0
     updates: int | None = Field(default=None, ge=1)
@@ -87,6 +92,7 @@ class Config(Section):
     threads: int = Field(default=0, ge=0, le=256)
     games: int = Field(default=1024, ge=1, le=65536)
     steps: int = Field(default=16, ge=1, le=4096)
+    optimiser: Literal["adam", "soap"] = "adam"
     learning_rate: Schedule = Schedule(start=2e-3, end=3e-4)
     anneal_decisions: int = Field(default=15_000_000, ge=1, strict=False)  # so that 2e7 will do
     averaging: float = Field(default=0.1, gt=0, le=1)
@@ -96,6 +102,7 @@ class Config(Section):
     ppo: PPO = PPO()
     dmc: DMC = DMC()
     sb3: SB3 = SB3()
+    search: SearchSettings = SearchSettings()
     evaluation: Evaluation = Evaluation()
 
     @model_validator(mode="after")
@@ -104,16 +111,29 @@ class Config(Section):
         self.rules = game.rulebook.resolve(self.rules)
         if self.algorithm == "sb3":
             self.network = self.network.model_copy(update={"kind": "plain"})
+            if self.optimiser != "adam" or self.opponent is not None:
+                raise InputError('MaskablePPO needs optimiser = "adam", and takes no opponent')
+        self.network = self.network.model_copy(update={"guide": self._guide()})
         for phase in self.ppo.explore:
             if phase not in game.phases:
                 raise InputError(unknown("ppo.explore decision", phase, game.phases))
         features = [field.name for field in describer(game).layout.fields]
         for feature in self.ppo.avoid:
-            if self.network.kind != "options":
-                raise InputError('ppo.avoid needs the features of network.kind = "options"')
+            if self.network.kind not in ("options", "summary"):
+                raise InputError(
+                    f"ppo.avoid needs features, which a {self.network.kind} network lacks"
+                )
             if feature not in features:
                 raise InputError(unknown("ppo.avoid feature", feature, features))
         return self
+
+    def _guide(self) -> GuideShape | None:
+        if self.algorithm != "guide":
+            return None
+        if self.start_from is None or self.network.kind == "table":
+            raise InputError('algorithm = "guide" needs start_from, a trained network to guide')
+        critic = self.ppo.model_dump(include={"critic_width", "critic_reads_policy"})
+        return GuideShape(**self.search.model_dump(), **critic)
 
     def to_toml(self) -> str:
         return tomli_w.dumps(self.model_dump(exclude_none=True))
@@ -138,7 +158,7 @@ def load_config(source: str | Path, overrides: Iterable[str] = ()) -> Config:
         raise InputError(f"cannot read {source} as TOML: {error}") from error
     for override in overrides:
         settings = _merged(settings, parse_setting(override))
-    return _validated(_merged(_defaults(), settings))
+    return validated(_merged(_defaults(), settings))
 
 
 def parse_setting(text: str) -> dict[str, Any]:
@@ -174,7 +194,7 @@ def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
     return merged
 
 
-def _validated(settings: dict[str, Any]) -> Config:
+def validated(settings: dict[str, Any]) -> Config:
     try:
         return Config.model_validate(settings)
     except ValidationError as error:

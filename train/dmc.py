@@ -4,7 +4,7 @@ import numpy as np
 import torch
 
 from ..agents.choices import Choices
-from .collection import Position, SelfPlay, Turn
+from .collection import Position, Turn, new_play
 from .config import Config
 from .learner import Learner, Lesson, new_network
 from .ranks import Ranks
@@ -18,10 +18,11 @@ class DMCLearner(Learner):
 
     def __init__(self, config: Config, ranks: Ranks) -> None:
         network = new_network(config)
-        self.play = SelfPlay(config, ranks, network)
+        self.play = new_play(config, ranks, network)
         super().__init__(config, ranks, network, network, self.play.batch)
 
     def update(self, fraction: float, random: np.random.Generator) -> Lesson:
+        self.play.prepare(random)
         with torch.no_grad():
             turns, returns = self._play_deals(self.config.dmc.epsilon.at(fraction), random)
         choices = Choices.joined([turn.position.choices for turn in turns])

@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from ..agents.weights import build_network, under
 from ..envs import Batch, get_game
 from .config import Config
 from .ranks import Ranks
+from .soap import Soap, hidden_matrices
 
 DIVERGED = "training diverged, and its last checkpoint is kept; try a lower learning_rate"
 
@@ -34,6 +35,7 @@ class Learner(ABC):
     """The names in a lesson's losses."""
     mixed: bool
     """The agent samples its scores as a policy."""
+    critic: nn.Module | None = None
 
     def __init__(
         self, config: Config, ranks: Ranks, network: Network, trained: nn.Module, batch: Batch
@@ -42,9 +44,10 @@ class Learner(ABC):
         self.config, self.ranks, self.batch = config, ranks, batch
         self.network, self.trained = network.to(ranks.device), trained.to(ranks.device)
         self.averaged = copy.deepcopy(network).requires_grad_(False)
-        self.optimiser = torch.optim.Adam(
-            trained.parameters(), betas=(0.9, 0.99), eps=1e-12, fused=True
-        )
+        matrices = hidden_matrices(trained) if config.optimiser == "soap" else []
+        others = [each for each in trained.parameters() if all(each is not m for m in matrices)]
+        self.adam = torch.optim.Adam(others, betas=(0.9, 0.99), eps=1e-12, fused=True)
+        self.optimisers = [self.adam, Soap(matrices)] if matrices else [self.adam]
 
     @abstractmethod
     def update(self, fraction: float, random: np.random.Generator) -> Lesson:
@@ -54,13 +57,14 @@ class Learner(ABC):
         return torch.from_numpy(array).to(self.ranks.device)
 
     def descend(self, loss: Tensor, fraction: float) -> None:
-        self.optimiser.zero_grad()
+        self.trained.zero_grad()
         loss.backward()
         self.ranks.average_gradients(self.trained.parameters())
         norm = nn.utils.clip_grad_norm_(self.trained.parameters(), self.config.max_grad_norm)
         check_finite(norm)
-        self.optimiser.param_groups[0]["lr"] = self.config.learning_rate.at(fraction)
-        self.optimiser.step()
+        for optimiser in self.optimisers:
+            optimiser.param_groups[0]["lr"] = self.config.learning_rate.at(fraction)
+            optimiser.step()
 
     def average(self, updates: int) -> None:
         """The averaged weights lean on about the last `averaging` of the updates, however many."""
@@ -71,12 +75,19 @@ class Learner(ABC):
         for slow, now in zip(follower.parameters(), self.network.parameters(), strict=True):
             check_finite(slow.lerp_(now, rate))
 
+    def start_from(self, policy: Mapping[str, Tensor], critic: Mapping[str, Tensor]) -> None:
+        """Take an earlier run's policy, and its critic if that has the shape of this one's."""
+        self.network.load_state_dict(policy, strict=False)
+        if self.critic is not None and _shapes(critic) == _shapes(self.critic.state_dict()):
+            self.critic.load_state_dict(critic)
+        self.averaged.load_state_dict(self.network.state_dict())
+
     def state(self) -> dict[str, Tensor]:
         """All but the averaged weights, which are the agent's, and the games."""
         moments = {
             f"optimiser.{name}.{kind}": tensor
-            for name, parameter in self.trained.named_parameters()
-            for kind, tensor in self.optimiser.state.get(parameter, {}).items()
+            for name, parameter, optimiser in self._optimised()
+            for kind, tensor in optimiser.state.get(parameter, {}).items()
         }
         return self.trained.state_dict(prefix="trained.") | moments
 
@@ -84,11 +95,21 @@ class Learner(ABC):
         """Call this once `batch` is back in its position."""
         self.averaged.load_state_dict(averaged)
         self.trained.load_state_dict(under("trained.", state))
-        for name, parameter in self.trained.named_parameters():
+        for name, parameter, optimiser in self._optimised():
             moments = under(f"optimiser.{name}.", state)
-            self.optimiser.state[parameter] = {
+            optimiser.state[parameter] = {
                 kind: tensor.to(self.ranks.device, copy=True) for kind, tensor in moments.items()
             }
+
+    def _optimised(self) -> Iterator[tuple[str, Tensor, torch.optim.Optimizer]]:
+        names = {parameter: name for name, parameter in self.trained.named_parameters()}
+        for optimiser in self.optimisers:
+            for parameter in optimiser.param_groups[0]["params"]:
+                yield names[parameter], parameter, optimiser
+
+
+def _shapes(tensors: Mapping[str, Tensor]) -> dict[str, torch.Size]:
+    return {name: tensor.shape for name, tensor in tensors.items()}
 
 
 def new_network(config: Config) -> Network:

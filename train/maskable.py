@@ -9,7 +9,8 @@ import torch
 from gymnasium import spaces
 from torch import Tensor, nn
 
-from ..agents.network import PlainNetwork, Scaled
+from ..agents.layers import Scaled
+from ..agents.network import PlainNetwork
 from ..agents.network_agent import NetworkAgent
 from ..agents.weights import under
 from ..envs import Game, get_game
@@ -70,8 +71,8 @@ class MaskableLearner(Learner):
         # Sharing SB3's layers makes the result an ordinary weights file, with no pickle in it.
         network.trunk, network.head = policy.mlp_extractor.policy_net, policy.action_net
         super().__init__(config, ranks, network, policy, self.vec_env.env.batch)
-        policy.optimizer = self.optimiser
-        self.optimiser.register_step_pre_hook(lambda *_: self._share_gradients())
+        policy.optimizer = self.adam
+        self.adam.register_step_pre_hook(lambda *_: self._share_gradients())
         self.pool: list[dict[str, Tensor]] = []
         self.updates = 0
         self._take_up(self.vec_env.reset())

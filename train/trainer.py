@@ -42,6 +42,8 @@ def train(
         config = settled(config, ranks.device)
         stack.enter_context(torch_settings(config.threads, ranks.device))
         training = Training(config, ranks)
+        if config.start_from is not None and not resume:
+            training.start_from(config.start_from)
         evaluate = Evaluator(config) if ranks.writes else None
         stack.enter_context(_stop_requests(stop))
         if ranks.writes:

@@ -6,10 +6,13 @@ import numpy as np
 import torch
 
 from ..agents import weights
+from ..agents.loading import weights_path
 from ..agents.network_agent import NetworkAgent
 from ..envs import InputError, get_game
+from ..envs.kernels.row import joined_rows
 from .config import Config
 from .dmc import DMCLearner
+from .guiding import GuideLearner
 from .hardware import matrix_precision
 from .learner import Learner
 from .ppo import PPOLearner
@@ -44,7 +47,7 @@ class Training:
         self.updates += 1
         self.decisions += self.ranks.total(lesson.decisions)
         self.learner.average(self.updates)
-        finals = np.frombuffer(b"".join(rows.tobytes() for rows in lesson.finals), self.game.row)
+        finals = joined_rows([np.zeros(0, self.game.row), *lesson.finals])
         samples = {f"play/{name}": each for name, each in self.game.statistics(finals).items()}
         for name in self.learner.losses:
             samples[f"learn/{name}"] = np.array([each[name] for each in lesson.losses])
@@ -66,6 +69,26 @@ class Training:
         state = clock | games | self.learner.state()
         write_whole(folder.checkpoint, weights.serialise(self.agent(), state))
         write_whole(folder.weights, weights.serialise(self.agent()))
+
+    def start_from(self, source: str) -> None:
+        """Begin with the weights of `best`, a run or a weights file."""
+        path = weights_path(source, self.game, self.config.rules)
+        checkpoint = RunFolder(path).checkpoint
+        label, policy, state = weights.read(
+            checkpoint if checkpoint.exists() else weights.weights_file(path), self.game
+        )
+        theirs, ours = (
+            shape.model_dump(exclude={"cutoff", "guide"})
+            for shape in (label.network, self.config.network)
+        )
+        if unlike := [
+            f"network.{key} = {theirs[key]!r}" for key in ours if ours[key] != theirs[key]
+        ]:
+            raise InputError(f"to start from {source}, set {', '.join(unlike)}")
+        critic = weights.under("guide.critic.", policy) or weights.under("trained.1.", state)
+        self.learner.start_from(
+            {name: each for name, each in policy.items() if not name.startswith("guide.")}, critic
+        )
 
     def restore(self, folder: RunFolder) -> None:
         if folder.checkpoint.exists():
@@ -95,4 +118,4 @@ def _learner_class(algorithm: str) -> Callable[[Config, Ranks], Learner]:
         from .maskable import MaskableLearner  # Stable-Baselines3 is optional
 
         return MaskableLearner
-    return {"ppo": PPOLearner, "dmc": DMCLearner}[algorithm]
+    return {"ppo": PPOLearner, "dmc": DMCLearner, "guide": GuideLearner}[algorithm]

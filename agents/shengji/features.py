@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...envs.kernels.bits import below, count, has, highest
+from ...envs.kernels.bits import below, count, has, highest, lowest
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.layout import Field, Layout
 from ...envs.kernels.row import Row
@@ -17,17 +17,21 @@ from ...envs.shengji.order import (
     of_suit,
     points,
     slots_above,
+    steps_of,
     suit_slots,
 )
 from ...envs.shengji.piles import EMPTY, Pile, copies, minus, one, plus, size, within
 from ...envs.shengji.runs import run_tops, strength
 from ...envs.shengji.state import BID, BID_TRUMP, BIDDING, END_LEAD, FOLLOWING, LEADING
 from ...envs.shengji.throws import beaten_part, is_throw
-from .odds import chance_void, chances_after, expected_length
+from .fills import describe_fills
+from .odds import chances_after, expected_length
 from .opening import trumps_if
 from .reading import Trick, View, read_trick, read_view, trick_led_by
+from .suits import Suit, read_suit
+from .values import Prices, card_value
 
-VERSION = 0
+VERSION = 1
 PERCENT = 100
 
 FEATURES = Layout(
@@ -72,30 +76,61 @@ FEATURES = Layout(
         -PERCENT,
     ),
     Field("pair_takes", (), "the chance that a lead with both copies takes it", PERCENT),
+    Field("worth", (), "what the card is worth keeping, in points", 10),
+    Field("higher_points", (), "points among the unseen cards that beat it, in fives", 6),
+    Field("ties_lower", (), "no unseen card lies between it and the own next lower one"),
+    Field("next_higher", (), "unseen cards that beat the suit's best own card afterwards", 6),
+    Field("suit_winners", (), "own cards of its suit afterwards that nobody can top", 4),
+    Field("suit_pairs", (), "own pairs of its suit afterwards", 3),
+    Field("shorter_suits", (), "side suits in which the hand is shorter, but not void", 3),
+    Field("ruffed", (), "the chance that an opponent is out of its suit and has trumps", PERCENT),
+    Field("partner_ruffs", (), "the same for the partner", PERCENT),
+    Field("unbeatable", (), "it is in a part of the hand that nobody can top in its suit"),
+    Field("unbeatable_after", (), "such cards that the move can still pick after it", 4),
+    Field("run_from", (), "pairs in the hand's tractor from this card up", 3),
+    Field("move_cards", (), "cards in the move afterwards", 6),
+    Field(
+        "fill_cost", (), "the worth of the cheapest way to end the move, over the best pick's", 8
+    ),
+    Field("fill_best", (), "no pick allows a cheaper one"),
+    Field("fill_points", (), "points in that ending, in fives", 4),
+    Field("fill_voids", (), "side suits of which it leaves at most winners", 2),
+    Field("fill_breaks", (), "pairs that it breaks", 2),
 )
 
 
 @kernel
 def describe(o: Row, actions: np.ndarray, features: np.ndarray) -> None:
     v = read_view(o)
+    for option in range(len(actions)):
+        features[option].stops = SLOTS <= actions[option] < BID
+    if o.phase[BIDDING]:
+        for option in range(len(actions)):
+            describe_bid(o, v, actions[option], features[option])
+        return
     trick = read_trick(o, v.order) if o.phase[FOLLOWING] else trick_led_by(one(0), v.order)
+    theirs = max(expected_length(v, 1, TRUMPS), expected_length(v, 3, TRUMPS))
+    suit = read_suit(v, SUIT_OF[v.order, min(actions[0], SLOTS - 1)])
     for option in range(len(actions)):
         action, f = actions[option], features[option]
-        f.stops = SLOTS <= action < BID
-        if o.phase[BIDDING]:
-            describe_bid(o, v, action, f)
-            continue
         play = v.picked if action == END_LEAD else plus(v.picked, one(action))
-        describe_hand(v, minus(v.hand, play), f)
+        trumps = of_suit(minus(v.hand, play), v.order, TRUMPS)
+        f.trumps, f.trump_pairs = size(trumps), count(trumps.twice)
+        f.trump_lead, f.move_cards = size(trumps) - theirs, size(play)
         if action != END_LEAD:
+            if SUIT_OF[v.order, action] != suit.number:
+                suit = read_suit(v, SUIT_OF[v.order, action])
             describe_card(v, action, f)
-            describe_suit(o, v, action, play, f)
+            describe_suit(o, v, suit, action, play, f)
+            describe_rest_of_suit(v, suit, action, play, f)
         if o.phase[LEADING] and play.once:
             describe_lead(v, play, f)
         elif o.phase[FOLLOWING]:
             # Half a pair that must be whole is judged as the pair.
             whole = plus(play, one(action)) if f.has_twin and o.to_pick > 1 else play
             describe_play(v, trick, whole, f)
+    if not o.phase[LEADING]:
+        describe_fills(o, v, trick, actions, features)
 
 
 @kernel
@@ -109,13 +144,6 @@ def describe_bid(o: Row, v: View, action: int, f: Row) -> None:
 
 
 @kernel
-def describe_hand(v: View, kept: Pile, f: Row) -> None:
-    trumps = of_suit(kept, v.order, TRUMPS)
-    f.trumps, f.trump_pairs = size(trumps), count(trumps.twice)
-    f.trump_lead = size(trumps) - max(expected_length(v, 1, TRUMPS), expected_length(v, 3, TRUMPS))
-
-
-@kernel
 def describe_card(v: View, slot: int, f: Row) -> None:
     suit, step = SUIT_OF[v.order, slot], STEP_OF[v.order, slot]
     f.is_trump, f.step, f.points = suit == TRUMPS, step, points(one(slot), v.level) // 5
@@ -126,24 +154,42 @@ def describe_card(v: View, slot: int, f: Row) -> None:
     higher = within(v.unseen, slots_above(v.order, slot))
     f.higher, f.highest = size(higher), higher.once == 0
     f.higher_pairs, f.highest_pair = count(higher.twice), paired and higher.twice == 0
+    f.worth = card_value(v, slot, Prices(0, 0)) // 10
+    f.higher_points = points(higher, v.level) // 5
+    if paired:
+        f.run_from = lowest(~(steps_of(of_suit(v.hand, v.order, suit).twice, v.order) >> step))
 
 
 @kernel
-def describe_suit(o: Row, v: View, slot: int, play: Pile, f: Row) -> None:
-    suit, kept = SUIT_OF[v.order, slot], minus(v.hand, play)
-    left, unseen = of_suit(kept, v.order, suit), of_suit(v.unseen, v.order, suit)
+def describe_suit(o: Row, v: View, suit: Suit, slot: int, play: Pile, f: Row) -> None:
+    left, unseen = minus(suit.own, play), suit.unseen
     f.own_lower = size(within(left, below(slot)))
     f.own_higher = size(within(left, slots_above(v.order, slot)))
     f.own_lowest, f.own_highest = f.own_lower == 0, f.own_higher == 0
     f.suit_left, f.suit_points = size(left), points(left, v.level) // 5
     f.can_void = f.own_lowest and size(left) < max(o.to_pick, 1)
     f.suit_unseen, f.unseen_points = size(unseen), points(unseen, v.level) // 5
-    for seat in range(1, 4):
-        f.void[seat - 1] = PERCENT * chance_void(v, seat, suit)
+    for other in range(3):
+        f.void[other] = PERCENT * suit.void[other]
     if o.to_pick > 1 or v.picked.once:
         f.skipped = size(within(still_pickable(v.hand, v.picked), below(slot)))
         side_above = within(still_pickable(v.hand, play), ~suit_slots(v.order, TRUMPS))
         f.spare = size(side_above) - o.to_pick
+
+
+@kernel
+def describe_rest_of_suit(v: View, suit: Suit, slot: int, play: Pile, f: Row) -> None:
+    left = minus(suit.own, play)
+    if left.once & below(slot):
+        between = slots_above(v.order, highest(left.once & below(slot))) & below(slot)
+        f.ties_lower = suit.unseen.once & between == 0
+    if left.once:
+        f.next_higher = size(within(suit.unseen, slots_above(v.order, highest(left.once))))
+    f.suit_winners, f.suit_pairs = size(minus(suit.winners, play)), count(left.twice)
+    f.unbeatable = has(suit.winners.once, slot)
+    f.unbeatable_after = size(still_pickable(suit.winners, play))
+    f.shorter_suits = suit.shorter
+    f.ruffed, f.partner_ruffs = PERCENT * suit.ruffed, PERCENT * suit.partner_ruffs
 
 
 @kernel

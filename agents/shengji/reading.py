@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ...envs.kernels.bits import low_bits
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import NOBODY, Row
 from ...envs.shengji.order import NO_TRUMP_SUIT, SLOTS, SUITED, UNSUITED, suit_of_pile
@@ -40,10 +41,14 @@ class Trick(NamedTuple):
 
 @kernel
 def read_pile(counts: Row) -> Pile:
+    """Eight slots at a time: a count is 0, 1 or 2, so two of its bits say all."""
     once = twice = 0
-    for slot in range(SLOTS):
-        once |= (counts[slot] > 0) << slot
-        twice |= (counts[slot] > 1) << slot
+    for first in range(0, SLOTS, 8):
+        first, word = min(first, SLOTS - 8), 0
+        for byte in range(8):
+            word |= (int(counts[first + byte]) & 0xFF) << (8 * byte)
+        once |= low_bits(word | word >> 1) << first
+        twice |= low_bits(word >> 1) << first
     return Pile(once, twice)
 
 

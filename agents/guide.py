@@ -1,0 +1,47 @@
+"""What a network needs in order to search: beliefs about the hidden cards, and a critic."""
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+from torch import Tensor, nn
+
+from ..envs import Game
+from .critic import NetworkCritic
+from .layers import Scaled, head
+
+
+class SearchSettings(BaseModel):
+    """`docs/training.md` explains each key."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+    width: int = Field(default=128, ge=8, le=4096)
+    draws: int = Field(default=8, ge=1, le=256)
+    depth: int = Field(default=12, ge=0, le=1000)
+    floor: float = Field(default=0.01, ge=0, le=1)
+    temperature: float = Field(default=0.05, gt=0)
+
+
+class GuideShape(SearchSettings):
+    critic_width: int = Field(ge=8, le=4096)
+    critic_reads_policy: bool
+
+
+class Guide(nn.Module):
+    def __init__(self, game: Game, shape: GuideShape, policy_width: int) -> None:
+        super().__init__()
+        self.shape = shape
+        self.critic = NetworkCritic(
+            game, policy_width * shape.critic_reads_policy, shape.critic_width
+        )
+        self.seen, self.hidden = Scaled(game.observation), Scaled(game.hidden)
+        self.read_observation = nn.Linear(game.observation.size, shape.width)
+        self.read_hidden = nn.Linear(game.hidden.size, shape.width, bias=False)
+        self.belief = head(shape.width, 1)
+
+    def beliefs(self, observation: np.ndarray, hidden: np.ndarray) -> Tensor:
+        """[decisions, worlds] The log of how much likelier the play so far has made each world.
+
+        `hidden` is [decisions, worlds, m]. Each decision's logs share an arbitrary constant.
+        """
+        seen = self.read_observation(self.seen(observation))
+        return self.belief(self.read_hidden(self.hidden(hidden)) + seen[:, None]).squeeze(2)

@@ -1,0 +1,75 @@
+"""Determinised Monte Carlo: try each action in imagined deals, and let the heuristic play them out.
+
+Published figures depend on this agent. Do not change how it plays; give a better one a new name.
+"""
+
+import functools
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from ..envs import Game, Viewpoint
+from ..envs.kernels.compiling import compile_loop
+from ..envs.kernels.row import Rows
+from ..envs.worlds import Worlds
+from .base import SearchingAgent, stacked
+from .knowledge import heuristic_kernel
+from .simple import HeuristicAgent
+
+HEATS = ((1 / 8, 8), (3 / 8, 3))
+"""After each of these shares of the worlds, only so many rivals of the heuristic's action go on."""
+DOUBT = 1.0
+"""A rival must beat the heuristic's action by this many standard errors."""
+
+
+class RolloutAgent(SearchingAgent):
+    def __init__(self, name: str, game: Game, worlds: int, seed: int | None) -> None:
+        super().__init__(name, game, seed)
+        self.worlds = worlds
+        self._heuristic = HeuristicAgent(game)
+
+    def consider(self, viewpoints: Sequence[Viewpoint]) -> np.ndarray:
+        usual = self._heuristic.choose(*stacked(viewpoints))
+        chosen = [self._best(*each) for each in zip(viewpoints, usual.tolist(), strict=True)]
+        return np.eye(self.game.actions)[chosen]
+
+    def _best(self, viewpoint: Viewpoint, usual: int) -> int:
+        rivals = np.setdiff1d(np.flatnonzero(viewpoint.action_mask), usual)
+        if not len(rivals):
+            return usual
+        worlds, gains = viewpoint.worlds(self.worlds, self.fresh_key()), np.zeros((len(rivals), 0))
+        for share, places in (*HEATS, (1, 1)):
+            fresh = worlds.take(np.arange(gains.shape[1], int(share * self.worlds)))
+            returns = played_out(fresh, np.append(usual, rivals))[..., viewpoint.seat]
+            gains = np.hstack([gains, returns[1:] - returns[0]])
+            ahead = np.argsort(-(gains.mean(1) if share < 1 else _proven(gains)), kind="stable")
+            rivals, gains = rivals[ahead[:places]], gains[ahead[:places]]
+        return int(rivals[0]) if _proven(gains)[0] > 0 else usual
+
+
+def _proven(gains: np.ndarray) -> np.ndarray:
+    return gains.mean(1) - DOUBT * gains.std(1) / np.sqrt(gains.shape[1])
+
+
+def played_out(worlds: Worlds, actions: np.ndarray) -> np.ndarray:
+    """[actions, worlds, seats] The returns if each action is made and the heuristic plays on."""
+    trials = worlds.take(np.tile(np.arange(len(worlds)), len(actions)))
+    trials.step(np.repeat(actions, len(worlds)))
+    _, views, vectors, masks = worlds.engine.blank_sight(1)
+    _playout_loop(worlds.engine.game)(trials.rows, views, vectors, masks, masks.view(np.bool_))
+    return trials.returns.reshape(len(actions), len(worlds), -1)
+
+
+@functools.cache
+def _playout_loop(game: Game) -> Callable[..., None]:
+    choose, show, act = heuristic_kernel(game), game.loops.show, game.loops.act_until_choice
+
+    def playout(
+        rows: Rows, views: Rows, vectors: np.ndarray, masks: np.ndarray, flags: np.ndarray
+    ) -> None:
+        for i in range(len(rows)):
+            while not rows[i].over:
+                show(rows[i], 0, views, vectors, masks)
+                act(rows[i], choose(views[0], flags[0]))
+
+    return compile_loop(playout, game.name, [choose, *game.kernels])

@@ -1,0 +1,71 @@
+"""Features of a pick that look ahead to the rest of its move.
+
+Cards are picked in rising order, so a pick gives up all the cards below it. What that costs shows
+only in the cheapest way to end the move.
+"""
+
+import numpy as np
+
+from ...envs.kernels.bits import below, count, highest, lowest, without_lowest
+from ...envs.kernels.compiling import kernel
+from ...envs.kernels.row import Row
+from ...envs.shengji.masks import still_pickable, when_short
+from ...envs.shengji.order import POINT_SLOTS, SLOTS, TRUMPS, of_suit, points
+from ...envs.shengji.piles import Pile, minus, one, plus, size, within
+from ...envs.shengji.state import BURYING
+from .reading import Trick, View
+from .values import Prices, card_value
+
+
+@kernel
+def describe_fills(o: Row, v: View, trick: Trick, actions: np.ndarray, features: Row) -> None:
+    pool = still_pickable(pool_of(o, v, trick), v.picked)
+    ranked = cheapest_first(v, pool.once if o.to_pick > 1 else 0)
+    costs = np.empty(len(actions), np.int64)
+    for option in range(len(actions)):
+        slot, f = actions[option], features[option]
+        move, cost = plus(v.picked, one(slot)), card_value(v, slot, Prices(0, 0))
+        later = within(minus(pool, one(slot)), ~below(slot))
+        for entry in ranked:
+            value, card = divmod(entry, SLOTS)
+            while later.once >> card & 1 and size(move) < o.move_size:
+                move, later, cost = plus(move, one(card)), minus(later, one(card)), cost + value
+        costs[option] = cost
+        describe_ending(v, move, f)
+    for option in range(len(actions)):
+        extra = costs[option] - costs.min()
+        features[option].fill_cost, features[option].fill_best = min(extra // 10, 20), extra == 0
+
+
+@kernel
+def pool_of(o: Row, v: View, trick: Trick) -> Pile:
+    """The cards that the move is usually made from."""
+    if o.phase[BURYING]:
+        return v.hand if o.bury_points else within(v.hand, ~POINT_SLOTS[v.level])
+    followers = of_suit(v.hand, v.order, trick.suit)
+    if size(followers) >= trick.size:
+        return followers
+    return when_short(v.hand, v.order, trick.suit, trick.size, o.must_trump)[1]
+
+
+@kernel
+def cheapest_first(v: View, slots: int) -> np.ndarray:
+    """Each slot as its card's value × `SLOTS` + the slot, ascending."""
+    ranked = np.empty(count(slots), np.int64)
+    for filled in range(len(ranked)):
+        entry, place = card_value(v, lowest(slots), Prices(0, 0)) * SLOTS + lowest(slots), filled
+        while place and ranked[place - 1] > entry:
+            ranked[place], place = ranked[place - 1], place - 1
+        ranked[place], slots = entry, without_lowest(slots)
+    return ranked
+
+
+@kernel
+def describe_ending(v: View, move: Pile, f: Row) -> None:
+    kept = minus(v.hand, move)
+    f.fill_points = points(minus(move, v.picked), v.level) // 5
+    f.fill_breaks = count(v.hand.twice & move.once & ~move.twice)
+    for suit in range(TRUMPS):
+        if of_suit(move, v.order, suit).once:
+            top_unseen = highest(of_suit(v.unseen, v.order, suit).once)
+            f.fill_voids += of_suit(kept, v.order, suit).once & below(max(top_unseen, 0)) == 0

@@ -1,0 +1,79 @@
+"""SOAP (Vyas et al. 2024): Adam, run along the principal axes of each matrix's gradients.
+
+Card counts are strongly correlated, so plain Adam learns a few directions and crawls in the rest.
+"""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+MOMENTUM, SECOND_MOMENT, COVARIANCE = 0.9, 0.99, 0.99
+WEIGHT_DECAY = 0.02
+STEPS_BETWEEN_AXES = 64
+"""Finding the axes is slow, and they change slowly. Early on they are found more often."""
+NARROWEST = 8
+"""A narrower layer has too few axes to gain, and is left to Adam."""
+
+
+def hidden_matrices(module: nn.Module) -> list[Tensor]:
+    layers = (each for each in module.modules() if isinstance(each, nn.Linear))
+    return [layer.weight for layer in layers if min(layer.weight.shape) >= NARROWEST]
+
+
+class Soap(torch.optim.Optimizer):
+    def __init__(self, matrices: Iterable[Tensor]) -> None:
+        super().__init__(matrices, {"lr": 0.0})
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> Any:
+        (group,) = self.param_groups
+        for matrix in group["params"]:
+            state = self.state[matrix]
+            if not state:
+                state.update(_first_state(matrix))
+            direction = _direction(state, matrix.grad)
+            matrix.mul_(1 - group["lr"] * WEIGHT_DECAY).sub_(direction, alpha=group["lr"])
+
+
+def _first_state(matrix: Tensor) -> dict[str, Tensor]:
+    state = {"step": torch.tensor(0)}
+    state |= {name: torch.zeros_like(matrix) for name in ("mean", "square")}
+    for side, size in zip(("row", "column"), matrix.shape, strict=True):
+        state[f"{side}_covariance"] = matrix.new_zeros(size, size)
+        state[f"{side}_axes"] = torch.eye(size, device=matrix.device)
+    return state
+
+
+def _direction(state: dict[str, Tensor], gradient: Tensor) -> Tensor:
+    step = int(state["step"].add_(1))
+    state["row_covariance"].lerp_(gradient @ gradient.T, 1 - COVARIANCE)
+    state["column_covariance"].lerp_(gradient.T @ gradient, 1 - COVARIANCE)
+    if step % STEPS_BETWEEN_AXES == 0 or step.bit_count() == 1:
+        _turn_axes(state)
+    rows, columns = state["row_axes"], state["column_axes"]
+    turned = rows.T @ gradient @ columns
+    mean = state["mean"].lerp_(turned, 1 - MOMENTUM)
+    square = state["square"].lerp_(turned.square_(), 1 - SECOND_MOMENT)
+    unbias = math.sqrt(1 - SECOND_MOMENT**step) / (1 - MOMENTUM**step)
+    # Directions in which there is no gradient but rounding must not be blown up.
+    floor = 1e-3 * square.mean().sqrt() + 1e-20
+    return rows @ (mean / square.sqrt().add_(floor)).mul_(unbias) @ columns.T
+
+
+def _turn_axes(state: dict[str, Tensor]) -> None:
+    """Find the axes again, and carry the moments over to them."""
+    turns = []
+    for side in ("row", "column"):
+        covariance = state[f"{side}_covariance"]
+        scaled = covariance / (covariance.diagonal().mean() + 1e-30)
+        axes = torch.linalg.eigh(scaled + 1e-6 * torch.eye(len(scaled), device=scaled.device))[
+            1
+        ].contiguous()
+        turns.append(state[f"{side}_axes"].T @ axes)
+        state[f"{side}_axes"] = axes
+    rows, columns = turns
+    state["mean"] = rows.T @ state["mean"] @ columns
+    state["square"] = rows.T.square() @ state["square"] @ columns.square()

@@ -1,0 +1,32 @@
+"""Chooses the decisions to learn from. Most teach little: the move was plain, or changed nothing.
+
+Each is kept with a chance in proportion to the size of its gradient, and weighted by one over that
+chance. So the expected gradient is that of learning from all of them.
+"""
+
+import numpy as np
+
+CRITIC_SHARE = 0.15
+"""The critic learns from a surprise even where the policy had no doubt."""
+FLOOR = 0.1
+"""Of the mean size, added to every decision's, for the losses that need no surprise."""
+
+
+def gradient_sizes(advantage: np.ndarray, doubt: np.ndarray) -> np.ndarray:
+    sizes = np.abs(advantage) * (doubt + CRITIC_SHARE)
+    return sizes + FLOOR * sizes.mean() + 1e-12
+
+
+def doubt_of(chances: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """The length of the gradient of each chosen action's log chance, with respect to the scores."""
+    chosen = chances[np.arange(len(places)), places]
+    return np.sqrt(np.maximum(1 - 2 * chosen + np.einsum("ij,ij->i", chances, chances), 0))
+
+
+def chances_to_keep(sizes: np.ndarray, share: float) -> np.ndarray:
+    """In proportion to the sizes, but at most 1, and with a mean of about `share`."""
+    chances = np.full(sizes.shape, 1.0) if share == 1 else sizes * (share / sizes.mean())
+    for _ in range(3):
+        chances = np.minimum(chances, 1)
+        chances *= share / chances.mean()
+    return np.minimum(chances, 1)
