@@ -1,7 +1,22 @@
-"""Things that measure agents."""
+"""Things that measure agents. `plots` and `insights` are imported on their own."""
 
 from .comparison import Comparison, compare
+from .duplicate import BENCHMARK_VERSION
 from .estimates import Estimate
 from .exact import Exact, exploit, solve
+from .skill import skills
+from .tournaments import Tournament, ladder, tournament
 
-__all__ = ["Comparison", "Estimate", "Exact", "compare", "exploit", "solve"]
+__all__ = [
+    "BENCHMARK_VERSION",
+    "Comparison",
+    "Estimate",
+    "Exact",
+    "Tournament",
+    "compare",
+    "exploit",
+    "ladder",
+    "skills",
+    "solve",
+    "tournament",
+]

@@ -1,6 +1,5 @@
 """One agent against another."""
 
-from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -10,6 +9,7 @@ from ..envs import Game, InputError, Rules, get_game
 from ..envs.errors import whole_number
 from .duplicate import DealSet, duplicate_returns
 from .estimates import Estimate
+from .progress import Progress, counter
 
 MOST_DEALS = 10**8
 
@@ -24,6 +24,7 @@ class Comparison(Estimate):
     opponent: str
     deals: int
     seed: int
+    deal_set: str
     match: bool
     win_rate: float
     """The share of games in which the first agent's return is above zero."""
@@ -48,36 +49,28 @@ def compare(
     match: bool = False,
     stream: str = "benchmark",
     both_ways: bool = True,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress = None,
 ) -> Comparison:
     """Play deals (or matches) 0 to `deals` - 1 once in each of the game's lineups.
 
-    `progress` is called with the games played so far and their total.
+    `progress` is called with the games played so far and their total; True shows a bar.
     """
     played = get_game(game)
     deals, seed = whole_number("deals", deals, 2, MOST_DEALS), whole_number("seed", seed, 0)
     resolved = played.rulebook.resolve(rules)
     first = agents.load(agent, game, rules, seed=2 * seed)
     second = agents.load(opponent, game, rules, seed=2 * seed + 1)
-    if rules is None:
-        _check_default_rules(played, resolved, first, second)
+    check_default_rules(played, rules, first, second)
 
-    reversed_too = both_ways and 2 * len(played.lineups[0]) != played.seats
-    total, done = deals * len(played.lineups) * (1 + reversed_too), 0
-
-    def advance(games: int) -> None:
-        nonlocal done
-        done += games
-        if progress is not None:
-            progress(done, total)
-
+    reversed_too = both_ways and is_outnumbered(played)
     deal_set = DealSet(game, resolved, deals, seed, stream, match)
-    returns = duplicate_returns(deal_set, first, second, advance)
-    # The playings of one deal share their cards, so the independent samples are the deals.
-    by_deal, reverse, edge = returns.mean(axis=1), None, None
-    if reversed_too:
-        reverse_by_deal = duplicate_returns(deal_set, second, first, advance).mean(axis=1)
-        reverse, edge = Estimate.of(reverse_by_deal), Estimate.of((by_deal - reverse_by_deal) / 2)
+    with counter(deals * len(played.lineups) * (1 + reversed_too), progress) as advance:
+        returns = duplicate_returns(deal_set, first, second, advance)
+        # The playings of one deal share their cards, so the independent samples are the deals.
+        by_deal, reverse, edge = returns.mean(axis=1), None, None
+        if reversed_too:
+            theirs = duplicate_returns(deal_set, second, first, advance).mean(axis=1)
+            reverse, edge = Estimate.of(theirs), Estimate.of((by_deal - theirs) / 2)
     return Comparison(
         **asdict(Estimate.of(by_deal)),
         game=game,
@@ -86,6 +79,7 @@ def compare(
         opponent=second.name,
         deals=deals,
         seed=seed,
+        deal_set=str(deal_set),
         match=match,
         win_rate=float((returns > 0).mean()),
         loss_rate=float((returns < 0).mean()),
@@ -94,10 +88,15 @@ def compare(
     )
 
 
-def _check_default_rules(game: Game, default: dict[str, Any], *players: Agent) -> None:
+def is_outnumbered(game: Game) -> bool:
+    """Whether an agent's lineup is less than half of the table."""
+    return 2 * len(game.lineups[0]) != game.seats
+
+
+def check_default_rules(game: Game, rules: Rules, *players: Agent) -> None:
     """Forgetting the rules must not quietly measure a network at a game that it never learned."""
-    book = game.rulebook
-    for player in players:
+    book, default = game.rulebook, game.rulebook.resolve(None)
+    for player in players if rules is None else ():
         if player.trained_rules is not None and book.without_pins(player.trained_rules) != default:
             raise InputError(
                 f"{player.name} was trained under the rules {book.describe(player.trained_rules)}, "

@@ -1,16 +1,21 @@
 """Plays the same deals with the seats exchanged, so that the luck of the cards cancels."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..agents import Agent
-from ..envs import Batch
+from ..envs import Batch, Table
 from ..envs.players import choose_actions
 
+BENCHMARK_VERSION = 1
+"""Of the benchmark stream's deals. A test pins them, so that figures stay comparable."""
 DEALS_AT_ONCE = 2048
+SEARCHED_AT_ONCE = 32
+"""Few, so that progress shows while an agent searches."""
+NO_ACTION = -1
 
 
 @dataclass(frozen=True)
@@ -24,40 +29,65 @@ class DealSet:
     stream: str
     match: bool
 
-    def batch(self, first: int) -> Batch:
-        size = min(DEALS_AT_ONCE, self.count - first)
-        return Batch(
-            self.game,
-            size,
-            self.seed,
-            self.rules,
-            match=self.match,
-            stream=self.stream,
-            first=first,
-        )
+    def __str__(self) -> str:
+        version = f"-v{BENCHMARK_VERSION}" * (self.stream == "benchmark")
+        return f"{self.stream}{version}/{self.seed}"
+
+    def batch(self, first: int, size: int) -> Batch:
+        settings: dict[str, Any] = {"match": self.match, "stream": self.stream, "first": first}
+        return Batch(self.game, min(size, self.count - first), self.seed, self.rules, **settings)
+
+    def table(self, number: int) -> Table:
+        settings: dict[str, Any] = {"match": self.match, "stream": self.stream, "number": number}
+        return Table(self.game, self.seed, rules=self.rules, **settings)
+
+
+class Playing(NamedTuple):
+    """Some deals, played once."""
+
+    returns: np.ndarray
+    """[deals, seats]"""
+    finals: np.ndarray
+    actions: np.ndarray
+    """[deals, steps] `NO_ACTION` after the end."""
+
+
+def duplicate_playings(
+    deals: DealSet, agent: Agent, opponent: Agent, advance: Callable[[int], None]
+) -> Iterator[list[Playing]]:
+    """For each block of deals, its playing in each lineup. `advance` is told of new games."""
+    size = SEARCHED_AT_ONCE if agent.searches or opponent.searches else DEALS_AT_ONCE
+    for first in range(0, deals.count, size):
+        playings = []
+        for seats in agent.game.lineups:
+            playings.append(play_out(deals.batch(first, size), agent, opponent, seats))
+            advance(len(playings[-1].returns))
+        yield playings
 
 
 def duplicate_returns(
     deals: DealSet, agent: Agent, opponent: Agent, advance: Callable[[int], None]
 ) -> np.ndarray:
-    """[deals, lineups] The agent's return. `advance` is told how many games have been added."""
-    blocks = []
-    for first in range(0, deals.count, DEALS_AT_ONCE):
-        columns = []
-        for seats in agent.game.lineups:
-            columns.append(_play_out(deals.batch(first), agent, opponent, seats)[:, seats[0]])
-            advance(len(columns[-1]))
-        blocks.append(np.stack(columns, axis=1))
-    return np.concatenate(blocks)
+    """[deals, lineups] The agent's return."""
+    blocks = duplicate_playings(deals, agent, opponent, advance)
+    return np.concatenate([own_values(agent, [each.returns for each in block]) for block in blocks])
 
 
-def _play_out(batch: Batch, agent: Agent, opponent: Agent, seats: Collection[int]) -> np.ndarray:
-    """[size, seats] The returns of each row's first episode, however long it takes."""
+def own_values(agent: Agent, by_lineup: list[np.ndarray]) -> np.ndarray:
+    """[deals, lineups] From a [deals, seats] array for each lineup, the agent's entries."""
+    lineups = agent.game.lineups
+    return np.stack([each[:, seats[0]] for each, seats in zip(by_lineup, lineups, strict=True)], 1)
+
+
+def play_out(batch: Batch, agent: Agent, opponent: Agent, seats: Collection[int]) -> Playing:
+    """Each row's first episode, however long it takes."""
     players = [agent if seat in seats else opponent for seat in range(batch.game.seats)]
     step, rows = batch.reset(), np.arange(batch.size)
-    returns = np.zeros(step.rewards.shape)
+    returns, taken = np.zeros(step.rewards.shape), []
     while len(rows):
-        step = batch.step(choose_actions(batch, rows, step, players, step.seat), rows)
+        taken.append(np.full(batch.size, NO_ACTION, np.int16))
+        taken[-1][rows] = choose_actions(batch, rows, step, players, step.seat)
+        step = batch.step(taken[-1][rows], rows)
         returns[rows] = step.rewards
         rows, step = rows[~step.done], step.select(~step.done)
-    return returns
+    return Playing(returns, batch.finals(np.arange(batch.size)), np.stack(taken, axis=1))

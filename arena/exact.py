@@ -4,6 +4,7 @@ import functools
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,7 @@ class Tree:
     def __init__(self, game: Game, rules: dict[str, Any]) -> None:
         from ..envs.openspiel import load_game, pyspiel  # OpenSpiel is optional
 
-        self.game, self.pyspiel = game, pyspiel
+        self.game, self.rules, self.pyspiel = game, rules, pyspiel
         self.cached = pyspiel.convert_to_cached_tree(load_game(game, rules))
 
     @functools.cached_property
@@ -56,12 +57,29 @@ class Tree:
         value = self.pyspiel.expected_returns(root, policy, -1, True)[0]
         return Exact(value, self.pyspiel.exploitability(self.cached, policy))
 
-    def policy_of(self, agent: Agent) -> Any:
+    def positions(self) -> tuple[np.ndarray, np.ndarray]:
+        """The observation and the mask of each information set."""
         sets = self.information_sets
         masks = np.zeros((len(sets), self.game.actions), np.bool_)
         for mask, (_, actions) in zip(masks, sets.values(), strict=True):
             mask[actions] = True
-        chances = agent.probabilities(np.stack([seen for seen, _ in sets.values()]), masks)
+        return np.stack([seen for seen, _ in sets.values()]), masks
+
+    def save(self, policy: Any, path: Path) -> None:
+        from ..agents import weights  # torch takes a second to import
+        from ..agents.network_agent import NetworkAgent
+        from ..agents.table_network import TableNetwork
+
+        table = policy.policy_table()
+        chances = [chance for key in self.information_sets for _, chance in sorted(table[key])]
+        network = TableNetwork.of_policy(self.game, *self.positions(), np.array(chances))
+        path.write_bytes(weights.serialise(NetworkAgent("CFR+", network, self.rules, True, 0)))
+
+    def policy_of(self, agent: Agent) -> Any:
+        if agent.searches:
+            raise InputError(f"{agent.name} searches, so it has no strategy to list")
+        sets, (observations, masks) = self.information_sets, self.positions()
+        chances = agent.probabilities(observations, masks)
         if chances[~masks].any():
             story = list(sets)[(chances * ~masks).any(axis=1).argmax()]
             raise InputError(f"{agent.name} chose an illegal action after:\n{story}")
@@ -87,8 +105,14 @@ def solve(
     rules: Rules = None,
     target: float = 0.015,
     progress: Callable[[int, Exact], None] | None = None,
+    out: str | Path | None = None,
 ) -> Exact:
-    """Run CFR+ until the average strategy's exploitability is at most `target`."""
+    """Run CFR+ until the average strategy's exploitability is at most `target`.
+
+    With `out`, the strategy is saved there as a weights file.
+    """
+    if out is not None and (Path(out).exists() or not Path(out).parent.is_dir()):
+        raise InputError(f"cannot save to {out}: it must be a new file in a folder that exists")
     if not target > 0:
         raise InputError(f"the target exploitability must be above 0, not {target}")
     tree = tree_of(game, rules)
@@ -101,6 +125,8 @@ def solve(
         if progress is not None:
             progress(iterations, result)
         if result.exploitability <= target:
+            if out is not None:
+                tree.save(solver.tabular_average_policy(), Path(out))
             return result
 
 

@@ -1,31 +1,25 @@
-"""Random play side by side, with an observation and the legal actions at every decision.
-
-The contenders take turns in short rounds, so that a noisy machine slows them alike. Each figure
-is a median over the rounds.
-"""
+"""Random play side by side, with an observation and the legal actions at every decision."""
 
 import random
-import statistics
-import time
-from collections.abc import Callable
+from statistics import median
 from typing import Annotated
 
+import numpy as np
+import pettingzoo
 import pyspiel
 import rlcard
 import typer
+from timing import Contender, print_table, race, rate, ratio
 
 from paizhuo import envs
 
-Contender = Callable[[], tuple[int, int]]
-"""Plays a little, and returns the decisions made and the deals finished."""
-
-REFERENCE = "OpenSpiel dou_dizhu"
+PRESETS = [(name, preset) for name, game in envs.GAMES.items() for preset in game.rulebook.presets]
 
 
 def open_spiel() -> Contender:
     game = pyspiel.load_game("dou_dizhu")
 
-    def play() -> tuple[int, int]:
+    def play() -> int:
         state, decisions = game.new_initial_state(), 0
         while not state.is_terminal():
             if not state.is_chance_node():
@@ -33,7 +27,7 @@ def open_spiel() -> Contender:
                 decisions += 1
             # Its chance outcomes are equally likely, so this is also the quickest fair deal.
             state.apply_action(random.choice(state.legal_actions()))
-        return decisions, 1
+        return decisions
 
     return play
 
@@ -41,57 +35,90 @@ def open_spiel() -> Contender:
 def rl_card() -> Contender:
     env = rlcard.make("doudizhu")
 
-    def play() -> tuple[int, int]:
+    def play() -> int:
         (state, _), decisions = env.reset(), 0
         while not env.is_over():
             state, _ = env.step(random.choice(list(state["legal_actions"])))
             decisions += 1
-        return decisions, 1
+        return decisions
 
     return play
 
 
-def paizhuo(game: str, preset: str) -> Contender:
-    batch = envs.Batch(game, size=1024, seed=0, rules=preset, threads=1)
+def batch_of(game: str, preset: str | None, size: int, threads: int = 1) -> Contender:
+    batch = envs.Batch(game, size, seed=0, rules=preset, threads=threads)
     batch.reset()
+    # Fresh games are all in one phase, which is not how a batch runs for long.
+    for _ in range(batch.game.max_steps // 2):
+        batch.step(batch.sample())
+    return lambda: len(batch.step(batch.sample()).done)
 
-    def play() -> tuple[int, int]:
-        return batch.size, int(batch.step(batch.sample()).done.sum())
+
+def aec(name: str) -> Contender:
+    env = pettingzoo.make("aec", name)
+    env.reset(seed=0)
+
+    def play() -> int:
+        env.reset()
+        steps = 0
+        for _ in env.agent_iter():
+            seen, _, terminated, truncated, _ = env.last()
+            over = terminated or truncated
+            env.step(None if over else random.choice(np.flatnonzero(seen["action_mask"])))
+            steps += 1
+        return steps
 
     return play
 
 
-def rates(play: Contender, seconds: float) -> tuple[float, float]:
-    """Decisions and deals a second."""
-    decisions = deals = 0
-    start = time.perf_counter()
-    while (elapsed := time.perf_counter() - start) < seconds:
-        made, finished = play()
-        decisions, deals = decisions + made, deals + finished
-    return decisions / elapsed, deals / elapsed
+def against_first(title: str, contenders: dict[str, Contender], rounds: int, each: float) -> None:
+    rates = race(contenders, rounds, each)
+    reference = next(iter(rates.values()))
+    rows = [(name, f"{median(own):,.0f}", ratio(own, reference)) for name, own in rates.items()]
+    print_table((title, "A second", "Ratio (range)"), *rows)
+
+
+def engines(rounds: int, seconds: float) -> None:
+    theirs = {"OpenSpiel `dou_dizhu`": open_spiel(), "RLCard `doudizhu`": rl_card()}
+    ours = {f"{game} `{preset}`": batch_of(game, preset, 1024) for game, preset in PRESETS}
+    against_first("Decisions, one thread", theirs | ours, rounds, seconds)
+
+
+def environments(rounds: int, seconds: float) -> None:
+    ours = [f"paizhuo/{name}-v{game.version}" for name, game in envs.GAMES.items()]
+    contenders = {f"`{name}`": aec(name) for name in ["classic/leduc_holdem-v4", *ours]}
+    against_first("AEC steps", contenders, rounds, seconds)
+
+
+def threads(rounds: int, seconds: float) -> None:
+    rows = []
+    for game in envs.GAMES:
+        contenders = {str(count): batch_of(game, None, 16_384, count) for count in (1, 2)}
+        one, two = race(contenders, rounds, seconds).values()
+        rows.append((game, f"{median(one):,.0f}", f"{median(two):,.0f}", ratio(two, one)))
+    print_table(("Decisions a second, 16,384 games", "One thread", "Two", "Ratio (range)"), *rows)
+
+
+def sizes(rounds: int, seconds: float) -> None:
+    rows = []
+    for size in (4**power for power in range(9)):
+        times = [size / rate(batch_of(game, None, size), seconds) for game in envs.GAMES]
+        rows.append((f"{size:,}", *(f"{1e6 * each:,.0f}" for each in times)))
+    print_table(("Microseconds for `step(sample())`", *envs.GAMES), *rows)
+
+
+PARTS = {part.__name__: part for part in (engines, environments, threads, sizes)}
 
 
 def main(
-    rounds: int = 5, seconds: Annotated[float, typer.Option(help="For each turn.")] = 0.4
+    parts: Annotated[list[str] | None, typer.Argument(help=", ".join(PARTS))] = None,
+    rounds: int = 7,
+    seconds: Annotated[float, typer.Option(help="For each turn.")] = 0.3,
 ) -> None:
-    contenders = {REFERENCE: open_spiel(), "RLCard doudizhu": rl_card()} | {
-        f"paizhuo {name} ({preset})": paizhuo(name, preset)
-        for name, game in envs.GAMES.items()
-        for preset in game.rulebook.presets
-    }
-    for play in contenders.values():
-        play()  # compiles
-    turns = [
-        {name: rates(play, seconds) for name, play in contenders.items()} for _ in range(rounds)
-    ]
-    print("| Engine | Decisions/s | Deals/s | Ratio | Range over rounds |\n|---|--:|--:|--:|--:|")
-    for name in contenders:
-        decisions, deals = (statistics.median(turn[name][i] for turn in turns) for i in (0, 1))
-        ratios = [turn[name][0] / turn[REFERENCE][0] for turn in turns]
-        print(
-            f"| {name} | {decisions:,.0f} | {deals:,.0f} | {statistics.median(ratios):.2f}× "
-            f"| {min(ratios):.2f}–{max(ratios):.2f} |"
-        )
+    if strange := set(parts or ()) - set(PARTS):
+        raise typer.BadParameter(f"{', '.join(strange)}: choose from {', '.join(PARTS)}")
+    for part in parts or PARTS:
+        PARTS[part](rounds, seconds)
 
 
 if __name__ == "__main__":

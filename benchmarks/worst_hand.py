@@ -38,7 +38,7 @@ def timed_step(table: envs.Table, action: int) -> float:
 def main() -> None:
     times = []
     for table, throw in stacked_leads():
-        lead = table.game.notation.read_move(table._rows[0], throw)
+        lead = table.actions_of(throw)
         times += [timed_step(table, action) for action in lead]
         # The lowest pick keeps the most choices open, so its mask is the most work.
         while table.seat == 1:

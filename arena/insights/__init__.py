@@ -1,0 +1,17 @@
+"""What agents have learned, read off their self-play. Each function gives a `Finding`."""
+
+from .banzipao import called_cards, partner_guesses, solo_rate
+from .gelin import stab_aim, stab_map
+from .shengji import bid_rate, buried_cards
+from .watching import Finding
+
+__all__ = [
+    "Finding",
+    "bid_rate",
+    "buried_cards",
+    "called_cards",
+    "partner_guesses",
+    "solo_rate",
+    "stab_aim",
+    "stab_map",
+]

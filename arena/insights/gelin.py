@@ -1,0 +1,45 @@
+"""Where Green Poker agents place their assassins."""
+
+import numpy as np
+import pandas as pd
+
+from ...agents import AgentSpec, load
+from ...envs import Rules
+from ...envs.gelin.lines import CARDS, LINE_NAMES, NUMBERS, TEN
+from ...envs.gelin.naming import CARD_NAMES
+from ...envs.gelin.state import STAB, SUPPORT
+from .. import plots
+from .watching import Finding, decisions
+
+THEIRS = 1
+
+
+def stab_map(agent: AgentSpec = "best", deals: int = 4000, rules: Rules = None) -> Finding:
+    """The share of all stabs that put each card on each of the opponent's lines."""
+    name, stabs = _stabs(agent, deals, rules)
+    table = pd.crosstab(stabs["line"], stabs["card"], normalize="all")
+    table = table.rename(index=LINE_NAMES.__getitem__, columns=CARD_NAMES.__getitem__)
+    table = table.rename_axis(index="the opponent's line", columns="the assassin (red, then black)")
+    title = f"Where {name} stabs: {len(stabs):,} stabs"
+    return Finding(table, plots.share_map(table, title, "share of all stabs"))
+
+
+def stab_aim(agent: AgentSpec = "best", deals: int = 4000, rules: Rules = None) -> Finding:
+    """An assassin kills a card of its own number, and a line's corners say which is likeliest."""
+    name, stabs = _stabs(agent, deals, rules)
+    table = pd.crosstab(stabs["for_rus"], stabs["card"] % NUMBERS + 1, normalize="index")
+    table = table.rename_axis(
+        index="hidden number that makes the line a Green Rus", columns="the assassin's number"
+    )
+    title = f"What {name} aims at: {len(stabs):,} stabs"
+    return Finding(table, plots.share_map(table, title, "share of the row's stabs"))
+
+
+def _stabs(agent: AgentSpec, deals: int, rules: Rules) -> tuple[str, pd.DataFrame]:
+    player = load(agent, "gelin", rules or {}, seed=0)
+    made = decisions(player, "assassinate", deals, rules, opening=False)
+    stabs = made.action < SUPPORT
+    line, card = np.divmod(made.action[stabs] - STAB, CARDS)
+    seen = player.game.observation.split(made.observation[stabs])
+    corners, ten = seen["corners"][np.arange(len(line)), THEIRS, line], TEN[seen["mini"]]
+    return player.name, pd.DataFrame({"line": line, "card": card, "for_rus": ten - corners % ten})

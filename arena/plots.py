@@ -1,0 +1,192 @@
+"""Figures of what the arena measures. Each is a `Figure` that shows itself in a notebook."""
+
+import functools
+import io
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, ParamSpec
+
+import matplotlib
+import numpy as np
+import pandas as pd
+from matplotlib import font_manager, rcsetup
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ..envs import InputError
+from ..envs.errors import unknown
+from ..envs.pictures.shapes import REGULAR
+from .tournaments import Tournament
+
+Arguments = ParamSpec("Arguments")
+
+font_manager.fontManager.addfont(REGULAR)
+STYLE: Any = {
+    "font.family": ["DejaVu Sans", font_manager.get_font(REGULAR).family_name],
+    "text.parse_math": False,  # a name may hold a $
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 11,
+    "axes.prop_cycle": rcsetup.cycler(
+        color=["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"]
+    ),
+    "legend.frameon": False,
+}
+ACROSS = {"decisions": (1e6, "decisions (millions)"), "minutes": (60, "minutes of training")}
+
+
+class Plot(Figure):
+    def draw(self, renderer: Any) -> None:
+        with matplotlib.rc_context(STYLE):  # ticks are made only now
+            super().draw(renderer)
+
+    def _repr_png_(self) -> bytes:
+        file = io.BytesIO()
+        self.savefig(file, format="png", dpi=100)
+        return file.getvalue()
+
+
+def styled(fill: Callable[Arguments, Axes]) -> Callable[Arguments, Figure]:
+    @functools.wraps(fill)
+    def figure(*arguments: Arguments.args, **settings: Arguments.kwargs) -> Any:
+        with matplotlib.rc_context(STYLE):
+            return fill(*arguments, **settings).figure
+
+    return figure
+
+
+def new_axes(title: str, across: str, up: str, width: float = 7, height: float = 4) -> Axes:
+    axes = Plot(figsize=(width, height), layout="constrained").subplots()
+    axes.set(title=title, xlabel=across, ylabel=up)
+    return axes
+
+
+def read_metrics(run: str | Path) -> pd.DataFrame:
+    """A run's `metrics.csv`: a row an update."""
+    path = Path(run).expanduser()
+    try:
+        return pd.read_csv(path / "metrics.csv" if path.is_dir() else path)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read the metrics of {run}: {error}") from error
+
+
+@styled
+def learning_curves(
+    runs: str | Path | Mapping[str, str | Path],
+    figure: str = "vs_heuristic",
+    across: str = "decisions",
+) -> Axes:
+    """An evaluation with its interval, or any other column of the metrics, such as `play/solo`."""
+    if across not in ACROSS:
+        raise InputError(unknown("axis", across, ACROSS))
+    unit, label = ACROSS[across]
+    against = figure.startswith("vs_")
+    up = f"return a deal against {figure[3:]}" if against else figure
+    axes = new_axes("Learning curve" + ", with 95% intervals" * against, label, up)
+    named = runs if isinstance(runs, Mapping) else {Path(runs).name: runs}
+    lines = []
+    for run in named.values():
+        metrics, column = read_metrics(run), f"{figure}/mean" if against else figure
+        if column not in metrics:
+            raise InputError(unknown("column", column, list(metrics)))
+        points = metrics.dropna(subset=column)
+        x = points["seconds" if across == "minutes" else across] / unit
+        lines += axes.plot(x, points[column], marker="o" * (len(x) < 50), markersize=4, lw=1.2)
+        if against:
+            low, high = points[f"{figure}/low"], points[f"{figure}/high"]
+            axes.fill_between(x, low, high, color=lines[-1].get_color(), alpha=0.2, linewidth=0)
+            axes.axhline(0, color="black", linewidth=0.6)
+    axes.set_xlim(left=0)
+    axes.legend(lines, list(named))
+    return axes
+
+
+@styled
+def payoffs(result: Tournament) -> Axes:
+    names, size = list(result.matrix.index), len(result.names)
+    means = result.matrix.to_numpy()
+    axes = new_axes(
+        result.heading, "opponent", "agent", max(3 + 1.1 * size, 6.8), 1.8 + 0.75 * size
+    )
+    most = np.nanmax(np.abs(means)) or 1
+    image = axes.imshow(means, cmap="RdBu", vmin=-most, vmax=most, aspect="auto")
+    axes.figure.colorbar(image, label="the agent's return [95% interval]")
+    for agent, opponent, mean, low, high, *_ in result.payoffs.to_numpy():
+        text = f"{mean:+.2f}\n[{low:+.2f}, {high:+.2f}]"
+        ink = "white" if abs(mean) > 0.6 * most else "black"
+        x, y = names.index(opponent), names.index(agent)
+        axes.text(x, y, text, color=ink, ha="center", va="center", fontsize=9)
+    axes.set_xticks(range(size), names)
+    axes.set_yticks(range(size), names)
+    return axes
+
+
+@styled
+def ratings(result: Tournament) -> Axes:
+    frame = result.ratings.rename(columns={"rating": "mean"})
+    axes = new_axes(
+        result.heading, "rating (Elo scale), with 95% interval", "agent", 7, 1.4 + 0.45 * len(frame)
+    )
+    _dots(axes, frame, np.arange(len(frame)))
+    _name_rows(axes, list(frame["agent"]))
+    return axes
+
+
+@styled
+def skills(frame: pd.DataFrame, title: str = "What each skill is worth") -> Axes:
+    """Of `arena.skills`."""
+    names, measures = list(frame["skill"].unique()), list(frame["measure"].unique())
+    axes = new_axes(title, "return a deal, with 95% interval", "skill", 7.5, 1.6 + 0.7 * len(names))
+    for place, measure in enumerate(measures):
+        part = frame.loc[frame["measure"] == measure]
+        rows = np.array([names.index(each) for each in part["skill"]])
+        _dots(axes, part, rows + 0.22 * (place - (len(measures) - 1) / 2), measure)
+    _name_rows(axes, names)
+    axes.figure.legend(loc="outside lower center", ncols=len(measures))
+    return axes
+
+
+@styled
+def shares(frame: pd.DataFrame, title: str, across: str, up: str) -> Axes:
+    """Columns `agent`, `x`, `mean`, `low` and `high`. Numbers give lines, and names give bars."""
+    axes, agents = new_axes(f"{title}, with 95% intervals", across, up), frame["agent"].unique()
+    labels, drawn = list(frame["x"].unique()), []
+    for place, agent in enumerate(agents):
+        part = frame.loc[frame["agent"] == agent]
+        spread = [
+            part["mean"] - part["low"].clip(lower=0),
+            part["high"].clip(upper=1) - part["mean"],
+        ]
+        if pd.api.types.is_numeric_dtype(frame["x"]):
+            drawn.append(axes.errorbar(part["x"], part["mean"], spread, fmt="o-", ms=4, capsize=2))
+        else:
+            width = 0.8 / len(agents)
+            x = np.array([labels.index(each) for each in part["x"]]) + width * (place + 0.5) - 0.4
+            drawn.append(axes.bar(x, part["mean"], width, yerr=spread, error_kw={"lw": 0.8}))
+            axes.set_xticks(range(len(labels)), labels)
+    axes.set_ylim(bottom=0)
+    axes.legend(drawn, list(agents))
+    return axes
+
+
+@styled
+def share_map(frame: pd.DataFrame, title: str, unit: str) -> Axes:
+    """A table of shares, whose axes have names."""
+    axes = new_axes(title, str(frame.columns.name), str(frame.index.name), 7.5, 4.4)
+    image = axes.imshow(100 * frame.to_numpy(), cmap="Blues", vmin=0, aspect="auto")
+    axes.figure.colorbar(image, label=f"{unit} (%)")
+    axes.set_xticks(range(frame.shape[1]), map(str, frame.columns))
+    axes.set_yticks(range(frame.shape[0]), map(str, frame.index))
+    return axes
+
+
+def _dots(axes: Axes, frame: pd.DataFrame, rows: np.ndarray, label: str | None = None) -> None:
+    (dots,) = axes.plot(frame["mean"], rows, "o", markersize=4, label=label)
+    axes.hlines(rows, frame["low"], frame["high"], color=dots.get_color())
+
+
+def _name_rows(axes: Axes, names: Sequence[str]) -> None:
+    axes.set_yticks(range(len(names)), names)
+    axes.set_ylim(len(names) - 0.5, -0.5)
+    axes.axvline(0, color="black", linewidth=0.6)
+    axes.grid(axis="x", alpha=0.25)
