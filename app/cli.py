@@ -1,5 +1,6 @@
 """The `paizhuo` command. Each command imports what it needs, so that `--help` is instant."""
 
+import json
 import sys
 import warnings
 from pathlib import Path
@@ -8,19 +9,29 @@ from typing import Annotated
 import typer
 
 app = typer.Typer(
-    help="Train, measure and replay agents for Chinese card games.",
+    help="Train, measure and play agents for Chinese card games.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
 
-AGENT_HELP = "random, heuristic, a run's folder, a weights file, or module:function."
+AGENT_HELP = "random, heuristic, rollout, best, search, a run or its weights, or module:function."
 GameName = Annotated[str, typer.Argument(metavar="GAME", help="The game's name, such as banzipao.")]
 RulesText = Annotated[
     str | None,
     typer.Option("--rules", help="A preset, options, or both: house,two_bombs=true."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+AgentName = Annotated[str, typer.Argument(metavar="AGENT", help=AGENT_HELP)]
+Deals = Annotated[int, typer.Option(help="How many deals, or matches.")]
+DealSeed = Annotated[int, typer.Option(help="Chooses the deals.")]
+AsMatch = Annotated[bool, typer.Option("--match", help="Play whole matches.")]
+AsText = Annotated[bool, typer.Option("--text", help="Use the terminal, not the browser.")]
+Language = Annotated[
+    str | None, typer.Option(help="en or zh.", show_default="the browser's; en in a terminal")
+]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="On this machine; 0 takes a free one.")]
+NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Only print the page's address.")]
 
 
 @app.command()
@@ -51,18 +62,41 @@ def train(
 @app.command()
 def arena(
     game: GameName,
-    agent: Annotated[str, typer.Argument(metavar="A", help=AGENT_HELP)],
-    opponent: Annotated[str, typer.Argument(metavar="B", help=AGENT_HELP)],
-    deals: Annotated[int, typer.Option(help="How many deals, or matches.")] = 10_000,
+    agents: Annotated[list[str], typer.Argument(metavar="A B [C ...]", help=AGENT_HELP)],
+    deals: Deals = 10_000,
     rules: RulesText = None,
-    seed: Annotated[int, typer.Option(help="Chooses the deals.")] = 0,
-    match: Annotated[bool, typer.Option("--match", help="Play whole matches.")] = False,
+    seed: DealSeed = 0,
+    match: AsMatch = False,
+    budget: Annotated[
+        int | None, typer.Option(help="Worlds for rollout and search.", show_default="64")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="A new folder for the tables, as CSV and JSON.")
+    ] = None,
+    save_deal: Annotated[
+        list[int] | None, typer.Option(metavar="N", help="Also save this deal's records there.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Compare two agents on duplicate deals."""
+    """Compare two agents on duplicate deals, or rate several."""
     from . import comparing
 
-    comparing.run(game, agent, opponent, deals, rules, seed, match, as_json)
+    comparing.run(game, agents, deals, rules, seed, match, budget, out, save_deal or [], as_json)
+
+
+@app.command()
+def skills(
+    game: GameName,
+    agent: AgentName,
+    deals: Deals = 10_000,
+    rules: RulesText = None,
+    seed: DealSeed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Measure what each of an agent's skills is worth, by swapping only those decisions."""
+    from . import comparing
+
+    comparing.skills(game, agent, deals, rules, seed, as_json)
 
 
 @app.command()
@@ -70,42 +104,81 @@ def solve(
     game: GameName,
     rules: RulesText = None,
     target: Annotated[float, typer.Option(help="Stop at this exploitability.")] = 0.015,
+    out: Annotated[
+        Path | None, typer.Option(help="Save the strategy as this weights file.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Solve a small game with OpenSpiel's CFR+: gelin --rules mini."""
     from . import solving
 
-    solving.solve(game, rules, target, as_json)
+    solving.solve(game, rules, target, out, as_json)
 
 
 @app.command()
 def exploit(
     game: GameName,
-    agent: Annotated[str, typer.Argument(metavar="AGENT", help=AGENT_HELP)],
+    agent: AgentName,
     rules: RulesText = None,
+    minutes: Annotated[float, typer.Option(help="For learning the response.")] = 10,
+    deals: Deals = 10_000,
+    seed: Annotated[int, typer.Option(help="Seeds the response's training.")] = 0,
+    out: Annotated[
+        Path | None, typer.Option(help="The response's run.", show_default="a new one in runs/")
+    ] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Continue the run in --out.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Measure an agent in a small game against OpenSpiel's exact best response."""
+    """Measure an agent against a best response: exact in a small game, and otherwise learned."""
     from . import solving
 
-    solving.exploit(game, agent, rules, as_json)
+    solving.exploit(game, agent, rules, minutes, deals, seed, out, resume, as_json)
+
+
+@app.command()
+def play(
+    game: Annotated[
+        str | None, typer.Argument(metavar="[GAME]", help="The page also offers a choice.")
+    ] = None,
+    agents: Annotated[
+        list[str] | None,
+        typer.Option("--agent", metavar="AGENT", help=AGENT_HELP, show_default="best"),
+    ] = None,
+    rules: RulesText = None,
+    seed: Annotated[int | None, typer.Option(help="Chooses the deals.", show_default="any")] = None,
+    seat: Annotated[int, typer.Option(help="Your seat.")] = 0,
+    match: AsMatch = False,
+    text: AsText = False,
+    language: Language = None,
+    port: Port = 0,
+    no_browser: NoBrowser = False,
+) -> None:
+    """Sit down against the agents."""
+    from .table import commands
+
+    venue = commands.Venue(text, language, port, not no_browser)
+    commands.play(game, agents or [], rules, seed, seat, match, venue)
 
 
 @app.command()
 def replay(
     file: Annotated[Path, typer.Argument(help="A record, in JSON.")],
-    text: Annotated[
-        bool, typer.Option("--text", help="Print it in the terminal, which is the default.")
-    ] = True,
     seat: Annotated[
         int | None, typer.Option(help="Show only what this seat saw.", show_default="all cards")
     ] = None,
+    agent: Annotated[str, typer.Option(help="Mark where it would have played otherwise.")] = "best",
+    text: AsText = False,
+    language: Language = None,
+    port: Port = 0,
+    no_browser: NoBrowser = False,
 ) -> None:
-    """Show a recorded deal or match, move by move."""
-    from ..envs import load_record
-    from .replaying import transcript
+    """Step through a recorded deal or match. Into a pipe or a file, it is printed."""
+    from .table import commands
 
-    print(transcript(load_record(file), seat))
+    piped = not (sys.stdout.isatty() or port or no_browser)
+    commands.replay(
+        file, seat, agent, commands.Venue(text or piped, language, port, not no_browser)
+    )
 
 
 @app.command()
@@ -129,4 +202,17 @@ def main() -> None:
 
         if not isinstance(error, InputError | OSError | FloatingPointError):
             raise
-        sys.exit(f"error: {error}")
+        sys.exit(f"error: {error}{_kept_record(error)}")
+
+
+def _kept_record(error: Exception) -> str:
+    """Where the deal on which an agent failed has been saved, if the error has one."""
+    from ..envs import PolicyError
+    from .terminal import save_new_record
+
+    if not isinstance(error, PolicyError) or error.record is None:
+        return ""
+    try:
+        return f"; the deal is saved as {save_new_record(error.record, 'failed-deal')}"
+    except OSError:
+        return f"; the deal is {json.dumps(error.record)}"

@@ -1,37 +1,84 @@
-"""`paizhuo arena`."""
+"""`paizhuo arena` and `paizhuo skills`."""
 
 import json
+import sys
+from itertools import permutations, product
+from pathlib import Path
 from typing import Any
 
-from ..arena import Comparison, compare
-from ..envs import get_game
-from .terminal import progress_bar, read_rules
+from .. import arena
+from ..agents.loading import with_budget
+from ..arena import Comparison, Estimate, Tournament
+from ..arena.tournaments import empty_folder
+from ..envs import InputError, get_game, save_record
+from ..envs.errors import whole_number
+from .terminal import read_rules
 
 
 def run(
     game: str,
-    agent: str,
-    opponent: str,
+    agents: list[str],
     deals: int,
     rules: str | None,
     seed: int,
     match: bool,
+    budget: int | None,
+    out: Path | None,
+    saved_deals: list[int],
     as_json: bool,
 ) -> None:
-    result = compare_with_progress(
-        game, agent, opponent, deals=deals, seed=seed, rules=read_rules(rules), match=match
+    if budget is not None:
+        agents = with_budget(agents, budget)
+    if saved_deals and out is None:
+        raise InputError("--save-deal needs --out, the folder to save it in")
+    for deal in saved_deals:
+        whole_number("--save-deal", deal, 0, deals - 1)
+    settings: dict[str, Any] = {"deals": deals, "seed": seed, "rules": read_rules(rules)}
+    settings |= {"match": match, "progress": sys.stderr.isatty()}
+    if len(agents) == 2 and out is None:
+        pair = arena.compare(game, agents[0], agents[1], **settings)
+        print(json.dumps(pair.to_json()) if as_json else f"{heading(pair)}\n{summary(pair)}")
+        return
+    folder = None if out is None else empty_folder(out)
+    result = arena.tournament(game, agents, **settings)
+    print(json.dumps(result.to_json()) if as_json else f"{result}{_breakdown(result)}")
+    if folder is not None:
+        result.save(folder)
+        _save_deals(result, saved_deals, folder)
+
+
+def _breakdown(result: Tournament) -> str:
+    if result.breakdown.empty:
+        return ""
+    shown = result.breakdown.to_string(
+        index=False, formatters={"share": "{:.1%}".format}, float_format="{:+.3f}".format
     )
-    print(json.dumps(result.to_json()) if as_json else f"{heading(result)}\n{summary(result)}")
+    return f"\n\nReturn a game in each of the agent's roles [95% interval]\n{shown}"
 
 
-def compare_with_progress(game: str, agent: str, opponent: str, **settings: Any) -> Comparison:
-    with progress_bar() as bar:
-        task = bar.add_task(f"Playing {opponent}", total=None)
+def _save_deals(result: Tournament, deals: list[int], folder: Path) -> None:
+    """Files are named by the agents' places on the command line, since a name may be a path."""
+    lineups = get_game(result.deals.game).lineups
+    pairs = permutations(enumerate(result.names, 1), 2)
+    for deal, ((i, agent), (j, opponent)), lineup in product(deals, pairs, range(len(lineups))):
+        seats = "".join(map(str, lineups[lineup]))
+        path = folder / f"deal-{deal}-agent-{i}-in-seat-{seats}-against-{j}.json"
+        save_record(result.record(agent, opponent, deal, lineup), path)
 
-        def show(done: int, total: int) -> None:
-            bar.update(task, completed=done, total=total)
 
-        return compare(game, agent, opponent, progress=show, **settings)
+def skills(game: str, agent: str, deals: int, rules: str | None, seed: int, as_json: bool) -> None:
+    chosen = read_rules(rules)
+    frame = arena.skills(game, agent, deals, seed, chosen, progress=sys.stderr.isatty())
+    book = get_game(game).rulebook
+    if as_json:
+        head = {"game": game, "rules": book.resolve(chosen), "agent": agent, "deals": deals}
+        print(json.dumps(head | {"seed": seed, "skills": frame.to_dict("records")}))
+        return
+    frame["worth"] = [str(Estimate(*row)) for row in frame[["mean", "low", "high"]].to_numpy()]
+    table = frame.pivot_table("worth", "skill", "measure", aggfunc="first", sort=False)
+    print(f"{game} ({book.describe(book.resolve(chosen))}), {deals:,} duplicate deals, seed {seed}")
+    print(f"What the decisions of {agent} are worth a deal [95% interval]")
+    print(table.rename_axis(index=None, columns=None).to_string())
 
 
 def heading(result: Comparison) -> str:

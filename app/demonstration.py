@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
-from .. import agents
+from .. import agents, arena
 from ..envs import Table, save_record
 from ..envs.errors import whole_number
 from ..train import RunFolder, load_config
-from .comparing import compare_with_progress, heading, summary
-from .replaying import transcript
+from .comparing import heading, summary
+from .table.console import transcript
+from .table.language import in_english
+from .table.review import Review
 from .training import train_with_progress
 
 EVALUATIONS = 6
@@ -22,7 +24,7 @@ def run(source: str, minutes: float, deals: int) -> None:
 
     game, rules, learner = config.game, config.rules, str(folder.path)
     results = [
-        compare_with_progress(game, learner, baseline, deals=deals, rules=rules, both_ways=False)
+        arena.compare(game, learner, baseline, deals, 0, rules, both_ways=False, progress=True)
         for baseline in ("random", "heuristic")
     ]
 
@@ -36,6 +38,6 @@ def run(source: str, minutes: float, deals: int) -> None:
     print(
         f"\nOne deal: the agent has seat {' and '.join(map(str, seats))}, against the heuristic.\n"
     )
-    print(transcript(table.record()))
-    print(f"\nSee it again: paizhuo replay {saved} --text\n")
+    print(transcript(Review(table.record(), learner), None, in_english))
+    print(f"\nSee it again: paizhuo replay {saved}\n")
     print(heading(results[0]), *map(summary, results), sep="\n")

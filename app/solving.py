@@ -2,13 +2,16 @@
 
 import json
 from dataclasses import asdict
+from pathlib import Path
 
 from .. import arena
 from ..arena import Exact
+from ..envs import get_game
+from ..envs.tree import why_too_large
 from .terminal import errors, read_rules
 
 
-def solve(game: str, rules: str | None, target: float, as_json: bool) -> None:
+def solve(game: str, rules: str | None, target: float, out: Path | None, as_json: bool) -> None:
     with errors.status("Walking the game's tree") as status:
 
         def show(iterations: int, reached: Exact) -> None:
@@ -16,13 +19,29 @@ def solve(game: str, rules: str | None, target: float, as_json: bool) -> None:
                 f"CFR+ iteration {iterations}: exploitability {reached.exploitability:.4f}"
             )
 
-        result = arena.solve(game, read_rules(rules), target, show)
+        result = arena.solve(game, read_rules(rules), target, show, out)
     _print(result, as_json)
 
 
-def exploit(game: str, agent: str, rules: str | None, as_json: bool) -> None:
+def exploit(
+    game: str,
+    agent: str,
+    rules: str | None,
+    minutes: float,
+    deals: int,
+    seed: int,
+    out: Path | None,
+    resume: bool,
+    as_json: bool,
+) -> None:
+    chosen = read_rules(rules)
+    if why_too_large(get_game(game), chosen):
+        from . import responding  # it needs torch
+
+        responding.run(game, agent, chosen, minutes, deals, seed, out, resume, as_json)
+        return
     with errors.status("Walking the game's tree"):
-        result = arena.exploit(game, agent, read_rules(rules))
+        result = arena.exploit(game, agent, chosen)
     _print(result, as_json)
 
 

@@ -1,13 +1,16 @@
-"""What the commands share: reading `--rules`, and showing progress on standard error."""
+"""What the commands share: reading `--rules`, saving records, and showing progress."""
 
+import itertools
 import json
 import re
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from ..envs import InputError
+from ..envs import InputError, save_record
 from ..envs.cards import words
 
 errors = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -27,6 +30,13 @@ def read_rules(text: str | None) -> dict[str, Any] | None:
         name, equals, value = word.lower().partition("=")
         rules |= {name: value} if equals else {"preset": name}
     return rules
+
+
+def save_new_record(record: Mapping[str, Any], stem: str) -> Path:
+    """In the working directory, under a name that is not yet taken."""
+    paths = (Path(f"{stem}{f'-{number}' * (number > 1)}.json") for number in itertools.count(1))
+    save_record(record, path := next(path for path in paths if not path.exists()))
+    return path
 
 
 def progress_bar(shown: bool = True) -> Progress:

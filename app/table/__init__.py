@@ -1,0 +1,1 @@
+"""The card table: in a browser, and in a terminal."""

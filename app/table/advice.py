@@ -1,0 +1,52 @@
+"""What an agent would play, as whole moves with their chances."""
+
+import heapq
+import itertools
+from typing import NamedTuple
+
+import numpy as np
+
+from ...agents import Agent
+from ...envs import Table
+
+MOST_MOVES = 4
+LEAST_CHANCE = 0.01
+MOST_BRANCHES = 60
+"""A move of many cards has a great many rivals."""
+UNUSUAL = 0.1
+"""Where good play is random, an agent objects only to a move that it gives less than this."""
+
+
+class Advice(NamedTuple):
+    move: str
+    chance: float
+
+
+def likely_moves(agent: Agent, table: Table) -> list[Advice]:
+    """First the move made of the agent's likeliest actions, and then its rivals."""
+    order = itertools.count()
+    unfinished: list[tuple[float, int, Table, str | None]] = [(-1.0, next(order), table, None)]
+    found: list[Advice] = []
+    while unfinished and len(found) < MOST_MOVES and (not found or next(order) < MOST_BRANCHES):
+        minus_chance, _, trial, move = heapq.heappop(unfinished)
+        while move is None:
+            (chances,) = agent.consider([trial.viewpoint()])
+            branches = []
+            for action in np.argsort(-chances, kind="stable")[:MOST_MOVES]:
+                if not branches or -minus_chance * chances[action] >= LEAST_CHANCE:
+                    branch = trial.copy()
+                    made = branch.step(action)
+                    branches.append((minus_chance * chances[action], next(order), branch, made))
+            (minus_chance, _, trial, move), *rivals = branches
+            for rival in rivals:
+                heapq.heappush(unfinished, rival)
+        found.append(Advice(move, float(-minus_chance)))
+    return [found[0], *sorted(found[1:], key=lambda each: -each.chance)]
+
+
+def objection(agent: Agent, table: Table, move: str) -> list[Advice]:
+    """The agent's own moves if it would not have made this one, and otherwise nothing."""
+    advice, played = likely_moves(agent, table), table.actions_of(move)
+    usual = [each for each in advice[1:] if table.game.mixed_strategy and each.chance >= UNUSUAL]
+    agreed = any(table.actions_of(each.move) == played for each in [advice[0], *usual])
+    return [] if agreed else advice

@@ -1,0 +1,53 @@
+"""`paizhuo play` and `paizhuo replay`."""
+
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from ...envs import load_record
+from ...envs.errors import whole_number
+from ..terminal import read_rules
+from . import console, routes, server
+from .language import speaker
+from .lobby import Lobby
+from .review import Review
+
+
+class Venue(NamedTuple):
+    """Where the table is shown."""
+
+    text: bool
+    language: str | None
+    port: int
+    open_browser: bool
+
+
+def play(
+    game: str | None,
+    agents: list[str],
+    rules: str | None,
+    seed: int | None,
+    seat: int,
+    match: bool,
+    venue: Venue,
+) -> None:
+    say = speaker(venue.language or "en")
+    lobby = Lobby(game, agents, read_rules(rules), seed, seat, match)
+    if venue.text:
+        console.play(lobby.sit(lobby.default), say)
+    else:
+        server.serve(routes.for_play(lobby), venue.port, venue.open_browser, venue.language)
+
+
+def replay(file: Path, seat: int | None, agent: str, venue: Venue) -> None:
+    say = speaker(venue.language or "en")
+    review = Review(load_record(file), agent)
+    if seat is not None:
+        whole_number("seat", seat, 0, review.game.seats - 1)
+    if not venue.text:
+        replaying = routes.for_replay(review, seat)
+        server.serve(replaying, venue.port, venue.open_browser, venue.language)
+    elif sys.stdin.isatty() and sys.stdout.isatty():
+        console.step_through(review, seat, say)
+    else:
+        print(console.transcript(review, seat, say))

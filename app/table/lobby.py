@@ -1,0 +1,93 @@
+"""What may be chosen on the page. Paths and functions come only from the command line."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from ... import agents
+from ...envs import GAMES, Game, InputError, Rules, Table, get_game
+from ...envs.errors import unknown, whole_number
+from .sitting import Sitting
+
+SHIPPED = ("best", "search", "rollout", "heuristic", "random")
+
+
+class Choice(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    game: str
+    rules: str
+    agent: str
+    seat: int
+    match: bool
+
+
+@dataclass(frozen=True)
+class Menu:
+    """For one game. The first rules and the first agent are the defaults."""
+
+    rules: Mapping[str, Mapping[str, Any]]
+    agents: Sequence[str]
+
+
+class Lobby:
+    def __init__(
+        self,
+        game: str | None = None,
+        named: Sequence[str] = (),
+        rules: Rules = None,
+        seed: int | None = None,
+        seat: int = 0,
+        match: bool = False,
+    ) -> None:
+        if game is None and (rules is not None or match):
+            raise InputError("--rules and --match need the GAME that they are for")
+        self._seed = seed
+        games = [get_game(game)] if game else list(GAMES.values())
+        fits = {name: _agents_by_game(name, games, rules) for name in named}
+        first = get_game(next(iter(fits[named[0]]))) if named else games[0]
+        self.menus = {
+            each.name: _menu(each, fits, rules if each is first else None)
+            for each in GAMES.values()
+        }
+        menu = self.menus[first.name]
+        chosen = next(iter(menu.rules))
+        Table(first.name, seed, rules=menu.rules[chosen], match=match)  # refuses what cannot be
+        whole_number("seat", seat, 0, first.seats - 1)
+        self.default = Choice(
+            game=first.name, rules=chosen, agent=menu.agents[0], seat=seat, match=match
+        )
+        self.decided = game is not None
+
+    def sit(self, choice: Choice) -> Sitting:
+        menu = self.menus[get_game(choice.game).name]
+        if choice.rules not in menu.rules:
+            raise InputError(unknown("preset", choice.rules, menu.rules))
+        if choice.agent not in menu.agents:
+            raise InputError(unknown("agent", choice.agent, menu.agents))
+        rules = menu.rules[choice.rules]
+        return Sitting(choice.game, rules, choice.agent, choice.seat, choice.match, self._seed)
+
+
+def _agents_by_game(name: str, games: Sequence[Game], rules: Rules) -> dict[str, agents.Agent]:
+    """The games that an agent can play. Weights fit only one."""
+    loaded, faults = {}, []
+    for game in games:
+        try:
+            loaded[game.name] = agents.load(name, game.name, rules)
+        except InputError as error:
+            faults.append(error)
+    if not loaded:
+        raise faults[0]
+    return loaded
+
+
+def _menu(game: Game, fits: Mapping[str, Mapping[str, agents.Agent]], rules: Rules) -> Menu:
+    book = game.rulebook
+    own = {name: loaded[game.name] for name, loaded in fits.items() if game.name in loaded}
+    trained = [agent.trained_rules for agent in own.values() if agent.trained_rules is not None]
+    choices = [*([] if rules is None else [rules]), *trained, *book.presets]
+    resolved = {book.describe(each): each for each in map(book.resolve, choices)}
+    return Menu(resolved, list(dict.fromkeys([*own, *SHIPPED])))

@@ -1,0 +1,54 @@
+// The player's turn: choosing cards, and the buttons and lines that make a move of them.
+
+import { $, Refusal, card, complain, fill, make, prose } from "./parts.js";
+import { word } from "./words.js";
+
+const handCards = () => [...$("own").querySelectorAll(".card")];
+const isChosen = (element) => element.ariaPressed === "true";
+
+export function offerMoves(frame, send) {
+  const buttons = frame.places[frame.near].hand.map((face) => {
+    const button = card(face, "button");
+    button.classList.toggle("idle", !face.playable);
+    button.ariaPressed = "false";
+    // On a board, a move takes one card.
+    button.onclick = () => (frame.board ? choose([face.name]) : (button.ariaPressed = String(!isChosen(button))));
+    return button;
+  });
+  fill($("own").querySelector(".row"), buttons);
+
+  function attempt(offer, line = "") {
+    const cards = handCards().filter(isChosen).map((each) => each.dataset.name).join(" ");
+    if (offer.move.includes("{cards}") && !cards) return complain(new Refusal(word("pickFirst")));
+    send(offer.move.replace("{cards}", cards).replace("{line}", line));
+  }
+
+  for (const offer of frame.offers) {
+    for (const side of offer.sides) {
+      const slot = $("felt").querySelector(`[data-key="${side}"]`);
+      slot.classList.add("target");
+      slot.tabIndex = 0;
+      slot.ariaLabel = `${offer.label} ${side}`;
+      slot.onclick = (event) => event.detail < 2 && attempt(offer, side.split(":")[1]);
+      slot.onkeydown = (event) => event.key === "Enter" && slot.onclick(event);
+    }
+  }
+  return frame.offers.filter((offer) => !offer.sides.length).map((offer) => {
+    const kind = offer.move.includes("{cards}") ? "button.main" : "button";
+    const button = offer.card ? card(offer.card, "button") : make(kind, prose(offer.label));
+    button.dataset.move = offer.move;
+    // A double click's second half must not fall on the next turn's button.
+    button.onclick = (event) => event.detail < 2 && attempt(offer);
+    return button;
+  });
+}
+
+// Lifts the cards of these names, and lowers the rest.
+export function choose(names) {
+  const wanted = [...names];
+  for (const element of handCards()) {
+    const place = wanted.indexOf(element.dataset.name);
+    element.ariaPressed = String(place >= 0);
+    if (place >= 0) wanted.splice(place, 1);
+  }
+}

@@ -1,0 +1,71 @@
+"""Serves the page on the loopback address, to this machine's own browser and to no other site."""
+
+import contextlib
+import socket
+import webbrowser
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+import uvicorn
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.middleware.trustedhost import TrustedHostMiddleware
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+
+from ...envs import InputError
+from ...envs.pictures.shapes import FONTS
+from .language import LANGUAGES, speaker
+
+LOOPBACK = "127.0.0.1"
+PAGE = Path(__file__).parent / "page"
+HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+
+
+def application(routes: APIRouter) -> FastAPI:
+    app = FastAPI(openapi_url=None)  # its documentation pages would load from outside
+    app.include_router(routes, prefix="/api")
+    app.mount("/fonts", StaticFiles(directory=FONTS))
+    app.mount("/", StaticFiles(directory=PAGE, html=True))
+    app.exception_handler(InputError)(_refusal)
+    app.middleware("http")(_own_origin_only)
+    app.add_middleware(TrustedHostMiddleware, allowed_hosts=[LOOPBACK, "localhost"])
+    return app
+
+
+def serve(routes: APIRouter, port: int, open_browser: bool, language: str | None) -> None:
+    try:
+        listener = socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        raise InputError(f"cannot listen on port {port}: {error.strerror}") from error
+    address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
+    address += f"?language={language}" if language else ""
+    print(f"The table is at {address} until you press Ctrl-C.", flush=True)
+    if open_browser:
+        webbrowser.open(address)
+    with listener, contextlib.suppress(KeyboardInterrupt):
+        uvicorn.Server(uvicorn.Config(application(routes), log_level="warning")).run([listener])
+
+
+async def _own_origin_only(
+    request: Request, answer: Callable[[Request], Awaitable[Response]]
+) -> Response:
+    own = f"http://{request.headers['host']}"
+    # A browser names no origin when another site's page merely links to an address or embeds it.
+    embedded = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
+    if request.headers.get("origin", own) != own or (embedded and request.url.path != "/"):
+        return JSONResponse({"detail": "only the table's own page may ask"}, 403)
+    response = await answer(request)
+    response.headers.update(HEADERS)
+    return response
+
+
+def _refusal(request: Request, error: Exception) -> JSONResponse:
+    language = request.query_params.get("language", "")
+    return JSONResponse(
+        {"detail": speaker(language if language in LANGUAGES else "en")(str(error))}, 400
+    )
