@@ -2,13 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint benchmark docs
+.PHONY: demo test lint benchmark docs notebooks
 
 demo: .venv/installed
 	$(BIN)/paizhuo demo
 
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup -rfEs
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -16,11 +16,16 @@ lint: .venv/installed-dev
 	$(BIN)/pyright
 
 benchmark: .venv/installed-dev
-	$(BIN)/python benchmarks/random_play.py
+	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/training_share.py
+	$(BIN)/python benchmarks/footprint.py
 	$(BIN)/python benchmarks/worst_hand.py
 
 docs: .venv/installed
 	$(BIN)/python docs/field_tables.py
+
+notebooks: .venv/installed-dev
+	$(BIN)/python notebooks/run.py --save
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("paizhuo needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -35,6 +35,37 @@ def test_arena(paizhuo):
     assert code == 0 and str(expected) in text and "20 duplicate deals" in text
 
 
+def test_arena_rates_several_agents_and_saves_their_tables_and_deals(paizhuo, tmp_path):
+    agents = ["random", "heuristic", "rollout"]
+    settings = ["--deals=10", "--budget=8", "--out=results", "--save-deal=3"]
+    code, text = paizhuo("arena", "gelin", *agents, *settings)
+    assert code == 0 and "against rollout@8" in text and "second" in text
+    assert len(envs.load_record("results/tournament.json")["payoffs"]) == 6
+    third = envs.Table("gelin", 0, stream="benchmark", number=3).record()["deal"]
+    saved = [envs.load_record(path)["deal"] for path in tmp_path.glob("results/deal-3-*.json")]
+    assert saved == [third] * 12
+
+
+def test_a_failing_policy_leaves_the_record_of_its_deal(paizhuo, tmp_path):
+    (tmp_path / "failing.py").write_text("def policy(observation, mask): return [0] * len(mask)")
+    message, _ = paizhuo("arena", "shengji", "failing:policy", "random", "--deals=4")
+    assert "failing:policy broke a rule" in message and "saved as failed-deal.json" in message
+    assert envs.Table.from_record(envs.load_record("failed-deal.json")).phase == "bid"
+
+
+def test_skills(paizhuo):
+    arguments = ["skills", "shengji", "heuristic", "--deals=20"]
+    rows = json.loads(paizhuo(*arguments, "--json")[1])["skills"]
+    assert [row["skill"] for row in rows] == ["bidding"] * 3 + ["burying"] * 3
+    assert "lent to heuristic" in paizhuo(*arguments)[1]
+
+
+def test_exploit_trains_a_response_in_a_full_game(paizhuo):
+    arguments = ["exploit", "banzipao", "heuristic", "--minutes=0.001", "--deals=600", "--json"]
+    result = json.loads(paizhuo(*arguments)[1])
+    assert not result["exact"] and 0 < result["low"] < result["exploitability"] < result["high"]
+
+
 def test_train_makes_a_new_folder_each_time_and_resumes_the_latest(paizhuo):
     def train(*arguments):
         return json.loads(paizhuo("train", *arguments, "--json")[1])
@@ -110,7 +141,20 @@ def test_replay_from_a_seat_hides_what_it_did_not_see(paizhuo):
         ("replay absent.json", "cannot read absent.json"),
         ("replay broken.txt", "not a JSON record"),
         ("solve gelin", "--rules mini"),
-        ("exploit gelin random", "--rules mini"),
+        ("exploit gelin randon", "did you mean 'random'"),
+        ("exploit gelin random --minutes 0", "greater than 0"),
+        ("exploit gelin rollout --rules mini", "no strategy to list"),
+        ("arena gelin random", "at least two agents"),
+        ("arena gelin random best --budget 64", "only rollout and search"),
+        ("arena gelin random best --save-deal 0", "needs --out"),
+        ("arena gelin random best --out .", "is in use"),
+        ("skills gelin nobody", "unknown agent"),
+        ("play gelim", "did you mean 'gelin'"),
+        ("play --rules mini", "need the GAME"),
+        ("play banzipao --match", "no matches"),
+        ("play gelin --seat 2", "seat must be"),
+        ("play gelin --language fr", "unknown language"),
+        ("play gelin --agent nowhere", "nor is it an existing path"),
     ],
 )
 def test_bad_input_gets_one_message(paizhuo, tmp_path, arguments, message):

@@ -40,12 +40,17 @@ def test_the_tree_has_the_stated_size_and_each_information_set_its_own_observati
     assert len({seen.tobytes() for seen, _ in tree.information_sets.values()}) == 44_616
 
 
-def test_solve_finds_the_value():
-    result = json.loads(
-        CliRunner().invoke(app, ["solve", "gelin", "--rules", "mini", "--json"]).stdout
-    )
+def test_solve_finds_the_value_and_saves_its_strategy(tmp_path):
+    arguments = ["solve", "gelin", "--rules", "mini", "--json", f"--out={tmp_path / 'solved'}"]
+    result = json.loads(CliRunner().invoke(app, arguments).stdout)
+    saved = arena.exploit("gelin", tmp_path / "solved", "mini")
+    assert saved.exploitability == pytest.approx(result["exploitability"], abs=1e-4)
     assert result["value"] == pytest.approx(-0.52479, abs=0.002)
     assert 0 <= result["exploitability"] <= 0.02
+
+
+def test_best_is_nearly_unexploitable():
+    assert arena.exploit("gelin", "best", "mini").exploitability <= 0.02
 
 
 def test_the_exact_value_of_random_play_is_what_the_engine_averages():

@@ -94,7 +94,7 @@ class PPOLearner(Learner):
         self.play.prepare(random)
         with torch.no_grad():
             turns = [self.play.turn(decide) for _ in range(self.config.steps)]
-            last_values = self._evaluate(self.play.position())[1].cpu().numpy()
+            last_values = self.evaluate(self.play.position())[1].cpu().numpy()
         ppo = self.config.ppo
         values = np.stack([turn.notes.values for turn in turns])
         estimates = advantages(turns, values, last_values, ppo.gae_lambda)
@@ -125,14 +125,14 @@ class PPOLearner(Learner):
         if self.magnet is not None:
             self.magnet.load_state_dict(under("magnet.", state))
 
-    def _evaluate(self, position: Position) -> tuple[Tensor, Tensor]:
+    def evaluate(self, position: Position) -> tuple[Tensor, Tensor]:
         scores, situation = self.network(position.choices)
         return scores.log_softmax(1), self._critic(
             situation, position.choices.observation, position.hidden
         )
 
     def _decide(self, random: np.random.Generator, position: Position) -> tuple[np.ndarray, Notes]:
-        log_chances, values = self._evaluate(position)
+        log_chances, values = self.evaluate(position)
         chances, logs = log_chances.exp().cpu().numpy(), log_chances.cpu().numpy()
         places = sample_places(chances, random)
         notes = Notes(logs[logs > NO_OPTION / 2], doubt_of(chances, places), values.cpu().numpy())
@@ -159,7 +159,7 @@ class PPOLearner(Learner):
 
     def _learn(self, examples: Examples, fraction: float) -> dict[str, float]:
         ppo, position = self.config.ppo, examples.position
-        log_chances, values = self._evaluate(position)
+        log_chances, values = self.evaluate(position)
         legal = log_chances.detach() > NO_OPTION / 2
         old = log_chances.detach().masked_scatter(legal, self.tensor(examples.log_chances))
         chances, change = log_chances.exp(), log_chances - old

@@ -3,26 +3,44 @@
 import numpy as np
 
 from ...envs.gelin.lines import (
+    CARDS,
     FACES,
     HIDDEN_COLOUR,
+    LINES,
+    LINES_USED,
     NO_CARD,
     NUMBERS,
+    Line,
+    as_assassin,
     colour_of,
     number_of,
     rank_of,
     value_of,
 )
 from ...envs.gelin.rules import line_and_card
-from ...envs.gelin.state import BOOST, CHECK, DECLINE, HIDE, KING, RAISE, STAB, SUPPORT
+from ...envs.gelin.state import BOOST, CHECK, DECLINE, HIDE, KING, NO_LINE, RAISE, STAB, SUPPORT
 from ...envs.kernels.bits import has
 from ...envs.kernels.compiling import kernel, lookup
 from ...envs.kernels.layout import Field, Layout
 from ...envs.kernels.row import Row
 from .appraisal import Appraisal, appraise, best_other_use, formation_worth
-from .outlook import OWN, RANKS, THEIRS, Cards, read_outlook, seen_line, their_ranks, with_pile
+from .guessing import GUESSES, Guesses, guess, worth_against, worth_under
+from .outlook import (
+    OWN,
+    RANKS,
+    THEIRS,
+    Cards,
+    Outlook,
+    read_outlook,
+    seen_line,
+    their_ranks,
+    with_assassin,
+    with_pile,
+)
 
-VERSION = 0
+VERSION = 1
 POINT = 20
+FEWEST_CORNERS, MOST_CORNERS = 3, 17
 FIRST_OF_KIND = lookup([HIDE, STAB, SUPPORT, KING, BOOST, DECLINE, CHECK, RAISE])
 
 FEATURES = Layout(
@@ -45,6 +63,11 @@ FEATURES = Layout(
     Field("boosted", (2,), "a boost"),
     Field("facing_raise", (), "the opponent has raised on that duel"),
     Field("killed", (), "the chance that the own stab in that duel has killed, in %", 50),
+    Field("corners", (2, MOST_CORNERS - FEWEST_CORNERS + 1), "their sum, on each of those lines"),
+    Field("under", (GUESSES,), "the duel's points under each likely assassin", 2 * POINT, -127),
+    Field("against", (GUESSES,), "its points against each likely hidden card", 2 * POINT, -127),
+    Field("kills", (GUESSES,), "the own assassin has that card's number"),
+    Field("as_assassin", (), "for `hide`, the best gain that the card could make by a stab", POINT),
 )
 
 
@@ -52,7 +75,7 @@ FEATURES = Layout(
 def describe(o: Row, actions: np.ndarray, features: np.ndarray) -> None:
     chances = np.empty(RANKS, np.float32)
     outlook = read_outlook(o, chances)
-    gains = np.empty(len(actions))
+    gains, guesses = np.empty(len(actions)), guess(o, outlook, own_lines(o, actions))
     for option in range(len(actions)):
         f, appraisal = features[option], appraise(o, outlook, actions[option], chances)
         gains[option] = appraisal.gain
@@ -60,6 +83,7 @@ def describe(o: Row, actions: np.ndarray, features: np.ndarray) -> None:
         f.kill, f.can_kill = 100 * appraisal.kill, appraisal.kill > 0
         f.outlook = 5 * outlook.standing.sum()
         describe_move(o, outlook.cards, actions[option], appraisal, f)
+        describe_guesses(o, outlook, guesses, actions[option], f)
     others = best_other_use(actions, gains)
     for option in range(len(actions)):
         features[option].other_use = POINT * others[option]
@@ -68,6 +92,7 @@ def describe(o: Row, actions: np.ndarray, features: np.ndarray) -> None:
         best = worth[actions].max()
         for option in range(len(actions)):
             features[option].formation = max(POINT * (worth[actions[option]] - best), -127)
+            features[option].as_assassin = POINT * best_stab(o, outlook, actions[option], chances)
     elif actions[0] >= CHECK:
         facing = FACES[o.line.argmax()]
         killed = their_ranks(o, outlook.cards, facing, seen_line(o, THEIRS, facing), chances)
@@ -101,4 +126,62 @@ def describe_move(o: Row, cards: Cards, action: int, appraisal: Appraisal, f: Ro
         own = line if side == OWN else FACES[line]
         f.stabbed[side], f.supported[side] = o.stabbed[side, own], o.supported[side, own]
         f.boosted[side] = o.boost[side, own] > 0
+        f.corners[side, o.corners[side, own] - FEWEST_CORNERS] = 1
     f.facing_raise = o.raised[THEIRS, FACES[line]]
+
+
+@kernel
+def own_line_of(o: Row, action: int) -> int:
+    """The own line that an action adds to or bets on, or `NO_LINE`."""
+    if action < STAB or action >= CHECK:
+        return o.line.argmax()
+    return line_and_card(action)[0] if action >= SUPPORT else NO_LINE
+
+
+@kernel
+def own_lines(o: Row, actions: np.ndarray) -> int:
+    lines = 0
+    for action in actions:
+        if own_line_of(o, action) != NO_LINE:
+            lines |= 1 << own_line_of(o, action)
+    return lines
+
+
+@kernel
+def best_stab(o: Row, outlook: Outlook, hide: int, chances: np.ndarray) -> float:
+    best = 0.0
+    for line in range(LINES):
+        if has(LINES_USED[o.mini], line):
+            best = max(best, appraise(o, outlook, STAB + CARDS * line + hide - HIDE, chances).gain)
+    return best
+
+
+@kernel
+def describe_guesses(o: Row, outlook: Outlook, guesses: Guesses, action: int, f: Row) -> None:
+    (line, card), cards, own_line = line_and_card(action), outlook.cards, own_line_of(o, action)
+    if STAB <= action < SUPPORT:
+        assassin = as_assassin(card, cards.promoted, cards.ten, line)
+        theirs = with_assassin(seen_line(o, THEIRS, line), assassin)
+        describe_against(o, outlook, guesses, line, theirs, f)
+    elif action >= CHECK:
+        facing = FACES[own_line]
+        describe_against(o, outlook, guesses, facing, seen_line(o, THEIRS, facing), f)
+    if own_line != NO_LINE and (action < STAB or o.stabbed[OWN, own_line]):
+        own, value = seen_line(o, OWN, own_line), value_of(card, cards.promoted, cards.ten)
+        hidden, support = (value, 0) if action < STAB else (own.hidden, own.support + value)
+        own = with_pile(own, hidden, support, own.boost + o.to_boost)
+        for place in range(GUESSES):
+            if guesses.threats[own_line, place] != NO_CARD:
+                threat = guesses.threats[own_line, place]
+                f.under[place] = POINT * worth_under(outlook, own_line, own, threat)
+
+
+@kernel
+def describe_against(
+    o: Row, outlook: Outlook, guesses: Guesses, line: int, theirs: Line, f: Row
+) -> None:
+    for place in range(GUESSES):
+        hidden = guesses.favourites[line, place]
+        if hidden != NO_CARD:
+            f.against[place] = POINT * worth_against(o, outlook, line, theirs, hidden)
+            f.kills[place] = abs(theirs.assassin) == number_of(hidden)

@@ -29,7 +29,7 @@ def of_lobby(lobby: Lobby) -> Json:
 
 
 def of_sitting(sitting: Sitting, say: Say) -> Json:
-    return _frame(sitting.frame, say) | {
+    return of_frame(sitting.frame, say) | {
         "log": [*map(say, sitting.frame.log)],
         "turn": sitting.turn,
         "names": sitting.names,
@@ -41,7 +41,7 @@ def of_sitting(sitting: Sitting, say: Say) -> Json:
 def of_review(review: Review, deal: int, viewer: int | None, say: Say) -> Json:
     moments = review.moments(deal, viewer)
     frames = [
-        _frame(frame, say) | {"instead": of_advice(instead, say)} for _, frame, instead in moments
+        of_frame(frame, say) | {"instead": of_advice(instead, say)} for _, frame, instead in moments
     ]
     return {"frames": frames, "log": [*map(say, moments[-1].frame.log)]}
 
@@ -50,7 +50,7 @@ def of_advice(advice: Sequence[Advice], say: Say) -> list[Json]:
     return [{"move": move, "label": say(move), "chance": chance} for move, chance in advice]
 
 
-def _frame(frame: Frame, say: Say) -> Json:
+def of_frame(frame: Frame, say: Say) -> Json:
     scene, near = frame.scene, frame.viewer or 0
     return {
         "near": near,

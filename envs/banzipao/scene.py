@@ -34,6 +34,8 @@ _PROMPTS = (
 def scene(s: Row, viewer: int | None) -> Scene:
     moving = viewer == s.seat and not s.over
     facts = [] if s.mode == UNDECIDED else [MODES[s.mode]]
+    if s.called != NO_CARD:
+        facts.append(f"called {CARD_NAMES[s.called]}")
     if s.trick_size:
         facts.append(f"{s.trick_size} in the trick")
     return Scene(

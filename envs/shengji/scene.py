@@ -58,7 +58,9 @@ def _facts(s: Row) -> list[str]:
     if s.bid != NO_BID:
         facts.append(TRUMP_WORDS[BID_TRUMP[s.bid]])
     if s.phase >= LEADING:
-        facts.append(f"attackers have {s.attacker_points} of {2 * BAND_PER_DECK * s.rules.decks}")
+        facts.append(
+            f"attackers have {s.attacker_points} ({2 * BAND_PER_DECK * s.rules.decks} wins)"
+        )
     if s.phase == FOLLOWING and s.trick_points and not s.over:
         facts.append(f"{s.trick_points} points in the trick")
     return facts

@@ -5,14 +5,16 @@ import { word } from "./words.js";
 
 const handCards = () => [...$("own").querySelectorAll(".card")];
 const isChosen = (element) => element.ariaPressed === "true";
+const lift = (element, chosen) => (element.ariaPressed = String(chosen));
 
 export function offerMoves(frame, send) {
+  const takesCards = frame.offers.some((offer) => offer.move.includes("{cards}"));
   const buttons = frame.places[frame.near].hand.map((face) => {
     const button = card(face, "button");
-    button.classList.toggle("idle", !face.playable);
-    button.ariaPressed = "false";
+    button.classList.toggle("idle", takesCards && !face.playable);
+    lift(button, false);
     // On a board, a move takes one card.
-    button.onclick = () => (frame.board ? choose([face.name]) : (button.ariaPressed = String(!isChosen(button))));
+    button.onclick = () => (frame.board ? choose([face.name]) : lift(button, !isChosen(button)));
     return button;
   });
   fill($("own").querySelector(".row"), buttons);
@@ -27,6 +29,7 @@ export function offerMoves(frame, send) {
     for (const side of offer.sides) {
       const slot = $("felt").querySelector(`[data-key="${side}"]`);
       slot.classList.add("target");
+      slot.dataset.move = offer.move;
       slot.tabIndex = 0;
       slot.ariaLabel = `${offer.label} ${side}`;
       slot.onclick = (event) => event.detail < 2 && attempt(offer, side.split(":")[1]);
@@ -34,7 +37,7 @@ export function offerMoves(frame, send) {
     }
   }
   return frame.offers.filter((offer) => !offer.sides.length).map((offer) => {
-    const kind = offer.move.includes("{cards}") ? "button.main" : "button";
+    const kind = takesCards && offer === frame.offers[0] ? "button.main" : "button";
     const button = offer.card ? card(offer.card, "button") : make(kind, prose(offer.label));
     button.dataset.move = offer.move;
     // A double click's second half must not fall on the next turn's button.
@@ -48,7 +51,7 @@ export function choose(names) {
   const wanted = [...names];
   for (const element of handCards()) {
     const place = wanted.indexOf(element.dataset.name);
-    element.ariaPressed = String(place >= 0);
+    lift(element, place >= 0);
     if (place >= 0) wanted.splice(place, 1);
   }
 }

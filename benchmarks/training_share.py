@@ -1,0 +1,77 @@
+"""Training's decisions a second, against those of the networks' passes alone.
+
+Each update is timed whole. Then the very inputs that it gave the networks go through them again:
+forwards for acting, and forwards, backwards and through the optimiser for learning.
+"""
+
+import copy
+import time
+from statistics import median
+from typing import Any
+from unittest import mock
+
+import torch
+import typer
+from timing import print_table
+
+from paizhuo import train
+from paizhuo.train.hardware import matrix_precision, settled, torch_settings
+from paizhuo.train.ranks import Ranks
+from paizhuo.train.training import Training
+
+CPU = torch.device("cpu")
+CONFIGS = ("banzipao", "shengji", "gelin")
+WARM_UP = 12
+"""Updates, until the games are spread over all their phases."""
+
+
+def recorded_update(training: Training) -> tuple[float, list[tuple[Any, bool]]]:
+    """Its seconds, and each position that the networks saw, with whether they learned from it."""
+    learner: Any = training.learner
+    evaluate, seen = learner.evaluate, []
+
+    def recording(position: Any) -> Any:
+        seen.append((position, torch.is_grad_enabled()))
+        return evaluate(position)
+
+    with mock.patch.object(learner, "evaluate", recording):
+        start = time.perf_counter()
+        training.update()
+        return time.perf_counter() - start, seen
+
+
+def passes_alone(training: Training, seen: list[tuple[Any, bool]]) -> float:
+    learner: Any = training.learner
+    before, start = copy.deepcopy(learner.trained.state_dict()), time.perf_counter()
+    with matrix_precision(training.config.precision):
+        for position, learning in seen:
+            with torch.set_grad_enabled(learning):
+                log_chances, values = learner.evaluate(position)
+            if learning and learner.magnet is not None:
+                learner.magnet(position.choices)
+            if learning:
+                learner.descend(log_chances[:, 0].mean() + values.square().mean(), 1)
+    seconds = time.perf_counter() - start
+    learner.trained.load_state_dict(before)
+    return seconds
+
+
+def main(rounds: int = 9) -> None:
+    rows = []
+    for name in CONFIGS:
+        config = settled(train.load_config(name, ["threads=1"]), CPU)
+        with torch_settings(1, CPU):
+            training, whole, shares = Training(config, Ranks(CPU)), [], []
+            for _ in range(WARM_UP):
+                training.update()
+            for _ in range(rounds):
+                seconds, seen = recorded_update(training)
+                whole.append(seconds)
+                shares.append(passes_alone(training, seen) / seconds)
+        share = f"{median(shares):.0%} ({min(shares):.0%} to {max(shares):.0%})"
+        rows.append((f"`{name}`", f"{config.games * config.steps / median(whole):,.0f}", share))
+    print_table(("Config", "Decisions a second", "Of the passes alone (range)"), *rows)
+
+
+if __name__ == "__main__":
+    typer.run(main)

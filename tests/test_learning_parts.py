@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+import torch
+
+from paizhuo.train.soap import Soap
+from paizhuo.train.thinning import chances_to_keep, doubt_of, gradient_sizes
+
+
+def test_doubt_is_the_length_of_the_policy_gradient():
+    scores = torch.tensor([[2.0, 0, -1], [9, 0, 0]], requires_grad=True)
+    places = np.array([1, 0])
+    scores.log_softmax(1)[[0, 1], places].sum().backward()
+    doubt = doubt_of(scores.softmax(1).detach().numpy(), places)
+    assert doubt == pytest.approx(scores.grad.norm(dim=1).numpy(), abs=1e-3)
+
+
+@pytest.mark.parametrize("share", [0.1, 0.3, 1])
+def test_thinning_keeps_its_share_and_gives_every_decision_a_chance(share):
+    random = np.random.default_rng(0)
+    advantage = random.standard_t(3, 10_000) * (random.random(10_000) < 0.8)
+    sizes = gradient_sizes(advantage, random.random(10_000))
+    chances = chances_to_keep(sizes, share)
+    assert chances.mean() == pytest.approx(share, rel=0.02)
+    assert chances.min() > 0.02 * share and chances.max() <= 1
+    assert (np.diff(chances[sizes.argsort()]) >= 0).all()
+
+
+def test_soap_outruns_adam_where_the_inputs_are_correlated():
+    random = torch.Generator().manual_seed(0)
+    turned = torch.linalg.qr(torch.randn(16, 16, generator=random))[0]
+    inputs = torch.randn(256, 16, generator=random) * torch.logspace(-2, 0, 16) @ turned
+    truth, errors = torch.randn(16, 16, generator=random), []
+    for kind in (Soap, torch.optim.Adam):
+        weights = torch.nn.Parameter(torch.zeros(16, 16))
+        optimiser = kind([weights])
+        optimiser.param_groups[0]["lr"] = 0.03
+        for _ in range(300):
+            optimiser.zero_grad()
+            (inputs @ (weights - truth).T).square().mean().backward()
+            optimiser.step()
+        errors.append((weights - truth).norm().item())
+    assert errors[0] < errors[1] / 3
