@@ -76,12 +76,16 @@ def arena(
     save_deal: Annotated[
         list[int] | None, typer.Option(metavar="N", help="Also save this deal's records there.")
     ] = None,
+    one_way: Annotated[
+        bool, typer.Option("--one-way", help="In Banzipao, seat only A among three of B.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Compare two agents on duplicate deals, or rate several."""
     from . import comparing
 
-    comparing.run(game, agents, deals, rules, seed, match, budget, out, save_deal or [], as_json)
+    saved = save_deal or []
+    comparing.run(game, agents, deals, rules, seed, match, budget, out, saved, one_way, as_json)
 
 
 @app.command()

@@ -25,6 +25,7 @@ def run(
     budget: int | None,
     out: Path | None,
     saved_deals: list[int],
+    one_way: bool,
     as_json: bool,
 ) -> None:
     if budget is not None:
@@ -36,9 +37,11 @@ def run(
     settings: dict[str, Any] = {"deals": deals, "seed": seed, "rules": read_rules(rules)}
     settings |= {"match": match, "progress": sys.stderr.isatty()}
     if len(agents) == 2 and out is None:
-        pair = arena.compare(game, agents[0], agents[1], **settings)
+        pair = arena.compare(game, agents[0], agents[1], both_ways=not one_way, **settings)
         print(json.dumps(pair.to_json()) if as_json else f"{heading(pair)}\n{summary(pair)}")
         return
+    if one_way:
+        raise InputError("--one-way is for two agents without --out; ratings need both ways")
     folder = None if out is None else empty_folder(out)
     result = arena.tournament(game, agents, **settings)
     print(json.dumps(result.to_json()) if as_json else f"{result}{_breakdown(result)}")

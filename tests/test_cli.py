@@ -148,6 +148,7 @@ def test_replay_from_a_seat_hides_what_it_did_not_see(paizhuo):
         ("arena gelin random best --budget 64", "only rollout and search"),
         ("arena gelin random best --save-deal 0", "needs --out"),
         ("arena gelin random best --out .", "is in use"),
+        ("arena banzipao random best heuristic --one-way", "for two agents"),
         ("skills gelin nobody", "unknown agent"),
         ("play gelim", "did you mean 'gelin'"),
         ("play --rules mini", "need the GAME"),

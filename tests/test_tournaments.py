@@ -84,7 +84,12 @@ def test_one_call_rates_a_function_on_the_ladder():
 
 
 @pytest.mark.parametrize(
-    ("game", "digest"), [("banzipao", "e75619efc68b9ca2"), ("shengji", "b68acb32df85fee6"), ("gelin", "f416cf2ea45be95a")]
+    ("game", "digest"),
+    [
+        ("banzipao", "e75619efc68b9ca2"),
+        ("shengji", "b68acb32df85fee6"),
+        ("gelin", "f416cf2ea45be95a"),
+    ],
 )
 def test_the_benchmark_deals_of_this_version_never_change(game, digest):
     numbers = [*range(20), 9_999]

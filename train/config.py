@@ -39,6 +39,7 @@ class PPO(Section):
     minibatches: int | None = Field(default=None, ge=1, le=4096)
     clip: Positive = 0.2
     gae_lambda: float = Field(default=0.9, ge=0, le=1)
+    gae_lambda_of: dict[str, Annotated[float, Field(ge=0, le=1)]] = {}
     entropy: Schedule = Schedule(start=0.05, end=0.01)
     kl: Weight = 0.0
     magnet: Weight = 0.0
@@ -114,9 +115,10 @@ class Config(Section):
             if self.optimiser != "adam" or self.opponent is not None:
                 raise InputError('MaskablePPO needs optimiser = "adam", and takes no opponent')
         self.network = self.network.model_copy(update={"guide": self._guide()})
-        for phase in self.ppo.explore:
-            if phase not in game.phases:
-                raise InputError(unknown("ppo.explore decision", phase, game.phases))
+        for key in ("explore", "gae_lambda_of"):
+            for phase in getattr(self.ppo, key):
+                if phase not in game.phases:
+                    raise InputError(unknown(f"ppo.{key} decision", phase, game.phases))
         features = [field.name for field in describer(game).layout.fields]
         for feature in self.ppo.avoid:
             if self.network.kind not in ("options", "summary"):

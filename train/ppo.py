@@ -96,9 +96,7 @@ class PPOLearner(Learner):
             turns = [self.play.turn(decide) for _ in range(self.config.steps)]
             last_values = self.evaluate(self.play.position())[1].cpu().numpy()
         ppo = self.config.ppo
-        values = np.stack([turn.notes.values for turn in turns])
-        estimates = advantages(turns, values, last_values, ppo.gae_lambda)
-        examples = self._examples(turns, estimates, random)
+        examples = self._examples(turns, self._estimates(turns, last_values), random)
         count, parts = len(examples.places), ppo.minibatches or self.config.steps
         losses = []
         for _ in range(ppo.epochs):
@@ -137,6 +135,17 @@ class PPOLearner(Learner):
         places = sample_places(chances, random)
         notes = Notes(logs[logs > NO_OPTION / 2], doubt_of(chances, places), values.cpu().numpy())
         return places, notes
+
+    def _estimates(self, turns: list[Turn[Notes]], last_values: np.ndarray) -> np.ndarray:
+        """The advantages. A decision that pays off late, such as a burial, may look further."""
+        ppo, game = self.config.ppo, self.network.game
+        values = np.stack([turn.notes.values for turn in turns])
+        estimates = advantages(turns, values, last_values, ppo.gae_lambda)
+        for phase, decay in ppo.gae_lambda_of.items():
+            seen = (game.observation.records(turn.position.choices.observation) for turn in turns)
+            own = np.stack([each["phase"][:, game.phases.index(phase)] == 1 for each in seen])
+            estimates[own] = advantages(turns, values, last_values, decay)[own]
+        return estimates
 
     def _examples(
         self, turns: list[Turn[Notes]], estimates: np.ndarray, random: np.random.Generator
