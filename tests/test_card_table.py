@@ -188,6 +188,21 @@ def test_all_that_a_game_says_has_chinese(game, rules):
     assert len(translated) > 50
 
 
+@pytest.mark.parametrize(
+    ("english", "chinese"),
+    [
+        ("seat 0: pass", "0号位：过"),
+        ("seat 1: stab red-left ??", "1号位：刺杀红左翼 ??"),
+        ("seat 3: 2S (out; seat 3 captures 4)", "3号位：2S（出完；3号位得牌 4 张）"),
+        ("the lead must be followed with 2 cards, not 1", "必须跟 2 张牌，而不是 1 张"),
+        ("the play must include a pair of clubs: 3C 3C", "必须跟出梅花的一个对子：3C 3C"),
+        ("seat 0: no such words", "seat 0: no such words"),
+    ],
+)
+def test_each_part_of_a_line_is_translated_in_its_place(english, chinese):
+    assert in_chinese(english) == chinese
+
+
 def test_the_font_has_every_character_of_the_page():
     table = ROOT / "app" / "table"
     files = [*table.glob("chinese/*"), *table.glob("page/*")]

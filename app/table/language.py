@@ -15,6 +15,7 @@ LANGUAGES = ("en", "zh")
 CATALOGUES = Path(__file__).parent / "chinese"
 LONGEST = 400
 """A longer line is left as it is."""
+_PUNCTUATION = set(",;:()")
 _NOTATION = re.compile(r"[^a-z,;:()]*|'[^']*'")
 """Cards, numbers, Chinese terms and quoted moves, which read the same in both languages."""
 
@@ -44,12 +45,18 @@ def _line(line: str) -> str:
 def _translated(text: str) -> str | None:
     if _NOTATION.fullmatch(text):
         return text
-    for fixed, chinese in _patterns():
-        for gaps in _fillings(fixed, text):
-            parts = [_translated(gap) for gap in gaps]
-            if None not in parts:
-                return chinese.format(*parts)
+    for chinese, gaps in _readings(text):
+        parts = [_translated(gap) for gap in gaps]
+        if None not in parts:
+            return chinese.format(*parts)
     return None
+
+
+def _readings(text: str) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """As one phrase, by the fullest pattern; failing that, as clauses joined by the barest."""
+    fits = [(chinese, gaps) for fixed, chinese in _patterns() for gaps in _fillings(fixed, text)]
+    yield from (fit for fit in fits if not _PUNCTUATION & set("".join(fit[1])))
+    yield from reversed(fits)
 
 
 def _fillings(fixed: Sequence[str], text: str) -> Iterator[tuple[str, ...]]:

@@ -64,7 +64,7 @@ def of_frame(frame: Frame, say: Say) -> Json:
         "last_trick": [_place(place, say) for place in scene.last_trick],
         "board": _board(scene, near, say) if scene.triangles else None,
         "scoring": [*map(say, scene.scoring)],
-        "returns": scene.returns,
+        "returns": list(scene.returns),
     }
 
 

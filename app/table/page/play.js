@@ -99,6 +99,7 @@ async function hint(turn) {
   const { agent, moves } = await ask(`sittings/${key}/hint`);
   if (document.body.dataset.turn !== String(turn)) return;
   drawAdvice(word("wouldPlay", agent), moves);
+  reveal($("refusal"));
   choose(moves[0].move.split(" "));
 }
 
