@@ -10,6 +10,7 @@ from statistics import median
 from typing import Any
 from unittest import mock
 
+import numpy as np
 import torch
 import typer
 from timing import print_table
@@ -56,21 +57,36 @@ def passes_alone(training: Training, seen: list[tuple[Any, bool]]) -> float:
     return seconds
 
 
+def features_alone(training: Training, seen: list[tuple[Any, bool]]) -> float:
+    """The seconds that it takes to work out the features and summaries of those decisions."""
+    network, seconds = training.learner.network, 0.0
+    for choices in (position.choices for position, learning in seen if not learning):
+        masks = np.zeros((len(choices.observation), network.game.actions), np.bool_)
+        masks[np.repeat(np.arange(len(masks)), np.diff(choices.starts)), choices.actions] = True
+        start = time.perf_counter()
+        network.choices(choices.observation, masks)
+        seconds += time.perf_counter() - start
+    return seconds
+
+
 def main(rounds: int = 9) -> None:
     rows = []
     for name in CONFIGS:
         config = settled(train.load_config(name, ["threads=1"]), CPU)
         with torch_settings(1, CPU):
-            training, whole, shares = Training(config, Ranks(CPU)), [], []
+            training, whole, shares, features = Training(config, Ranks(CPU)), [], [], []
             for _ in range(WARM_UP):
                 training.update()
             for _ in range(rounds):
                 seconds, seen = recorded_update(training)
                 whole.append(seconds)
                 shares.append(passes_alone(training, seen) / seconds)
+                features.append(features_alone(training, seen) / seconds)
         share = f"{median(shares):.0%} ({min(shares):.0%} to {max(shares):.0%})"
-        rows.append((f"`{name}`", f"{config.games * config.steps / median(whole):,.0f}", share))
-    print_table(("Config", "Decisions a second", "Of the passes alone (range)"), *rows)
+        speed = config.games * config.steps / median(whole)
+        rows.append((f"`{name}`", f"{speed:,.0f}", share, f"{median(features):.0%}"))
+    head = ("Config", "Decisions a second", "Of the passes alone (range)", "Time in features")
+    print_table(head, *rows)
 
 
 if __name__ == "__main__":

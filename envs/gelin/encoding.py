@@ -1,7 +1,7 @@
 """What a seat knows, with perfect recall, and what it does not, as named fields."""
 
 from ..kernels.bits import count, has, mark, spread
-from ..kernels.compiling import kernel
+from ..kernels.compiling import inlined, kernel
 from ..kernels.layout import Field, Layout
 from ..kernels.row import Row
 from .lines import (
@@ -104,19 +104,29 @@ def observe(s: Row, seat: int, o: Row) -> None:
     spread(o.unseen, DECK[s.rules.mini] & ~s.shown[1 - seat])
     observe_side(s, seat, o, 0)
     observe_side(s, 1 - seat, o, 1)
-    for turn in range(s.turns):
-        o.turn_by[turn] = 1 - 2 * (s.turn_seat[turn] ^ seat)
-        o.turn_kind[turn], o.turn_line[turn] = s.turn_kind[turn], s.turn_line[turn] + 1
-        o.turn_card[turn], o.turn_drawn[turn] = s.turn_card[turn] + 1, s.turn_drawn[turn] + 1
+    if s.turns:
+        observe_turns(s, seat, o)
 
 
-@kernel
+@inlined
+def observe_turns(s: Row, seat: int, o: Row) -> None:
+    """All of them, made or not, since the end of a shorter loop could not be predicted."""
+    turns = s.turns
+    for turn in range(MOST_TURNS):
+        made = turn < turns
+        o.turn_by[turn] = made * (1 - 2 * (s.turn_seat[turn] ^ seat))
+        o.turn_kind[turn], o.turn_line[turn] = s.turn_kind[turn], s.turn_line[turn] + made
+        o.turn_card[turn], o.turn_drawn[turn] = s.turn_card[turn] + made, s.turn_drawn[turn] + made
+
+
+@inlined
 def observe_side(s: Row, owner: int, o: Row, side: int) -> None:
     """One seat's cards and lines; `side` is 0 for the observer's own."""
     o.cards_left[side] = count(s.hands[owner])
     o.lives[side] = LIVES + s.episode.lives_won[owner] if s.episode.max_deals else 0
-    spread(o.promoted[side], s.promoted[owner])
-    spread(o.discarded[side], s.discarded[owner])
+    if s.kings:
+        spread(o.promoted[side], s.promoted[owner])
+        spread(o.discarded[side], s.discarded[owner])
     raised, settled = s.raised[owner], s.settled[owner]
     for line in range(LINES):
         o.corners[side, line] = s.corners[owner, line]

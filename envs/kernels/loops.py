@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .chance import fork
-from .compiling import compile_loop, kernel
+from .compiling import compile_loop, inlined, kernel
 from .row import Row, Rows, allows, count_legal, nth_legal, record_dtype, write_mask
 
 
@@ -92,7 +92,7 @@ class Loops:
             if s.over:
                 settle(s)
 
-        @kernel
+        @inlined
         def show(s: Row, k: int, views: Rows, vectors: np.ndarray, masks: np.ndarray) -> None:
             """`vectors` is the memory of `views`. Clearing it here keeps the work in the thread."""
             for place in range(vectors.shape[1]):

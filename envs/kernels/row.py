@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .bits import BYTE_BITS, count, has, nth
-from .compiling import kernel
+from .compiling import inlined, kernel
 
 Row: TypeAlias = Any
 """One record of a structured array. Its fields are attributes, in kernels and in Python."""
@@ -74,7 +74,7 @@ def allow(s: Row, action: int) -> None:
     s.legal[action >> 6] |= 1 << (action & 63)
 
 
-@kernel
+@inlined
 def allow_each(s: Row, first: int, offsets: int) -> None:
     """Allow action `first` + i for every set bit i of `offsets`."""
     word, shift = first >> 6, first & 63
@@ -111,7 +111,7 @@ def legal_byte(s: Row, index: int) -> int:
     return (s.legal[index >> 3] >> (8 * (index & 7))) & 0xFF
 
 
-@kernel
+@inlined
 def write_mask(s: Row, masks: np.ndarray, row: int) -> None:
     """Fill a row of int8 masks, eight actions at a time."""
     whole_bytes, rest = divmod(masks.shape[1], 8)

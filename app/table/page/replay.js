@@ -28,7 +28,8 @@ export async function refreshReplay(seat = $("viewer").value) {
   const seats = [...Array(about.seats).keys()].map((each) => new Option(word("seat", each), each));
   fill($("viewer"), new Option(word("allCards"), ""), seats).value = seat;
   fill($("prompt"), word("preparing"));
-  ({ frames, log } = await ask("replay", undefined, { deal: $("deal").value, ...(seat === "" ? {} : { seat }) }));
+  const query = { deal: $("deal").value, ...(seat === "" ? {} : { seat }) };
+  ({ frames, log } = await ask("replay", undefined, query));
   $("step").max = frames.length - 1;
   drawLog(log);
   [...$("log").children].forEach((line, place) => {
