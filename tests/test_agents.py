@@ -175,7 +175,11 @@ def test_features_vary_and_never_wrap_around(game, rules):
         step = batch.step(batch.sample())
     features = np.concatenate(found)
     assert (features >= layout.low).all()
-    assert (features.min(axis=0) < features.max(axis=0)).mean() > 0.7
+    varies = features.min(axis=0) < features.max(axis=0)
+    by_field = layout.split(varies.astype(np.int8))
+    assert np.mean([each.any() for each in by_field.values()]) > 0.7
+    # The mini deck has no high numbers or corner sums, so most of their flags are never set.
+    assert varies.mean() > 0.7 or batch.table(0).rules.get("mini")
 
 
 def test_a_users_function_by_name(tmp_path, monkeypatch):
