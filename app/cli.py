@@ -134,9 +134,19 @@ def exploit(
     as_json: AsJson = False,
 ) -> None:
     """Measure an agent against a best response: exact in a small game, and otherwise learned."""
-    from . import solving
+    from ..envs import get_game
+    from ..envs.tree import why_too_large
+    from .terminal import read_rules
 
-    solving.exploit(game, agent, rules, minutes, deals, seed, out, resume, as_json)
+    chosen = read_rules(rules)
+    if why_too_large(get_game(game), chosen):
+        from . import responding
+
+        responding.run(game, agent, chosen, minutes, deals, seed, out, resume, as_json)
+    else:
+        from . import solving
+
+        solving.exploit(game, agent, chosen, as_json)
 
 
 @app.command()

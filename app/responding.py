@@ -23,8 +23,8 @@ def run(
     as_json: bool,
 ) -> None:
     whole_number("deals", deals, 2)
-    config, name = response_config(game, agent, rules, minutes, seed), f"exploit-{game}"
-    folder = RunFolder(out) if out else RunFolder.latest(name) if resume else RunFolder.fresh(name)
+    config = response_config(game, agent, rules, minutes, seed)
+    folder = RunFolder.chosen(f"exploit-{game}", out, resume)
     if resume:  # more minutes must not stretch the schedules
         config.anneal_decisions = folder.saved_config().anneal_decisions
     report = train_with_progress(config, folder, resume)

@@ -1,4 +1,4 @@
-"""`paizhuo solve` and `paizhuo exploit`."""
+"""`paizhuo solve`, and `paizhuo exploit` for a game that is small enough to walk."""
 
 import json
 from dataclasses import asdict
@@ -6,8 +6,7 @@ from pathlib import Path
 
 from .. import arena
 from ..arena import Exact
-from ..envs import get_game
-from ..envs.tree import why_too_large
+from ..envs import Rules
 from .terminal import errors, read_rules
 
 
@@ -23,25 +22,9 @@ def solve(game: str, rules: str | None, target: float, out: Path | None, as_json
     _print(result, as_json)
 
 
-def exploit(
-    game: str,
-    agent: str,
-    rules: str | None,
-    minutes: float,
-    deals: int,
-    seed: int,
-    out: Path | None,
-    resume: bool,
-    as_json: bool,
-) -> None:
-    chosen = read_rules(rules)
-    if why_too_large(get_game(game), chosen):
-        from . import responding  # it needs torch
-
-        responding.run(game, agent, chosen, minutes, deals, seed, out, resume, as_json)
-        return
+def exploit(game: str, agent: str, rules: Rules, as_json: bool) -> None:
     with errors.status("Walking the game's tree"):
-        result = arena.exploit(game, agent, chosen)
+        result = arena.exploit(game, agent, rules)
     _print(result, as_json)
 
 

@@ -34,15 +34,13 @@ def run(
     name = Path(source).stem
     if resume:
         own_folder = RunFolder(source).config.is_file() and out is None
-        folder = (
-            RunFolder(source) if own_folder else RunFolder(out) if out else RunFolder.latest(name)
-        )
+        folder = RunFolder(source) if own_folder else RunFolder.chosen(name, out, resume)
         config = folder.saved_config(changes)
         if not own_folder and (game := load_config(source).game) != config.game:
             raise InputError(f"the run in {folder.path} is of {config.game}, not of {game}")
     else:
         config = load_config(source, changes)
-        folder = RunFolder(out) if out else RunFolder.fresh(name)
+        folder = RunFolder.chosen(name, out, resume)
     report = train_with_progress(config, folder, resume)
     if not is_writer():
         return

@@ -36,6 +36,13 @@ class RunFolder:
         self.tensorboard = self.path / "tensorboard"
 
     @classmethod
+    def chosen(cls, name: str, out: Path | None, resume: bool) -> "RunFolder":
+        """`out` if it is given; otherwise the name's latest run to resume, or a fresh one."""
+        if out is not None:
+            return cls(out)
+        return cls.latest(name) if resume else cls.fresh(name)
+
+    @classmethod
     def fresh(cls, name: str) -> "RunFolder":
         """`runs/NAME`, or `runs/NAME-2` and so on: one past the last that exists."""
         numbers = cls._numbers_used(name)

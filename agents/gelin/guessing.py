@@ -24,7 +24,7 @@ from ...envs.gelin.lines import (
 from ...envs.kernels.bits import count, has
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
-from .outlook import OWN, THEIRS, Outlook, place_of, seen_line, with_assassin, with_pile
+from .outlook import OWN, THEIRS, Outlook, bare, place_of, seen_line, with_assassin, with_pile
 
 GUESSES = 6
 FAVOURITE_BIAS = 8.0
@@ -53,11 +53,6 @@ def guess(o: Row, outlook: Outlook, lines: int) -> Guesses:
             score_harm(o, outlook, line, scores)
             put_best_first(cards.unseen, scores, guesses.threats[line])
     return guesses
-
-
-@kernel
-def bare(line: Line, hidden: int) -> Line:
-    return Line(line.corners, line.corner_aces, hidden, 0, 0, 0)
 
 
 @kernel

@@ -93,6 +93,12 @@ def seen_line(o: Row, side: int, line: int) -> Line:
 
 
 @kernel
+def bare(line: Line, hidden: int) -> Line:
+    """Its corners, with this hidden card and nothing else."""
+    return Line(line.corners, line.corner_aces, hidden, 0, 0, 0)
+
+
+@kernel
 def with_pile(line: Line, hidden: int, support: int, boost: int) -> Line:
     return Line(line.corners, line.corner_aces, hidden, support, boost, line.assassin)
 
@@ -131,13 +137,15 @@ def their_ranks(o: Row, cards: Cards, line: int, theirs: Line, chances: np.ndarr
     hiddens, total, killed = of_colour & ~cards.their_promoted, 1e-9, 0.0
     while hiddens:
         hidden, hiddens = lowest(hiddens), without_lowest(hiddens)
-        bare = Line(theirs.corners, theirs.corner_aces, number_of(hidden), 0, 0, 0)
-        weight = 1 + GREEN_BIAS * (max(rank_of(bare, cards.ten) - cards.ten, 0) / cards.ten) ** 2
+        alone = bare(theirs, number_of(hidden))
+        weight = 1 + GREEN_BIAS * (max(rank_of(alone, cards.ten) - cards.ten, 0) / cards.ten) ** 2
         # Without a support there is one case to count, and the hidden card's bit stands for it.
         supports = of_colour & ~(1 << hidden) if o.supported[THEIRS, line] else 1 << hidden
         while supports:
             support = value_of(lowest(supports), cards.their_promoted, cards.ten)
-            case = with_pile(theirs, bare.hidden, support * o.supported[THEIRS, line], theirs.boost)
+            case = with_pile(
+                theirs, alone.hidden, support * o.supported[THEIRS, line], theirs.boost
+            )
             chances[place_of(case, cards.ten)] += weight
             total, killed = total + weight, killed + weight * is_killed(case)
             supports = without_lowest(supports)

@@ -7,11 +7,10 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from ... import agents
+from ...agents.loading import NAMES
 from ...envs import GAMES, Game, InputError, Rules, Table, get_game
 from ...envs.errors import unknown, whole_number
 from .sitting import Sitting
-
-SHIPPED = ("best", "search", "rollout", "heuristic", "random")
 
 
 class Choice(BaseModel):
@@ -90,4 +89,4 @@ def _menu(game: Game, fits: Mapping[str, Mapping[str, agents.Agent]], rules: Rul
     trained = [agent.trained_rules for agent in own.values() if agent.trained_rules is not None]
     choices = [*([] if rules is None else [rules]), *trained, *book.presets]
     resolved = {book.describe(each): each for each in map(book.resolve, choices)}
-    return Menu(resolved, list(dict.fromkeys([*own, *SHIPPED])))
+    return Menu(resolved, list(dict.fromkeys([*own, "best", *reversed(NAMES)])))
