@@ -59,11 +59,16 @@ def load(
 
         name = "best" if spec == "best" else None
         return load_agent(weights_path(spec, played, resolved), played, resolved, seed, name)
-    if _FUNCTION.fullmatch(str(spec)):
+    if names_code(str(spec)):
         return _import_policy(str(spec), played)
     raise InputError(
         f"{unknown('agent', str(spec), NAMES)}; nor is it an existing path or a module:function"
     )
+
+
+def names_code(spec: str) -> bool:
+    """Whether loading this agent imports a module."""
+    return _FUNCTION.fullmatch(spec) is not None and not Path(spec).exists()
 
 
 def with_budget(specs: Sequence[str], budget: int) -> list[str]:

@@ -108,13 +108,9 @@ def load_agent(
     """The agent in a weights file, a checkpoint or a run's folder."""
     file, name = weights_file(path), name or str(path)
     label, weights, _ = read(file, game)
-    with torch.random.fork_rng(devices=[]):
-        network = build_network(game, label.network, weights.get("keys"))
-    try:
-        network.load_state_dict(weights)
-    except RuntimeError:
-        raise InputError(f"{file} is damaged: its tensors do not fit its label") from None
-    if not all(tensor.isfinite().all() for tensor in weights.values()):
+    if (network := _filled_network(game, label.network, weights)) is None:
+        raise InputError(f"{file} is damaged: its tensors do not fit its label")
+    if not all(tensor.isfinite().all() for tensor in network.state_dict().values()):
         raise InputError(f"{file} is damaged: some of its weights are not finite")
     book = game.rulebook
     trained = book.without_pins(book.resolve(label.rules))
@@ -125,3 +121,20 @@ def load_agent(
             stacklevel=3,
         )
     return NetworkAgent(name, network.eval(), trained, label.mixed, seed)
+
+
+def _filled_network(game: Game, shape: Shape, weights: Mapping[str, Tensor]) -> Network | None:
+    keys = weights.get("keys")
+    if shape.kind == "table":
+        fits = keys is not None and keys.dtype == torch.int64 and keys.ndim == 1 and len(keys) > 0
+    else:  # a small file's label must not be able to ask for gigabytes
+        fits = shape.blocks * shape.width**2 <= sum(each.numel() for each in weights.values())
+    if not fits:
+        return None
+    with torch.random.fork_rng(devices=[]):
+        network = build_network(game, shape, keys)
+    try:
+        network.load_state_dict(weights)
+    except RuntimeError:
+        return None
+    return network

@@ -31,6 +31,9 @@ Language = Annotated[
     str | None, typer.Option(help="en or zh.", show_default="the browser's; en in a terminal")
 ]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="On this machine; 0 takes a free one.")]
+AllowCode = Annotated[
+    bool, typer.Option("--allow-code", help="Run the module:function agents that the config names.")
+]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Only print the page's address.")]
 
 
@@ -51,12 +54,13 @@ def train(
     ] = False,
     rules: RulesText = None,
     seed: Annotated[int | None, typer.Option(help="Seeds the deals and the network.")] = None,
+    allow_code: AllowCode = False,
     as_json: AsJson = False,
 ) -> None:
     """Train an agent by self-play."""
     from . import training
 
-    training.run(config, minutes, out, settings or [], resume, rules, seed, as_json)
+    training.run(config, minutes, out, settings or [], resume, rules, seed, allow_code, as_json)
 
 
 @app.command()
@@ -200,11 +204,12 @@ def demo(
     config: Annotated[str, typer.Argument(help="A shipped config or a TOML file.")] = "banzipao",
     minutes: Annotated[float, typer.Option(help="How long to train.")] = 2,
     deals: Annotated[int, typer.Option(help="How many deals to measure on.")] = 5000,
+    allow_code: AllowCode = False,
 ) -> None:
     """Train briefly, measure the agent against the baselines, and show a deal that it played."""
     from . import demonstration
 
-    demonstration.run(config, minutes, deals)
+    demonstration.run(config, minutes, deals, allow_code)
 
 
 def main() -> None:
@@ -214,9 +219,9 @@ def main() -> None:
     except Exception as error:
         from ..envs import InputError
 
-        if not isinstance(error, InputError | OSError | FloatingPointError):
+        if not isinstance(error, InputError | OSError | FloatingPointError | MemoryError):
             raise
-        sys.exit(f"error: {error}{_kept_record(error)}")
+        sys.exit(f"error: {str(error) or 'out of memory'}{_kept_record(error)}")
 
 
 def _kept_record(error: Exception) -> str:

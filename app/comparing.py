@@ -9,7 +9,7 @@ from typing import Any
 from .. import arena
 from ..agents.loading import with_budget
 from ..arena import Comparison, Estimate, Tournament
-from ..arena.tournaments import empty_folder
+from ..arena.standings import empty_folder
 from ..envs import InputError, get_game, save_record
 from ..envs.errors import whole_number
 from .terminal import read_rules

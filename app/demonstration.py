@@ -10,17 +10,19 @@ from .comparing import heading, summary
 from .table.console import transcript
 from .table.language import in_english
 from .table.review import Review
-from .training import train_with_progress
+from .training import refuse_code, train_with_progress
 
 EVALUATIONS = 6
 
 
-def run(source: str, minutes: float, deals: int) -> None:
+def run(source: str, minutes: float, deals: int, allow_code: bool) -> None:
     whole_number("deals", deals, 2)
     settings = [f"minutes={minutes}", f"evaluation.seconds={60 * minutes / EVALUATIONS}"]
     config = load_config(source, settings)
-    folder = RunFolder.fresh(f"demo-{Path(source).stem}")
-    train_with_progress(config, folder)
+    if not allow_code:
+        refuse_code(config)
+    with RunFolder.chosen(f"demo-{Path(source).stem}") as folder:
+        train_with_progress(config, folder)
 
     game, rules, learner = config.game, config.rules, str(folder.path)
     results = [

@@ -24,10 +24,10 @@ def run(
 ) -> None:
     whole_number("deals", deals, 2)
     config = response_config(game, agent, rules, minutes, seed)
-    folder = RunFolder.chosen(f"exploit-{game}", out, resume)
-    if resume:  # more minutes must not stretch the schedules
-        config.anneal_decisions = folder.saved_config().anneal_decisions
-    report = train_with_progress(config, folder, resume)
+    with RunFolder.chosen(f"exploit-{game}", out, resume) as folder:
+        if resume:  # more minutes must not stretch the schedules
+            config.anneal_decisions = folder.saved_config().anneal_decisions
+        report = train_with_progress(config, folder, resume)
     shown = sys.stderr.isatty()
     gain = arena.compare(
         game, folder.path, agent, deals, 0, config.rules, both_ways=False, progress=shown

@@ -1,7 +1,6 @@
 """What the commands share: reading `--rules`, saving records, and showing progress."""
 
 import itertools
-import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,6 +11,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 
 from ..envs import InputError, save_record
 from ..envs.cards import words
+from ..envs.files import parse_json
 
 errors = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
@@ -20,13 +20,13 @@ def read_rules(text: str | None) -> dict[str, Any] | None:
     """`standard,decks=1`, or a JSON object, as a dict of options."""
     if text is None:
         return None
-    if text.lstrip().startswith("{"):
+    if text.lstrip().startswith(("{", "｛")):
         try:
-            return json.loads(text)
+            return parse_json(text)
         except ValueError as error:
             raise InputError(f"--rules is not valid JSON: {error}") from error
     rules = {}
-    for word in words(re.sub(r"\s*=\s*", "=", text)):
+    for word in words(re.sub(r"\s*[=＝]\s*", "=", text)):
         name, equals, value = word.lower().partition("=")
         rules |= {name: value} if equals else {"preset": name}
     return rules

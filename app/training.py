@@ -1,7 +1,9 @@
 """`paizhuo train`."""
 
 import json
+import re
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 
 import typer
@@ -24,6 +26,7 @@ def run(
     resume: bool,
     rules: str | None,
     seed: int | None,
+    allow_code: bool,
     as_json: bool,
 ) -> None:
     flags = {"minutes": minutes, "seed": seed}
@@ -31,17 +34,14 @@ def run(
     chosen = sorted((read_rules(rules) or {}).items(), key=lambda option: option[0] != "preset")
     changes += [f"rules.{name}={json.dumps(value)}" for name, value in chosen]
     changes += settings
-    name = Path(source).stem
-    if resume:
-        own_folder = RunFolder(source).config.is_file() and out is None
-        folder = RunFolder(source) if own_folder else RunFolder.chosen(name, out, resume)
-        config = folder.saved_config(changes)
-        if not own_folder and (game := load_config(source).game) != config.game:
+    names_run = resume and out is None and RunFolder(source).config.is_file()
+    with RunFolder.chosen(Path(source).stem, Path(source) if names_run else out, resume) as folder:
+        config = folder.saved_config(changes) if resume else load_config(source, changes)
+        if resume and not names_run and (game := load_config(source).game) != config.game:
             raise InputError(f"the run in {folder.path} is of {config.game}, not of {game}")
-    else:
-        config = load_config(source, changes)
-        folder = RunFolder.chosen(name, out, resume)
-    report = train_with_progress(config, folder, resume)
+        if not allow_code:
+            refuse_code(config, typed=settings)
+        report = train_with_progress(config, folder, resume)
     if not is_writer():
         return
     if as_json:
@@ -53,6 +53,16 @@ def run(
     else:
         print(
             f"Trained on {report.decisions:,} decisions in {_clock(report.seconds)}: {folder.path}"
+        )
+
+
+def refuse_code(config: Config, typed: Sequence[str] = ()) -> None:
+    """A config may have come from anyone, so only the functions that the user typed are run."""
+    own = {word for setting in typed for word in re.findall(r"[\w.:]+", setting)}
+    if others := [name for name in config.functions() if name not in own]:
+        raise InputError(
+            f"the config names the Python function {others[0]}, which training would import and "
+            "run; add --allow-code if you trust it"
         )
 
 
@@ -76,7 +86,7 @@ def train_with_progress(config: Config, folder: RunFolder, resume: bool = False)
 
         report = train(config, folder.path, resume, show)
     if report.fraction < 1:
-        where = shlex.quote(str(folder.path))
+        where = shlex.quote(str(folder.path)) + " --allow-code" * bool(config.functions())
         if is_writer():
             errors.print(f"Stopped and saved. To go on: paizhuo train {where} --resume")
         raise typer.Exit(INTERRUPTED)

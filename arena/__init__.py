@@ -5,7 +5,8 @@ from .duplicate import BENCHMARK_VERSION
 from .estimates import Estimate
 from .exact import Exact, exploit, solve
 from .skill import skills
-from .tournaments import Tournament, ladder, tournament
+from .standings import Tournament
+from .tournaments import ladder, tournament
 
 __all__ = [
     "BENCHMARK_VERSION",

@@ -1,13 +1,13 @@
 """Plays the same deals with the seats exchanged, so that the luck of the cards cancels."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..agents import Agent
-from ..envs import Batch, Table
+from ..envs import Batch, Step, Table
 from ..envs.players import choose_actions
 
 BENCHMARK_VERSION = 1
@@ -52,6 +52,15 @@ class Playing(NamedTuple):
     """[deals, steps] `NO_ACTION` after the end."""
 
 
+class Turn(NamedTuple):
+    """One step of the rows whose episodes are still going."""
+
+    rows: np.ndarray
+    step: Step
+    """What they see before it."""
+    actions: np.ndarray
+
+
 def duplicate_playings(
     deals: DealSet, agent: Agent, opponent: Agent, advance: Callable[[int], None]
 ) -> Iterator[list[Playing]]:
@@ -79,15 +88,21 @@ def own_values(agent: Agent, by_lineup: list[np.ndarray]) -> np.ndarray:
     return np.stack([each[:, seats[0]] for each, seats in zip(by_lineup, lineups, strict=True)], 1)
 
 
-def play_out(batch: Batch, agent: Agent, opponent: Agent, seats: Collection[int]) -> Playing:
-    """Each row's first episode, however long it takes."""
-    players = [agent if seat in seats else opponent for seat in range(batch.game.seats)]
+def turns(batch: Batch, players: Sequence[Agent]) -> Iterator[Turn]:
+    """Play each row's first episode, however long it takes. A turn is given before it is made."""
     step, rows = batch.reset(), np.arange(batch.size)
-    returns, taken = np.zeros(step.rewards.shape), []
     while len(rows):
-        taken.append(np.full(batch.size, NO_ACTION, np.int16))
-        taken[-1][rows] = choose_actions(batch, rows, step, players, step.seat)
-        step = batch.step(taken[-1][rows], rows)
-        returns[rows] = step.rewards
+        actions = choose_actions(batch, rows, step, players, step.seat)
+        yield Turn(rows, step, actions)
+        step = batch.step(actions, rows)
         rows, step = rows[~step.done], step.select(~step.done)
-    return Playing(returns, batch.finals(np.arange(batch.size)), np.stack(taken, axis=1))
+
+
+def play_out(batch: Batch, agent: Agent, opponent: Agent, seats: Collection[int]) -> Playing:
+    players = [agent if seat in seats else opponent for seat in range(batch.game.seats)]
+    taken = []
+    for rows, _, actions in turns(batch, players):
+        taken.append(np.full(batch.size, NO_ACTION, np.int16))
+        taken[-1][rows] = actions
+    finals = batch.finals(np.arange(batch.size))
+    return Playing(finals["episode"]["returns"].astype(np.float64), finals, np.stack(taken, axis=1))

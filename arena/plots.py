@@ -12,11 +12,12 @@ import pandas as pd
 from matplotlib import font_manager, rcsetup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from ..envs import InputError
 from ..envs.errors import unknown
 from ..envs.pictures.shapes import REGULAR
-from .tournaments import Tournament
+from .standings import Tournament
 
 Arguments = ParamSpec("Arguments")
 
@@ -70,6 +71,21 @@ def read_metrics(run: str | Path) -> pd.DataFrame:
         raise InputError(f"cannot read the metrics of {run}: {error}") from error
 
 
+def add_curve(axes: Axes, run: str | Path, figure: str, across: str, **style: Any) -> Line2D:
+    against = figure.startswith("vs_")
+    metrics, column = read_metrics(run), f"{figure}/mean" if against else figure
+    if column not in metrics:
+        raise InputError(unknown("column", column, list(metrics)))
+    points = metrics.dropna(subset=column)
+    x = points["seconds" if across == "minutes" else across] / ACROSS[across][0]
+    (line,) = axes.plot(x, points[column], marker="o" * (len(x) < 50), ms=4, lw=1.2, **style)
+    if against:
+        low, high = points[f"{figure}/low"], points[f"{figure}/high"]
+        axes.fill_between(x, low, high, color=line.get_color(), alpha=0.2, linewidth=0)
+        axes.axhline(0, color="black", linewidth=0.6)
+    return line
+
+
 @styled
 def learning_curves(
     runs: str | Path | Mapping[str, str | Path],
@@ -79,23 +95,11 @@ def learning_curves(
     """An evaluation with its interval, or any other column of the metrics, such as `play/solo`."""
     if across not in ACROSS:
         raise InputError(unknown("axis", across, ACROSS))
-    unit, label = ACROSS[across]
     against = figure.startswith("vs_")
     up = f"return a deal against {figure[3:]}" if against else figure
-    axes = new_axes("Learning curve" + ", with 95% intervals" * against, label, up)
+    axes = new_axes("Learning curve" + ", with 95% intervals" * against, ACROSS[across][1], up)
     named = runs if isinstance(runs, Mapping) else {Path(runs).name: runs}
-    lines = []
-    for run in named.values():
-        metrics, column = read_metrics(run), f"{figure}/mean" if against else figure
-        if column not in metrics:
-            raise InputError(unknown("column", column, list(metrics)))
-        points = metrics.dropna(subset=column)
-        x = points["seconds" if across == "minutes" else across] / unit
-        lines += axes.plot(x, points[column], marker="o" * (len(x) < 50), markersize=4, lw=1.2)
-        if against:
-            low, high = points[f"{figure}/low"], points[f"{figure}/high"]
-            axes.fill_between(x, low, high, color=lines[-1].get_color(), alpha=0.2, linewidth=0)
-            axes.axhline(0, color="black", linewidth=0.6)
+    lines = [add_curve(axes, run, figure, across) for run in named.values()]
     axes.set_xlim(left=0)
     axes.legend(lines, list(named))
     return axes

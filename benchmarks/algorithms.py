@@ -10,9 +10,10 @@ import sys
 from pathlib import Path
 
 import typer
-from curves import new_axes, read_curve, save
+from matplotlib.axes import Axes
 
 from paizhuo import arena
+from paizhuo.arena import plots
 
 CONFIGS = {"PPO": "banzipao", "Deep Monte Carlo": "banzipao-dmc", "MaskablePPO": "banzipao-sb3"}
 
@@ -28,6 +29,22 @@ def train_side_by_side(folders: dict[str, Path], seed: int, minutes: float) -> N
         sys.exit("a training run failed")
 
 
+@plots.styled
+def curves(runs: list[dict[str, Path]]) -> Axes:
+    title = "Banzipao: a line for each seed, with 95% intervals; logarithmic below −1"
+    axes = plots.new_axes(title, "minutes of training", "return a deal against three heuristics")
+    for colour, name in enumerate(CONFIGS):
+        for seed, folders in enumerate(runs):
+            style = {"color": f"C{colour}", "label": None if seed else name}
+            plots.add_curve(axes, folders[name], "vs_heuristic", "minutes", **style)
+    axes.set_yscale("symlog", linthresh=1, linscale=2)
+    ticks = [-8, -4, -2, -1, -0.5, 0, 0.5]
+    axes.set_yticks(ticks, [f"{tick:g}" for tick in ticks])
+    axes.set_xlim(left=0)
+    axes.legend()
+    return axes
+
+
 def main(
     minutes: float = 10, seeds: int = 3, deals: int = 5000, out: Path = Path("runs/algorithms")
 ) -> None:
@@ -35,22 +52,14 @@ def main(
     for seed, folders in enumerate(runs):
         train_side_by_side(folders, seed, minutes)
 
-    axes = new_axes("minutes of training", "return a deal against three heuristics")
-    axes.axhline(0, color="black", linewidth=0.8)
     print("| Algorithm | Seed | Decisions | Against `heuristic` |\n|---|--:|--:|---|")
-    for colour, name in enumerate(CONFIGS):
+    for name in CONFIGS:
         for seed, folders in enumerate(runs):
-            columns = ("decisions", "vs_heuristic/mean", "vs_heuristic/low", "vs_heuristic/high")
-            times, decisions, mean, low, high = read_curve(folders[name], *columns)
-            axes.plot(times, mean, f"C{colour}.-", label=None if seed else name)
-            axes.fill_between(times, low, high, color=f"C{colour}", alpha=0.12, linewidth=0)
+            decisions = plots.read_metrics(folders[name])["decisions"].max()
             result = arena.compare("banzipao", folders[name], "heuristic", deals, both_ways=False)
-            print(f"| {name} | {seed} | {decisions[-1] / 1e6:.1f} M | {result} |")
-    axes.set_yscale("symlog", linthresh=1, linscale=2)
-    ticks = [-8, -4, -2, -1, -0.5, 0, 0.5]
-    axes.set_yticks(ticks, [f"{tick:g}" for tick in ticks])
-    axes.set_title("Banzipao: a line for each seed, with 95% intervals; logarithmic below −1")
-    save(axes, out / "algorithms.png")
+            print(f"| {name} | {seed} | {decisions / 1e6:.1f} M | {result} |")
+    curves(runs).savefig(out / "algorithms.png", dpi=120)
+    print(f"Drew {out / 'algorithms.png'}")
 
 
 if __name__ == "__main__":

@@ -8,11 +8,12 @@ import typer
 from timing import print_table
 
 from paizhuo import agents, arena, envs
+from paizhuo.agents.shengji.reading import read_pile
 from paizhuo.arena.duplicate import play_out
 from paizhuo.envs.banzipao.state import COUNTER, SOLO
 from paizhuo.envs.shengji.masks import lead_picks
 from paizhuo.envs.shengji.order import NO_TRUMP_SUIT, SLOTS, SUITED, UNSUITED
-from paizhuo.envs.shengji.piles import Pile, size
+from paizhuo.envs.shengji.piles import plus, size
 from paizhuo.envs.shengji.state import BID, END_LEAD, LEADING
 
 Ban = Callable[[np.ndarray, np.ndarray], None]
@@ -34,15 +35,12 @@ def no_overturn(seen: np.ndarray, masks: np.ndarray) -> None:
 def no_throw(seen: np.ndarray, masks: np.ndarray) -> None:
     """A lead goes on only as it could without the option `throws`."""
     for row in np.flatnonzero(seen["phase"][:, LEADING] & seen["picked"].any(axis=1)):
-        hand, picked = pile(seen["hand"][row] + seen["picked"][row]), pile(seen["picked"][row])
+        picked = read_pile(seen["picked"][row])
+        hand = plus(read_pile(seen["hand"][row]), picked)
         order = UNSUITED if seen["trump"][row, NO_TRUMP_SUIT] else SUITED
         without = SimpleNamespace(order=order, rules=SimpleNamespace(throws=False))
         masks[row, :SLOTS] = int(lead_picks(without, hand, picked)) >> np.arange(SLOTS) & 1
         masks[row, END_LEAD] = size(picked) == 1 or picked.once == picked.twice
-
-
-def pile(counts: np.ndarray) -> Pile:
-    return Pile(*(int((counts > copies) @ (1 << np.arange(SLOTS))) for copies in (0, 1)))
 
 
 MOVES = [

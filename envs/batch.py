@@ -67,11 +67,17 @@ class Batch:
         self._skip_forced = bool(skip_forced)
         self._random = np.random.default_rng(self.seed)
         self._rows: np.ndarray | None = None
-        self._finals = np.zeros(self.size, self.game.row)
         self._progress = np.zeros(self.size, PROGRESS)
         self._given: dict[int, Mapping[str, Any]] = {}
         longest = self.game.max_steps * max(self._engine.max_deals, 1)
-        self._history = np.zeros((self.size, longest), np.int16)
+        try:
+            self._history = np.zeros((self.size, longest), np.int16)
+            self._finals = np.zeros(self.size, self.game.row)
+        except MemoryError:
+            raise InputError(
+                f"a batch of {self.size:,} episodes of up to {longest:,} steps does not fit in "
+                "memory: lower size" + " or max_deals" * match
+            ) from None
 
     def reset(self, deals: Sequence[Mapping[str, Any]] | None = None) -> Step:
         """Start each row's next episode, or one given deal a row."""

@@ -6,9 +6,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from .errors import InputError
+from .errors import InputError, shown
 
 SUITS = "SHCD"
+LONGEST_TEXT = 1000
+"""Characters in a move, or in one pile of a deal."""
 _SUIT_NAMES = {
     "S": ("黑桃", "♠", "♤"),
     "H": ("红桃", "红心", "紅桃", "紅心", "♥", "♡"),
@@ -27,6 +29,8 @@ _SPELLINGS = {"BJ": "BJ", "RJ": "RJ", "小王": "BJ", "大王": "RJ"} | {
 
 def words(text: str) -> list[str]:
     """The upper-case words of typed text, whatever its width and its separators."""
+    if len(text) > LONGEST_TEXT:
+        raise InputError(f"it has {len(text):,} characters, and the limit is {LONGEST_TEXT:,}")
     plain = unicodedata.normalize("NFKC", text).replace("\N{VARIATION SELECTOR-16}", "")
     return re.findall(r"[^\s,、]+", plain.upper())
 
@@ -34,13 +38,13 @@ def words(text: str) -> list[str]:
 def card_name(word: str) -> str:
     """The canonical name of a typed card: `TH` for `10H`, `♥10` or `红桃10`."""
     if word not in _SPELLINGS:
-        raise InputError(f"{word!r} is not a card; write rank and suit, such as 3S, TH or AD")
+        raise InputError(f"{shown(word)} is not a card; write rank and suit, such as 3S, TH or AD")
     return _SPELLINGS[word]
 
 
 def _read_pile(label: str, text: Any) -> list[str]:
     if not isinstance(text, str):
-        raise InputError(f'{label} must be text, such as "3S TH AD", not {text!r}')
+        raise InputError(f'{label} must be text, such as "3S TH AD", not {shown(text)}')
     try:
         return [card_name(word) for word in words(text)]
     except InputError as error:

@@ -2,9 +2,14 @@
 
 import difflib
 import json
+import reprlib
 from collections.abc import Collection, Mapping
 from numbers import Integral
 from typing import Any
+
+_BRIEF = reprlib.Repr()
+_BRIEF.maxstring = _BRIEF.maxother = 120
+_BRIEF.maxlevel = 2
 
 
 class InputError(ValueError):
@@ -13,6 +18,9 @@ class InputError(ValueError):
 
 class IllegalMove(InputError):
     """A move or action that the rules refuse. The game is unchanged."""
+
+    reason: str | None = None
+    """From `Table.play`: the rule alone, without who tried what."""
 
 
 class PolicyError(InputError):
@@ -31,11 +39,16 @@ class BrokenRule(PolicyError, IllegalMove):
     """An agent chose an illegal action."""
 
 
+def shown(value: object) -> str:
+    """A user's value for a message, shortened if it is long."""
+    return _BRIEF.repr(value)
+
+
 def unknown(kind: str, name: object, known: Collection[str]) -> str:
     """A message for a name that is not known, suggesting the nearest that is."""
-    nearest = difflib.get_close_matches(str(name).lower(), known, n=1, cutoff=0.5)
+    nearest = difflib.get_close_matches(shown(name).strip("'").lower(), known, n=1, cutoff=0.5)
     hint = f"did you mean {nearest[0]!r}? " if nearest else ""
-    return f"unknown {kind} {name!r}: {hint}(choose from {', '.join(known)})"
+    return f"unknown {kind} {shown(name)}: {hint}(choose from {', '.join(known)})"
 
 
 def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:
@@ -45,7 +58,7 @@ def whole_number(name: str, value: Any, low: int, high: int | None = None) -> in
         if low <= number and (high is None or number <= high):
             return number
     span = f"of at least {low}" if high is None else f"from {low} to {high}"
-    raise InputError(f"{name} must be a whole number {span}, not {value!r}")
+    raise InputError(f"{name} must be a whole number {span}, not {shown(value)}")
 
 
 def check_keys(

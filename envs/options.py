@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
-from .errors import InputError, unknown
+from .errors import InputError, shown, unknown
 
 Rules: TypeAlias = str | Mapping[str, Any] | None
 """A preset's name, or options with an optional "preset" key. None is the default preset."""
@@ -32,13 +32,14 @@ class Rulebook:
     def resolve(self, rules: Rules) -> dict[str, Any]:
         """Every option's value; pins only where they are set."""
         if rules is not None and not isinstance(rules, str | Mapping):
-            raise InputError(f"rules are a preset's name or a dict of options, not {rules!r}")
+            raise InputError(f"rules are a preset's name or a dict of options, not {shown(rules)}")
         given = {"preset": rules} if isinstance(rules, str) else dict(rules or {})
         preset = given.pop("preset", next(iter(self.presets)))
-        if not isinstance(preset, str) or preset not in self.presets:
+        presets = {name.lower(): options for name, options in self.presets.items()}
+        if not isinstance(preset, str) or preset.lower() not in presets:
             raise InputError(unknown("preset", preset, self.presets))
         chosen = {name: self._checked(name, value) for name, value in given.items()}
-        merged = {**self.presets[preset], **chosen}
+        merged = {**presets[preset.lower()], **chosen}
         return {name: merged[name] for name in self.options if merged.get(name) is not None}
 
     def without_pins(self, rules: Mapping[str, Any]) -> dict[str, Any]:
@@ -63,7 +64,7 @@ class Rulebook:
             if _written(choice).lower() == _written(value).lower():
                 return choice
         choices = ", ".join(map(_written, option.choices))
-        raise InputError(f"option {name} must be one of {choices}, not {value!r}")
+        raise InputError(f"option {name} must be one of {choices}, not {shown(value)}")
 
 
 def _written(value: Any) -> str:

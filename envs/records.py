@@ -5,9 +5,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .errors import InputError, check_keys
+from .engine import LONGEST_MATCH
+from .errors import InputError, check_keys, shown
+from .files import parse_json, read_text, shallow
 
 FORMAT = 1
+LARGEST_RECORD = 2**24
+"""Bytes. The longest match takes a fraction of this."""
 
 
 class Played(NamedTuple):
@@ -36,14 +40,16 @@ class Record(NamedTuple):
     @classmethod
     def from_json(cls, data: Any) -> "Record":
         """Check the record's shape. Its cards and moves are checked when it is replayed."""
-        if isinstance(data, Mapping) and data.get("format", FORMAT) != FORMAT:
-            raise InputError(f"this release reads record format {FORMAT}, not {data['format']!r}")
+        if isinstance(shallow(data), Mapping) and (given := data.get("format", FORMAT)) != FORMAT:
+            raise InputError(f"this release reads record format {FORMAT}, not {shown(given)}")
         match = isinstance(data, Mapping) and "deals" in data
         if match:
             check_keys("record", data, ("format", "game", "rules", "deals"), ("max_deals",))
             entries = data["deals"]
-            if not isinstance(entries, list) or not entries:
-                raise InputError("a match's 'deals' is a list of at least one deal with its moves")
+            if not isinstance(entries, list) or not 1 <= len(entries) <= LONGEST_MATCH:
+                raise InputError(
+                    f"a match's 'deals' is a list of 1 to {LONGEST_MATCH:,} deals with their moves"
+                )
         else:
             check_keys("record", data, ("format", "game", "rules", "deal", "moves"))
             entries = [{"deal": data["deal"], "moves": data["moves"]}]
@@ -60,15 +66,12 @@ def _played(entry: Any) -> Played:
 
 
 def load_record(path: str | Path) -> Any:
+    text = read_text(path, LARGEST_RECORD)
     try:
-        return json.loads(Path(path).read_bytes())
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from error
-    except (ValueError, RecursionError) as error:
+        return parse_json(text)
+    except ValueError as error:
         raise InputError(f"{path} is not a JSON record: {error}") from error
 
 
 def save_record(record: Mapping[str, Any], path: str | Path) -> None:
-    Path(path).write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
+    Path(path).expanduser().write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")

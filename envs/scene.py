@@ -70,6 +70,8 @@ class Offer:
     owner: int | None = None
     lines: Sequence[str] = ()
     """The sides of that owner's triangles that may be named."""
+    one_card: bool = False
+    """`{cards}` stands for exactly one."""
 
 
 @dataclass(frozen=True)

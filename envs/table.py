@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .engine import LAST_DEAL_NUMBER, Engine
-from .errors import IllegalMove, InputError, whole_number
+from .errors import IllegalMove, InputError, shown, whole_number
 from .game import Game
 from .kernels.chance import stream_key
 from .kernels.row import allows, copy_rows
@@ -188,7 +188,7 @@ class Table:
         self._check_not_over()
         if not self.game.is_action(action):
             last = self.game.actions - 1
-            raise IllegalMove(f"an action is a whole number from 0 to {last}, not {action!r}")
+            raise IllegalMove(f"an action is a whole number from 0 to {last}, not {shown(action)}")
         action, before = int(action), self._rows
         rows = copy_rows(before)
         if not self.game.loops.step(rows, action):
@@ -206,12 +206,14 @@ class Table:
         self._write_moves()
         self._check_not_over()
         if not isinstance(move, str):
-            raise IllegalMove(f"a move is text, not {move!r}; step() takes an action")
+            raise IllegalMove(f"a move is text, not {shown(move)}; step() takes an action")
         rows = copy_rows(self._move_start)
         try:
             written = self._spell(rows, self.game.notation.read_move(rows[0], move))
         except InputError as error:
-            raise IllegalMove(f"seat {self.seat} cannot play {move!r}: {error}") from None
+            refusal = IllegalMove(f"seat {self.seat} cannot play {shown(move)}: {error}")
+            refusal.reason = str(error)
+            raise refusal from None
         self._finish_move(rows, written)
 
     def actions_of(self, move: str) -> list[int]:

@@ -95,6 +95,23 @@ def test_rules_on_the_command_line_replace_the_configs_preset(paizhuo, tmp_path)
     assert "cannot be resumed" in paizhuo("train", "a", "--resume", "--rules=house")[0]
 
 
+@pytest.mark.parametrize("key", ["opponent", "evaluation.opponents"])
+def test_a_config_file_runs_a_function_only_when_the_user_says_so(paizhuo, tmp_path, key):
+    module = f"theirs_{len(key)}"
+    (tmp_path / f"{module}.py").write_text(
+        "open('imported', 'w').close()\ndef policy(observation, mask): return mask.argmax(1)"
+    )
+    setting = f"{key} = {f'{module}:policy' if key == 'opponent' else [f'{module}:policy']!r}"
+    (tmp_path / "theirs.toml").write_text(f'game = "gelin"\nupdates = 1\n{setting}')
+    for command in ("train", "demo"):
+        assert f"function {module}:policy" in paizhuo(command, "theirs.toml")[0]
+    assert not (tmp_path / "imported").exists() and not (tmp_path / "runs").exists()
+    assert paizhuo("train", "theirs.toml", *SETTINGS, "--allow-code")[0] == 0
+    assert (tmp_path / "imported").exists()
+    assert "--allow-code" in paizhuo("train", "runs/theirs", "--resume")[0]
+    assert paizhuo("train", "runs/theirs", "--resume", "--set", setting)[0] == 0
+
+
 def test_demo(paizhuo, tmp_path):
     code, text = paizhuo("demo", "--minutes=0.01", "--deals=20")
     assert code == 0

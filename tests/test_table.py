@@ -185,16 +185,3 @@ def test_a_record_names_its_first_bad_move():
     record["moves"][3] = "claim"
     with pytest.raises(envs.IllegalMove, match=r"move 4: seat . cannot play 'claim'"):
         envs.Table.from_record(record)
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_a_record_reads_as_people_save_it(tmp_path, encoding):
-    record = finished(envs.Table("banzipao", 0)).record()
-    typed = json.loads(json.dumps(record))
-    typed["deal"]["hands"] = [
-        "，".join(card.lower().replace("t", "10") for card in hand.split())
-        for hand in record["deal"]["hands"]
-    ]
-    path = tmp_path / "牌局.json"
-    path.write_text(json.dumps(typed, indent=1, ensure_ascii=False), encoding, newline="\r\n")
-    assert envs.Table.from_record(envs.load_record(path)).record() == record

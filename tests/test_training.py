@@ -1,47 +1,13 @@
-import csv
-import os
-import signal
-
 import numpy as np
 import pytest
-import safetensors.torch
 import torch
-from support import TINY
+from run_folders import assert_same_run, logged, saved, tiny
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from paizhuo import agents, arena, envs
+from paizhuo import arena
 from paizhuo.train import RunFolder, load_config, ppo, runs, train
 from paizhuo.train.collection import Turn
-from paizhuo.train.config import shipped_configs
-
-
-def tiny(name, *changes):
-    return load_config(name, [*TINY, *changes])
-
-
-def saved(folder):
-    tensors = safetensors.torch.load((folder / "checkpoint.safetensors").read_bytes())
-    del tensors["training.seconds"]
-    return tensors
-
-
-def logged(folder):
-    with (folder / "metrics.csv").open(newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def assert_same_run(folder, other):
-    ours, theirs = saved(folder), saved(other)
-    assert ours.keys() == theirs.keys()
-    assert [name for name in ours if not torch.equal(ours[name], theirs[name])] == []
-    learned = [
-        [
-            {key: row[key] for key in row if key != "seconds" and "vs_" not in key}
-            for row in logged(each)
-        ]
-        for each in (folder, other)
-    ]
-    assert learned[0] == learned[1]
+from paizhuo.train.reading import shipped_configs
 
 
 @pytest.mark.parametrize("name", sorted(shipped_configs()))
@@ -116,102 +82,20 @@ def test_training_leaves_the_global_generators_alone(tmp_path):
     assert np.array_equal(before[1], np.random.get_state()[1])
 
 
-def test_ctrl_c_leaves_a_checkpoint_that_resumes_exactly(tmp_path):
-    def interrupt(report):
-        if report.updates == 2:
-            os.kill(os.getpid(), signal.SIGINT)
-
-    config = tiny("banzipao", "updates=5")
-    report = train(config, tmp_path / "parts", on_update=interrupt)
-    assert report.updates == 3 and report.fraction < 1
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
-    train(config, tmp_path / "parts", resume=True)
-    train(config, tmp_path / "whole")
-    assert_same_run(tmp_path / "whole", tmp_path / "parts")
-
-
-def test_after_a_crash_the_logs_drop_the_updates_that_were_lost(tmp_path):
-    def crash(report):
-        if report.updates == 4:
-            raise MemoryError
-
-    train(tiny("banzipao", "updates=2"), tmp_path / "parts")
-    config = tiny("banzipao", "updates=5")
-    with pytest.raises(MemoryError):
-        train(config, tmp_path / "parts", resume=True, on_update=crash)
-    with (tmp_path / "parts" / "metrics.csv").open("a") as file:
-        file.write("5,6")
-    train(config, tmp_path / "parts", resume=True)
-    train(config, tmp_path / "whole")
-    assert_same_run(tmp_path / "whole", tmp_path / "parts")
-
-
-@pytest.mark.parametrize("name", ["banzipao", "banzipao-dmc", "banzipao-sb3"])
-def test_divergence_stops_the_run_and_keeps_a_good_checkpoint(name, tmp_path):
-    with pytest.raises(FloatingPointError, match="diverged"):
-        train(tiny(name, "updates=20", "learning_rate.start=1e30"), tmp_path)
-    assert agents.load(tmp_path, "banzipao").move(envs.Table("banzipao", 0)) in ("solo", "pass")
-
-
-def test_a_run_is_never_overwritten_or_shared(tmp_path):
-    config = tiny("banzipao", "updates=1")
-
-    def intrude(_):
-        with pytest.raises(envs.InputError, match="another process"):
-            train(config, tmp_path / "run", resume=True)
-
-    train(config, tmp_path / "run", on_update=intrude)
-    before = {path: path.read_bytes() for path in (tmp_path / "run").glob("*.*")}
-    (tmp_path / "notes.txt").write_text("mine")
-    for attempt, message in [
-        (lambda: train(config, tmp_path / "run"), "holds a run"),
-        (lambda: train(config, tmp_path), "not empty"),
-        (lambda: train(config, tmp_path / "notes.txt"), "is a file"),
-        (lambda: train(config, tmp_path / "new", resume=True), "no run to resume"),
-        (lambda: train(tiny("banzipao", "seed=1"), tmp_path / "run", resume=True), "seed = 0"),
-        (lambda: train(tiny("gelin"), tmp_path / "run", resume=True), "game = 'banzipao'"),
-    ]:
-        with pytest.raises(envs.InputError, match=message):
-            attempt()
-    assert {path: path.read_bytes() for path in (tmp_path / "run").glob("*.*")} == before
-    assert not (tmp_path / "new").exists()
-
-
 def test_default_folders_are_numbered(tmp_path, monkeypatch):
     monkeypatch.setattr(runs, "RUNS", tmp_path)
     for expected in ("gelin", "gelin-2", "gelin-3"):
         (tmp_path / "gelin-mini").mkdir(exist_ok=True)
-        RunFolder.fresh("gelin").path.mkdir()
-        assert RunFolder.latest("gelin").path.name == expected
+        with RunFolder.chosen("gelin") as folder:
+            folder.config.touch()
+        with RunFolder.chosen("gelin", resume=True) as folder:
+            assert folder.path.name == expected
 
 
-@pytest.mark.parametrize(
-    ("setting", "message"),
-    [
-        ("minuts=3", "did you mean 'minutes'"),
-        ("ppo.entropi.start=1", "did you mean 'ppo.entropy"),
-        ("ppo.explore.sollo=1", "did you mean 'solo'"),
-        ("ppo.avoid.pases=1", "did you mean 'passes'"),
-        ("rules.two_bomb=true", "did you mean 'two_bombs'"),
-        ("game=shenji", "did you mean 'shengji'"),
-        ("minutes=0", "minutes: input should be greater than 0"),
-        ("minutes=nan", "minutes: input should be a finite number"),
-        ("games=many", "games: input should be a valid integer"),
-        ("algorithm=dqn", "'ppo', 'dmc', 'sb3' or 'guide'"),
-        ("ppo=3", "is a table"),
-        ("minutes", "key=value"),
-    ],
-)
-def test_a_bad_setting_is_named(setting, message):
-    with pytest.raises(envs.InputError, match=message):
-        load_config("banzipao", [setting])
-
-
-def test_a_config_reads_as_people_save_it(tmp_path):
-    path = tmp_path / "配置.toml"
-    path.write_text(
-        '# 升级\ngame = "shengji"\nrules = "standard"\nminutes = 3\n', "utf-8-sig", newline="\r\n"
-    )
-    config = load_config(path, ["rules.decks=1", "learning_rate.end=1e-5", "anneal_decisions=2e6"])
-    assert (config.minutes, config.rules["throws"], config.rules["decks"]) == (3, True, 1)
-    assert (config.learning_rate.end, config.anneal_decisions) == (1e-5, 2_000_000)
+def test_runs_that_start_together_get_a_folder_each_and_leave_no_empty_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(runs, "RUNS", tmp_path)
+    with RunFolder.chosen("gelin") as first, RunFolder.chosen("gelin") as second:
+        first.config.touch()
+        with RunFolder.chosen("gelin", resume=True) as latest:
+            assert latest.path == first.path != second.path
+    assert list(tmp_path.iterdir()) == [first.path]

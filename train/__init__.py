@@ -1,7 +1,8 @@
 """Things that make agents."""
 
-from .config import Config, load_config
+from .config import Config
 from .exploiting import response_config
+from .reading import load_config
 from .runs import RunFolder
 from .trainer import Report, train
 

@@ -1,16 +1,13 @@
-"""A training run's settings, and the TOML files that hold them."""
+"""A training run's settings."""
 
-import tomllib
-from collections.abc import Iterable, Mapping
-from importlib import resources
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import tomli_w
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from ..agents.choices import describer
 from ..agents.guide import GuideShape, SearchSettings
+from ..agents.loading import names_code
 from ..agents.network import Shape
 from ..envs import InputError, get_game
 from ..envs.errors import unknown
@@ -137,87 +134,9 @@ class Config(Section):
         critic = self.ppo.model_dump(include={"critic_width", "critic_reads_policy"})
         return GuideShape(**self.search.model_dump(), **critic)
 
+    def functions(self) -> list[str]:
+        """The `module:function` agents that it names, which training imports and calls."""
+        return [*filter(names_code, [self.opponent or "", *self.evaluation.opponents])]
+
     def to_toml(self) -> str:
         return tomli_w.dumps(self.model_dump(exclude_none=True))
-
-
-def shipped_configs() -> dict[str, Any]:
-    files = resources.files("paizhuo.configs").iterdir()
-    return {file.name.removesuffix(".toml"): file for file in files if file.name.endswith(".toml")}
-
-
-def load_config(source: str | Path, overrides: Iterable[str] = ()) -> Config:
-    """A shipped config by name, or a TOML file, with overrides such as `ppo.clip=0.1`."""
-    shipped = shipped_configs()
-    if str(source) not in shipped and not Path(source).is_file():
-        raise InputError(f"{unknown('config', str(source), sorted(shipped))}; nor is it a file")
-    file = shipped.get(str(source), Path(source))
-    try:
-        settings = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise InputError(f"{source} is not UTF-8 text; save it as UTF-8") from error
-    except (OSError, tomllib.TOMLDecodeError) as error:
-        raise InputError(f"cannot read {source} as TOML: {error}") from error
-    for override in overrides:
-        settings = _merged(settings, parse_setting(override))
-    return validated(_merged(_defaults(), settings))
-
-
-def parse_setting(text: str) -> dict[str, Any]:
-    """`a.b=1` as `{"a": {"b": 1}}`. A value that is not TOML is taken as text."""
-    key, equals, written = (part.strip() for part in text.partition("="))
-    if not equals or not key:
-        raise InputError(f"a setting is written key=value, not {text!r}")
-    value: Any
-    try:
-        value = tomllib.loads(f"value = {written}")["value"]
-    except tomllib.TOMLDecodeError:
-        value = written
-    for name in reversed(key.split(".")):
-        value = {name: value}
-    return value
-
-
-def _defaults() -> dict[str, Any]:
-    """So that a file may give half of a schedule."""
-    return Config.model_construct().model_dump(exclude={"game"})
-
-
-def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
-    for key, value in changes.items():
-        old = merged.get(key)
-        if key == "rules" and isinstance(value, dict):
-            # Options change the rules as they stand; a preset starts again from that preset.
-            old = {} if "preset" in value else {"preset": old} if isinstance(old, str) else old
-        merged[key] = (
-            _merged(old, value) if isinstance(old, dict) and isinstance(value, dict) else value
-        )
-    return merged
-
-
-def validated(settings: dict[str, Any]) -> Config:
-    try:
-        return Config.model_validate(settings)
-    except ValidationError as error:
-        # A misspelt key is also a missing one; its suggestion is the more useful message.
-        fault = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-    key = ".".join(map(str, fault["loc"]))
-    if fault["type"] == "extra_forbidden":
-        raise InputError(unknown("config key", key, ["game", *flattened(_defaults())]))
-    if fault["type"] == "value_error":
-        raise InputError(fault["msg"].removeprefix("Value error, "))
-    if fault["type"] == "missing":
-        raise InputError(f"the config has no {key!r}")
-    if fault["type"] == "model_type":
-        raise InputError(f"config key {key} is a table: set its keys, not {fault['input']!r}")
-    raise InputError(f"config key {key}: {fault['msg'].lower()}, not {fault['input']!r}")
-
-
-def flattened(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Nested settings under dotted keys."""
-    flat = {}
-    for key, value in settings.items():
-        is_table = isinstance(value, dict) and value
-        flat |= flattened(value, f"{prefix}{key}.") if is_table else {prefix + key: value}
-    return flat

@@ -6,7 +6,7 @@ import torch
 from ..agents.choices import Choices
 from .collection import Position, Turn, new_play
 from .config import Config
-from .learner import Learner, Lesson, new_network
+from .learner import Learner, Lesson, minibatches, new_network
 from .ranks import Ranks
 
 
@@ -27,10 +27,8 @@ class DMCLearner(Learner):
             turns, returns = self._play_deals(self.config.dmc.epsilon.at(fraction), random)
         choices = Choices.joined([turn.position.choices for turn in turns])
         places = np.concatenate([turn.places for turn in turns])
-        # Every rank must take the same number of steps, however few decisions it has.
-        order = np.resize(random.permutation(len(places)), max(len(places), self.config.steps))
         losses = []
-        for part in np.array_split(order, self.config.steps):
+        for part in minibatches(len(places), self.config.steps, random):
             scores = self.network(choices.take(part)).scores
             predicted = scores.gather(1, self.tensor(places[part])[:, None]).squeeze(1)
             loss = (predicted - self.tensor(returns[part])).square().mean()

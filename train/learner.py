@@ -18,6 +18,7 @@ from .ranks import Ranks
 from .soap import Soap, hidden_matrices
 
 DIVERGED = "training diverged, and its last checkpoint is kept; try a lower learning_rate"
+GAMES_CHECKED = 256
 
 
 class Lesson(NamedTuple):
@@ -61,7 +62,7 @@ class Learner(ABC):
         loss.backward()
         self.ranks.average_gradients(self.trained.parameters())
         norm = nn.utils.clip_grad_norm_(self.trained.parameters(), self.config.max_grad_norm)
-        check_finite(norm)
+        check_finite(norm + loss.detach())
         for optimiser in self.optimisers:
             optimiser.param_groups[0]["lr"] = self.config.learning_rate.at(fraction)
             optimiser.step()
@@ -74,6 +75,16 @@ class Learner(ABC):
     def follow(self, follower: Network, rate: float) -> None:
         for slow, now in zip(follower.parameters(), self.network.parameters(), strict=True):
             check_finite(slow.lerp_(now, rate))
+
+    @torch.no_grad()
+    def check_health(self) -> None:
+        """Weights can be finite, and yet so large that the scores are not."""
+        step = self.batch.look(np.arange(min(self.batch.size, GAMES_CHECKED)))
+        choices = self.network.choices(step.observation, step.action_mask)
+        for network in (self.network, self.averaged):
+            check_finite(network(choices).scores)
+        for tensor in self.state().values():
+            check_finite(tensor)
 
     def start_from(self, policy: Mapping[str, Tensor], critic: Mapping[str, Tensor]) -> None:
         """Take an earlier run's policy, and its critic if that has the shape of this one's."""
@@ -117,6 +128,11 @@ def new_network(config: Config) -> Network:
     return build_network(
         game, shape, all_keys(game, config.rules) if shape.kind == "table" else None
     )
+
+
+def minibatches(count: int, parts: int, random: np.random.Generator) -> list[np.ndarray]:
+    """Always `parts` of them, however few the examples: every rank must take as many steps."""
+    return np.array_split(np.resize(random.permutation(count), max(count, parts)), parts)
 
 
 def check_finite(tensor: Tensor) -> None:

@@ -1,44 +1,74 @@
 """A run's figures, written to a CSV file and to TensorBoard."""
 
+import contextlib
 import csv
 import io
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
-from torch.utils.tensorboard import SummaryWriter
+from tensorboard.compat.proto import event_pb2
+from tensorboard.summary.writer.record_writer import RecordWriter
 
+from ..envs import InputError
 from .runs import RunFolder, write_whole
 
+Log = Callable[[Mapping[str, float]], None]
+"""Writes one update's figures."""
 
-class Logs:
-    """One row an update. A cell is empty where its figure was not measured."""
 
-    def __init__(self, folder: RunFolder, columns: Sequence[str], decisions: int) -> None:
-        """Rows after `decisions` were lost with their updates, so they are dropped."""
-        header, rows = [], []
-        if folder.metrics.exists():
-            with folder.metrics.open(newline="", encoding="utf-8-sig") as file:
-                reader = csv.DictReader(file)
-                header = list(reader.fieldnames or ())
-                whole = [row for row in reader if None not in row.values()]
+@contextlib.contextmanager
+def csv_log(folder: RunFolder, columns: Sequence[str], decisions: int) -> Iterator[Log]:
+    """Rows after `decisions` were lost with their updates, so they are dropped."""
+    header, rows = _rows_up_to(folder.metrics, decisions)
+    columns, kept = list(dict.fromkeys([*header, *columns])), io.StringIO()
+    writer = csv.DictWriter(kept, columns)
+    writer.writeheader()
+    writer.writerows(rows)
+    write_whole(folder.metrics, kept.getvalue().encode())
+    with folder.metrics.open("a", newline="", encoding="utf-8", buffering=1) as file:
+        writer = csv.DictWriter(file, columns)
+        yield lambda figures: writer.writerow({name: _cell(figures[name]) for name in figures})
+
+
+def _rows_up_to(path: Path, decisions: int) -> tuple[Sequence[str], list[dict[str, str]]]:
+    if not path.exists():
+        return [], []
+    try:
+        with path.open(newline="", encoding="utf-8-sig") as file:
+            reader = csv.DictReader(file)
+            whole = [row for row in reader if None not in (*row, *row.values())]
             rows = [row for row in whole if float(row["decisions"]) <= decisions]
-        columns = list(dict.fromkeys([*header, *columns]))
-        kept = io.StringIO()
-        writer = csv.DictWriter(kept, columns)
-        writer.writeheader()
-        writer.writerows(rows)
-        write_whole(folder.metrics, kept.getvalue().encode())
-        self._file = folder.metrics.open("a", newline="", encoding="utf-8", buffering=1)
-        self._csv = csv.DictWriter(self._file, columns)
-        self._board = SummaryWriter(str(folder.tensorboard), purge_step=decisions + 1)
+            return reader.fieldnames or [], rows
+    except (ValueError, KeyError, csv.Error) as error:
+        raise InputError(
+            f"{path} is not as the run wrote it ({error!r}); move it away to start a new one"
+        ) from error
 
-    def write(self, figures: Mapping[str, float]) -> None:
-        cells = {
-            name: each if isinstance(each, int) else f"{each:.6g}" for name, each in figures.items()
-        }
-        self._csv.writerow(cells)
-        for name, value in figures.items():
-            self._board.add_scalar(name, value, figures["decisions"])
 
-    def close(self) -> None:
-        self._file.close()
-        self._board.close()
+def _cell(figure: float) -> int | str:
+    return figure if isinstance(figure, int) else f"{figure:.6g}"
+
+
+@contextlib.contextmanager
+def tensorboard_log(folder: RunFolder, decisions: int) -> Iterator[Log]:
+    """TensorBoard's own writer has a thread, which a full disk crashes and a kill leaves behind."""
+    folder.tensorboard.mkdir(exist_ok=True)
+    seconds, nanoseconds = divmod(time.time_ns(), 10**9)
+    path = folder.tensorboard / f"events.out.tfevents.{seconds}.{nanoseconds:09}"
+    with path.open("xb") as file:
+        records = RecordWriter(file)
+
+        def add(**fields: Any) -> None:
+            event = vars(event_pb2)["Event"](wall_time=time.time(), **fields)
+            records.write(event.SerializeToString())
+            records.flush()
+
+        def log(figures: Mapping[str, float]) -> None:
+            values = [{"tag": name, "simple_value": each} for name, each in figures.items()]
+            add(step=figures["decisions"], summary={"value": values})
+
+        add(file_version="brain.Event:2")
+        add(step=decisions + 1, session_log={"status": "START"})  # hides the lost updates
+        yield log

@@ -16,7 +16,7 @@ from ..agents.network import NO_OPTION
 from ..agents.weights import under
 from .collection import Position, Turn, new_play
 from .config import Config
-from .learner import Learner, Lesson, new_network
+from .learner import Learner, Lesson, check_finite, minibatches, new_network
 from .ranks import Ranks
 from .table_critic import TableCritic
 from .thinning import chances_to_keep, doubt_of, gradient_sizes
@@ -98,13 +98,11 @@ class PPOLearner(Learner):
         ppo = self.config.ppo
         examples = self._examples(turns, self._estimates(turns, last_values), random)
         count, parts = len(examples.places), ppo.minibatches or self.config.steps
-        losses = []
-        for _ in range(ppo.epochs):
-            # Every rank must take the same number of steps, however few examples it has.
-            order = np.resize(random.permutation(count), max(count, parts))
-            losses += [
-                self._learn(examples.take(i), fraction) for i in np.array_split(order, parts)
-            ]
+        losses = [
+            self._learn(examples.take(part), fraction)
+            for _ in range(ppo.epochs)
+            for part in minibatches(count, parts, random)
+        ]
         if self.magnet is not None:
             self.follow(self.magnet, 1 / ppo.magnet_updates)
         return Lesson(len(turns) * self.config.games, losses, [turn.finals for turn in turns])
@@ -131,6 +129,7 @@ class PPOLearner(Learner):
 
     def _decide(self, random: np.random.Generator, position: Position) -> tuple[np.ndarray, Notes]:
         log_chances, values = self.evaluate(position)
+        check_finite(log_chances.sum() + values.sum())
         chances, logs = log_chances.exp().cpu().numpy(), log_chances.cpu().numpy()
         places = sample_places(chances, random)
         notes = Notes(logs[logs > NO_OPTION / 2], doubt_of(chances, places), values.cpu().numpy())

@@ -1,6 +1,7 @@
 """A run's folder: claiming it, and writing to it without ever leaving half a file."""
 
 import contextlib
+import errno
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -10,10 +11,14 @@ from filelock import FileLock, Timeout
 
 from ..agents.weights import WEIGHTS_FILE
 from ..envs import InputError
-from .config import Config, flattened, load_config
+from .config import Config
+from .ranks import is_writer
+from .reading import flattened, load_config
 
 RUNS = Path("runs")
 LOCK_FILE = ".lock"
+PARTIAL = ".partial"
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 MAY_CHANGE = (
     "minutes",
     "updates",
@@ -35,23 +40,47 @@ class RunFolder:
         self.metrics = self.path / "metrics.csv"
         self.tensorboard = self.path / "tensorboard"
 
+    @property
+    def has_trained(self) -> bool:
+        return self.checkpoint.exists() or self.weights.exists()
+
     @classmethod
-    def chosen(cls, name: str, out: Path | None, resume: bool) -> "RunFolder":
+    @contextlib.contextmanager
+    def chosen(
+        cls, name: str, out: Path | None = None, resume: bool = False
+    ) -> Iterator["RunFolder"]:
         """`out` if it is given; otherwise the name's latest run to resume, or a fresh one."""
         if out is not None:
-            return cls(out)
-        return cls.latest(name) if resume else cls.fresh(name)
+            yield cls(out)
+        elif resume or not is_writer():  # only the writer uses a new run's folder
+            yield cls._latest(name)
+        else:
+            had_runs, folder = RUNS.exists(), cls._fresh(name)
+            try:
+                yield folder
+            finally:
+                with contextlib.suppress(OSError):  # they go only if the run never began
+                    folder.path.rmdir()
+                    if not had_runs:
+                        RUNS.rmdir()
 
     @classmethod
-    def fresh(cls, name: str) -> "RunFolder":
-        """`runs/NAME`, or `runs/NAME-2` and so on: one past the last that exists."""
-        numbers = cls._numbers_used(name)
-        return cls(RUNS / (f"{name}-{max(numbers) + 1}" if numbers else name))
+    def _fresh(cls, name: str) -> "RunFolder":
+        """Make `runs/NAME`, or `runs/NAME-2` and so on. Runs started together each get one."""
+        RUNS.mkdir(exist_ok=True)
+        number = max(cls._numbers_used(name), default=0)
+        while True:
+            number += 1
+            path = RUNS / (f"{name}-{number}" if number > 1 else name)
+            with contextlib.suppress(FileExistsError):
+                path.mkdir()
+                return cls(path)
 
     @classmethod
-    def latest(cls, name: str) -> "RunFolder":
-        numbers = cls._numbers_used(name)
-        return cls(RUNS / numbers[max(numbers)] if numbers else RUNS / name)
+    def _latest(cls, name: str) -> "RunFolder":
+        folders = (cls(RUNS / each) for _, each in sorted(cls._numbers_used(name).items()))
+        begun = [folder for folder in folders if folder.config.exists()]
+        return begun[-1] if begun else cls(RUNS / name)
 
     @staticmethod
     def _numbers_used(name: str) -> dict[int, str]:
@@ -74,10 +103,24 @@ class RunFolder:
             lock = FileLock(self.path / LOCK_FILE).acquire(timeout=0)
         except Timeout:
             raise InputError(f"another process is training in {self.path}") from None
-        with lock:
+        with lock, self._explaining_a_full_disk():
             self._check(config, resume)
             write_whole(self.config, config.to_toml().encode())
             yield
+
+    @contextlib.contextmanager
+    def _explaining_a_full_disk(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            if error.errno not in NO_ROOM:
+                raise
+            kept = "its last checkpoint is kept, so " * self.checkpoint.exists()
+            then = "--resume it" if self.config.exists() else "start it again"
+            raise OSError(
+                f"cannot write to the run in {self.path} ({error.strerror}): "
+                f"{kept}make room and {then}"
+            ) from error
 
     def _check(self, config: Config, resume: bool) -> None:
         if resume:
@@ -90,15 +133,15 @@ class RunFolder:
                     )
         elif self.path.is_file():
             raise InputError(f"{self.path} is a file; a run needs a folder")
-        elif self.config.exists() and self.weights.exists():
+        elif self.config.exists() and (self.weights.exists() or (self.path / LOCK_FILE).exists()):
             raise InputError(f"{self.path} holds a run: --resume it, or choose another --out")
-        elif any(path.name != LOCK_FILE for path in self.path.glob("*")):
+        elif {path.name for path in self.path.glob("*")} - {LOCK_FILE, self.config.name + PARTIAL}:
             raise InputError(f"{self.path} is not empty; choose another --out")
 
 
 def write_whole(path: Path, content: bytes) -> None:
     """Replace a file in one step, so that a crash or a full disk leaves the old one."""
-    partial = path.with_name(path.name + ".partial")
+    partial = path.with_name(path.name + PARTIAL)
     try:
         with partial.open("wb") as file:
             file.write(content)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from .config import Config
 from .evaluation import Evaluator
 from .hardware import choose_device, settled, torch_settings
-from .logs import Logs
+from .logs import csv_log, tensorboard_log
 from .ranks import joined
 from .runs import RunFolder
 from .training import Training
@@ -42,7 +42,8 @@ def train(
         config = settled(config, ranks.device)
         stack.enter_context(torch_settings(config.threads, ranks.device))
         training = Training(config, ranks)
-        if config.start_from is not None and not resume:
+        # A run that was killed before its first checkpoint has still to take its first weights.
+        if config.start_from is not None and not (resume and folder.has_trained):
             training.start_from(config.start_from)
         evaluate = Evaluator(config) if ranks.writes else None
         stack.enter_context(_stop_requests(stop))
@@ -51,19 +52,18 @@ def train(
         if resume:
             training.restore(folder)
         training.save(folder)
-        logs = None
+        logs = []
         if evaluate is not None:
             columns = ["update", "decisions", "seconds", *evaluate.columns, *training.columns]
-            logs = stack.enter_context(
-                contextlib.closing(Logs(folder, columns, training.decisions))
-            )
+            logs.append(stack.enter_context(csv_log(folder, columns, training.decisions)))
+            logs.append(stack.enter_context(tensorboard_log(folder, training.decisions)))
         report = _report(training, {})
         for figures in _updates(training, evaluate, folder, stop):
             report = _report(training, figures)
-            if logs is not None:
-                logs.write(figures)
-                if on_update is not None:
-                    on_update(report)
+            for log in logs:
+                log(figures)
+            if ranks.writes and on_update is not None:
+                on_update(report)
         return report
 
 

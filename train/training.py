@@ -55,6 +55,7 @@ class Training:
 
     def save(self, folder: RunFolder) -> None:
         """Every rank calls this, and one writes."""
+        self.learner.check_health()
         games = {
             f"games.{name}": self.ranks.gathered(torch.from_numpy(array))
             for name, array in self.learner.batch.position().items()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...envs import load_record
 from ...envs.errors import whole_number
 from ..terminal import read_rules
-from . import console, routes, server
+from . import console
 from .language import speaker
 from .lobby import Lobby
 from .review import Review
@@ -36,6 +36,8 @@ def play(
     if venue.text:
         console.play(lobby.sit(lobby.default), say)
     else:
+        from . import routes, server  # the web libraries are slow to import
+
         server.serve(routes.for_play(lobby), venue.port, venue.open_browser, venue.language)
 
 
@@ -45,6 +47,8 @@ def replay(file: Path, seat: int | None, agent: str, venue: Venue) -> None:
     if seat is not None:
         whole_number("seat", seat, 0, review.game.seats - 1)
     if not venue.text:
+        from . import routes, server
+
         replaying = routes.for_replay(review, seat)
         server.serve(replaying, venue.port, venue.open_browser, venue.language)
     elif sys.stdin.isatty() and sys.stdout.isatty():

@@ -72,8 +72,7 @@ class Sitting:
         try:
             self._table.play(move)
         except IllegalMove as error:
-            lead_in = f"seat {self.seat} cannot play {move!r}: "
-            raise IllegalMove(str(error).removeprefix(lead_in)) from None
+            raise IllegalMove(error.reason) from None
         self._moved()
 
     def go_on(self) -> None:

@@ -82,7 +82,8 @@ def _place(place: Place, say: Say) -> Json:
 def _offer(offer: Offer, say: Say) -> Json:
     sides = [f"{offer.owner}:{line}" for line in offer.lines]
     card = offer.card and _card(offer.card)
-    return {"label": say(offer.label), "move": offer.move, "card": card, "sides": sides}
+    looks = {"label": say(offer.label), "card": card}
+    return looks | {"move": offer.move, "sides": sides, "one_card": offer.one_card}
 
 
 def _cards(cards: Sequence[Card]) -> list[Json | None]:

@@ -13,7 +13,8 @@ from ...envs.banzipao.patterns import CARDS, RANK_NAMES, RANKS
 from ...envs.banzipao.state import CALL, SOLO
 from ...envs.cards import SUITS
 from .. import plots
-from .watching import Finding, decisions, for_each, shares_by, turns
+from ..duplicate import turns
+from .watching import Finding, decisions, for_each, shares_by
 
 WORLDS = 128
 CARDS_A_POINT = 4
@@ -52,7 +53,7 @@ def partner_guesses(agent: AgentSpec = "best", deals: int = 1500, rules: Rules =
     player = load(agent, "banzipao", rules or {}, seed=0)
     guide, game, samples = guide_of(player), player.game, []
     batch = Batch("banzipao", deals, 0, rules, stream="benchmark")
-    for rows, step, _ in turns(player, batch):
+    for rows, step, _ in turns(batch, [player] * game.seats):
         seen, truth = game.observation.split(step.observation), batch.hidden()[rows]
         secret = seen["called"].any(axis=1) & (seen["called_out"] + seen["holds_called"] == 0)
         for place in np.flatnonzero(secret):

@@ -1,6 +1,6 @@
 """Watches an agent play itself, and turns what it did into shares with intervals."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 
 from ... import agents
 from ...agents import Agent, AgentSpec
-from ...envs import Batch, Rules, Step
-from ...envs.players import choose_actions
+from ...envs import Batch, Rules
+from ..duplicate import turns
 from ..estimates import Estimate
 
 FEWEST_DEALS = 20
@@ -36,21 +36,12 @@ class Decisions(NamedTuple):
     action: np.ndarray
 
 
-def turns(agent: Agent, batch: Batch) -> Iterator[tuple[np.ndarray, Step, np.ndarray]]:
-    """Before each step of each row's first deal: the rows, what they see, and their actions."""
-    step, rows = batch.reset(), np.arange(batch.size)
-    while len(rows):
-        actions = choose_actions(batch, rows, step, [agent] * batch.game.seats, step.seat)
-        yield rows, step, actions
-        step = batch.step(actions, rows)
-        rows, step = rows[~step.done], step.select(~step.done)
-
-
 def decisions(agent: Agent, phase: str, deals: int, rules: Rules, opening: bool) -> Decisions:
     """With `opening`, the phase comes early, and play stops once every deal is past it."""
     game, parts = agent.game, []
     wanted = game.phases.index(phase)
-    for rows, step, actions in turns(agent, Batch(game.name, deals, 0, rules, stream="benchmark")):
+    batch = Batch(game.name, deals, 0, rules, stream="benchmark")
+    for rows, step, actions in turns(batch, [agent] * game.seats):
         phases = game.observation.records(step.observation)["phase"].argmax(axis=1)
         if opening and phases.min() > wanted:
             break

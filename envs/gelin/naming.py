@@ -1,6 +1,6 @@
 """The names of cards and lines."""
 
-from ..errors import IllegalMove, InputError, unknown
+from ..errors import IllegalMove, InputError, shown, unknown
 from ..kernels.bits import members
 from ..kernels.row import Row
 from .lines import DECK, LINE_NAMES, LINES_USED, NUMBERS
@@ -14,7 +14,7 @@ def read_card(s: Row, word: str) -> int:
     deck = [CARD_NAMES[card] for card in members(DECK[s.rules.mini])]
     if name not in deck:
         last = deck[-1][1]
-        raise InputError(f"{word!r} is not a card; they are R1 to R{last} and B1 to B{last}")
+        raise InputError(f"{shown(word)} is not a card; they are R1 to R{last} and B1 to B{last}")
     return CARD_NAMES.index(name)
 
 

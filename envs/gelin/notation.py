@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..cards import words
-from ..errors import IllegalMove, InputError, check_keys, whole_number
+from ..errors import IllegalMove, InputError, check_keys, shown, whole_number
 from ..kernels.row import Row
 from .lines import HIDDEN_COLOUR, LINE_NAMES, NO_CARD, colour_of
 from .naming import CARD_NAMES, COLOUR_WORDS, read_card, read_line
@@ -70,7 +70,8 @@ def _read_corners(s: Row, seat: int, text: Any) -> list[int]:
     each = TRIANGLE - int(s.rules.mini)
     cards = [read_card(s, word) for word in words(text)] if isinstance(text, str) else []
     if [colour_of(card) for card in cards] != [0] * each + [1] * each:
-        raise InputError(f"seat {seat} needs {each} red corners, then {each} black ones: {text!r}")
+        needs = f"{each} red corners, then {each} black ones"
+        raise InputError(f"seat {seat} needs {needs}: {shown(text)}")
     for card in cards:
         if cards.count(card) > 1:
             raise InputError(f"bad deal: seat {seat} has {CARD_NAMES[card]} twice")

@@ -121,10 +121,10 @@ def _prompt(s: Row) -> str:
 def _offers(s: Row) -> list[Offer]:
     def on_lines(verb: str, move: str, owner: int, actions: range) -> list[Offer]:
         lines = [LINE_NAMES[line] for line in sorted({line for line, _ in _named(s, actions)})]
-        return [Offer(verb, move, owner=int(owner), lines=lines)] if lines else []
+        return [Offer(verb, move, owner=int(owner), lines=lines, one_card=True)] if lines else []
 
     if s.phase == HIDING:
-        return [Offer("hide", "hide {cards}")]
+        return [Offer("hide", "hide {cards}", one_card=True)]
     if s.phase == BETTING:
         return [Offer("raise", "raise"), Offer("check", "check")]
     if s.phase == BOOSTING:
@@ -133,7 +133,7 @@ def _offers(s: Row) -> list[Offer]:
     return [
         *on_lines("stab", "stab {line} {cards}", 1 - s.seat, range(STAB, SUPPORT)),
         *on_lines("support", "support {line} {cards}", s.seat, range(SUPPORT, KING)),
-        *([Offer("king", "king {cards}")] if _named(s, range(KING, BOOST)) else []),
+        *([Offer("king", "king {cards}", one_card=True)] if _named(s, range(KING, BOOST)) else []),
     ]
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..cards import card_name, hand_piles, read_piles, words
-from ..errors import IllegalMove, InputError, check_keys, whole_number
+from ..errors import IllegalMove, InputError, check_keys, shown, whole_number
 from ..kernels.row import NOBODY, Row
 from .naming import DECK, read_cards, slots_in, write_cards
 from .order import NO_TRUMP_SUIT, RANK_NAMES
@@ -29,9 +29,11 @@ _BIDS = [Pile(*cards) for cards in BID_CARDS.tolist()]
 
 def read_deal(s: Row, deal: Any) -> None:
     check_keys("deal", deal, ("hands", "kitty", "level", "dealer"), ("banker",))
-    level = str(deal["level"]).strip().upper().replace("10", "T")
+    level = " ".join(words(str(deal["level"]))).replace("10", "T")
     if level not in tuple(RANK_NAMES):
-        raise InputError(f"level must be one of {', '.join(RANK_NAMES)}, not {deal['level']!r}")
+        raise InputError(
+            f"level must be one of {', '.join(RANK_NAMES)}, not {shown(deal['level'])}"
+        )
     s.level = RANK_NAMES.index(level)
     s.dealer = whole_number("dealer", deal["dealer"], 0, SEATS - 1)
     banker = deal.get("banker")

@@ -9,12 +9,12 @@ const lift = (element, chosen) => (element.ariaPressed = String(chosen));
 
 export function offerMoves(frame, send) {
   const takesCards = frame.offers.some((offer) => offer.move.includes("{cards}"));
+  const takesOne = frame.offers.some((offer) => offer.one_card);
   const buttons = frame.places[frame.near].hand.map((face) => {
     const button = card(face, "button");
     button.classList.toggle("idle", takesCards && !face.playable);
     lift(button, false);
-    // On a board, a move takes one card.
-    button.onclick = () => (frame.board ? choose([face.name]) : lift(button, !isChosen(button)));
+    button.onclick = () => (takesOne ? choose([face.name]) : lift(button, !isChosen(button)));
     return button;
   });
   fill($("own").querySelector(".row"), buttons);

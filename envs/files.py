@@ -1,0 +1,95 @@
+"""Reads the JSON and TOML that people save or type, within limits that keep a refusal quick."""
+
+import json
+import re
+import tomllib
+import unicodedata
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from .errors import InputError, shown
+
+DEEPEST_NESTING = 16
+LONGEST_TOML_LINE = 2000
+"""The time to parse a dotted key grows with the square of its length."""
+
+_WIDE_MARK = re.compile("[，：＝［］｛｝\N{IDEOGRAPHIC SPACE}\N{NO-BREAK SPACE}]")
+_STRINGS_AND_COMMENTS = (
+    r'"""(?:\\.|[^\\])*?(?:"{3,5}|\\?\Z)',
+    r"'''.*?(?:'{3,5}|\Z)",
+    r'"[^"\\]*(?:\\.[^"\\]*)*"?',
+    r"'[^']*'?",
+    r"#[^\n]*",
+)
+"""Each also matches when it is left open, so that no text is scanned twice."""
+_TOKEN = re.compile("|".join([*_STRINGS_AND_COMMENTS, _WIDE_MARK.pattern]), re.DOTALL)
+
+
+def read_text(path: str | Path, most_bytes: int) -> str:
+    """UTF-8 or UTF-16, with or without a byte-order mark."""
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            content = file.read(most_bytes + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    if len(content) > most_bytes:
+        raise InputError(f"{path} is too large: the limit is {most_bytes:,} bytes")
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+
+
+def parse_json(text: str) -> Any:
+    """Raises a `ValueError` that says what is wrong, and leaves naming the source to the caller."""
+    try:
+        return shallow(json.loads(_narrowed(text), object_pairs_hook=_without_repeats))
+    except RecursionError:
+        raise _too_deep() from None
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """As `parse_json`."""
+    if max(map(len, text.split("\n"))) > LONGEST_TOML_LINE:
+        raise InputError(f"a line may have at most {LONGEST_TOML_LINE:,} characters")
+    try:
+        return shallow(tomllib.loads(_narrowed(text)))
+    except RecursionError:
+        raise _too_deep() from None
+
+
+def shallow(data: Any) -> Any:
+    """The data, if its lists and tables are not nested too deeply."""
+    level = [data]
+    for _ in range(DEEPEST_NESTING + 1):
+        nests = [each for each in level if isinstance(each, dict | list | tuple)]
+        if not nests:
+            return data
+        level = [each for nest in nests for each in _members(nest)]
+    raise _too_deep()
+
+
+def _members(nest: Any) -> Any:
+    return nest.values() if isinstance(nest, dict) else nest
+
+
+def _too_deep() -> InputError:
+    return InputError(f"lists and tables may be nested at most {DEEPEST_NESTING} deep")
+
+
+def _narrowed(text: str) -> str:
+    """A Chinese keyboard's commas and the like as ASCII, except in strings and comments."""
+
+    def narrow(token: re.Match[str]) -> str:
+        return unicodedata.normalize("NFKC", token[0]) if len(token[0]) == 1 else token[0]
+
+    return _TOKEN.sub(narrow, text) if _WIDE_MARK.search(text) else text
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON would keep the last of two values, and lose the other without a word."""
+    if len(table := dict(pairs)) < len(pairs):
+        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise InputError(f"the key {shown(key)} is given twice")
+    return table

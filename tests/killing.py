@@ -1,0 +1,100 @@
+"""Kills training at random moments, and checks that it always goes on as if it had not been.
+
+python tests/killing.py FOLDER [--kills N] [--seed S]
+
+Each attempt is a fork of this process, so that it does not spend seconds on imports.
+"""
+
+import multiprocessing
+import os
+import random
+import signal
+import time
+from collections import Counter
+from pathlib import Path
+
+import typer
+from run_folders import assert_same_run, tiny
+
+from paizhuo import agents, envs
+from paizhuo.agents import weights
+from paizhuo.train import RunFolder, train
+
+CONFIGS = ("banzipao", "shengji", "gelin", "banzipao-dmc", "banzipao-sb3")
+KILLS_A_RUN = 10
+PATIENCE = 120
+
+
+def wait_for(child, *paths):
+    deadline = time.monotonic() + PATIENCE
+    while not any(path.exists() for path in paths):
+        assert child.is_alive() and time.monotonic() < deadline, f"{paths[0]} never appeared"
+        time.sleep(1e-4)
+
+
+def partial(path):
+    return path.with_name(path.name + ".partial")
+
+
+def kill_once(config, folder, chance):
+    """Early in a new run, as a checkpoint is being written, or after any delay."""
+    is_new, updating = not folder.config.exists(), multiprocessing.Event()
+    child = multiprocessing.get_context("fork").Process(
+        target=train, args=(config, folder.path, not is_new, lambda _: updating.set()), daemon=True
+    )
+    child.start()
+    if is_new:
+        wait_for(child, chance.choice([folder.path, folder.config]))
+    elif (moment := chance.random()) < 0.2:
+        time.sleep(chance.uniform(0, 0.2))
+    else:
+        assert updating.wait(PATIENCE), "training did not resume"
+        time.sleep(chance.uniform(0, 0.1))
+        if moment < 0.6:
+            wait_for(child, partial(folder.checkpoint), partial(folder.weights))
+    os.kill(child.pid, signal.SIGKILL)
+    child.join()
+    assert child.exitcode == -signal.SIGKILL, "training stopped by itself"
+
+
+def updates_kept(folder, game):
+    """It fails unless the weights and the checkpoint are both whole."""
+    for file in (folder.weights, folder.checkpoint):
+        if file.exists():
+            agents.load(file, game)
+    if not folder.checkpoint.exists():
+        return 0
+    return int(weights.read(folder.checkpoint, envs.get_game(game))[2]["updates"])
+
+
+def break_one_run(name, root, chance, tally):
+    quiet = ["evaluation.opponents=[]", "threads=1"]
+    train(tiny(name, *quiet, "updates=1", "seed=1"), root / "source")
+    settings = [*quiet, "checkpoint_seconds=1e-9", f"start_from='{root / 'source'}'"]
+    config, folder, kept = tiny(name, *settings), RunFolder(root / "broken"), 0
+    for _ in range(KILLS_A_RUN):
+        started = time.time()
+        kill_once(config, folder, chance)
+        kept, before = updates_kept(folder, config.game), kept
+        assert kept >= before, "a checkpoint was lost"
+        tally["kills"] += 1
+        tally["before the first checkpoint"] += not folder.checkpoint.exists()
+        tally["inside a write"] += any(
+            each.stat().st_mtime > started for each in folder.path.glob("*.partial")
+        )
+    config = tiny(name, *settings, f"updates={kept + 2}")
+    train(config, folder.path, resume=True)
+    train(config, root / "whole")
+    assert_same_run(root / "whole", folder.path)
+    assert not any(folder.path.glob("*.partial"))
+
+
+def main(folder: Path, kills: int = 100, seed: int = 0):
+    chance, tally = random.Random(seed), Counter()
+    for run in range(-(-kills // KILLS_A_RUN)):
+        break_one_run(CONFIGS[run % len(CONFIGS)], folder / str(run), chance, tally)
+    print(", ".join(f"{count} {what}" for what, count in tally.items()))
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,38 @@
+"""Shared by the tests of training: tiny runs, and what their folders hold."""
+
+import csv
+
+import safetensors.torch
+import torch
+from support import TINY
+
+from paizhuo.train import load_config
+
+
+def tiny(name, *changes):
+    return load_config(name, [*TINY, *changes])
+
+
+def saved(folder):
+    tensors = safetensors.torch.load((folder / "checkpoint.safetensors").read_bytes())
+    del tensors["training.seconds"]
+    return tensors
+
+
+def logged(folder):
+    with (folder / "metrics.csv").open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def assert_same_run(folder, other):
+    ours, theirs = saved(folder), saved(other)
+    assert ours.keys() == theirs.keys()
+    assert [name for name in ours if not torch.equal(ours[name], theirs[name])] == []
+    learned = [
+        [
+            {key: row[key] for key in row if key != "seconds" and "vs_" not in key}
+            for row in logged(each)
+        ]
+        for each in (folder, other)
+    ]
+    assert learned[0] == learned[1]

@@ -1,0 +1,177 @@
+"""Whatever stops a run, its last good checkpoint is kept and it goes on exactly."""
+
+import errno
+import os
+import re
+import resource
+import signal
+
+import pytest
+import torch
+from run_folders import assert_same_run, saved, tiny
+from support import ROOT, python
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from paizhuo import agents, envs
+from paizhuo.train import train
+from paizhuo.train.learner import Learner
+
+
+def test_ctrl_c_leaves_a_checkpoint_that_resumes_exactly(tmp_path):
+    def interrupt(report):
+        if report.updates == 2:
+            os.kill(os.getpid(), signal.SIGINT)
+
+    config, handler = tiny("banzipao", "updates=5"), signal.getsignal(signal.SIGINT)
+    report = train(config, tmp_path / "parts", on_update=interrupt)
+    assert report.updates == 3 and report.fraction < 1
+    assert signal.getsignal(signal.SIGINT) is handler
+    train(config, tmp_path / "parts", resume=True)
+    train(config, tmp_path / "whole")
+    assert_same_run(tmp_path / "whole", tmp_path / "parts")
+
+
+def test_after_a_crash_the_logs_drop_the_updates_that_were_lost(tmp_path):
+    def crash(report):
+        if report.updates == 4:
+            raise MemoryError
+
+    train(tiny("banzipao", "updates=2"), tmp_path / "parts")
+    config = tiny("banzipao", "updates=5")
+    with pytest.raises(MemoryError):
+        train(config, tmp_path / "parts", resume=True, on_update=crash)
+    with (tmp_path / "parts" / "metrics.csv").open("a") as file:
+        file.write("5,6")
+    train(config, tmp_path / "parts", resume=True)
+    train(config, tmp_path / "whole")
+    assert_same_run(tmp_path / "whole", tmp_path / "parts")
+
+
+@pytest.mark.parametrize("name", ["banzipao", "banzipao-dmc", "banzipao-sb3"])
+def test_divergence_stops_the_run_and_keeps_a_good_checkpoint(name, tmp_path):
+    with pytest.raises(FloatingPointError, match="diverged"):
+        train(tiny(name, "updates=20", "learning_rate.start=1e30"), tmp_path)
+    assert agents.load(tmp_path, "banzipao").move(envs.Table("banzipao", 0)) in ("solo", "pass")
+
+
+def test_a_run_is_never_overwritten_or_shared(tmp_path):
+    config = tiny("banzipao", "updates=1")
+
+    def intrude(_):
+        with pytest.raises(envs.InputError, match="another process"):
+            train(config, tmp_path / "run", resume=True)
+
+    train(config, tmp_path / "run", on_update=intrude)
+    before = {path: path.read_bytes() for path in (tmp_path / "run").glob("*.*")}
+    (tmp_path / "notes.txt").write_text("mine")
+    for attempt, message in [
+        (lambda: train(config, tmp_path / "run"), "holds a run"),
+        (lambda: train(config, tmp_path), "not empty"),
+        (lambda: train(config, tmp_path / "notes.txt"), "is a file"),
+        (lambda: train(config, tmp_path / "new", resume=True), "no run to resume"),
+        (lambda: train(tiny("banzipao", "seed=1"), tmp_path / "run", resume=True), "seed = 0"),
+        (lambda: train(tiny("gelin"), tmp_path / "run", resume=True), "game = 'banzipao'"),
+    ]:
+        with pytest.raises(envs.InputError, match=message):
+            attempt()
+    assert {path: path.read_bytes() for path in (tmp_path / "run").glob("*.*")} == before
+    assert not (tmp_path / "new").exists()
+
+
+def test_kills_lose_nothing_but_the_updates_since_a_checkpoint(tmp_path):
+    report = python(ROOT / "tests" / "killing.py", tmp_path, "--kills=100")
+    kills, _, inside_a_write = map(int, re.findall(r"\d+", report))
+    assert kills == 100 and inside_a_write > 0
+
+
+def test_a_run_killed_before_its_first_checkpoint_still_starts_from_its_source(tiny_run, tmp_path):
+    config = tiny("banzipao", "updates=2", "seed=5", f"start_from='{tiny_run}'")
+    train(config, tmp_path / "whole")
+    (tmp_path / "early").mkdir()
+    (tmp_path / "early" / "config.toml").write_text(
+        (tmp_path / "whole" / "config.toml").read_text()
+    )
+    train(config, tmp_path / "early", resume=True)
+    assert_same_run(tmp_path / "whole", tmp_path / "early")
+
+
+@pytest.mark.parametrize("name", ["checkpoint.safetensors", "weights.safetensors", "metrics.csv"])
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")  # noqa: PTH110
+def test_a_full_disk_stops_the_run_and_keeps_its_checkpoint(name, tmp_path):
+    train(tiny("banzipao", "updates=2"), folder := tmp_path / "parts")
+    config = tiny("banzipao", "updates=4")
+    (folder / f"{name}.partial").symlink_to("/dev/full")
+    with pytest.raises(OSError, match=r"No space left.*checkpoint is kept") as stopped:
+        train(config, folder, resume=True)
+    assert stopped.value.__cause__.errno == errno.ENOSPC
+    train(config, folder, resume=True)
+    train(config, tmp_path / "whole")
+    assert_same_run(tmp_path / "whole", folder)
+
+
+@pytest.mark.parametrize("room", [0, 1000, 20_000])
+def test_room_that_runs_out_in_the_middle_of_a_file_loses_nothing(room, tmp_path):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+
+    def fill_up(report):
+        if report.updates == 2:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+
+    config = tiny("banzipao", "updates=5", "checkpoint_seconds=1e-9")
+    with pytest.raises(OSError, match="checkpoint is kept, so make room and --resume"):
+        try:
+            train(config, tmp_path / "parts", on_update=fill_up)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert int(saved(tmp_path / "parts")["training.updates"]) == 1
+    train(config, tmp_path / "parts", resume=True)
+    train(config, tmp_path / "whole")
+    assert_same_run(tmp_path / "whole", tmp_path / "parts")
+
+
+@pytest.mark.parametrize("name", ["banzipao", "banzipao-dmc"])
+def test_a_nan_loss_stops_the_run_at_the_checkpoint_before_it(name, tmp_path, monkeypatch):
+    descend = Learner.descend
+
+    def poison(report):
+        if report.updates == 2:  # a constant, which leaves the gradients finite
+            monkeypatch.setattr(
+                Learner, "descend", lambda self, loss, at: descend(self, loss + torch.nan, at)
+            )
+
+    config = tiny(name, "updates=4", "checkpoint_seconds=1e-9")
+    with pytest.raises(FloatingPointError, match="last checkpoint is kept"):
+        train(config, tmp_path / "parts", on_update=poison)
+    assert int(saved(tmp_path / "parts")["training.updates"]) == 2
+    monkeypatch.undo()
+    train(config, tmp_path / "parts", resume=True)
+    train(config, tmp_path / "whole")
+    assert_same_run(tmp_path / "whole", tmp_path / "parts")
+
+
+@pytest.mark.parametrize("seconds", [1e-9, 1000])
+def test_weights_that_blow_up_in_an_updates_last_step_are_not_saved(seconds, tmp_path):
+    changes = ["updates=3", "ppo.minibatches=1", f"checkpoint_seconds={seconds}"]
+    with pytest.raises(FloatingPointError, match="diverged"):
+        train(tiny("banzipao", *changes, "learning_rate.start=1e30"), tmp_path)
+    assert int(saved(tmp_path)["training.updates"]) == 0
+
+
+def test_tensorboard_forgets_the_updates_that_a_crash_lost(tmp_path):
+    def crash(report):
+        if report.updates == 3:
+            raise MemoryError
+
+    with pytest.raises(MemoryError):
+        train(tiny("banzipao", "updates=5"), tmp_path, on_update=crash)
+    train(tiny("banzipao", "updates=2"), tmp_path, resume=True)
+    events = EventAccumulator(str(tmp_path / "tensorboard")).Reload().Scalars("update")
+    assert [event.value for event in events] == [1, 2]
+
+
+def test_logs_that_have_been_spoilt_are_named_and_left_alone(tmp_path):
+    train(tiny("banzipao", "updates=1"), tmp_path)
+    (tmp_path / "metrics.csv").write_text("update;decisions\n1;128\n")
+    with pytest.raises(envs.InputError, match=r"metrics\.csv is not as the run wrote it"):
+        train(tiny("banzipao", "updates=2"), tmp_path, resume=True)
+    assert (tmp_path / "metrics.csv").read_text() == "update;decisions\n1;128\n"
