@@ -1,14 +1,17 @@
 """What each release stored must open in every later one."""
 
+import json
 import shutil
 
+import golden
 import pytest
-from support import ROOT
+from support import ROOT, every_game
 
 from paizhuo import agents, envs
 from paizhuo.train import RunFolder, train
 
-RUNS = sorted(path.parent for path in (ROOT / "tests" / "fixtures").glob("*/*/config.toml"))
+FIXTURES = ROOT / "tests" / "fixtures"
+RUNS = sorted(path.parent for path in FIXTURES.glob("*/*/config.toml"))
 every_run = pytest.mark.parametrize("run", RUNS, ids=lambda run: f"{run.parent.name}/{run.name}")
 
 
@@ -28,3 +31,26 @@ def test_its_run_resumes(run, tmp_path):
     config = folder.saved_config([f"updates={updates + 2}", "precision=fp32"])
     assert train(config, folder.path, resume=True).updates == updates + 2
     assert folder.metrics.read_text().startswith(before)
+
+
+@pytest.mark.parametrize(
+    ("name", "returns", "truncated"),
+    [("0.2.0/shengji-match.json", [0, 0, 0, 0], True), ("0.2.0/gelin-match.json", [-1, 1], False)],
+)
+def test_its_matches_replay(name, returns, truncated):
+    record = envs.load_record(FIXTURES / name)
+    end = envs.Table.from_record(record)
+    assert (end.over, end.returns, end.truncated) == (True, returns, truncated)
+    assert end.record() == record
+
+
+@every_game
+def test_an_environment_id_plays_as_it_always_has(game):
+    declared = envs.get_game(game)
+    path = golden.golden_file(declared)
+    assert path.exists(), "a new version needs its playthroughs: run `python tests/golden.py`"
+    then, now = json.loads(path.read_text(encoding="utf-8")), golden.playthroughs(declared)
+    changed = [
+        (name, part) for name in then for part in then[name] if now[name][part] != then[name][part]
+    ]
+    assert then and not changed, f"{golden.env_id(declared)} has changed: raise the game's version"
