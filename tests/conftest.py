@@ -4,9 +4,16 @@ import os
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import pytest
+from hypothesis import HealthCheck, settings
 from support import TINY
 
 from paizhuo.train import load_config, train
+
+# Timing is too noisy for a deadline on each example; `faulthandler_timeout` catches a hang.
+_UNTIMED = {"deadline": None, "suppress_health_check": [HealthCheck.too_slow], "database": None}
+settings.register_profile("long", max_examples=5000, derandomize=False, **_UNTIMED)
+settings.register_profile("short", max_examples=200, derandomize=True, **_UNTIMED)
+settings.load_profile("short")
 
 
 @pytest.fixture(scope="session")
