@@ -11,6 +11,8 @@ from .errors import InputError, shown
 SUITS = "SHCD"
 LONGEST_TEXT = 1000
 """Characters in a move, or in one pile of a deal."""
+MOST_CARDS_NAMED = 4
+"""In the refusal of a deal."""
 _SUIT_NAMES = {
     "S": ("黑桃", "♠", "♤"),
     "H": ("红桃", "红心", "紅桃", "紅心", "♥", "♡"),
@@ -61,6 +63,8 @@ def read_piles(piles: Sequence[tuple[str, Any, int]], deck: Iterable[str]) -> li
         else f"{card} is not in the deck"
         for card in dealt - expected
     ]
+    if len(faults) > MOST_CARDS_NAMED:
+        faults[MOST_CARDS_NAMED:] = ["more cards are wrong"]
     if missing := expected - dealt:
         faults.append(f"missing {' '.join(missing.elements())}")
     faults += [

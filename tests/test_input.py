@@ -181,6 +181,13 @@ def test_an_argument_beyond_the_limits_gets_a_short_message(attempt, message):
     assert len(str(refusal.value)) < 300
 
 
+def test_a_deal_from_the_wrong_decks_names_only_a_few_cards():
+    record = envs.Table("shengji", 0).record() | {"rules": {"decks": 1}}
+    with pytest.raises(envs.InputError, match=r"more cards are wrong.*25 cards, not 12") as refusal:
+        envs.Table.from_record(record)
+    assert str(refusal.value).count("is dealt") == 4
+
+
 class Trap:
     """Unpickling it makes a file."""
 
