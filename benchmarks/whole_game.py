@@ -32,6 +32,7 @@ def no_overturn(seen: np.ndarray, masks: np.ndarray) -> None:
     masks[seen["bidder"].any(axis=1), BID:] = False
 
 
+@np.errstate(over="ignore")  # the kernels' products wrap round on purpose
 def no_throw(seen: np.ndarray, masks: np.ndarray) -> None:
     """A lead goes on only as it could without the option `throws`."""
     for row in np.flatnonzero(seen["phase"][:, LEADING] & seen["picked"].any(axis=1)):
