@@ -15,6 +15,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from paizhuo import agents, envs
 from paizhuo.train import train
 from paizhuo.train.learner import Learner
+from paizhuo.train.runs import partial_of
 
 
 def test_ctrl_c_leaves_a_checkpoint_that_resumes_exactly(tmp_path):
@@ -100,7 +101,7 @@ def test_a_run_killed_before_its_first_checkpoint_still_starts_from_its_source(t
 def test_a_full_disk_stops_the_run_and_keeps_its_checkpoint(name, tmp_path):
     train(tiny("banzipao", "updates=2"), folder := tmp_path / "parts")
     config = tiny("banzipao", "updates=4")
-    (folder / f"{name}.partial").symlink_to("/dev/full")
+    partial_of(folder / name).symlink_to("/dev/full")
     with pytest.raises(OSError, match=r"No space left.*checkpoint is kept") as stopped:
         train(config, folder, resume=True)
     assert stopped.value.__cause__.errno == errno.ENOSPC

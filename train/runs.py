@@ -17,7 +17,6 @@ from .reading import flattened, load_config
 
 RUNS = Path("runs")
 LOCK_FILE = ".lock"
-PARTIAL = ".partial"
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 MAY_CHANGE = (
     "minutes",
@@ -135,13 +134,18 @@ class RunFolder:
             raise InputError(f"{self.path} is a file; a run needs a folder")
         elif self.config.exists() and (self.weights.exists() or (self.path / LOCK_FILE).exists()):
             raise InputError(f"{self.path} holds a run: --resume it, or choose another --out")
-        elif {path.name for path in self.path.glob("*")} - {LOCK_FILE, self.config.name + PARTIAL}:
+        elif set(self.path.glob("*")) - {self.path / LOCK_FILE, partial_of(self.config)}:
             raise InputError(f"{self.path} is not empty; choose another --out")
+
+
+def partial_of(path: Path) -> Path:
+    """Where a file is written before it takes its place."""
+    return path.with_name(path.name + ".partial")
 
 
 def write_whole(path: Path, content: bytes) -> None:
     """Replace a file in one step, so that a crash or a full disk leaves the old one."""
-    partial = path.with_name(path.name + PARTIAL)
+    partial = partial_of(path)
     try:
         with partial.open("wb") as file:
             file.write(content)
