@@ -113,8 +113,8 @@ class Describer:
                     summary[i, place] = vectors[i, np.uint64(copied[place])]
                 summarise(views[i], records[i])
 
-        self._features = compile_loop(features, game.name, [describe, *game.kernels])
-        self._summaries = compile_loop(summaries, game.name, [summarise, *game.kernels])
+        self._features = compile_loop(features, game.name)
+        self._summaries = compile_loop(summaries, game.name)
 
     def __call__(self, observation: np.ndarray, mask: np.ndarray) -> Choices:
         starts, actions = legal_options(mask)

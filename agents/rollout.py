@@ -72,4 +72,4 @@ def _playout_loop(game: Game) -> Callable[..., None]:
                 show(rows[i], 0, views, vectors, masks)
                 act(rows[i], choose(views[0], flags[0]))
 
-    return compile_loop(playout, game.name, [choose, *game.kernels])
+    return compile_loop(playout, game.name)

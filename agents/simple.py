@@ -51,7 +51,7 @@ def _heuristic_loop(game: Game) -> Callable[[np.ndarray, np.ndarray, np.ndarray]
         for i in range(len(views)):
             actions[i] = choose(views[i], masks[i])
 
-    return compile_loop(heuristic, game.name, [choose, *game.kernels])
+    return compile_loop(heuristic, game.name)
 
 
 class FunctionAgent(Agent):

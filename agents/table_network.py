@@ -29,7 +29,7 @@ def _fingerprints(vectors: np.ndarray, salt: int) -> np.ndarray:
     return prints
 
 
-fingerprints = compile_loop(_fingerprints, "table", [fork])
+fingerprints = compile_loop(_fingerprints, "table")
 
 
 def _option_keys(choices: Choices) -> np.ndarray:

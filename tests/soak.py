@@ -50,7 +50,7 @@ def row_checker(game):
             reached[0] = i
             check(rows[i])
 
-    return compile_loop(invariants, game.name, [check, *game.kernels])
+    return compile_loop(invariants, game.name)
 
 
 def check_rows(game, rows):

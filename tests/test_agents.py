@@ -40,7 +40,7 @@ def test_the_shengji_heuristic_always_carries_out_its_own_plan(rules):
             results[i] = views[i].phase[0] or contains(plan(views[i], view), view.picked)
 
     batch = envs.Batch("shengji", 256, 0, rules)
-    on_plan = compile_loop(on_plan, "shengji", [plan, *batch.game.kernels])
+    on_plan = compile_loop(on_plan, "shengji")
     heuristic, step = agents.load("heuristic", "shengji"), batch.reset()
     for _ in range(600):
         mine = step.seat % 2 == np.arange(256) % 2

@@ -7,6 +7,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic, overload
 
+from .caching import compiles_as
 from .compiling import kernel
 
 _WORD = (1 << 64) - 1
@@ -43,6 +44,7 @@ def _compile_as(function: Callable[[int], int], emit: Callable[[Any, Any, Any], 
 
     call: Any = instruction
     overload(function, strict=False)(lambda bits: lambda bits: call(bits))
+    compiles_as(function, emit)
 
 
 _compile_as(count, lambda ir, bits, _: ir.ctpop(bits))
@@ -84,6 +86,7 @@ def _nth_without_a_loop(bits: Any, position: Any) -> Any:
 
 
 overload(nth, strict=False)(lambda bits, position: _nth_without_a_loop)
+compiles_as(nth, _nth_without_a_loop)
 
 
 @kernel

@@ -1,18 +1,16 @@
-"""Compiles kernels, with a disk cache that notices every change to their sources."""
+"""Marks functions as kernels, and compiles the loops that call them."""
 
 import contextlib
-import functools
-import hashlib
-import inspect
 import sys
-from collections.abc import Callable, Iterable
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import config, event
+from numba.core import event
 from numba.extending import register_jitable
+
+from .caching import LoopCache, fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -35,29 +33,15 @@ def lookup(values: Any) -> Any:
     return np.array(values, np.int64, order="C")
 
 
-def compile_loop(loop: Function, owner: str, callees: Iterable[Callable[..., Any]]) -> Function:
-    """Compile a loop over rows on its first call, or load it from the cache.
-
-    Numba's cache overlooks changes to other files and to the bounds-checking switch. So the name
-    that it is keyed on carries a hash of the switch and of the folders that hold the `callees`.
-    """
-    folders = {Path(inspect.getfile(callee)).parent for callee in (kernel, *callees)}
-    sources = sorted(_source_hash(folder) for folder in folders)
-    bounds = vars(config)["BOUNDSCHECK"]
-    digest = hashlib.sha256(repr((sources, bounds)).encode()).hexdigest()[:12]
-    loop.__qualname__ = f"{owner}_{loop.__name__}_{digest}"
-    compiled = numba.njit(nogil=True, error_model="numpy")(loop)
+def compile_loop(loop: Function, owner: str) -> Function:
+    """Compile a loop over rows on its first call, or load it from the cache."""
+    loop.__qualname__ = f"{owner}_{loop.__name__}_{fingerprint(loop)}"
+    compiled: Any = numba.njit(nogil=True, error_model="numpy")(loop)
     # Numba refuses when neither the package's folder nor the user's cache can be written.
     with contextlib.suppress(RuntimeError):
-        compiled.enable_caching()
+        compiled._cache = LoopCache(loop)
     _notice.owners[compiled] = owner
     return cast(Function, compiled)
-
-
-@functools.cache
-def _source_hash(folder: Path) -> str:
-    text = b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))
-    return hashlib.sha256(text).hexdigest()
 
 
 class _CompilationNotice(event.Listener):
