@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint benchmark docs notebooks
+.PHONY: demo test test-slow lint benchmark docs notebooks
 
 demo: .venv/installed
 	$(BIN)/paizhuo demo
 
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup -rfEs
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup -rfEs -m "not slow"
+
+test-slow: .venv/installed-dev
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup -rfEs -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
