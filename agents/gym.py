@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..envs.single import SeatEnv
-from ..envs.vector import SeatVectorEnv
+from ..envs.adapters.single import SeatEnv
+from ..envs.adapters.vector import SeatVectorEnv
 from .base import Agent
 from .loading import AgentSpec, load
 

@@ -30,7 +30,7 @@ class Tree:
     """A whole game in memory. Building it is the slow part, so it is kept."""
 
     def __init__(self, game: Game, rules: dict[str, Any]) -> None:
-        from ..envs.openspiel import load_game, pyspiel  # OpenSpiel is optional
+        from ..envs.adapters.openspiel import load_game, pyspiel  # OpenSpiel is optional
 
         self.game, self.rules, self.pyspiel = game, rules, pyspiel
         self.cached = pyspiel.convert_to_cached_tree(load_game(game, rules))

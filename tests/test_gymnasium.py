@@ -15,7 +15,7 @@ from support import deals_and_matches, every_game
 
 from paizhuo import agents, envs
 from paizhuo.agents.gym import make_env
-from paizhuo.envs.vector import SeatVectorEnv
+from paizhuo.envs.adapters.vector import SeatVectorEnv
 from paizhuo.train.sb3 import CardVecEnv
 
 

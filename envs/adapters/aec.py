@@ -6,11 +6,11 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from .adapting import RENDER_MODES, box, checked_render_mode, show
-from .engine import Engine
-from .errors import IllegalMove, InputError, unknown
-from .options import Rules
-from .table import Table
+from ..engine import Engine
+from ..errors import IllegalMove, InputError, unknown
+from ..options import Rules
+from ..table import Table
+from .common import RENDER_MODES, box, checked_render_mode, show
 
 
 class CardEnv(AECEnv[str, dict[str, np.ndarray], Any]):

@@ -8,10 +8,10 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from .adapting import box
-from .batch import Batch, Step
-from .errors import InputError, unknown
-from .players import Player, Seating, choose_actions, ended_masks
+from ..batch import Batch, Step
+from ..errors import InputError, unknown
+from ..players import Player, Seating, choose_actions, ended_masks
+from .common import box
 
 AUTORESET_MODES = {mode.value: mode for mode in (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP)}
 

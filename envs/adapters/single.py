@@ -6,12 +6,12 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from .adapting import RENDER_MODES, box, checked_render_mode, show
-from .engine import Engine
-from .errors import IllegalMove, InputError
-from .options import Rules
-from .players import Player, Seating, ended_masks, take_turn
-from .table import Table
+from ..engine import Engine
+from ..errors import IllegalMove, InputError
+from ..options import Rules
+from ..players import Player, Seating, ended_masks, take_turn
+from ..table import Table
+from .common import RENDER_MODES, box, checked_render_mode, show
 
 
 class SeatEnv(gymnasium.Env[np.ndarray, Any]):

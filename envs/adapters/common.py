@@ -4,10 +4,10 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from .errors import InputError, unknown
-from .kernels.layout import Layout
-from .pictures import draw
-from .table import Table
+from ..errors import InputError, unknown
+from ..kernels.layout import Layout
+from ..pictures import draw
+from ..table import Table
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 

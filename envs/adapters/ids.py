@@ -1,0 +1,21 @@
+"""Makes a game known to PettingZoo and Gymnasium, as `paizhuo/NAME-vVERSION`."""
+
+import gymnasium
+import pettingzoo
+
+from ..game import Game
+from .aec import CardEnv
+
+
+def register_ids(game: Game) -> None:
+    name, kwargs = f"paizhuo/{game.name}-v{game.version}", {"game": game.name}
+    # Older releases of PettingZoo have no ids. Their users make a `CardEnv` themselves.
+    if hasattr(pettingzoo, "register"):
+        pettingzoo.register("aec", name, entry_point=CardEnv, kwargs=kwargs)
+    # Named by strings, since opponents are agents and this package does not import those.
+    gymnasium.register(
+        name,
+        entry_point="paizhuo.agents.gym:make_env",
+        vector_entry_point="paizhuo.agents.gym:make_vector_env",
+        kwargs=kwargs,
+    )
