@@ -12,6 +12,7 @@ import numpy as np
 from .. import agents
 from ..agents import Agent, AgentSpec
 from ..envs import Game, InputError, Rules
+from ..envs.files import write_whole
 from ..envs.tree import small_game_root
 
 CHECK_EVERY = 60
@@ -73,7 +74,7 @@ class Tree:
         table = policy.policy_table()
         chances = [chance for key in self.information_sets for _, chance in sorted(table[key])]
         network = TableNetwork.of_policy(self.game, *self.positions(), np.array(chances))
-        path.write_bytes(weights.serialise(NetworkAgent("CFR+", network, self.rules, True, 0)))
+        write_whole(path, weights.serialise(NetworkAgent("CFR+", network, self.rules, True, 0)))
 
     def policy_of(self, agent: Agent) -> Any:
         if agent.searches:

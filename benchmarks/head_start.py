@@ -13,7 +13,7 @@ from timing import print_table
 from paizhuo import arena, train
 from paizhuo.train.hardware import settled, torch_settings
 from paizhuo.train.ranks import Ranks
-from paizhuo.train.training import Training
+from paizhuo.train.state import RunState
 
 CPU = torch.device("cpu")
 CHECKS = (1, 2, 3, 5, 8, 12, 20, 30, 45, 60)
@@ -25,7 +25,7 @@ def strengths(
 ) -> Iterator[tuple[float, arena.Estimate]]:
     """The return against the heuristic after each of these times."""
     config = settled(train.load_config(name, ["threads=1"]), CPU)
-    training, used = Training(config, Ranks(CPU)), 0.0
+    training, used = RunState(config, Ranks(CPU)), 0.0
     for check in checks:
         if used >= check:
             continue

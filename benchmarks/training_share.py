@@ -18,7 +18,7 @@ from timing import print_table
 from paizhuo import train
 from paizhuo.train.hardware import matrix_precision, settled, torch_settings
 from paizhuo.train.ranks import Ranks
-from paizhuo.train.training import Training
+from paizhuo.train.state import RunState
 
 CPU = torch.device("cpu")
 CONFIGS = ("banzipao", "shengji", "gelin")
@@ -26,7 +26,7 @@ WARM_UP = 12
 """Updates, until the games are spread over all their phases."""
 
 
-def recorded_update(training: Training) -> tuple[float, list[tuple[Any, bool]]]:
+def recorded_update(training: RunState) -> tuple[float, list[tuple[Any, bool]]]:
     """Its seconds, and each position that the networks saw, with whether they learned from it."""
     learner: Any = training.learner
     evaluate, seen = learner.evaluate, []
@@ -41,7 +41,7 @@ def recorded_update(training: Training) -> tuple[float, list[tuple[Any, bool]]]:
         return time.perf_counter() - start, seen
 
 
-def passes_alone(training: Training, seen: list[tuple[Any, bool]]) -> float:
+def passes_alone(training: RunState, seen: list[tuple[Any, bool]]) -> float:
     learner: Any = training.learner
     before, start = copy.deepcopy(learner.trained.state_dict()), time.perf_counter()
     with matrix_precision(training.config.precision):
@@ -57,7 +57,7 @@ def passes_alone(training: Training, seen: list[tuple[Any, bool]]) -> float:
     return seconds
 
 
-def features_alone(training: Training, seen: list[tuple[Any, bool]]) -> float:
+def features_alone(training: RunState, seen: list[tuple[Any, bool]]) -> float:
     """The seconds that it takes to work out the features and summaries of those decisions."""
     network, seconds = training.learner.network, 0.0
     for choices in (position.choices for position, learning in seen if not learning):
@@ -74,7 +74,7 @@ def main(rounds: int = 9) -> None:
     for name in CONFIGS:
         config = settled(train.load_config(name, ["threads=1"]), CPU)
         with torch_settings(1, CPU):
-            training, whole, shares, features = Training(config, Ranks(CPU)), [], [], []
+            training, whole, shares, features = RunState(config, Ranks(CPU)), [], [], []
             for _ in range(WARM_UP):
                 training.update()
             for _ in range(rounds):

@@ -1,7 +1,14 @@
-"""Reads the JSON and TOML that people save or type, within limits that keep a refusal quick."""
+"""People's files: writing one without ever leaving half of it, and reading JSON and TOML.
 
+What is read stays within limits that keep a refusal quick.
+"""
+
+import errno
 import json
+import os
 import re
+import secrets
+import shutil
 import tomllib
 import unicodedata
 from collections import Counter
@@ -13,7 +20,10 @@ from .errors import InputError, shown
 DEEPEST_NESTING = 16
 LONGEST_TOML_LINE = 2000
 """The time to parse a dotted key grows with the square of its length."""
+PARTIAL = ".partial"
+"""Ends the name of a file that has yet to take its place. Only a kill leaves one behind."""
 
+_OPEN_STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 _WIDE_MARK = re.compile("[，：＝［］｛｝\N{IDEOGRAPHIC SPACE}\N{NO-BREAK SPACE}]")
 _STRINGS_AND_COMMENTS = (
     r'"""(?:\\.|[^\\])*?(?:"{3,5}|\\?\Z)',
@@ -24,6 +34,40 @@ _STRINGS_AND_COMMENTS = (
 )
 """Each also matches when it is left open, so that no text is scanned twice."""
 _TOKEN = re.compile("|".join([*_STRINGS_AND_COMMENTS, _WIDE_MARK.pattern]), re.DOTALL)
+
+
+def write_whole(path: str | Path, content: bytes | str) -> None:
+    """Replace a file in one step, so that a crash or a full disk leaves the old one.
+
+    Text is written as UTF-8. A link is followed and the file keeps its permissions. A device or
+    a pipe, such as /dev/stdout, has nothing to replace, and is added to.
+    """
+    path = Path(path).expanduser()
+    data = content.encode() if isinstance(content, str) else content
+    try:
+        if str(path).startswith(_OPEN_STREAMS) or (path.exists() and not path.is_file()):
+            with path.open("ab") as stream:
+                stream.write(data)
+        else:
+            _replace(Path(os.path.realpath(path)), data)
+    except OSError as error:  # name the file that was asked for, not the partial one
+        raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+def _replace(path: Path, data: bytes) -> None:
+    if path.exists() and not os.access(path, os.W_OK):
+        raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+    partial = path.with_name(f"{path.name[:40]}.{secrets.token_hex(4)}{PARTIAL}")
+    try:
+        with partial.open("xb") as file:
+            if path.exists():
+                shutil.copymode(path, partial)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def read_text(path: str | Path, most_bytes: int) -> str:

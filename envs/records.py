@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from .engine import LONGEST_MATCH
 from .errors import InputError, check_keys, shown
-from .files import parse_json, read_text, shallow
+from .files import parse_json, read_text, shallow, write_whole
 
 FORMAT = 1
 LARGEST_RECORD = 2**24
@@ -74,4 +74,4 @@ def load_record(path: str | Path) -> Any:
 
 
 def save_record(record: Mapping[str, Any], path: str | Path) -> None:
-    Path(path).expanduser().write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
+    write_whole(path, json.dumps(record, indent=1) + "\n")

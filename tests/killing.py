@@ -19,17 +19,16 @@ from run_folders import assert_same_run, tiny
 from paizhuo import agents, envs
 from paizhuo.agents import weights
 from paizhuo.train import RunFolder, train
-from paizhuo.train.runs import partial_of
 
 CONFIGS = ("banzipao", "shengji", "gelin", "banzipao-dmc", "banzipao-sb3")
 KILLS_A_RUN = 10
 PATIENCE = 120
 
 
-def wait_for(child, *paths):
+def wait_for(child, pattern):
     deadline = time.monotonic() + PATIENCE
-    while not any(path.exists() for path in paths):
-        assert child.is_alive() and time.monotonic() < deadline, f"{paths[0]} never appeared"
+    while not any(pattern.parent.glob(pattern.name)):
+        assert child.is_alive() and time.monotonic() < deadline, f"{pattern} never appeared"
         time.sleep(1e-4)
 
 
@@ -48,7 +47,7 @@ def kill_once(config, folder, chance):
         assert updating.wait(PATIENCE), "training did not resume"
         time.sleep(chance.uniform(0, 0.1))
         if moment < 0.6:
-            wait_for(child, partial_of(folder.checkpoint), partial_of(folder.weights))
+            wait_for(child, folder.path / "*.safetensors.*.partial")
     os.kill(child.pid, signal.SIGKILL)
     child.join()
     assert child.exitcode == -signal.SIGKILL, "training stopped by itself"

@@ -9,11 +9,11 @@ from support import TINY
 
 from paizhuo.train import load_config
 from paizhuo.train.ranks import joined
-from paizhuo.train.training import Training
+from paizhuo.train.state import RunState
 
 with joined(torch.device("cpu")) as ranks:
     for name in sys.argv[2:]:
-        training = Training(load_config(name, TINY), ranks)
+        training = RunState(load_config(name, TINY), ranks)
         batch, parameters = training.learner.batch, list(training.learner.trained.parameters())
         deals = [str(batch.table(row).record()["deal"]) for row in range(batch.size)]
         before = torch.nn.utils.parameters_to_vector(parameters).detach().numpy()

@@ -15,7 +15,6 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from paizhuo import agents, envs
 from paizhuo.train import train
 from paizhuo.train.learner import Learner
-from paizhuo.train.runs import partial_of
 
 
 def test_ctrl_c_leaves_a_checkpoint_that_resumes_exactly(tmp_path):
@@ -97,14 +96,19 @@ def test_a_run_killed_before_its_first_checkpoint_still_starts_from_its_source(t
 
 
 @pytest.mark.parametrize("name", ["checkpoint.safetensors", "weights.safetensors", "metrics.csv"])
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")  # noqa: PTH110
-def test_a_full_disk_stops_the_run_and_keeps_its_checkpoint(name, tmp_path):
+def test_a_full_disk_stops_the_run_and_keeps_its_checkpoint(name, tmp_path, monkeypatch):
     train(tiny("banzipao", "updates=2"), folder := tmp_path / "parts")
     config = tiny("banzipao", "updates=4")
-    partial_of(folder / name).symlink_to("/dev/full")
+
+    def sync(_):
+        if any(folder.glob(f"{name}.*.partial")):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(os, "fsync", sync)
     with pytest.raises(OSError, match=r"No space left.*checkpoint is kept") as stopped:
         train(config, folder, resume=True)
     assert stopped.value.__cause__.errno == errno.ENOSPC
+    monkeypatch.undo()
     train(config, folder, resume=True)
     train(config, tmp_path / "whole")
     assert_same_run(tmp_path / "whole", folder)

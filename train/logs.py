@@ -12,7 +12,8 @@ from tensorboard.compat.proto import event_pb2
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 from ..envs import InputError
-from .runs import RunFolder, write_whole
+from ..envs.files import write_whole
+from .runs import RunFolder
 
 Log = Callable[[Mapping[str, float]], None]
 """Writes one update's figures."""

@@ -1,8 +1,7 @@
-"""A run's folder: claiming it, and writing to it without ever leaving half a file."""
+"""A run's folder: choosing it, and claiming it for one process and one config."""
 
 import contextlib
 import errno
-import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from ..agents.weights import WEIGHTS_FILE
 from ..envs import InputError
+from ..envs.files import PARTIAL, write_whole
 from .config import Config
 from .ranks import is_writer
 from .reading import flattened, load_config
@@ -104,8 +104,15 @@ class RunFolder:
             raise InputError(f"another process is training in {self.path}") from None
         with lock, self._explaining_a_full_disk():
             self._check(config, resume)
-            write_whole(self.config, config.to_toml().encode())
+            for partial in self._partial_files():
+                partial.unlink()
+            write_whole(self.config, config.to_toml())
             yield
+
+    def _partial_files(self) -> list[Path]:
+        """What a kill in the middle of a write left behind."""
+        files = (self.config, self.weights, self.checkpoint, self.metrics)
+        return [each for file in files for each in self.path.glob(f"{file.name}*{PARTIAL}")]
 
     @contextlib.contextmanager
     def _explaining_a_full_disk(self) -> Iterator[None]:
@@ -134,23 +141,5 @@ class RunFolder:
             raise InputError(f"{self.path} is a file; a run needs a folder")
         elif self.config.exists() and (self.weights.exists() or (self.path / LOCK_FILE).exists()):
             raise InputError(f"{self.path} holds a run: --resume it, or choose another --out")
-        elif set(self.path.glob("*")) - {self.path / LOCK_FILE, partial_of(self.config)}:
+        elif set(self.path.glob("*")) - {self.path / LOCK_FILE, *self._partial_files()}:
             raise InputError(f"{self.path} is not empty; choose another --out")
-
-
-def partial_of(path: Path) -> Path:
-    """Where a file is written before it takes its place."""
-    return path.with_name(path.name + ".partial")
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Replace a file in one step, so that a crash or a full disk leaves the old one."""
-    partial = partial_of(path)
-    try:
-        with partial.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import InputError
+from ..files import write_whole
 from .shapes import Shape, Text
 from .svg import font_faces, markup
 
@@ -48,7 +49,7 @@ class Picture:
         file = Path(path).expanduser()
         if file.suffix.lower() not in (".svg", ".png"):
             raise InputError(f"a picture is saved as .svg or .png, not as {file.name}")
-        file.write_bytes(self.png(scale) if file.suffix.lower() == ".png" else self.svg().encode())
+        write_whole(file, self.png(scale) if file.suffix.lower() == ".png" else self.svg())
 
     def _repr_png_(self) -> bytes:
         return self.png()

@@ -14,7 +14,7 @@ from .hardware import choose_device, settled, torch_settings
 from .logs import csv_log, tensorboard_log
 from .ranks import joined
 from .runs import RunFolder
-from .training import Training
+from .state import RunState
 
 
 class Report(NamedTuple):
@@ -41,7 +41,7 @@ def train(
         ranks = stack.enter_context(joined(choose_device(config.device)))
         config = settled(config, ranks.device)
         stack.enter_context(torch_settings(config.threads, ranks.device))
-        training = Training(config, ranks)
+        training = RunState(config, ranks)
         # A run that was killed before its first checkpoint has still to take its first weights.
         if config.start_from is not None and not (resume and folder.has_trained):
             training.start_from(config.start_from)
@@ -68,7 +68,7 @@ def train(
 
 
 def _updates(
-    training: Training, evaluate: Evaluator | None, folder: RunFolder, stop: threading.Event
+    training: RunState, evaluate: Evaluator | None, folder: RunFolder, stop: threading.Event
 ) -> Iterator[dict[str, float]]:
     """Each update's row of the logs. A checkpoint is written after its row."""
     config, ranks = training.config, training.ranks
@@ -94,14 +94,14 @@ def _updates(
             saved = now
 
 
-def _spent(training: Training) -> float:
+def _spent(training: RunState) -> float:
     """The share of the budget used: of `minutes`, or of `updates` if that runs out sooner."""
     config = training.config
     of_updates = training.updates / config.updates if config.updates else 0
     return max(training.seconds / (60 * config.minutes), of_updates)
 
 
-def _report(training: Training, figures: Mapping[str, float]) -> Report:
+def _report(training: RunState, figures: Mapping[str, float]) -> Report:
     fraction = min(_spent(training), 1)
     return Report(training.updates, training.decisions, training.seconds, fraction, figures)
 

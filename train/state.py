@@ -9,6 +9,7 @@ from ..agents import weights
 from ..agents.loading import weights_path
 from ..agents.network_agent import NetworkAgent
 from ..envs import InputError, get_game
+from ..envs.files import write_whole
 from ..envs.kernels.row import joined_rows
 from .config import Config
 from .dmc import DMCLearner
@@ -17,10 +18,10 @@ from .hardware import matrix_precision
 from .learner import Learner
 from .ppo import PPOLearner
 from .ranks import Ranks
-from .runs import RunFolder, write_whole
+from .runs import RunFolder
 
 
-class Training:
+class RunState:
     """What an update does depends on the config and the updates before it, never on the clock."""
 
     def __init__(self, config: Config, ranks: Ranks) -> None:
