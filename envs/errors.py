@@ -7,6 +7,8 @@ from collections.abc import Collection, Mapping
 from numbers import Integral
 from typing import Any
 
+from .messages import LANGUAGES
+
 _BRIEF = reprlib.Repr()
 _BRIEF.maxstring = _BRIEF.maxother = 120
 _BRIEF.maxlevel = 2
@@ -14,6 +16,11 @@ _BRIEF.maxlevel = 2
 
 class InputError(ValueError):
     """Something that the user supplied is wrong. The message says what."""
+
+    @property
+    def message(self) -> str:
+        """As `str(error)`, but still a `Message` if it was raised with one."""
+        return self.args[0] if len(self.args) == 1 and isinstance(self.args[0], str) else str(self)
 
 
 class IllegalMove(InputError):
@@ -74,3 +81,9 @@ def check_keys(
     for key in required:
         if key not in value:
             raise InputError(f"the {name} has no {key!r}")
+
+
+def checked_language(language: Any) -> str:
+    if not isinstance(language, str) or language not in LANGUAGES:
+        raise InputError(unknown("language", language, LANGUAGES))
+    return language

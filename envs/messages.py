@@ -1,0 +1,102 @@
+"""What the games say, as data: a template and its arguments, to be read in any language.
+
+The templates are English, and `locale/LANGUAGE/*.po` are their gettext catalogues.
+"""
+
+import functools
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+LANGUAGES = ("en", "zh")
+CATALOGUES = Path(__file__).parent / "locale"
+
+Key = tuple[str | None, str]
+"""A catalogue entry's context and English template."""
+
+
+class Message(str):
+    """English text that remembers what it was made from.
+
+    String operations give a plain `str`, which can no longer be translated. So put messages
+    together only as arguments, or with `layout` and `join`.
+    """
+
+    template: str
+    arguments: Mapping[str, Any]
+    """Numbers, notation, and further messages."""
+    key: Key | None
+    """None if the template has no words of its own."""
+
+    def __new__(cls, template: str, arguments: Mapping[str, Any], key: Key | None) -> Self:
+        arguments = {
+            name: value.item() if isinstance(value, np.generic) else value
+            for name, value in arguments.items()
+        }
+        self = super().__new__(cls, template.format_map(arguments))
+        self.template, self.arguments, self.key = template, arguments, key
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Message, (self.template, self.arguments, self.key)
+
+
+def message(template: str, /, **arguments: Any) -> Message:
+    """The template must be written out in the call, where Babel finds it."""
+    return Message(template, arguments, (None, template))
+
+
+def in_context(context: str, template: str, /, **arguments: Any) -> Message:
+    """For English that has another translation elsewhere."""
+    return Message(template, arguments, (context, template))
+
+
+def plural(one: str, many: str, /, count: int, **arguments: Any) -> Message:
+    return Message(one if count == 1 else many, {"count": count, **arguments}, (None, one))
+
+
+def layout(template: str, /, **arguments: Any) -> Message:
+    """Messages set out by a template that is the same in every language."""
+    return Message(template, arguments, None)
+
+
+def join(separator: str, parts: Iterable[str]) -> Message:
+    """The separator may itself be a message, such as `COMMA`."""
+    named = {f"part{number}": part for number, part in enumerate(parts)}
+    template = "{separator}".join(f"{{{name}}}" for name in named)
+    return layout(template, separator=separator, **named)
+
+
+COMMA, SEMICOLON = message(", "), message("; ")
+
+
+def translate(text: str, language: str) -> str:
+    """Plain text is notation, a name, or a user's own, and reads the same in every language."""
+    if language == "en" or not isinstance(text, Message):
+        return str(text)
+    template = text.template if text.key is None else _catalogue(language)[text.key]
+    return template.format_map(
+        {
+            name: translate(value, language) if isinstance(value, Message) else value
+            for name, value in text.arguments.items()
+        }
+    )
+
+
+@functools.cache
+def _catalogue(language: str) -> dict[Key, str]:
+    """Read from the sources, so that there is nothing to compile. Chinese has no plural forms."""
+    from babel.messages.pofile import read_po  # English needs no catalogue
+
+    entries = {}
+    for path in sorted((CATALOGUES / language).glob("*.po")):
+        with path.open("rb") as file:
+            for entry in read_po(file, abort_invalid=True):
+                english, translated = (
+                    each if isinstance(each, str) else each[0] for each in (entry.id, entry.string)
+                )
+                if english and translated:
+                    entries[entry.context, english] = translated
+    return entries
