@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tarfile
 
 import golden
 import pytest
@@ -33,9 +34,21 @@ def test_its_run_resumes(run, tmp_path):
     assert folder.metrics.read_text().startswith(before)
 
 
+def test_its_table_of_information_sets_moves_alike_and_resumes(tmp_path):
+    with tarfile.open(FIXTURES / "0.3.0" / "gelin-table.tar.xz") as archive:  # 8 MB of zeros
+        archive.extractall(tmp_path, filter="data")
+    test_its_weights_make_the_moves_that_they_made_then(tmp_path / "gelin-table")
+    test_its_run_resumes(tmp_path / "gelin-table", tmp_path)
+
+
 @pytest.mark.parametrize(
     ("name", "returns", "truncated"),
-    [("0.2.0/shengji-match.json", [0, 0, 0, 0], True), ("0.2.0/gelin-match.json", [-1, 1], False)],
+    [
+        ("0.2.0/shengji-match.json", [0, 0, 0, 0], True),
+        ("0.2.0/gelin-match.json", [-1, 1], False),
+        ("0.3.0/shengji-match.json", [0, 0, 0, 0], True),
+        ("0.3.0/gelin-match.json", [1, -1], False),
+    ],
 )
 def test_its_matches_replay(name, returns, truncated):
     record = envs.load_record(FIXTURES / name)
