@@ -1,20 +1,22 @@
-"""What every agent can do."""
+"""What every agent can do. It all derives from one method, `policy`."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from ..envs import Game, InputError, Table, Viewpoint
+from ..envs import Game, InputError, Table
+from ..envs.inputs import Inputs, View
+from .chance import places_at, uniforms
+from .checks import asked_actions, asked_probabilities, checked_inputs
 
 
-class Agent(ABC):
+class Agent:
     """Is given only what its seat knows, so it cannot use a hidden card."""
 
     trained_rules: Mapping[str, Any] | None = None
     searches = False
-    """It needs viewpoints, to imagine the hidden cards, and cannot act on observations alone."""
+    """It needs whole views, and cannot act on arrays alone."""
 
     def __init__(self, name: str, game: Game, seed: int | None = None) -> None:
         self.name, self.game = name, game
@@ -23,34 +25,51 @@ class Agent(ABC):
     def reseed(self, seed: int | None) -> None:
         self.random = np.random.default_rng(seed)
 
-    @abstractmethod
-    def choose(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
-        """One action a row, for input that is already checked."""
+    def policy(self, inputs: Inputs) -> np.ndarray:
+        """[n, actions] The probability of each action in each decision.
 
-    def weigh(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
-        """The chance of each action, for input that is already checked."""
-        return np.eye(self.game.actions)[self.choose(observation, mask)]
+        A subclass that needs only observations and masks may define `weigh` or `choose` instead.
+        """
+        if self.defines("weigh"):
+            return asked_probabilities(self.name, self.weigh, inputs)
+        if self.defines("choose"):
+            return one_hot(self.game, asked_actions(self.name, self.choose, inputs))
+        raise InputError(f"{self.name} must define policy, weigh or choose")
 
-    def preferences(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
-        """As `weigh`, but a network that always takes its best action gives its whole policy."""
-        return self.weigh(observation, mask)
+    def as_played(self, policy: np.ndarray) -> np.ndarray:
+        """What the agent draws from. A network sharpens its policy here."""
+        return policy
 
-    def decide(self, viewpoints: Sequence[Viewpoint]) -> np.ndarray:
-        """One action for each viewpoint."""
-        return self.choose(*stacked(viewpoints))
+    def sample(self, inputs: Inputs) -> np.ndarray:
+        """One action for each decision. Subclasses override it only to be quicker."""
+        if self.defines("probabilities"):
+            chances = asked_probabilities(self.name, self.probabilities, inputs)
+        elif self.defines("choose"):
+            return asked_actions(self.name, self.choose, inputs)
+        else:
+            chances = self.as_played(self.policy(inputs))
+        return places_at(chances, uniforms(inputs, self.random))
 
-    def consider(self, viewpoints: Sequence[Viewpoint]) -> np.ndarray:
-        """The `preferences` of each viewpoint."""
-        return self.preferences(*stacked(viewpoints))
-
-    def act(self, observation: Any, action_mask: Any) -> np.ndarray:
+    def act(
+        self, observation: Any, action_mask: Any, history: Any = None, rules: Any = None
+    ) -> np.ndarray:
         """A batch of actions for a batch of observations, or one action for one."""
-        actions = self.choose(*self._checked(observation, action_mask))
+        inputs = checked_inputs(self.name, self.game, observation, action_mask, history, rules)
+        actions = self.sample(inputs)
         return actions[0] if np.ndim(observation) == 1 else actions
 
-    def probabilities(self, observation: Any, action_mask: Any) -> np.ndarray:
-        """The chance that `act` takes each action, in the shape of the mask."""
-        chances = self.weigh(*self._checked(observation, action_mask))
+    def probabilities(
+        self,
+        observation: Any,
+        action_mask: Any,
+        history: Any = None,
+        rules: Any = None,
+        *,
+        soft: bool = False,
+    ) -> np.ndarray:
+        """The chance that `act` takes each action; with `soft`, a network's whole policy."""
+        inputs = checked_inputs(self.name, self.game, observation, action_mask, history, rules)
+        chances = self.policy(inputs) if soft else self.as_played(self.policy(inputs))
         return chances[0] if np.ndim(observation) == 1 else chances
 
     def move(self, table: Table) -> str:
@@ -61,58 +80,36 @@ class Agent(ABC):
             raise InputError("the game is over, so there is no move to make")
         trial, move = table.copy(), None
         while move is None:
-            move = trial.step(self.decide([trial.viewpoint()])[0])
+            move = trial.step(self.sample(Inputs.of_table(trial))[0])
         return move
 
-    def _checked(self, observation: Any, action_mask: Any) -> tuple[np.ndarray, np.ndarray]:
-        game, seen, mask = self.game, np.atleast_2d(observation), np.atleast_2d(action_mask)
-        layout, rows = game.observation, len(seen)
-        if seen.shape != (rows, layout.size) or mask.shape != (rows, game.actions):
-            raise InputError(
-                f"{game.name} has observations of {layout.size} and masks of {game.actions} "
-                f"numbers a row, but {self.name} was given shapes {seen.shape} and {mask.shape}"
-            )
-        if seen.dtype.kind not in "iuf" or not ((layout.low <= seen) & (seen <= layout.high)).all():
-            raise InputError(f"{self.name} was given values that no {game.name} observation has")
-        mask = np.ascontiguousarray(mask, np.bool_)
-        if not (has_action := mask.any(axis=1)).all():
-            raise InputError(f"row {has_action.argmin()} has no legal action: it is not to move")
-        return np.ascontiguousarray(seen, np.int8), mask
+    def choose(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
+        """One action a row, for a subclass to define."""
+        chances = self.weigh(observation, mask) if self.defines("weigh") else None
+        if chances is None:
+            chances = self.as_played(self.policy(Inputs.of_arrays(self.game, observation, mask)))
+        return places_at(chances, self.random.random(len(chances)))
+
+    def weigh(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
+        """The chance of each action, for a subclass to define."""
+        if self.defines("choose"):
+            return one_hot(self.game, self.choose(observation, mask))
+        return self.as_played(self.policy(Inputs.of_arrays(self.game, observation, mask)))
+
+    def defines(self, method: str) -> bool:
+        """Whether this agent has its own version of one of `Agent`'s methods."""
+        return getattr(getattr(self, method), "__func__", None) is not getattr(Agent, method)
 
     def __repr__(self) -> str:
         return f"<Agent {self.name} for {self.game.name}>"
 
 
-class SearchingAgent(Agent):
-    """Imagines how the hidden cards may lie, and tries its actions there."""
-
-    searches = True
-
-    @abstractmethod
-    def consider(self, viewpoints: Sequence[Viewpoint]) -> np.ndarray: ...
-
-    def decide(self, viewpoints: Sequence[Viewpoint]) -> np.ndarray:
-        return self.consider(viewpoints).argmax(axis=1)
-
-    def choose(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
-        raise InputError(f"{self.name} searches, so it needs a table: call its move(table)")
-
-    def fresh_key(self) -> int:
-        return int(self.random.integers(2**63))
+def one_hot(game: Game, actions: np.ndarray) -> np.ndarray:
+    """The policy that is sure of these actions."""
+    return (np.arange(game.actions) == np.asarray(actions)[:, None]).astype(np.float64)
 
 
-def stacked(viewpoints: Sequence[Viewpoint]) -> tuple[np.ndarray, np.ndarray]:
-    """Their observations and masks."""
-    observations = np.stack([each.observation for each in viewpoints])
-    return observations, np.stack([each.action_mask for each in viewpoints])
-
-
-def sample_places(chances: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """One place a row, drawn from the rows' distributions."""
-    return places_at(chances, random.random(len(chances)))
-
-
-def places_at(chances: np.ndarray, uniform: np.ndarray) -> np.ndarray:
-    """The place in each row's distribution that a number from 0 to 1 falls on."""
-    cumulative = chances.cumsum(axis=1, dtype=np.float64)
-    return (cumulative > uniform[:, None] * cumulative[:, -1:]).argmax(axis=1)
+def views_for(agent: Agent, inputs: Inputs) -> list[View]:
+    if inputs.views is None:
+        raise InputError(f"{agent.name} needs a table or a view, not arrays: call its move(view)")
+    return inputs.views

@@ -9,9 +9,9 @@ from typing import Any, TypeAlias
 
 from ..envs import Game, InputError, Rules, get_game
 from ..envs.errors import unknown, whole_number
+from . import shipped
 from .base import Agent
 from .rollout import RolloutAgent
-from .shipped import best_weights
 from .simple import FunctionAgent, HeuristicAgent, Policy, RandomAgent
 
 AgentSpec: TypeAlias = str | Path | Agent | Policy
@@ -54,10 +54,10 @@ def load(
         return RandomAgent(played, seed)
     if spec == "heuristic":
         return HeuristicAgent(played)
-    if spec == "best" or Path(spec).expanduser().exists():
+    if spec in shipped.NAMES or Path(spec).expanduser().exists():
         from .weights import load_agent  # torch takes a second to import
 
-        name = "best" if spec == "best" else None
+        name = str(spec) if spec in shipped.NAMES else None
         return load_agent(weights_path(spec, played, resolved), played, resolved, seed, name)
     if names_code(str(spec)):
         return _import_policy(str(spec), played)
@@ -87,9 +87,21 @@ def with_budget(specs: Sequence[str], budget: int) -> list[str]:
 
 def weights_path(spec: str | Path, game: Game, rules: Rules) -> Path:
     """Of "best" under these rules, or of a run or a file."""
-    if spec == "best":
-        return best_weights(game, game.rulebook.resolve(rules))
+    if spec in shipped.NAMES:
+        return shipped.weights_of(str(spec), game, rules)
     return Path(spec).expanduser()
+
+
+def frozen(spec: str, game: str, rules: Rules | Sequence[Rules], release: str | None = None) -> str:
+    """The name with `best` replaced by the release that it means today, or by this one."""
+    searcher = _SEARCHER.fullmatch(spec)
+    searches_best = (
+        searcher and searcher["kind"] == "search" and searcher["network"] in (None, "best")
+    )
+    if spec != "best" and not searches_best:
+        return spec
+    release = release or shipped.frozen_name(get_game(game), rules)
+    return f"{spec.removesuffix('=best')}={release}" if searches_best else release
 
 
 def _searching_agent(

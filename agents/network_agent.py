@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import torch
 
-from .base import Agent, sample_places
+from ..envs.inputs import Inputs
+from .base import Agent
+from .chance import places_at, uniforms
 from .choices import Choices
 from .network import Network
 
@@ -20,40 +22,37 @@ class NetworkAgent(Agent):
         super().__init__(name, network.game, seed)
         self.network, self.trained_rules, self.mixed = network, rules, mixed
 
-    def choose(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
-        actions = mask.argmax(axis=1)
-        if (free := np.count_nonzero(mask, axis=1) > 1).any():
-            choices, chances = self.by_place(observation[free], mask[free])
-            places = sample_places(chances, self.random) if self.mixed else chances.argmax(axis=1)
-            actions[free] = choices.action_at(places)
-        return actions
-
-    def weigh(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
-        return self.as_played(self.preferences(observation, mask))
-
-    def preferences(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
-        chances = np.zeros(mask.shape)
-        if len(mask):
-            choices, by_place = self._policy(observation, mask)
-            chances[mask] = by_place[
-                np.arange(by_place.shape[1]) < np.diff(choices.starts)[:, None]
-            ]
+    def policy(self, inputs: Inputs) -> np.ndarray:
+        chances = np.zeros(inputs.action_mask.shape)
+        if len(inputs):
+            choices, by_place = self._by_place(inputs)
+            used = np.arange(by_place.shape[1]) < np.diff(choices.starts)[:, None]
+            chances[inputs.action_mask] = by_place[used]
         return chances / chances.sum(axis=1, keepdims=True)
 
-    def by_place(self, observation: np.ndarray, mask: np.ndarray) -> tuple[Choices, np.ndarray]:
-        """The decisions, and the chance of playing each of their options."""
-        choices, chances = self._policy(observation, mask)
-        return choices, self.as_played(chances)
+    def sample(self, inputs: Inputs) -> np.ndarray:
+        actions = inputs.action_mask.argmax(axis=1)
+        if len(free := np.flatnonzero(np.count_nonzero(inputs.action_mask, axis=1) > 1)):
+            inputs = inputs.take(free)
+            luck = uniforms(inputs, self.random) if self.mixed else np.zeros(len(free))
+            actions[free] = self.actions_at(inputs, luck)
+        return actions
 
-    def as_played(self, chances: np.ndarray) -> np.ndarray:
+    def actions_at(self, inputs: Inputs, luck: np.ndarray) -> np.ndarray:
+        """The actions that these numbers from 0 to 1 draw."""
+        choices, chances = self._by_place(inputs)
+        places = places_at(self.as_played(chances), luck) if self.mixed else chances.argmax(axis=1)
+        return choices.action_at(places)
+
+    def as_played(self, policy: np.ndarray) -> np.ndarray:
         """Training keeps bad moves in play to learn the replies. The agent need not make them."""
         if not self.mixed:
-            return (np.arange(chances.shape[1]) == chances.argmax(axis=1)[:, None]).astype(float)
-        least = self.network.shape.cutoff * chances.max(axis=1, keepdims=True, initial=0)
-        kept = np.where(chances < least, 0, chances)
+            return (np.arange(policy.shape[1]) == policy.argmax(axis=1)[:, None]).astype(float)
+        least = self.network.shape.cutoff * policy.max(axis=1, keepdims=True, initial=0)
+        kept = np.where(policy < least, 0, policy)
         return kept / kept.sum(axis=1, keepdims=True)
 
     @torch.inference_mode()
-    def _policy(self, observation: np.ndarray, mask: np.ndarray) -> tuple[Choices, np.ndarray]:
-        choices = self.network.choices(observation, mask)
+    def _by_place(self, inputs: Inputs) -> tuple[Choices, np.ndarray]:
+        choices = self.network.choices(inputs.observation, inputs.action_mask)
         return choices, self.network(choices).scores.softmax(1).cpu().numpy()

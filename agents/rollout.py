@@ -4,43 +4,51 @@ Published figures depend on this agent. Do not change how it plays; give a bette
 """
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
-from ..envs import Game, Viewpoint
+from ..envs import Game
+from ..envs.inputs import Inputs, View
 from ..envs.kernels.compiling import compile_loop
 from ..envs.kernels.row import Rows
 from ..envs.worlds import Worlds
-from .base import SearchingAgent, stacked
+from .base import Agent, one_hot, views_for
+from .chance import fresh_key, generator
 from .knowledge import heuristic_kernel
 from .simple import HeuristicAgent
 
 HEATS = ((1 / 8, 8), (3 / 8, 3))
 """After each of these shares of the worlds, only so many rivals of the heuristic's action go on."""
-DOUBT = 1.0
+MARGIN = 1.0
 """A rival must beat the heuristic's action by this many standard errors."""
 
 
-class RolloutAgent(SearchingAgent):
+class RolloutAgent(Agent):
+    searches = True
+
     def __init__(self, name: str, game: Game, worlds: int, seed: int | None) -> None:
         super().__init__(name, game, seed)
         self.worlds = worlds
         self._heuristic = HeuristicAgent(game)
 
-    def consider(self, viewpoints: Sequence[Viewpoint]) -> np.ndarray:
-        usual = self._heuristic.choose(*stacked(viewpoints))
-        chosen = [self._best(*each) for each in zip(viewpoints, usual.tolist(), strict=True)]
-        return np.eye(self.game.actions)[chosen]
+    def policy(self, inputs: Inputs) -> np.ndarray:
+        return one_hot(self.game, self.sample(inputs))
 
-    def _best(self, viewpoint: Viewpoint, usual: int) -> int:
-        rivals = np.setdiff1d(np.flatnonzero(viewpoint.action_mask), usual)
-        if not len(rivals):
-            return usual
-        worlds, gains = viewpoint.worlds(self.worlds, self.fresh_key()), np.zeros((len(rivals), 0))
+    def sample(self, inputs: Inputs) -> np.ndarray:
+        actions = self._heuristic.sample(inputs)
+        for place, view in enumerate(views_for(self, inputs)):
+            if view.action_mask.sum() > 1:
+                key = fresh_key(generator(inputs, place, self.random))
+                actions[place] = self._best(view, int(actions[place]), key)
+        return actions
+
+    def _best(self, view: View, usual: int, key: int) -> int:
+        rivals = np.setdiff1d(np.flatnonzero(view.action_mask), usual)
+        worlds, gains = view.worlds(self.worlds, key), np.zeros((len(rivals), 0))
         for share, places in (*HEATS, (1, 1)):
             fresh = worlds.take(np.arange(gains.shape[1], int(share * self.worlds)))
-            returns = played_out(fresh, np.append(usual, rivals))[..., viewpoint.seat]
+            returns = played_out(fresh, np.append(usual, rivals))[..., view.seat]
             gains = np.hstack([gains, returns[1:] - returns[0]])
             ahead = np.argsort(-(gains.mean(1) if share < 1 else _proven(gains)), kind="stable")
             rivals, gains = rivals[ahead[:places]], gains[ahead[:places]]
@@ -48,7 +56,7 @@ class RolloutAgent(SearchingAgent):
 
 
 def _proven(gains: np.ndarray) -> np.ndarray:
-    return gains.mean(1) - DOUBT * gains.std(1) / np.sqrt(gains.shape[1])
+    return gains.mean(1) - MARGIN * gains.std(1) / np.sqrt(gains.shape[1])
 
 
 def played_out(worlds: Worlds, actions: np.ndarray) -> np.ndarray:

@@ -7,9 +7,11 @@ import numpy as np
 import torch
 from scipy.special import softmax
 
-from ..envs import InputError, Viewpoint
+from ..envs import InputError
+from ..envs.inputs import Inputs, View
 from ..envs.worlds import Worlds
-from .base import SearchingAgent, places_at, sample_places, stacked
+from .base import Agent, views_for
+from .chance import fresh_key, generator
 from .guide import Guide
 from .network_agent import NetworkAgent
 
@@ -26,6 +28,7 @@ class Trial(NamedTuple):
     """[worlds] Of the belief."""
     worlds: Worlds
     """[actions × worlds]"""
+    random: np.random.Generator
 
 
 def guide_of(agent: object) -> Guide:
@@ -37,52 +40,54 @@ def guide_of(agent: object) -> Guide:
 
 
 @torch.inference_mode()
-def believed_worlds(
-    guide: Guide, viewpoint: Viewpoint, count: int, key: int
-) -> tuple[Worlds, np.ndarray]:
+def believed_worlds(guide: Guide, view: View, count: int, key: int) -> tuple[Worlds, np.ndarray]:
     """Worlds that agree with the view, and the share of the seat's belief that each has."""
-    worlds = viewpoint.worlds(count, key)
-    logs = guide.beliefs(viewpoint.observation[None], worlds.hidden()[None])
+    worlds = view.worlds(count, key)
+    logs = guide.beliefs(view.observation[None], worlds.hidden()[None])
     return worlds, softmax(logs[0].double().numpy())
 
 
-class SearchAgent(SearchingAgent):
-    def __init__(self, name: str, policy: NetworkAgent, budget: int, seed: int | None) -> None:
-        super().__init__(name, policy.game, seed)
-        self.policy, self.guide, self.budget = policy, guide_of(policy), budget
-        self.trained_rules = policy.trained_rules
+class SearchAgent(Agent):
+    searches = True
 
-    def decide(self, viewpoints: Sequence[Viewpoint]) -> np.ndarray:
-        return sample_places(self.policy.as_played(self.consider(viewpoints)), self.random)
+    def __init__(self, name: str, base: NetworkAgent, budget: int, seed: int | None) -> None:
+        super().__init__(name, base.game, seed)
+        self.base, self.guide, self.budget = base, guide_of(base), budget
+        self.trained_rules = base.trained_rules
 
-    def consider(self, viewpoints: Sequence[Viewpoint]) -> np.ndarray:
-        prior, settings = self.policy.preferences(*stacked(viewpoints)), self.guide.shape
+    def as_played(self, policy: np.ndarray) -> np.ndarray:
+        return self.base.as_played(policy)
+
+    def policy(self, inputs: Inputs) -> np.ndarray:
+        views, settings = views_for(self, inputs), self.guide.shape
+        prior = self.base.policy(inputs)
         posterior, trials = np.zeros_like(prior), []
-        for row, viewpoint in enumerate(viewpoints):
+        for row, view in enumerate(views):
             likeliest = np.argsort(-prior[row], kind="stable")[:CANDIDATES]
             actions = likeliest[prior[row, likeliest] > settings.floor * prior[row].max()]
             if len(actions) > 1:
-                trials.append(self._trial(row, viewpoint, actions))
+                trials.append(self._trial(row, view, actions, generator(inputs, row, self.random)))
             else:
                 posterior[row, likeliest[0]] = 1
             waiting = sum(len(trial.worlds) for trial in trials)
-            if waiting >= WORLDS_AT_ONCE or (waiting and row == len(viewpoints) - 1):
+            if waiting >= WORLDS_AT_ONCE or (waiting and row == len(views) - 1):
                 for trial, values in zip(trials, self._values(trials), strict=True):
-                    worth = values[..., viewpoints[trial.row].seat] @ trial.shares
+                    worth = values[..., views[trial.row].seat] @ trial.shares
                     logs = np.log(prior[trial.row, trial.actions]) + worth / settings.temperature
                     posterior[trial.row, trial.actions] = softmax(logs)
                 trials = []
         return posterior
 
-    def _trial(self, row: int, viewpoint: Viewpoint, actions: np.ndarray) -> Trial:
-        drawn, belief = believed_worlds(
-            self.guide, viewpoint, self.budget * self.guide.shape.draws, self.fresh_key()
-        )
-        evenly = (np.arange(self.budget) + self.random.random()) / self.budget
+    def _trial(
+        self, row: int, view: View, actions: np.ndarray, random: np.random.Generator
+    ) -> Trial:
+        count = self.budget * self.guide.shape.draws
+        drawn, belief = believed_worlds(self.guide, view, count, fresh_key(random))
+        evenly = (np.arange(self.budget) + random.random()) / self.budget
         kept, times = np.unique(np.searchsorted(belief.cumsum()[:-1], evenly), return_counts=True)
         worlds = drawn.take(np.tile(kept, len(actions)))
         worlds.step(np.repeat(actions, len(kept)))
-        return Trial(row, actions, times / self.budget, worlds)
+        return Trial(row, actions, times / self.budget, worlds, random)
 
     @torch.inference_mode()
     def _values(self, trials: Sequence[Trial]) -> list[np.ndarray]:
@@ -96,9 +101,9 @@ class SearchAgent(SearchingAgent):
         twin = np.concatenate(twins)
         for _ in range(self.guide.shape.depth):
             if len(going := worlds.unfinished()):
-                choices, chances = self.policy.by_place(*worlds.look(going))
-                luck = self.random.random(len(worlds))[twin[going]]
-                worlds.step(choices.action_at(places_at(chances, luck)), going)
+                luck = np.concatenate([trial.random.random(len(trial.worlds)) for trial in trials])
+                inputs = Inputs.of_worlds(worlds, going)
+                worlds.step(self.base.actions_at(inputs, luck[twin[going]]), going)
         values = worlds.returns
         if len(going := worlds.unfinished()):
             values[going] = self._judged(worlds.take(going))
@@ -109,6 +114,6 @@ class SearchAgent(SearchingAgent):
         ]
 
     def _judged(self, worlds: Worlds) -> np.ndarray:
-        network, (observation, mask) = self.policy.network, worlds.look()
+        network, (observation, mask) = self.base.network, worlds.look()
         situation = network(network.choices(observation, mask)).situation
         return self.guide.critic(situation, observation, worlds.hidden()).numpy()

@@ -6,9 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..envs import Game, PolicyError
+from ..envs import Game
+from ..envs.inputs import Inputs
 from ..envs.kernels.compiling import compile_loop
-from .base import Agent
+from .base import Agent, one_hot
+from .chance import uniforms
+from .checks import asked_actions
 from .knowledge import heuristic_kernel
 
 Policy = Callable[[np.ndarray, np.ndarray], Any]
@@ -21,13 +24,17 @@ class RandomAgent(Agent):
     def __init__(self, game: Game, seed: int | None) -> None:
         super().__init__("random", game, seed)
 
-    def choose(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
-        counts = np.count_nonzero(mask, axis=1)
-        chosen = np.cumsum(counts) - counts + self.random.integers(counts)
-        return np.flatnonzero(mask)[chosen] % self.game.actions
+    def policy(self, inputs: Inputs) -> np.ndarray:
+        return inputs.action_mask / inputs.action_mask.sum(axis=1, keepdims=True)
 
-    def weigh(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
-        return mask / mask.sum(axis=1, keepdims=True)
+    def sample(self, inputs: Inputs) -> np.ndarray:
+        counts = np.count_nonzero(inputs.action_mask, axis=1)
+        if inputs.keys is None:
+            places = self.random.integers(counts)
+        else:
+            places = (uniforms(inputs, self.random) * counts).astype(np.int64)
+        legal = np.flatnonzero(inputs.action_mask)
+        return legal[np.cumsum(counts) - counts + places] % self.game.actions
 
 
 class HeuristicAgent(Agent):
@@ -37,9 +44,13 @@ class HeuristicAgent(Agent):
         super().__init__("heuristic", game)
         _heuristic_loop(game)
 
-    def choose(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
-        actions = np.empty(len(mask), np.int64)
-        _heuristic_loop(self.game)(self.game.observation.records(observation), mask, actions)
+    def policy(self, inputs: Inputs) -> np.ndarray:
+        return one_hot(self.game, self.sample(inputs))
+
+    def sample(self, inputs: Inputs) -> np.ndarray:
+        actions = np.empty(len(inputs), np.int64)
+        records = self.game.observation.records(inputs.observation)
+        _heuristic_loop(self.game)(records, inputs.action_mask, actions)
         return actions
 
 
@@ -59,19 +70,10 @@ class FunctionAgent(Agent):
 
     def __init__(self, name: str, game: Game, policy: Policy) -> None:
         super().__init__(name, game)
-        self._policy = policy
+        self._function = policy
 
-    def choose(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
-        try:
-            actions = np.asarray(self._policy(observation.copy(), mask.copy()))
-        except Exception as error:
-            raise PolicyError(f"{self.name} raised {type(error).__name__}: {error}") from error
-        if actions.shape != (len(mask),) or actions.dtype.kind not in "iu":
-            raise PolicyError(
-                f"{self.name} must return {len(mask)} whole numbers, an action for each row, "
-                f"not {actions.dtype} of shape {actions.shape}"
-            )
-        if (strange := (actions < 0) | (actions >= self.game.actions)).any():
-            last = self.game.actions - 1
-            raise PolicyError(f"{self.name} chose {actions[strange][0]}; actions are 0 to {last}")
-        return actions.astype(np.int64)
+    def policy(self, inputs: Inputs) -> np.ndarray:
+        return one_hot(self.game, self.sample(inputs))
+
+    def sample(self, inputs: Inputs) -> np.ndarray:
+        return asked_actions(self.name, self._function, inputs)

@@ -1,6 +1,6 @@
 """Whether an agent has learned a skill: swap only those decisions, and see what changes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import product
 
@@ -9,8 +9,8 @@ import pandas as pd
 
 from .. import agents
 from ..agents import Agent, AgentSpec
-from ..agents.base import stacked
-from ..envs import Rules, Viewpoint, get_game
+from ..envs import Rules, get_game
+from ..envs.inputs import Inputs
 from .comparison import check_default_rules, compare
 from .estimates import Estimate
 from .progress import Progress, counter
@@ -27,22 +27,24 @@ class Hybrid(Agent):
         self._phases = [host.game.phases.index(phase) for phase in phases]
         self.searches = host.searches or guest.searches
 
-    def choose(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
-        return self._shared(observation, lambda who, own: who.choose(observation[own], mask[own]))
+    def policy(self, inputs: Inputs) -> np.ndarray:
+        chances = np.zeros(inputs.action_mask.shape)
+        for agent, own in self._shares(inputs):
+            chances[own] = agent.as_played(agent.policy(inputs.take(own)))
+        return chances
 
-    def decide(self, viewpoints: Sequence[Viewpoint]) -> np.ndarray:
-        observation, _ = stacked(viewpoints)
-        return self._shared(observation, lambda who, own: who.decide([viewpoints[i] for i in own]))
-
-    def _shared(
-        self, observation: np.ndarray, ask: Callable[[Agent, np.ndarray], np.ndarray]
-    ) -> np.ndarray:
-        lent = self.game.observation.records(observation)["phase"][:, self._phases].any(axis=1)
-        actions = np.zeros(len(observation), np.int64)
-        for agent, own in ((self._host, ~lent), (self._guest, lent)):
-            if own.any():
-                actions[own] = ask(agent, np.flatnonzero(own))
+    def sample(self, inputs: Inputs) -> np.ndarray:
+        actions = np.zeros(len(inputs), np.int64)
+        for agent, own in self._shares(inputs):
+            actions[own] = agent.sample(inputs.take(own))
         return actions
+
+    def _shares(self, inputs: Inputs) -> list[tuple[Agent, np.ndarray]]:
+        """Who makes which of these decisions."""
+        phases = self.game.observation.records(inputs.observation)["phase"]
+        lent = phases[:, self._phases].any(axis=1)
+        shares = (self._host, ~lent), (self._guest, lent)
+        return [(agent, np.flatnonzero(own)) for agent, own in shares if own.any()]
 
 
 def skills(

@@ -57,7 +57,7 @@ MOVES = [
 def forbidden(agent: agents.Agent, ban: Ban) -> agents.AgentSpec:
     def policy(observation: np.ndarray, masks: np.ndarray) -> np.ndarray:
         ban(agent.game.observation.records(observation), masks)
-        return agent.choose(observation, masks)
+        return agent.sample(agents.Inputs.of_arrays(agent.game, observation, masks))
 
     return policy
 

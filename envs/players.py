@@ -9,60 +9,60 @@ import numpy as np
 from .batch import Batch, Step
 from .errors import BrokenRule, IllegalMove, InputError, PolicyError, whole_number
 from .game import Game
+from .inputs import Inputs
 from .kernels.chance import stream_key
 from .table import Table
-from .worlds import Viewpoint
 
 
 class Player(Protocol):
     """Every `agents.Agent` is one."""
 
     name: str
-    searches: bool
 
-    def choose(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray: ...
-
-    def decide(self, viewpoints: Sequence[Viewpoint]) -> np.ndarray: ...
+    def sample(self, inputs: Inputs) -> np.ndarray: ...
 
     def reseed(self, seed: int | None) -> None: ...
 
 
 def choose_actions(
-    batch: Batch, rows: np.ndarray, step: Step, players: Sequence[Player], whose: np.ndarray
+    batch: Batch,
+    rows: np.ndarray,
+    step: Step,
+    players: Sequence[Player],
+    whose: np.ndarray,
+    keys: np.ndarray | None = None,
 ) -> np.ndarray:
     """For each of the rows that `step` describes, the action of `players[whose]`."""
-    actions = np.zeros(len(rows), np.int64)
+    actions, everyone = np.zeros(len(rows), np.int64), Inputs.of_batch(batch, rows, step, keys)
     for player in {id(player): player for player in players}.values():
         turn = np.flatnonzero(np.array([each is player for each in players])[whose])
         if not len(turn):
             continue
-        if player.searches:
-            actions[turn] = player.decide([batch.viewpoint(row) for row in rows[turn].tolist()])
-        else:
-            try:
-                actions[turn] = player.choose(step.observation[turn], step.action_mask[turn])
-            except PolicyError as error:
-                row = rows[turn[_first_failure(player, step.select(turn))]]
-                raise error.at(batch.table(int(row)).record()) from error.__cause__
+        inputs = everyone.take(turn)
+        try:
+            actions[turn] = player.sample(inputs)
+        except PolicyError as error:
+            row = rows[turn[_first_failure(player, inputs)]]
+            raise error.at(batch.table(int(row)).record()) from error.__cause__
         for refused in turn[~step.action_mask[turn, actions[turn]]]:
             make_action(batch.table(int(rows[refused])), player, int(actions[refused]))
     return actions
 
 
-def _first_failure(player: Player, step: Step) -> int:
-    """The row to blame, found by asking for one at a time; the first if none fails alone."""
-    for row in range(len(step.seat)):
+def _first_failure(player: Player, inputs: Inputs) -> int:
+    """The decision to blame, found by asking for one at a time; the first if none fails alone."""
+    for place in range(len(inputs)):
         try:
-            player.choose(step.observation[row : row + 1], step.action_mask[row : row + 1])
+            player.sample(inputs.take(np.array([place])))
         except PolicyError:
-            return row
+            return place
     return 0
 
 
 def take_turn(table: Table, player: Player) -> None:
     """Let a player make one action."""
     try:
-        (action,) = player.decide([table.viewpoint()])
+        (action,) = player.sample(Inputs.of_table(table))
     except PolicyError as error:
         raise error.at(table.record()) from error.__cause__
     make_action(table, player, action)

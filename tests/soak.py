@@ -97,7 +97,7 @@ def check_hidden_cards(batch, step, key):
 
 
 def check_agents(game, step):
-    actions = load("heuristic", game.name).choose(step.observation, step.action_mask)
+    actions = load("heuristic", game.name).act(step.observation, step.action_mask)
     assert step.action_mask[np.arange(SIZE), actions].all(), "the heuristic broke a rule"
     describer(game)(step.observation, step.action_mask)
 

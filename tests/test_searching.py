@@ -8,7 +8,7 @@ import pytest
 from support import ROOT, TINY, every_game, every_preset, random_walk
 
 from paizhuo import agents, arena, envs
-from paizhuo.agents.shipped import FOLDER
+from paizhuo.agents.shipped import weights_of
 from paizhuo.arena import insights
 from paizhuo.train import load_config, response_config, train
 
@@ -38,7 +38,9 @@ def test_deals_that_differ_only_in_hidden_cards_get_the_same_move(game, rules, n
             other, answers = table.resample(table.seat, step), []
             for each in (table, other):
                 agent.reseed(step)
-                answers.append((agent.consider([each.viewpoint()]).tolist(), agent.move(each)))
+                answers.append(
+                    (agent.policy(agents.Inputs.of_table(each)).tolist(), agent.move(each))
+                )
             assert answers[0] == answers[1]
             differed += not np.array_equal(table.state(), other.state())
     assert differed > 1
@@ -58,7 +60,7 @@ def test_green_pokers_draws_change_no_move(name):
 
 @every_preset
 def test_best_is_small_has_a_card_and_beats_the_heuristic(game, rules):
-    weights = FOLDER / f"{game}-{rules}.safetensors"
+    weights = weights_of("best", envs.get_game(game), rules)
     assert (
         weights.stat().st_size < 5e6
         and "core-hours" in weights.with_suffix(".md").read_text().lower()
@@ -113,7 +115,7 @@ def test_a_guide_leaves_the_policy_as_it_was_and_lets_it_search(tiny_run, tmp_pa
     train(load_config("banzipao", settings), tmp_path)
     step = envs.Batch("banzipao", 64, 0).reset()
     before, after = (
-        agents.load(run, "banzipao").preferences(step.observation, step.action_mask)
+        agents.load(run, "banzipao").probabilities(step.observation, step.action_mask, soft=True)
         for run in (tiny_run, tmp_path)
     )
     assert np.array_equal(before, after)

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..agents.base import sample_places
+from ..agents.chance import sample_places
 from ..agents.network_agent import NetworkAgent
 from ..agents.search import guide_of
 from .collection import Position, new_play

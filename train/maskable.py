@@ -9,6 +9,7 @@ import torch
 from gymnasium import spaces
 from torch import Tensor, nn
 
+from ..agents import Inputs
 from ..agents.layers import Scaled
 from ..agents.network import PlainNetwork
 from ..agents.network_agent import NetworkAgent
@@ -42,10 +43,10 @@ class ScaledObservation(BaseFeaturesExtractor):
 
 
 class Opponent(NetworkAgent):
-    def choose(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    def sample(self, inputs: Inputs) -> np.ndarray:
         # Most calls are for the last few games of a step, where oneDNN's set-up is the main cost.
-        with one_dnn(len(mask) >= 64):
-            return super().choose(observation, mask)
+        with one_dnn(len(inputs) >= 64):
+            return super().sample(inputs)
 
 
 class MaskableLearner(Learner):

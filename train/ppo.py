@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..agents.base import sample_places
+from ..agents.chance import sample_places
 from ..agents.choices import Choices, describer
 from ..agents.critic import NetworkCritic
 from ..agents.network import NO_OPTION

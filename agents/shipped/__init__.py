@@ -1,24 +1,61 @@
-"""The trained agents that come with the package: `GAME-PRESET.safetensors`, each with its card."""
+"""The trained agents that come with the package.
 
-from collections.abc import Mapping
+Each release that changed `best` has a folder, which holds only what was new in it. A release is its
+own files on top of all earlier ones, and `best` is the latest. A folder is never changed once it
+has been released, so that its name goes on meaning the same moves.
+
+A file is named for its rules: `GAME-PRESET.safetensors`, with `+FLAG` or `+OPTION=VALUE` for each
+change to the preset. Its card is the `.md` file beside it.
+"""
+
+import functools
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ...envs import Game, InputError
+from ...envs import Game, InputError, Rules
 
 FOLDER = Path(__file__).parent
+RELEASES = ("best-0.3", "best-0.4")
+NAMES = ("best", *RELEASES)
 
 
-def best_weights(game: Game, rules: Mapping[str, Any]) -> Path:
-    """Those of the preset that shares the most options with these rules."""
-    presets = game.rulebook.presets
-    files = {name: FOLDER / f"{game.name}-{name}.safetensors" for name in presets}
-    shipped = [name for name in presets if files[name].is_file()]
-    if not shipped:
+def weights_of(name: str, game: Game, rules: Rules) -> Path:
+    """Of the weights that `name` has, those whose rules share the most options with these."""
+    files, wanted = _files(name, game), game.rulebook.resolve(rules)
+    if not files:
         raise InputError(f"no trained agent is shipped for {game.name}")
 
-    def likeness(name: str) -> list[int]:
-        same = [value == rules[option] for option, value in presets[name].items()]
+    def likeness(file: Path) -> list[int]:
+        same = [value == wanted[option] for option, value in files[file].items()]
         return [sum(same), *same]
 
-    return files[max(shipped, key=likeness)]
+    return max(files, key=likeness)
+
+
+def frozen_name(game: Game, rules: Rules | Sequence[Rules]) -> str:
+    """The earliest release that plays as today's `best` does under these rules, or this mix."""
+    mix: Any = rules if isinstance(rules, list | tuple) else [rules]
+    today = [weights_of("best", game, each) for each in mix]
+    return next(
+        release
+        for release in RELEASES
+        if _files(release, game) and [weights_of(release, game, each) for each in mix] == today
+    )
+
+
+@functools.cache
+def _files(name: str, game: Game) -> dict[Path, dict[str, Any]]:
+    """Each file's rules."""
+    releases = RELEASES if name == "best" else RELEASES[: RELEASES.index(name) + 1]
+    pattern = f"{game.name}-*.safetensors"
+    latest = {
+        file.stem: file for each in releases for file in sorted((FOLDER / each).glob(pattern))
+    }
+    return {file: _rules_named(game, stem) for stem, file in latest.items()}
+
+
+def _rules_named(game: Game, stem: str) -> dict[str, Any]:
+    preset, *changes = stem.removeprefix(f"{game.name}-").split("+")
+    options = {name: value or True for name, _, value in (each.partition("=") for each in changes)}
+    return game.rulebook.resolve({"preset": preset, **options})
