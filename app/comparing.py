@@ -6,13 +6,19 @@ from itertools import permutations, product
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from .. import arena
 from ..agents.loading import with_budget
-from ..arena import Comparison, Estimate, Tournament
+from ..arena import Comparison, Estimate, Score, Tournament
+from ..arena.estimates import with_interval
+from ..arena.scores import rules_in_short, undecided, with_note
 from ..arena.standings import empty_folder
 from ..envs import InputError, get_game, save_record
 from ..envs.errors import whole_number
 from .terminal import read_rules
+
+FIGURES = ["mean", "low", "high"]
 
 
 def run(
@@ -44,19 +50,24 @@ def run(
         raise InputError("--one-way is for two agents without --out; ratings need both ways")
     folder = None if out is None else empty_folder(out)
     result = arena.tournament(game, agents, **settings)
-    print(json.dumps(result.to_json()) if as_json else f"{result}{_breakdown(result)}")
-    if folder is not None:
-        result.save(folder)
-        _save_deals(result, saved_deals, folder)
+    try:  # Save first, since whoever reads the output may leave; and print even if that fails.
+        if folder is not None:
+            result.save(folder)
+            _save_deals(result, saved_deals, folder)
+    finally:
+        print(json.dumps(result.to_json()) if as_json else f"{result}{_breakdown(result)}")
 
 
 def _breakdown(result: Tournament) -> str:
     if result.breakdown.empty:
         return ""
-    shown = result.breakdown.to_string(
-        index=False, formatters={"share": "{:.1%}".format}, float_format="{:+.3f}".format
-    )
-    return f"\n\nReturn a game in each of the agent's roles [95% interval]\n{shown}"
+    shown = result.breakdown.drop(columns=FIGURES).assign(mean=_estimates(result.breakdown))
+    table = shown.to_string(index=False, formatters={"share": "{:.1%}".format})
+    return f"\n\nReturn a game in each of the agent's roles [95% interval]\n{table}"
+
+
+def _estimates(frame: pd.DataFrame) -> list[str]:
+    return [str(Estimate(*row)) for row in frame[FIGURES].to_numpy()]
 
 
 def _save_deals(result: Tournament, deals: list[int], folder: Path) -> None:
@@ -77,15 +88,15 @@ def skills(game: str, agent: str, deals: int, rules: str | None, seed: int, as_j
         head = {"game": game, "rules": book.resolve(chosen), "agent": agent, "deals": deals}
         print(json.dumps(head | {"seed": seed, "skills": frame.to_dict("records")}))
         return
-    frame["worth"] = [str(Estimate(*row)) for row in frame[["mean", "low", "high"]].to_numpy()]
+    frame["worth"] = list(map(with_note, _estimates(frame), map(undecided, frame["void_rate"])))
     table = frame.pivot_table("worth", "skill", "measure", aggfunc="first", sort=False)
-    print(f"{game} ({book.describe(book.resolve(chosen))}), {deals:,} duplicate deals, seed {seed}")
+    print(f"{game} ({rules_in_short(game, chosen)}), {deals:,} duplicate deals, seed {seed}")
     print(f"What the decisions of {agent} are worth a deal [95% interval]")
     print(table.rename_axis(index=None, columns=None).to_string())
 
 
 def heading(result: Comparison) -> str:
-    rules = get_game(result.game).rulebook.describe(result.rules)
+    rules = rules_in_short(result.game, result.rules)
     one, many = ("match", "matches") if result.match else ("deal", "deals")
     return (
         f"{result.game} ({rules}), {result.deals:,} duplicate {many}, seed {result.seed}: "
@@ -94,10 +105,15 @@ def heading(result: Comparison) -> str:
 
 
 def summary(result: Comparison) -> str:
-    rates = f"wins {result.win_rate:.1%}, loses {result.loss_rate:.1%}"
-    lines = [(f"{result.agent} against {result.opponent}", f"{result}  {rates}")]
+    lines = [(f"{result.agent} against {result.opponent}", _with_rates(result))]
     if result.reverse is not None:
-        lines.append((f"{result.opponent} against {result.agent}", str(result.reverse)))
+        lines.append((f"{result.opponent} against {result.agent}", _with_rates(result.reverse)))
         lines.append(("half the difference", str(result.edge)))
     width = max(len(label) for label, _ in lines)
     return "\n".join(f"  {label:<{width}}  {figure}" for label, figure in lines)
+
+
+def _with_rates(score: Score) -> str:
+    wins = with_interval(score.win_rate, score.win_low, score.win_high, ".1%")
+    losses = with_interval(score.loss_rate, score.loss_low, score.loss_high, ".1%")
+    return f"{Score.__str__(score)}  wins {wins}, loses {losses}"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from .. import arena
 from ..arena import Exact
+from ..arena.scores import rules_in_short
 from ..envs import Rules
 from .terminal import errors, read_rules
 
@@ -32,5 +33,6 @@ def _print(result: Exact, as_json: bool) -> None:
     if as_json:
         print(json.dumps(asdict(result)))
     else:
+        print(f"{result.game} ({rules_in_short(result.game, result.rules)}), exactly")
         print(f"value           {result.value:+.5f}  the first player's, in self-play")
         print(f"exploitability  {result.exploitability:8.5f}  a best response's gain a deal")

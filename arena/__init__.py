@@ -4,6 +4,7 @@ from .comparison import Comparison, compare
 from .duplicate import BENCHMARK_VERSION
 from .estimates import Estimate
 from .exact import Exact, exploit, solve
+from .scores import Score
 from .skill import skills
 from .standings import Tournament
 from .tournaments import ladder, tournament
@@ -13,6 +14,7 @@ __all__ = [
     "Comparison",
     "Estimate",
     "Exact",
+    "Score",
     "Tournament",
     "compare",
     "exploit",

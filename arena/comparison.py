@@ -1,22 +1,26 @@
 """One agent against another."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any
+
+import numpy as np
 
 from .. import agents
 from ..agents import Agent, AgentSpec
 from ..envs import Game, InputError, Rules, get_game
 from ..envs.errors import whole_number
-from .duplicate import DealSet, duplicate_returns
+from .duplicate import DealSet, duplicate_playings
 from .estimates import Estimate
 from .progress import Progress, counter
+from .scores import Outcomes, Score, mean_return, rules_in_short, with_note
 
 MOST_DEALS = 10**8
 
 
 @dataclass(frozen=True)
-class Comparison(Estimate):
-    """`mean`, `low` and `high` are the first agent's return a deal, and its 95% interval."""
+class Comparison(Score):
+    """The first agent's score, and what it was measured on."""
 
     game: str
     rules: dict[str, Any]
@@ -26,16 +30,17 @@ class Comparison(Estimate):
     seed: int
     deal_set: str
     match: bool
-    win_rate: float
-    """The share of games in which the first agent's return is above zero."""
-    loss_rate: float
-    reverse: Estimate | None
-    """Where an agent is outnumbered at the table: the opponent's return when it is the lone one."""
+    reverse: Score | None
+    """Where an agent is outnumbered at the table: the opponent's score when it is the lone one."""
     edge: Estimate | None
     """Half the difference of the two, which changes sign when the agents are exchanged."""
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
+
+    def __str__(self) -> str:
+        setting = f"{self.game} ({rules_in_short(self.game, self.rules)})"
+        return with_note(f"{Estimate.__str__(self)} in {setting}", self.undecided)
 
 
 def compare(
@@ -65,14 +70,14 @@ def compare(
     reversed_too = both_ways and is_outnumbered(played)
     deal_set = DealSet(game, resolved, deals, seed, stream, match)
     with counter(deals * len(played.lineups) * (1 + reversed_too), progress) as advance:
-        returns = duplicate_returns(deal_set, first, second, advance)
-        # The playings of one deal share their cards, so the independent samples are the deals.
-        by_deal, reverse, edge = returns.mean(axis=1), None, None
+        ours, reverse, edge = _outcomes(deal_set, first, second, advance), None, None
         if reversed_too:
-            theirs = duplicate_returns(deal_set, second, first, advance).mean(axis=1)
-            reverse, edge = Estimate.of(theirs), Estimate.of((by_deal - theirs) / 2)
+            theirs = _outcomes(deal_set, second, first, advance)
+            reverse = Score.of(deal_set, theirs, agent == opponent)
+            both = np.hstack([ours.returns, -theirs.returns])
+            edge = mean_return(deal_set, both, agent == opponent)
     return Comparison(
-        **asdict(Estimate.of(by_deal)),
+        **asdict(Score.of(deal_set, ours, agent == opponent)),
         game=game,
         rules=resolved,
         agent=first.name,
@@ -81,11 +86,16 @@ def compare(
         seed=seed,
         deal_set=str(deal_set),
         match=match,
-        win_rate=float((returns > 0).mean()),
-        loss_rate=float((returns < 0).mean()),
         reverse=reverse,
         edge=edge,
     )
+
+
+def _outcomes(
+    deals: DealSet, agent: Agent, opponent: Agent, advance: Callable[[int], None]
+) -> Outcomes:
+    blocks = duplicate_playings(deals, agent, opponent, advance)
+    return Outcomes.joined([Outcomes.of(deals, block) for block in blocks])
 
 
 def is_outnumbered(game: Game) -> bool:

@@ -1,41 +1,84 @@
 """A mean with its 95% interval."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import stdtrit
 
+TAIL = 0.025
+Range = tuple[float, float]
+
 
 @dataclass(frozen=True)
 class Estimate:
+    """`low` and `high` are NaN where a single deal is all there is to go on."""
+
     mean: float
     low: float
     high: float
 
     @staticmethod
-    def of(samples: np.ndarray) -> "Estimate":
-        """Student's t interval for the mean of independent samples."""
-        mean = float(samples.mean())
-        error = samples.std(ddof=1) / np.sqrt(len(samples))
-        margin = float(stdtrit(len(samples) - 1, 0.975) * error)
-        return Estimate(mean, mean - margin, mean + margin)
+    def of_returns(
+        returns: np.ndarray, limits: Range, chosen: np.ndarray | None = None
+    ) -> "Estimate":
+        """For the mean of all games, or the chosen ones, of [deals, playings].
+
+        A game's `limits` can be absurdly far off, so an unseen deal is taken to be as large, in
+        either direction, as the largest seen; and no smaller than an average game, or than 1.
+        """
+        chosen = np.ones(returns.shape, np.bool_) if chosen is None else chosen
+        totals, counts = (returns * chosen).sum(axis=1), chosen.sum(axis=1)
+        largest = np.abs(totals / np.maximum(counts, 1)).max()
+        reach = float(max(largest, np.abs(returns).mean(), 1))
+        return _estimate(totals, counts, (-reach, reach), limits)
 
     @staticmethod
-    def of_ratio(totals: np.ndarray, counts: np.ndarray) -> "Estimate":
-        """For the mean of samples that come in independent groups, from each group's total."""
-        mean = float(totals.sum() / counts.sum())
-        if np.count_nonzero(counts) < 2:
-            return Estimate(mean, np.nan, np.nan)
-        totals, counts = totals[counts > 0], counts[counts > 0]
-        return Estimate.of(mean + (totals - mean * counts) / counts.mean())
-
-    @staticmethod
-    def among(returns: np.ndarray, chosen: np.ndarray) -> "Estimate":
-        """For the mean of the chosen games, of [deals, lineups]."""
-        return Estimate.of_ratio((returns * chosen).sum(axis=1), chosen.sum(axis=1))
+    def of_share(hits: np.ndarray, chances: np.ndarray) -> "Estimate":
+        """For a share, from each deal's numbers of hits and of chances."""
+        return _estimate(hits, chances, (0, 1), (0, 1))
 
     def __neg__(self) -> "Estimate":
         return Estimate(0 - self.mean, 0 - self.high, 0 - self.low)
 
     def __str__(self) -> str:
-        return f"{self.mean:+.3f} [{self.low:+.3f}, {self.high:+.3f}]"
+        return with_interval(self.mean, self.low, self.high, "+.3f")
+
+
+def with_interval(value: float, low: float, high: float, style: str) -> str:
+    """`+0.2 [+0.1, +0.3]`, or words for the ends that do not exist."""
+    if math.isfinite(low) and math.isfinite(high):
+        interval = f"{low:{style}}, {high:{style}}"
+    elif math.isfinite(low):
+        interval = f"at least {low:{style}}"
+    elif math.isfinite(high):
+        interval = f"at most {high:{style}}"
+    else:
+        interval = "no interval"
+    return f"{value:{style}} [{interval}]"
+
+
+def _estimate(totals: np.ndarray, counts: np.ndarray, extremes: Range, limits: Range) -> Estimate:
+    """The games of one deal share their cards, so the independent samples are the deals."""
+    totals, counts = totals[counts > 0], counts[counts > 0]
+    mean = float(totals.sum() / counts.sum())
+    if len(counts) < 2:
+        return Estimate(mean, math.nan, math.nan)
+    deviations = (totals - mean * counts) / counts.mean()
+    low = mean - _margin_above(-deviations, mean - extremes[0])
+    high = mean + _margin_above(deviations, extremes[1] - mean)
+    return Estimate(mean, float(max(low, limits[0])), float(min(high, limits[1])))
+
+
+def _margin_above(deviations: np.ndarray, extreme: float) -> float:
+    """Student's t margin, widened for the two ways in which few, lopsided samples mislead it."""
+    count, squares = len(deviations), float((deviations**2).sum())
+    scale = stdtrit(count - 1, 1 - TAIL) ** 2 / count
+    # Where the long tail is above, a higher mean comes with a higher variance, as in Wilson's
+    # interval for a share. So margin² = scale × (variance + slope × margin).
+    slope = max((deviations**3).sum() / squares, 0) if squares else 0
+    lean = scale * slope / 2
+    skewed = lean + math.sqrt(lean**2 + scale * squares / (count - 1))
+    # This share of all deals could be extreme without one of them turning up.
+    unseen = 1 - TAIL ** (1 / count)
+    return max(skewed, unseen * extreme)

@@ -12,7 +12,7 @@ import numpy as np
 from .. import agents
 from ..agents import Agent, AgentSpec
 from ..envs import Game, InputError, Rules
-from ..envs.files import write_whole
+from ..envs.files import check_writable, write_whole
 from ..envs.tree import small_game_root
 
 CHECK_EVERY = 60
@@ -25,6 +25,8 @@ class Exact:
     """The first player's expected return when the strategy plays both seats."""
     exploitability: float
     """What a best response wins against it, averaged over the seats: half the NashConv."""
+    game: str
+    rules: dict[str, Any]
 
 
 class Tree:
@@ -56,7 +58,8 @@ class Tree:
     def measure(self, policy: Any) -> Exact:
         root = self.cached.new_initial_state()
         value = self.pyspiel.expected_returns(root, policy, -1, True)[0]
-        return Exact(value, self.pyspiel.exploitability(self.cached, policy))
+        exploitability = self.pyspiel.exploitability(self.cached, policy)
+        return Exact(value, exploitability, self.game.name, dict(self.rules))
 
     def positions(self) -> tuple[np.ndarray, np.ndarray]:
         """The observation and the mask of each information set."""
@@ -112,8 +115,11 @@ def solve(
 
     With `out`, the strategy is saved there as a weights file.
     """
-    if out is not None and (Path(out).exists() or not Path(out).parent.is_dir()):
-        raise InputError(f"cannot save to {out}: it must be a new file in a folder that exists")
+    if out is not None:
+        out = Path(out).expanduser()
+        if out.exists() or not out.parent.is_dir():
+            raise InputError(f"cannot save to {out}: it must be a new file in a folder that exists")
+        check_writable(out)
     if not target > 0:
         raise InputError(f"the target exploitability must be above 0, not {target}")
     tree = tree_of(game, rules)
@@ -133,5 +139,6 @@ def solve(
 
 def exploit(game: str, agent: AgentSpec, rules: Rules = None) -> Exact:
     """How much an exact best response wins against the agent's strategy."""
+    player = agents.load(agent, game, rules)  # first, since walking the tree is slow
     tree = tree_of(game, rules)
-    return tree.measure(tree.policy_of(agents.load(agent, game, rules)))
+    return tree.measure(tree.policy_of(player))

@@ -16,7 +16,10 @@ from matplotlib.lines import Line2D
 
 from ..envs import InputError
 from ..envs.errors import unknown
+from ..envs.files import parse_toml, read_text
 from ..envs.pictures.shapes import REGULAR
+from .estimates import with_interval
+from .scores import rules_in_short, undecided, with_note
 from .standings import Tournament
 
 Arguments = ParamSpec("Arguments")
@@ -33,6 +36,7 @@ STYLE: Any = {
     ),
     "legend.frameon": False,
 }
+LARGEST_CONFIG = 2**20
 ACROSS = {"decisions": (1e6, "decisions (millions)"), "minutes": (60, "minutes of training")}
 
 
@@ -101,8 +105,22 @@ def learning_curves(
     named = runs if isinstance(runs, Mapping) else {Path(runs).name: runs}
     lines = [add_curve(axes, run, figure, across) for run in named.values()]
     axes.set_xlim(left=0)
-    axes.legend(lines, list(named))
+    axes.legend(lines, [with_note(name, _run_note(run, figure)) for name, run in named.items()])
     return axes
+
+
+def _run_note(run: str | Path, figure: str) -> str:
+    """A run's rules, and how many deals were void in its last evaluation."""
+    notes, config = [], Path(run).expanduser() / "config.toml"
+    if config.is_file():
+        settings = parse_toml(read_text(config, LARGEST_CONFIG))
+        rules = settings.get("rules")
+        mix = rules if isinstance(rules, list) else [rules]
+        notes += dict.fromkeys(rules_in_short(settings.get("game", ""), each) for each in mix)
+    void = read_metrics(run).get(f"{figure}/void_rate", pd.Series()).dropna()
+    if len(void) and void.iloc[-1]:
+        notes.append(f"{undecided(void.iloc[-1])} at the end")
+    return "; ".join(notes)
 
 
 @styled
@@ -115,8 +133,10 @@ def payoffs(result: Tournament) -> Axes:
     most = np.nanmax(np.abs(means)) or 1
     image = axes.imshow(means, cmap="RdBu", vmin=-most, vmax=most, aspect="auto")
     axes.figure.colorbar(image, label="the agent's return [95% interval]")
-    for agent, opponent, mean, low, high, *_ in result.payoffs.to_numpy():
-        text = f"{mean:+.2f}\n[{low:+.2f}, {high:+.2f}]"
+    for cell in result.payoffs.to_dict("records"):
+        agent, opponent, mean = cell["agent"], cell["opponent"], cell["mean"]
+        figures = with_interval(mean, cell["low"], cell["high"], "+.2f").replace(" [", "\n[")
+        text = f"{figures}\n{undecided(cell['void_rate'], cell['truncated_rate'])}".strip()
         ink = "white" if abs(mean) > 0.6 * most else "black"
         x, y = names.index(opponent), names.index(agent)
         axes.text(x, y, text, color=ink, ha="center", va="center", fontsize=9)
@@ -128,9 +148,11 @@ def payoffs(result: Tournament) -> Axes:
 @styled
 def ratings(result: Tournament) -> Axes:
     frame = result.ratings.rename(columns={"rating": "mean"})
-    axes = new_axes(
-        result.heading, "rating (Elo scale), with 95% interval", "agent", 7, 1.4 + 0.45 * len(frame)
+    title, across = (
+        with_note(result.heading, result.undecided),
+        "rating (Elo scale), with 95% interval",
     )
+    axes = new_axes(title, across, "agent", 7.5, 1.4 + 0.45 * len(frame))
     _dots(axes, frame, np.arange(len(frame)))
     _name_rows(axes, list(frame["agent"]))
     return axes
@@ -140,6 +162,7 @@ def ratings(result: Tournament) -> Axes:
 def skills(frame: pd.DataFrame, title: str = "What each skill is worth") -> Axes:
     """Of `arena.skills`."""
     names, measures = list(frame["skill"].unique()), list(frame["measure"].unique())
+    title = with_note(title, _frame_note(frame))
     axes = new_axes(title, "return a deal, with 95% interval", "skill", 7.5, 1.6 + 0.7 * len(names))
     for place, measure in enumerate(measures):
         part = frame.loc[frame["measure"] == measure]
@@ -153,14 +176,12 @@ def skills(frame: pd.DataFrame, title: str = "What each skill is worth") -> Axes
 @styled
 def shares(frame: pd.DataFrame, title: str, across: str, up: str) -> Axes:
     """Columns `agent`, `x`, `mean`, `low` and `high`. Numbers give lines, and names give bars."""
-    axes, agents = new_axes(f"{title}, with 95% intervals", across, up), frame["agent"].unique()
+    title = f"{with_note(title, _frame_note(frame))}, with 95% intervals"
+    axes, agents = new_axes(title, across, up), frame["agent"].unique()
     labels, drawn = list(frame["x"].unique()), []
     for place, agent in enumerate(agents):
         part = frame.loc[frame["agent"] == agent]
-        spread = [
-            part["mean"] - part["low"].clip(lower=0),
-            part["high"].clip(upper=1) - part["mean"],
-        ]
+        spread = [part["mean"] - part["low"], part["high"] - part["mean"]]
         if pd.api.types.is_numeric_dtype(frame["x"]):
             drawn.append(axes.errorbar(part["x"], part["mean"], spread, fmt="o-", ms=4, capsize=2))
         else:
@@ -176,6 +197,7 @@ def shares(frame: pd.DataFrame, title: str, across: str, up: str) -> Axes:
 @styled
 def share_map(frame: pd.DataFrame, title: str, unit: str) -> Axes:
     """A table of shares, whose axes have names."""
+    title = with_note(title, frame.attrs.get("rules", ""))
     axes = new_axes(title, str(frame.columns.name), str(frame.index.name), 7.5, 4.4)
     image = axes.imshow(100 * frame.to_numpy(), cmap="Blues", vmin=0, aspect="auto")
     axes.figure.colorbar(image, label=f"{unit} (%)")
@@ -184,9 +206,24 @@ def share_map(frame: pd.DataFrame, title: str, unit: str) -> Axes:
     return axes
 
 
+def _frame_note(frame: pd.DataFrame) -> str:
+    """The rules and the void deals, from a table that has columns for them."""
+    notes = list(frame["rules"].unique()) if "rules" in frame else []
+    if "void_rate" in frame and (most := frame["void_rate"].to_numpy().max()):
+        notes.append(f"up to {undecided(most)}")
+    return "; ".join(notes)
+
+
 def _dots(axes: Axes, frame: pd.DataFrame, rows: np.ndarray, label: str | None = None) -> None:
-    (dots,) = axes.plot(frame["mean"], rows, "o", markersize=4, label=label)
-    axes.hlines(rows, frame["low"], frame["high"], color=dots.get_color())
+    """An interval without an end runs past all the figures, to an arrowhead."""
+    figures = frame[["mean", "low", "high"]].to_numpy()
+    finite = figures[np.isfinite(figures)]
+    beyond = 0.15 * np.ptp(finite) or 1
+    means, low, high = figures.clip(finite.min() - beyond, finite.max() + beyond).T
+    (dots,) = axes.plot(means, rows, "o", markersize=4, label=label)
+    axes.hlines(rows, low, high, color=dots.get_color())
+    for ends, open_ended, arrow in zip((low, high), np.isinf(figures.T[1:]), "<>", strict=True):
+        axes.plot(ends[open_ended], rows[open_ended], arrow, markersize=5, color=dots.get_color())
 
 
 def _name_rows(axes: Axes, names: Sequence[str]) -> None:

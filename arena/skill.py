@@ -14,6 +14,7 @@ from ..envs.inputs import Inputs
 from .comparison import check_default_rules, compare
 from .estimates import Estimate
 from .progress import Progress, counter
+from .scores import rules_in_short
 
 MEASURES = ("over random", "over heuristic", "lent to heuristic")
 
@@ -78,6 +79,7 @@ def skills(
                 game, hybrid, host, deals, seed, rules or {}, stream=stream, both_ways=False
             )
             worth = -gain if host is own else Estimate(gain.mean, gain.low, gain.high)
-            rows.append({"skill": skill, "measure": measure, **asdict(worth)})
+            setting = {"void_rate": gain.void_rate, "rules": rules_in_short(game, gain.rules)}
+            rows.append({"skill": skill, "measure": measure, **asdict(worth), **setting})
             advance(1)
     return pd.DataFrame(rows)

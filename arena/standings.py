@@ -12,11 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..envs import InputError, get_game
+from ..envs import InputError
 from ..envs.errors import unknown, whole_number
+from ..envs.files import check_writable, write_whole
 from .duplicate import DealSet
-from .estimates import Estimate
+from .estimates import Estimate, with_interval
 from .ratings import rate
+from .scores import Score, return_limits, rules_in_short, undecided
 
 ANCHOR = "heuristic"
 TABLES = ("ratings", "payoffs", "breakdown")
@@ -26,6 +28,7 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 class Pairing(NamedTuple):
     """One agent's games against another. The arrays are [deals, lineups]."""
 
+    score: Score
     returns: np.ndarray
     roles: Mapping[str, np.ndarray]
     actions: Sequence[Sequence[np.ndarray]]
@@ -39,16 +42,14 @@ class Tournament:
         self, deals: DealSet, names: Sequence[str], pairings: Mapping[tuple[str, str], Pairing]
     ) -> None:
         self.deals, self.names, self._pairings = deals, list(names), pairings
+        self.game, self.rules = deals.game, dict(deals.rules)
 
     @cached_property
     def payoffs(self) -> pd.DataFrame:
-        rows = []
-        for agent, opponent in permutations(self.names, 2):
-            returns = self._pairings[agent, opponent].returns
-            mean = asdict(Estimate.of(returns.mean(axis=1)))
-            rates = {"win_rate": (returns > 0).mean(), "loss_rate": (returns < 0).mean()}
-            rows.append({"agent": agent, "opponent": opponent} | mean | rates)
-        return pd.DataFrame(rows)
+        return pd.DataFrame(
+            {"agent": agent, "opponent": opponent} | asdict(self._pairings[agent, opponent].score)
+            for agent, opponent in permutations(self.names, 2)
+        )
 
     @cached_property
     def matrix(self) -> pd.DataFrame:
@@ -68,17 +69,19 @@ class Tournament:
         frame = pd.DataFrame(
             {"agent": self.names, **dict(zip(("rating", "low", "high"), figures.T, strict=True))}
         )
+        rates = self.payoffs.groupby("agent")[["void_rate", "truncated_rate"]].mean()
+        frame = frame.join(rates, on="agent")
         frame = frame.sort_values("rating", ascending=False, kind="stable", ignore_index=True)
         return frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="place"))
 
     @cached_property
     def breakdown(self) -> pd.DataFrame:
-        rows = []
+        rows, limits = [], return_limits(self.deals)
         for agent, opponent in permutations(self.names, 2):
-            returns, roles, _ = self._pairings[agent, opponent]
+            _, returns, roles, _ = self._pairings[agent, opponent]
             for by, labels in roles.items():
                 for label in np.unique(labels).tolist():
-                    figures = asdict(Estimate.among(returns, labels == label)).values()
+                    figures = asdict(Estimate.of_returns(returns, limits, labels == label)).values()
                     rows.append((agent, opponent, by, label, (labels == label).mean(), *figures))
         columns = ["agent", "opponent", "by", "label", "share", "mean", "low", "high"]
         return pd.DataFrame(rows, columns=columns)
@@ -110,30 +113,31 @@ class Tournament:
         """Write each table as CSV, and all as `tournament.json`, into a new or empty folder."""
         folder = empty_folder(folder)
         folder.mkdir(parents=True, exist_ok=True)
-        for name in TABLES:
-            # The byte-order mark is what makes Excel read Chinese names.
-            table = getattr(self, name).map(_as_text)
-            table.to_csv(folder / f"{name}.csv", index=False, encoding="utf-8-sig")
         text = json.dumps(self.to_json(), indent=1, ensure_ascii=False)
-        (folder / "tournament.json").write_text(text + "\n", encoding="utf-8")
+        write_whole(folder / "tournament.json", text + "\n")
+        setting = {"game": self.game, "rules": rules_in_short(self.game, self.rules)}
+        for name in TABLES:
+            table = getattr(self, name).assign(**setting).map(_as_cell)
+            # The byte-order mark is what makes Excel read Chinese names.
+            write_whole(folder / f"{name}.csv", table.to_csv(index=False).encode("utf-8-sig"))
 
     @property
     def heading(self) -> str:
-        deals = self.deals
-        rules = get_game(deals.game).rulebook.describe(deals.rules)
+        deals, rules = self.deals, rules_in_short(self.game, self.rules)
         unit = "matches" if deals.match else "deals"
-        return f"{deals.game} ({rules}), {deals.count:,} duplicate {unit} of {deals}"
+        return f"{self.game} ({rules}), {deals.count:,} duplicate {unit} of {deals}"
+
+    @property
+    def undecided(self) -> str:
+        """The shares of all games that were void or truncated, if any were."""
+        return undecided(*self.payoffs[["void_rate", "truncated_rate"]].to_numpy().mean(axis=0))
 
     def _summary(self) -> pd.DataFrame:
         """The ladder, with each agent's return against every other."""
         rungs = self.ratings
-        rated = [
-            f"{row.rating:+.0f} [{row.low:+.0f}, {row.high:+.0f}]" for _, row in rungs.iterrows()
-        ]
-        shown = {
-            (agent, opponent): str(Estimate(mean, low, high))
-            for agent, opponent, mean, low, high, *_ in self.payoffs.to_numpy()
-        }
+        figures = rungs[["rating", "low", "high"]].to_numpy()
+        rated = [with_interval(rating, low, high, "+.0f") for rating, low, high in figures]
+        shown = {pair: str(pairing.score) for pair, pairing in self._pairings.items()}
         against = {
             f"against {opponent}": [shown.get((agent, opponent), "") for agent in rungs["agent"]]
             for opponent in rungs["agent"]
@@ -152,13 +156,12 @@ def empty_folder(path: str | Path) -> Path:
     folder = Path(path).expanduser()
     if folder.is_file() or any(folder.glob("*")):
         raise InputError(f"{folder} is in use; results go into a new or empty folder")
+    check_writable(folder)
     return folder
 
 
-def _as_text(cell: Any) -> Any:
-    """A spreadsheet would run a name that starts like a formula."""
-    return (
-        f"'{cell}"
-        if isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS)
-        else cell
-    )
+def _as_cell(cell: Any) -> Any:
+    """A spreadsheet would run a name that starts like a formula, and it has no infinity."""
+    if isinstance(cell, str):
+        return f"'{cell}" if cell.lstrip(" ").startswith(FORMULA_STARTS) else cell
+    return np.nan if np.isinf(cell) else cell

@@ -1,7 +1,7 @@
 """Every pairing of several agents, on the same deals."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import combinations, permutations
+from itertools import chain, combinations, permutations
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,8 +11,9 @@ from ..agents import Agent, AgentSpec
 from ..envs import Game, InputError, Rules, get_game
 from ..envs.errors import whole_number
 from .comparison import check_default_rules, is_outnumbered
-from .duplicate import NO_ACTION, DealSet, duplicate_playings, own_values
+from .duplicate import NO_ACTION, DealSet, Playing, duplicate_playings, own_values
 from .progress import Progress, counter
+from .scores import Outcomes, Score
 from .standings import Pairing, Tournament
 
 Entrants: TypeAlias = Sequence[AgentSpec] | Mapping[str, AgentSpec]
@@ -38,14 +39,18 @@ def tournament(
     deal_set = DealSet(game, played.rulebook.resolve(rules), deals, seed, stream, match)
     players = _named(agents, played, rules, seed)
     check_default_rules(played, rules, *players.values())
+    specs = dict(
+        zip(players, agents.values() if isinstance(agents, Mapping) else agents, strict=True)
+    )
     pairs = list((permutations if is_outnumbered(played) else combinations)(players, 2))
     pairings = {}
     with counter(len(pairs) * deals * len(played.lineups), progress) as advance:
         for agent, opponent in pairs:
-            pairing = _play(deal_set, players[agent], players[opponent], advance)
-            pairings[agent, opponent] = pairing[0]
+            twins = specs[agent] == specs[opponent]
+            ours, theirs = _play(deal_set, players[agent], players[opponent], twins, advance)
+            pairings[agent, opponent] = ours
             if not is_outnumbered(played):
-                pairings[opponent, agent] = pairing[1]
+                pairings[opponent, agent] = theirs
     return Tournament(deal_set, list(players), pairings)
 
 
@@ -76,26 +81,36 @@ def _named(entrants: Entrants, game: Game, rules: Rules, seed: int) -> dict[str,
 
 
 def _play(
-    deals: DealSet, agent: Agent, opponent: Agent, advance: Callable[[int], None]
+    deals: DealSet, agent: Agent, opponent: Agent, twins: bool, advance: Callable[[int], None]
 ) -> tuple[Pairing, Pairing]:
     """The agent's side of the games, and the opponent's if that is the other lineup's."""
-    game, sides, actions = agent.game, ([], []), []
+    sides = [], []
     for block in duplicate_playings(deals, agent, opponent, advance):
-        columns = [
-            {"": each.returns}
-            | dict(game.roles(each.finals) if game.roles and not deals.match else {})
-            for each in block
-        ]
-        for side, playings in zip(sides, (columns, columns[::-1]), strict=True):
-            side.append(
-                {key: own_values(agent, [each[key] for each in playings]) for key in columns[0]}
-            )
-        taken = ([row[row != NO_ACTION] for row in each.actions] for each in block)
-        actions += zip(*taken, strict=True)
-    ours, theirs = (
-        {key: np.concatenate([part[key] for part in side]) for key in side[0]} for side in sides
-    )
-    return (
-        Pairing(ours.pop(""), ours, actions),
-        Pairing(theirs.pop(""), theirs, [lineups[::-1] for lineups in actions]),
+        actions = list(
+            zip(*([row[row != NO_ACTION] for row in each.actions] for each in block), strict=True)
+        )
+        for side, order in zip(sides, (slice(None), slice(None, None, -1)), strict=True):
+            playings = block[order]
+            roles = {} if deals.match else _roles(agent, playings)
+            side.append((Outcomes.of(deals, playings), roles, [each[order] for each in actions]))
+    return _pairing(deals, sides[0], twins), _pairing(deals, sides[1], twins)
+
+
+def _roles(agent: Agent, playings: Sequence[Playing]) -> dict[str, np.ndarray]:
+    """[deals, lineups] The agent's labels, for each way of breaking results down."""
+    if agent.game.roles is None:
+        return {}
+    labels = [agent.game.roles(each.finals) for each in playings]
+    return {by: own_values(agent, [each[by] for each in labels]) for by in labels[0]}
+
+
+def _pairing(deals: DealSet, blocks: Sequence[tuple], twins: bool) -> Pairing:
+    """From the outcomes, roles and actions of each block of deals."""
+    parts, roles, actions = zip(*blocks, strict=True)
+    outcomes = Outcomes.joined(parts)
+    return Pairing(
+        Score.of(deals, outcomes, twins),
+        outcomes.returns,
+        {by: np.concatenate([each[by] for each in roles]) for by in roles[0]},
+        list(chain.from_iterable(actions)),
     )

@@ -3,12 +3,14 @@
 What is read stays within limits that keep a refusal quick.
 """
 
+import contextlib
 import errno
 import json
 import os
 import re
 import secrets
 import shutil
+import tempfile
 import tomllib
 import unicodedata
 from collections import Counter
@@ -52,6 +54,23 @@ def write_whole(path: str | Path, content: bytes | str) -> None:
             _replace(Path(os.path.realpath(path)), data)
     except OSError as error:  # name the file that was asked for, not the partial one
         raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+def check_writable(path: str | Path) -> None:
+    """Refuse now a file or folder that could not be written after the work. Nothing is left."""
+    place = Path(path).expanduser().absolute()
+    with contextlib.ExitStack() as tidying:
+        try:
+            for folder in [*reversed(place.parents), place]:
+                if not folder.is_dir():
+                    folder.mkdir()
+                    tidying.callback(folder.rmdir)
+            with tempfile.TemporaryFile(dir=place, buffering=0) as probe:
+                probe.write(b"\0")
+        except FileExistsError as error:
+            raise InputError(f"cannot save to {path}: {error.filename} is not a folder") from error
+        except OSError as error:
+            raise InputError(f"cannot save to {path}: {error.strerror}") from error
 
 
 def _replace(path: Path, data: bytes) -> None:

@@ -98,6 +98,8 @@ class Game:
     """The phases that make up each named skill. Without this, each phase is one."""
     roles: Callable[[np.ndarray], Mapping[str, np.ndarray]] | None = None
     """[deals, seats] Labels from rows of finished deals, for each way of breaking results down."""
+    void: Callable[[np.ndarray], np.ndarray] | None = None
+    """[deals] Which of these rows of finished deals were thrown in unplayed."""
     scene: Callable[[Row, int | None], Scene] | None = None
     """What to draw of the table as a seat sees it, or with all cards up."""
 

@@ -14,6 +14,7 @@ from ...envs.banzipao.state import CALL, SOLO
 from ...envs.cards import SUITS
 from .. import plots
 from ..duplicate import turns
+from ..scores import rules_in_short
 from .watching import Finding, decisions, for_each, shares_by
 
 WORLDS = 128
@@ -69,6 +70,6 @@ def partner_guesses(agent: AgentSpec = "best", deals: int = 1500, rules: Rules =
         shares_by(deal, CARDS_A_POINT * point, each).assign(agent=name)
         for name, each in guessers.items()
     ]
-    table = pd.concat(parts, ignore_index=True)
+    table = pd.concat(parts, ignore_index=True).assign(rules=rules_in_short("banzipao", rules))
     across, up = "cards played, with the called card not among them", "chance given to the partner"
     return Finding(table, plots.shares(table, "Guessing the hidden partner", across, up))

@@ -9,6 +9,7 @@ from ...envs.gelin.lines import CARDS, LINE_NAMES, NUMBERS, TEN
 from ...envs.gelin.naming import CARD_NAMES
 from ...envs.gelin.state import STAB, SUPPORT
 from .. import plots
+from ..scores import rules_in_short
 from .watching import Finding, decisions
 
 THEIRS = 1
@@ -20,6 +21,7 @@ def stab_map(agent: AgentSpec = "best", deals: int = 4000, rules: Rules = None) 
     table = pd.crosstab(stabs["line"], stabs["card"], normalize="all")
     table = table.rename(index=LINE_NAMES.__getitem__, columns=CARD_NAMES.__getitem__)
     table = table.rename_axis(index="the opponent's line", columns="the assassin (red, then black)")
+    table.attrs["rules"] = rules_in_short("gelin", rules)
     title = f"Where {name} stabs: {len(stabs):,} stabs"
     return Finding(table, plots.share_map(table, title, "share of all stabs"))
 
@@ -31,6 +33,7 @@ def stab_aim(agent: AgentSpec = "best", deals: int = 4000, rules: Rules = None) 
     table = table.rename_axis(
         index="hidden number that makes the line a Green Rus", columns="the assassin's number"
     )
+    table.attrs["rules"] = rules_in_short("gelin", rules)
     title = f"What {name} aims at: {len(stabs):,} stabs"
     return Finding(table, plots.share_map(table, title, "share of the row's stabs"))
 

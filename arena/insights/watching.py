@@ -13,6 +13,7 @@ from ...agents import Agent, AgentSpec
 from ...envs import Batch, Rules
 from ..duplicate import turns
 from ..estimates import Estimate
+from ..scores import rules_in_short
 
 FEWEST_DEALS = 20
 """A share from fewer is left out."""
@@ -57,7 +58,7 @@ def shares_by(deal: np.ndarray, x: np.ndarray, value: np.ndarray) -> pd.DataFram
     for label, part in samples.groupby("x"):
         by_deal = part.groupby("deal")["value"]
         if by_deal.ngroups >= FEWEST_DEALS:
-            share = Estimate.of_ratio(np.asarray(by_deal.sum()), np.asarray(by_deal.size()))
+            share = Estimate.of_share(np.asarray(by_deal.sum()), np.asarray(by_deal.size()))
             rows.append({"x": label, **asdict(share), "deals": by_deal.ngroups})
     return pd.DataFrame(rows, columns=["x", "mean", "low", "high", "deals"])
 
@@ -66,4 +67,5 @@ def for_each(
     specs: Sequence[AgentSpec], game: str, rules: Rules, measure: Callable[[Agent], pd.DataFrame]
 ) -> pd.DataFrame:
     players = [agents.load(spec, game, rules or {}, seed=0) for spec in specs]
-    return pd.concat([measure(each).assign(agent=each.name) for each in players], ignore_index=True)
+    parts = [measure(each).assign(agent=each.name) for each in players]
+    return pd.concat(parts, ignore_index=True).assign(rules=rules_in_short(game, rules))

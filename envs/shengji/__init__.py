@@ -48,5 +48,6 @@ GAME = Game(
     scene=scene.scene,
     statistics=statistics.statistics,
     roles=statistics.roles,
+    void=statistics.void,
     skills={"bidding": ["bid"], "burying": ["bury"]},
 )

@@ -23,6 +23,10 @@ def statistics(rows: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
+def void(rows: np.ndarray) -> np.ndarray:
+    return rows["bid"] == NO_BID
+
+
 def roles(rows: np.ndarray) -> dict[str, np.ndarray]:
     defends = (np.arange(SEATS) - rows["banker"][:, None]) % 2 == 0
     passed = rows["bid"][:, None] == NO_BID
