@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from numbers import Integral
 from typing import Any
 
-from .messages import LANGUAGES
+from .messages import COMMA, LANGUAGES, join, message
 
 _BRIEF = reprlib.Repr()
 _BRIEF.maxstring = _BRIEF.maxother = 120
@@ -54,8 +54,13 @@ def shown(value: object) -> str:
 def unknown(kind: str, name: object, known: Collection[str]) -> str:
     """A message for a name that is not known, suggesting the nearest that is."""
     nearest = difflib.get_close_matches(shown(name).strip("'").lower(), known, n=1, cutoff=0.5)
-    hint = f"did you mean {nearest[0]!r}? " if nearest else ""
-    return f"unknown {kind} {shown(name)}: {hint}(choose from {', '.join(known)})"
+    return message(
+        "unknown {kind} {name}: {hint}(choose from {known})",
+        kind=kind,
+        name=shown(name),
+        hint=message("did you mean '{name}'? ", name=nearest[0]) if nearest else "",
+        known=join(COMMA, known),
+    )
 
 
 def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:

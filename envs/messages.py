@@ -4,8 +4,9 @@ The templates are English, and `locale/LANGUAGE/*.po` are their gettext catalogu
 """
 
 import functools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from string import Formatter
 from typing import Any, Self
 
 import numpy as np
@@ -26,7 +27,7 @@ class Message(str):
 
     template: str
     arguments: Mapping[str, Any]
-    """Numbers, notation, and further messages."""
+    """Numbers, notation, `Cards`, and further messages."""
     key: Key | None
     """None if the template has no words of its own."""
 
@@ -41,6 +42,22 @@ class Message(str):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Message, (self.template, self.arguments, self.key)
+
+
+class Cards(str):
+    """Cards in notation, or ranks alone, as an argument that a page can draw."""
+
+    names: tuple[str, ...]
+    _separator: str
+
+    def __new__(cls, names: Iterable[str], separator: str = " ") -> Self:
+        names = tuple(names)
+        self = super().__new__(cls, separator.join(names))
+        self.names, self._separator = names, separator
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Cards, (self.names, self._separator)
 
 
 def message(template: str, /, **arguments: Any) -> Message:
@@ -70,23 +87,42 @@ def join(separator: str, parts: Iterable[str]) -> Message:
 
 
 COMMA, SEMICOLON = message(", "), message("; ")
+NEW_LINE = "\n  "
+"""Between a narrated move and what is listed under it."""
 
 
 def translate(text: str, language: str) -> str:
     """Plain text is notation, a name, or a user's own, and reads the same in every language."""
-    if language == "en" or not isinstance(text, Message):
-        return str(text)
-    template = text.template if text.key is None else _catalogue(language)[text.key]
-    return template.format_map(
-        {
-            name: translate(value, language) if isinstance(value, Message) else value
-            for name, value in text.arguments.items()
-        }
-    )
+    return str(text) if language == "en" else "".join(pieces(text, language))
+
+
+def pieces(text: str, language: str = "en") -> Iterator[str]:
+    """The translation bit by bit, with `Cards` and other plain arguments as they were given."""
+    if not isinstance(text, Message):
+        yield text
+        return
+    is_own = language == "en" or text.key is None
+    template = text.template if is_own else _catalogue(language)[text.key]
+    for words, name, spec, _ in Formatter().parse(template):
+        if words:
+            yield words
+        if name is None:
+            continue
+        value = text.arguments[name]
+        if isinstance(value, str) and not spec:
+            yield from pieces(value, language)
+        else:
+            yield format(
+                translate(value, language) if isinstance(value, str) else value, spec or ""
+            )
+
+
+def cards_in(text: str) -> list[str]:
+    return [name for piece in pieces(text) if isinstance(piece, Cards) for name in piece.names]
 
 
 @functools.cache
-def _catalogue(language: str) -> dict[Key, str]:
+def _catalogue(language: str) -> dict[Key | None, str]:
     """Read from the sources, so that there is nothing to compile. Chinese has no plural forms."""
     from babel.messages.pofile import read_po  # English needs no catalogue
 

@@ -1,4 +1,7 @@
-"""What there is to see at a table. Each game fills this in, and every picture is drawn from it."""
+"""What there is to see at a table. Each game fills this in, and every picture is drawn from it.
+
+The built-in games give each text as a `Message`, whose arguments hold the facts that it states.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -36,6 +39,9 @@ class Place:
 class Pile:
     label: str
     cards: Sequence[Card]
+    owner: int | None = None
+    short_label: str = ""
+    """For where it lies beside its owner."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,8 @@ class Side:
     assassin: Card | None
     note: str
     lit: bool
+    outcome: str = ""
+    """The line of the scene's `scoring` that `note` sums up."""
 
 
 @dataclass(frozen=True)

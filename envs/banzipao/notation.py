@@ -3,33 +3,32 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ..cards import SUITS, card_name, hand_piles, read_piles, words
+from ..cards import SUITS, hand_piles, read_piles, read_verb
 from ..errors import IllegalMove, check_keys
-from ..kernels.bits import members
-from ..kernels.row import Row
-from .patterns import HAND_SIZE, PATTERNS, RANK_NAMES, RANK_SET, WIDTH, tally
-from .refusals import expected, why_no_pattern
+from ..kernels.bits import count, members
+from ..kernels.row import Row, allows
+from ..messages import Cards, join, message
+from .patterns import HAND_SIZE, RANK_NAMES, SIZE, WIDTH, of_rank
+from .refusals import expected
 from .rules import called_bit, cards_for
 from .state import CALL, CLAIM, COUNTER, PASS, PLAY, PLAY_CALLED, PLAYING, SEATS, SOLO
+from .wording import VERBS, pattern_named, read_words, say_move
 
 CARD_NAMES = [rank + suit for rank in RANK_NAMES for suit in SUITS]
 WORDS = {"pass": PASS, "claim": CLAIM, "solo": SOLO, "counter": COUNTER}
-_PATTERN_BY_TALLY = {int(RANK_SET[each] * WIDTH[each]): each for each in range(PATTERNS)}
+
+
+def named(cards: int) -> Cards:
+    """For a message."""
+    return Cards(CARD_NAMES[card] for card in members(cards))
 
 
 def write_cards(cards: int) -> str:
-    return " ".join(CARD_NAMES[card] for card in members(cards))
+    return str(named(cards))
 
 
 def _read_cards(names: Iterable[str]) -> int:
-    cards = 0
-    for name in names:
-        if name not in CARD_NAMES:
-            raise IllegalMove("Banzipao is played without jokers")
-        if cards >> CARD_NAMES.index(name) & 1:
-            raise IllegalMove(f"{name} is named twice, and the deck has one")
-        cards |= 1 << CARD_NAMES.index(name)
-    return cards
+    return sum(1 << CARD_NAMES.index(name) for name in names)
 
 
 def read_deal(s: Row, deal: Any) -> None:
@@ -44,22 +43,61 @@ def write_deal(s: Row) -> dict[str, Any]:
 
 def read_move(s: Row, text: str) -> list[int]:
     """An action leaves suits open, so a play's exact cards are also noted in the row."""
-    typed = words(text)
-    if len(typed) == 1 and typed[0].lower() in WORDS:
-        return [WORDS[typed[0].lower()]]
-    if typed[:1] == ["CALL"]:
-        if len(typed) != 2:
-            raise IllegalMove("a call names one card, as in 'call AH'")
-        return [CALL + members(_read_cards([card_name(typed[1])]))[0]]
-    if s.phase != PLAYING or not typed:
+    if s.phase != PLAYING and read_verb(text, VERBS)[0] in (None, "play"):
         raise IllegalMove(expected(s))
-    cards = _read_cards(card_name(word) for word in typed)
-    if absent := cards & ~int(s.hands[s.seat]):
-        raise IllegalMove(f"the hand does not hold {write_cards(absent)}")
-    if tally(cards) not in _PATTERN_BY_TALLY:
-        raise IllegalMove(why_no_pattern(cards))
-    s.named = cards
-    return [(PLAY_CALLED if cards & called_bit(s) else PLAY) + _PATTERN_BY_TALLY[tally(cards)]]
+    verb, names = read_words(text)
+    if verb in WORDS:
+        return [WORDS[verb]]
+    if verb == "call":
+        return [_read_call(s, names[0])]
+    if not names:
+        raise IllegalMove(expected(s))
+    exact = _read_cards(name for name in names if name in CARD_NAMES)
+    if absent := exact & ~int(s.hands[s.seat]):
+        raise IllegalMove(message("the hand does not hold {cards}", cards=named(absent)))
+    return [_read_play(s, pattern_named(names), exact)]
+
+
+def _read_call(s: Row, name: str) -> int:
+    """A rank alone will do if the hand lacks only one card of it."""
+    meant = [CALL + card for card, each in enumerate(CARD_NAMES) if each.startswith(name)]
+    legal = [action for action in meant if allows(s, action)]
+    if len(legal) > 1:
+        choices = join(message(", or "), [say_move(write_move(s, action)) for action in legal])
+        raise IllegalMove(message("say which suit: {choices}", choices=choices))
+    return (legal or meant)[0]
+
+
+def _read_play(s: Row, pattern: int, exact: int) -> int:
+    """The suits that were left out matter only if the called card may go or stay."""
+    ways = {}
+    for action in (PLAY + pattern, PLAY_CALLED + pattern):
+        if allows(s, action) and (cards := _with_suits(s, action, pattern, exact)):
+            ways[action] = cards
+    if len(ways) > 1:
+        raise IllegalMove(
+            message(
+                "the suits matter here: {with_it} plays the called card {card}, "
+                "and {without} keeps it",
+                with_it=named(ways[PLAY_CALLED + pattern]),
+                card=named(called_bit(s)),
+                without=named(ways[PLAY + pattern]),
+            )
+        )
+    action, s.named = ways.popitem() if ways else (PLAY + pattern, 0)
+    return action
+
+
+def _with_suits(s: Row, action: int, pattern: int, exact: int) -> int:
+    """The cards of a legal action that include the exact ones; 0 if it cannot include them."""
+    called = called_bit(s)
+    if action < PLAY_CALLED and exact & called:
+        return 0
+    cards = exact | (called if action >= PLAY_CALLED else 0)
+    for card in members(cards_for(s, action)):
+        if count(of_rank(cards, card // len(SUITS))) < WIDTH[pattern]:
+            cards |= 1 << card
+    return cards if count(cards) == SIZE[pattern] else 0
 
 
 def write_move(s: Row, action: int) -> str:

@@ -1,11 +1,13 @@
-"""The table as text."""
+"""The table as English text, and its moves as messages."""
 
 from ..kernels.bits import count, has
 from ..kernels.row import Row
+from ..messages import SEMICOLON, join, message
 from .encoding import possible_partners
 from .notation import CARD_NAMES, write_cards
 from .patterns import KIND, KIND_NAMES, NO_PATTERN
 from .state import MODES, NO_CARD, PHASES, SEATS, TWO_V_TWO, UNDECIDED
+from .wording import say_move
 
 
 def render(s: Row, viewer: int | None) -> str:
@@ -20,7 +22,9 @@ def render(s: Row, viewer: int | None) -> str:
         hand = s.hands[seat]
         cards = write_cards(hand) if viewer in (None, seat) else f"{count(hand)} hidden"
         marker = ">" if seat == s.seat and not s.over else " "
-        notes = ", ".join(notes_on(s, seat, viewer))
+        notes = ", ".join(
+            [*_roles(s, seat, viewer), *["passed"] * has_passed(s, seat), *_gains(s, seat)]
+        )
         lines.append(f"{marker} seat {seat}  {cards if hand else '-':<38}  {notes}".rstrip())
     if s.over:
         lines.append("  returns " + " ".join(f"{value:+}" for value in s.returns))
@@ -37,25 +41,40 @@ def narrate(before: Row, move: str, after: Row, viewer: int | None) -> str:
     if before.called != NO_CARD and has(
         before.hands[before.seat] & ~after.hands[before.seat], before.called
     ):
-        news.append("the called card")
+        news.append(message("the called card"))
     if after.seats_out > before.seats_out:
-        news.append("out")
+        news.append(message("out"))
     for seat, gain in enumerate(after.captured - before.captured):
         if gain:
-            news.append(f"seat {seat} captures {gain}")
-    return f"{move} ({'; '.join(news)})" if news else move
+            news.append(message("seat {seat} captures {count}", seat=seat, count=gain))
+    said = say_move(move)
+    return message("{move} ({news})", move=said, news=join(SEMICOLON, news)) if news else said
 
 
-def notes_on(s: Row, seat: int, viewer: int | None) -> list[str]:
+def has_passed(s: Row, seat: int) -> bool:
+    return bool(has(s.declined if s.mode == UNDECIDED else s.passed, seat))
+
+
+def tags(s: Row, seat: int, viewer: int | None) -> list[str]:
+    return [*_roles(s, seat, viewer), *_gains(s, seat)]
+
+
+def _roles(s: Row, seat: int, viewer: int | None) -> list[str]:
     is_partner = s.mode == TWO_V_TWO and seat == s.partner
-    notes = {
-        "dealer": seat == s.dealer,
-        "partner": is_partner and (viewer is None or count(possible_partners(s, viewer)) == 1),
-        "soloist": seat == s.soloist,
-        "watching": not has(s.in_play, seat),
-        "passed": has(s.declined if s.mode == UNDECIDED else s.passed, seat),
-        f"out #{s.place[seat]}": s.place[seat],
-        f"captured {s.captured[seat]}": s.captured[seat],
-        f"bonus {s.bonus[seat]:+}": s.bonus[seat],
+    roles = {
+        message("dealer"): seat == s.dealer,
+        message("partner"): is_partner
+        and (viewer is None or count(possible_partners(s, viewer)) == 1),
+        message("soloist"): seat == s.soloist,
+        message("watching"): not has(s.in_play, seat),
     }
-    return [note for note, applies in notes.items() if applies]
+    return [role for role, applies in roles.items() if applies]
+
+
+def _gains(s: Row, seat: int) -> list[str]:
+    gains = {
+        message("out #{place}", place=s.place[seat]): s.place[seat],
+        message("captured {count}", count=s.captured[seat]): s.captured[seat],
+        message("bonus {amount:+}", amount=s.bonus[seat]): s.bonus[seat],
+    }
+    return [gain for gain, amount in gains.items() if amount]

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from ..cards import words
+from ..cards import bare
 from ..errors import IllegalMove, InputError, check_keys, shown, whole_number
 from ..kernels.row import Row
+from ..messages import message
 from .lines import HIDDEN_COLOUR, LINE_NAMES, NO_CARD, colour_of
-from .naming import CARD_NAMES, COLOUR_WORDS, read_card, read_line
+from .naming import CARD_NAMES, COLOUR_WORDS, LINE_WORDS, read_card, read_line, read_names
 from .refusals import expected
 from .rules import TRIANGLE, line_and_card
 from .state import (
@@ -24,18 +25,18 @@ from .state import (
     STAB,
     SUPPORT,
 )
+from .wording import read_words
 
-_VERBS = {
-    "hide CARD": HIDE,
-    "stab LINE CARD": STAB,
-    "support LINE CARD": SUPPORT,
-    "king CARD": KING,
-    "boost LINE": BOOST,
+_FIRST_ACTIONS = {
+    "hide": HIDE,
+    "stab": STAB,
+    "support": SUPPORT,
+    "king": KING,
+    "boost": BOOST,
     "decline": DECLINE,
     "check": CHECK,
     "raise": RAISE,
 }
-_FORMS = {form.split()[0]: form for form in _VERBS}
 
 
 def _written(verb: str, line: int, card: int) -> str:
@@ -44,7 +45,7 @@ def _written(verb: str, line: int, card: int) -> str:
 
 
 def _verb(action: int) -> str:
-    return [verb for verb, form in _FORMS.items() if _VERBS[form] <= action][-1]
+    return [verb for verb, first in _FIRST_ACTIONS.items() if first <= action][-1]
 
 
 MOVES = [_written(_verb(action), *map(int, line_and_card(action))) for action in range(ACTIONS)]
@@ -68,7 +69,7 @@ def read_deal(s: Row, deal: Any) -> None:
 
 def _read_corners(s: Row, seat: int, text: Any) -> list[int]:
     each = TRIANGLE - int(s.rules.mini)
-    cards = [read_card(s, word) for word in words(text)] if isinstance(text, str) else []
+    cards = [read_card(s, name) for name in read_names(bare(text))] if isinstance(text, str) else []
     if [colour_of(card) for card in cards] != [0] * each + [1] * each:
         needs = f"{each} red corners, then {each} black ones"
         raise InputError(f"seat {seat} needs {needs}: {shown(text)}")
@@ -85,17 +86,20 @@ def write_deal(s: Row) -> dict[str, Any]:
 
 
 def read_move(s: Row, text: str) -> list[int]:
-    verb, *named = words(text) or [""]
-    if (form := _FORMS.get(verb.lower())) is None:
+    verb, line_name, card_name = read_words(text)
+    if verb is None:
         raise IllegalMove(expected(s))
-    if len(named) != len(form.split()) - 1:
-        raise IllegalMove(f"that move is written {form!r}")
-    line = read_line(s, named[0]) if "LINE" in form else NO_LINE
-    card = read_card(s, named[-1]) if "CARD" in form else NO_CARD
-    if _VERBS[form] == SUPPORT and colour_of(card) != HIDDEN_COLOUR[line]:
-        colour = COLOUR_WORDS[HIDDEN_COLOUR[line]]
-        raise IllegalMove(f"a support has its hidden card's colour: {colour} on {LINE_NAMES[line]}")
-    return [MOVES.index(_written(verb.lower(), line, card))]
+    line = NO_LINE if line_name is None else read_line(s, line_name)
+    card = NO_CARD if card_name is None else read_card(s, card_name)
+    if verb == "support" and colour_of(card) != HIDDEN_COLOUR[line]:
+        raise IllegalMove(
+            message(
+                "a support has its hidden card's colour: {colour} on {line}",
+                colour=COLOUR_WORDS[HIDDEN_COLOUR[line]],
+                line=LINE_WORDS[line],
+            )
+        )
+    return [MOVES.index(_written(verb, line, card))]
 
 
 def write_move(s: Row, action: int) -> str:

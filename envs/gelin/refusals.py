@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from ..kernels.bits import has
 from ..kernels.row import Row
-from .lines import HIDDEN_COLOUR, LINE_NAMES, NO_CARD
-from .naming import CARD_NAMES, COLOUR_WORDS, lines_used
+from ..messages import message
+from .lines import HIDDEN_COLOUR, NO_CARD
+from .naming import COLOUR_WORDS, LINE_WORDS, card_word, lines_used
 from .rules import line_and_card
 from .state import ACTIONS, BOOST, CHECK, HIDE, HIDING, KING, NO_LINE, STAB, SUPPORT
 
@@ -20,10 +21,14 @@ _ACTIONS_OF_PHASE = (
 def expected(s: Row) -> str:
     colour = COLOUR_WORDS[HIDDEN_COLOUR[s.line]]
     return (
-        f"the formation needs a {colour} card on {LINE_NAMES[s.line]}: 'hide CARD'",
-        "a turn is 'stab LINE CARD', 'support LINE CARD' or 'king CARD'; nobody passes",
-        "the king must be answered with 'boost LINE' or 'decline'",
-        "before each duel, a seat says 'raise' or 'check'",
+        message(
+            "the formation needs a {colour} card on {line}: 'hide CARD'",
+            colour=colour,
+            line=LINE_WORDS[s.line],
+        ),
+        message("a turn is 'stab LINE CARD', 'support LINE CARD' or 'king CARD'; nobody passes"),
+        message("the king must be answered with 'boost LINE' or 'decline'"),
+        message("before each duel, a seat says 'raise' or 'check'"),
     )[s.phase]
 
 
@@ -33,15 +38,17 @@ def explain(s: Row, actions: Sequence[int]) -> str:
     if action not in _ACTIONS_OF_PHASE[s.phase]:
         return expected(s)
     if line != NO_LINE and line not in lines_used(s):
-        return "the mini game has only the front lines"
+        return message("the mini game has only the front lines")
     if card != NO_CARD and not has(s.hands[s.seat], card):
-        return f"the hand does not hold {CARD_NAMES[card]}"
+        return message("the hand does not hold {cards}", cards=card_word(card))
     if s.phase == HIDING:
         return expected(s)
     if action >= KING:
-        return "'king' needs a card in the opponent's hand"
+        return message("'king' needs a card in the opponent's hand")
     if action < SUPPORT:
-        return f"the opponent's {LINE_NAMES[line]} already has an assassin"
+        return message("the opponent's {line} already has an assassin", line=LINE_WORDS[line])
     if s.assassin[s.seat, line] == NO_CARD:
-        return f"a support needs an assassin on the line, and {LINE_NAMES[line]} has none"
-    return f"{LINE_NAMES[line]} already has a support"
+        return message(
+            "a support needs an assassin on the line, and {line} has none", line=LINE_WORDS[line]
+        )
+    return message("{line} already has a support", line=LINE_WORDS[line])

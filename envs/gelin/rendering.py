@@ -1,11 +1,13 @@
-"""The table and its moves as text."""
+"""The table as English text, and its moves as messages."""
 
 from ..kernels.bits import count, has, members
 from ..kernels.row import Row
+from ..messages import NEW_LINE, join, layout, message
 from .lines import FACES, LINE_NAMES, NO_CARD, is_killed, total_of
-from .naming import CARD_NAMES, lines_used
+from .naming import CARD_NAMES, LINE_WORDS, card_word, lines_used
 from .showdown import line_at_stake, points_won, stake_on
 from .state import BETTING, BOOSTING, LIVES, PHASES, SEATS, line_of, ten_of
+from .wording import say_move
 
 WIDTH = 38
 """Of one triangle."""
@@ -36,19 +38,26 @@ def render(s: Row, viewer: int | None) -> str:
 
 def narrate(before: Row, move: str, after: Row, viewer: int | None) -> str:
     verb, mover = move.split()[0], before.seat
-    if verb in ("hide", "stab", "support") and viewer not in (None, mover):
-        move = move.rpartition(" ")[0] + " ??"
-    elif verb == "king":
+    is_hidden = verb in ("hide", "stab", "support") and viewer not in (None, mover)
+    said = say_move(move.rpartition(" ")[0] + " ??" if is_hidden else move)
+    if verb == "king":
         drawn, other = after.turn_drawn[before.turns], 1 - mover
-        fate = "discarded" if has(after.discarded[other], drawn) else "promoted"
-        move += f" (draws {_card(before, other, drawn)}, which is {fate})"
+        said = message(
+            "{move} (draws {card}, which is {fate})",
+            move=said,
+            card=_card(before, other, drawn),
+            fate=message("discarded")
+            if has(after.discarded[other], drawn)
+            else message("promoted"),
+        )
     first = after.first
     duels = [_duel(after, line) for line in members(after.settled[first] & ~before.settled[first])]
-    return "\n  ".join([move, *duels])
+    return join(NEW_LINE, [said, *duels])
 
 
 def _card(s: Row, owner: int, card: int, face_up: bool = True) -> str:
-    return CARD_NAMES[card] + "*" * has(int(s.promoted[owner]), int(card)) if face_up else "??"
+    mark = "*" * has(int(s.promoted[owner]), int(card))
+    return layout("{card}{mark}", card=card_word(card), mark=mark) if face_up else "??"
 
 
 def _seat(s: Row, seat: int, viewer: int | None) -> str:
@@ -72,11 +81,12 @@ def _pile(s: Row, seat: int, line: int, viewer: int | None) -> str:
     settled = has(s.settled[seat], line)
     own, theirs = (settled or viewer in (None, owner) for owner in (seat, 1 - seat))
     hidden, support, assassin = s.hidden[seat, line], s.support[seat, line], s.assassin[seat, line]
-    text = "  " if hidden == NO_CARD else _card(s, seat, hidden, own)
-    text += "" if support == NO_CARD else f"+{_card(s, seat, support, own)}"
-    text += f"^{s.boost[seat, line]}" if s.boost[seat, line] else ""
-    text += "" if assassin == NO_CARD else f" !{_card(s, 1 - seat, assassin, theirs)}"
-    return f"[{text}]" + (" raise" if has(s.raised[seat], line) and not settled else "")
+    parts = ["[", "  " if hidden == NO_CARD else _card(s, seat, hidden, own)]
+    parts += [] if support == NO_CARD else ["+", _card(s, seat, support, own)]
+    parts += [f"^{s.boost[seat, line]}"] if s.boost[seat, line] else []
+    parts += [] if assassin == NO_CARD else [" !", _card(s, 1 - seat, assassin, theirs)]
+    raised = [" ", message("raise")] if has(s.raised[seat], line) and not settled else []
+    return join("", [*parts, "]", *raised])
 
 
 def _triangle(s: Row, seat: int, colour: int, viewer: int | None, turned: bool) -> list[str]:
@@ -100,13 +110,24 @@ def _side_by_side(left: list[str], right: list[str]) -> list[str]:
 def _duel(s: Row, line: int) -> str:
     def side(seat: int, own: int) -> str:
         cards = line_of(s, seat, own)
-        killed = " killed" if is_killed(cards) else ""
-        return (
-            f"{LINE_NAMES[own]} {_pile(s, seat, own, None)}{killed} = {total_of(cards, ten_of(s))}"
-        )
+        killed = [message("killed")] if is_killed(cards) else []
+        made = join(" ", [LINE_WORDS[own], _pile(s, seat, own, None), *killed])
+        return layout("{line} = {total}", line=made, total=total_of(cards, ten_of(s)))
 
-    first = s.first
-    points, stake = points_won(s, first, line), stake_on(s, first, line)
-    winner = first if points > 0 else 1 - first
-    result = f"seat {winner} wins {abs(points)} × {stake}" if points else "a tie"
-    return f"seat {first} {side(first, line)} v {side(1 - first, FACES[line])}: {result}"
+    return message(
+        "seat {seat} {own} v {other}: {result}",
+        seat=s.first,
+        own=side(s.first, line),
+        other=side(1 - s.first, FACES[line]),
+        result=duel_result(s, line) or message("a tie"),
+    )
+
+
+def duel_result(s: Row, line: int) -> str | None:
+    """At a line of the seat that went first; None for a tie."""
+    points, stake = points_won(s, s.first, line), stake_on(s, s.first, line)
+    winner = s.first if points > 0 else 1 - s.first
+    won = message(
+        "seat {seat} wins {points} × {stake}", seat=winner, points=abs(points), stake=stake
+    )
+    return won if points else None

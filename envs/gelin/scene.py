@@ -2,9 +2,11 @@
 
 from ..kernels.bits import count, has, members
 from ..kernels.row import Row, allows
+from ..messages import join, layout, message
 from ..scene import Card, Offer, Pile, Place, Scene, Side, Triangle, face_down
-from .lines import FACES, LINE_NAMES, NO_CARD, is_killed, total_of
-from .naming import CARD_NAMES, lines_used
+from .lines import FACES, LINES, NO_CARD, is_killed, total_of
+from .naming import CARD_NAMES, LINE_WORDS, lines_used
+from .rendering import duel_result
 from .rules import TRIANGLE, line_and_card
 from .showdown import line_at_stake, points_won, stake_on
 from .state import (
@@ -21,13 +23,17 @@ from .state import (
     line_of,
     ten_of,
 )
+from .wording import VERB_WORDS
 
 
 def scene(s: Row, viewer: int | None) -> Scene:
     moving = viewer == s.seat and not s.over
     return Scene(
-        title="Green Poker 格林扑克",
-        facts=[f"a Green is {ten_of(s)} or more", "assassins have an orange edge"],
+        title=message("Green Poker 格林扑克"),
+        facts=[
+            message("a Green is {total} or more", total=ten_of(s)),
+            message("assassins have an orange edge"),
+        ],
         places=[_place(s, seat, viewer, moving) for seat in range(SEATS)],
         to_move=None if s.over else int(s.seat),
         prompt="" if s.over else _prompt(s),
@@ -54,9 +60,12 @@ def _named(s: Row, actions: range) -> list[tuple[int, int]]:
 def _place(s: Row, seat: int, viewer: int | None, moving: bool) -> Place:
     playable = {card for _, card in _named(s, range(ACTIONS))} if moving else set()
     hand = [_card(s, seat, card, playable=card in playable) for card in members(s.hands[seat])]
-    tags = ["first" if seat == s.first else "second", f"net {s.net[seat]:+}"]
+    tags = [
+        message("first") if seat == s.first else message("second"),
+        message("net {amount:+}", amount=s.net[seat]),
+    ]
     if s.episode.max_deals:
-        tags.append(f"lives {LIVES + s.episode.lives_won[seat]}")
+        tags.append(message("lives {count}", count=LIVES + s.episode.lives_won[seat]))
     return Place(seat, hand if viewer in (None, seat) else face_down(count(s.hands[seat])), tags)
 
 
@@ -64,10 +73,14 @@ def _piles(s: Row, viewer: int | None) -> list[Pile]:
     piles = []
     for seat in range(SEATS):
         promoted = s.promoted[seat] & ~s.shown[seat] if viewer not in (None, seat) else 0
-        for label, cards in (("discarded", s.discarded[seat]), ("promoted", promoted)):
+        for fate, cards in (
+            (message("discarded"), s.discarded[seat]),
+            (message("promoted"), promoted),
+        ):
             if cards:
                 shown = [_card(s, seat, card) for card in members(cards)]
-                piles.append(Pile(f"seat {seat}'s {label} cards", shown))
+                label = message("seat {seat}'s {fate} cards", seat=seat, fate=fate)
+                piles.append(Pile(label, shown, seat, fate))
     return piles
 
 
@@ -85,71 +98,89 @@ def _side(s: Row, seat: int, line: int, viewer: int | None) -> Side:
     settled, assassin = has(s.settled[seat], line), s.assassin[seat, line]
     own, theirs = (settled or viewer in (None, owner) for owner in (seat, 1 - seat))
     pile = [card for card in (s.hidden[seat, line], s.support[seat, line]) if card != NO_CARD]
-    notes = [f"boost +{s.boost[seat, line]}"] if s.boost[seat, line] else []
+    notes: list[str] = (
+        [message("boost +{amount}", amount=s.boost[seat, line])] if s.boost[seat, line] else []
+    )
     if settled:
         won = points_won(s, seat, line) * stake_on(s, seat, line)
-        notes = [_total(s, seat, line), f"{won:+}" if won else "tie"]
+        notes = [_total(s, seat, line), f"{won:+}" if won else message("tie")]
     elif has(s.raised[seat], line):
-        notes.append("raised")
+        notes.append(message("raised"))
     hiding = s.phase == HIDING and seat == s.seat and line == s.line
     fighting = s.phase == BETTING and not s.over and line == line_at_stake(s, seat)
     return Side(
-        LINE_NAMES[line],
+        LINE_WORDS[line],
         [_card(s, seat, card, own) for card in pile],
         None if assassin == NO_CARD else _card(s, 1 - seat, assassin, theirs),
-        " · ".join(notes),
+        join(" · ", notes),
         bool(hiding or fighting),
+        _duel(s, line if seat == s.first else FACES[line]) if settled else "",
     )
 
 
 def _total(s: Row, seat: int, line: int) -> str:
     cards = line_of(s, seat, line)
     total, ten = total_of(cards, ten_of(s)), ten_of(s)
-    kind = "total" if total < ten else "Green" if total % ten else "Rus"
-    return "killed, " * bool(is_killed(cards)) + f"{kind} {total}"
+    kind = message("total") if total < ten else message("Green") if total % ten else message("Rus")
+    ranked = layout("{kind} {total}", kind=kind, total=total)
+    return message("killed, {total}", total=ranked) if is_killed(cards) else ranked
 
 
 def _prompt(s: Row) -> str:
     return (
-        f"hide a card on {LINE_NAMES[s.line]}",
-        "choose a card, then stab or support a line, or try for the king",
-        f"boost a line by {s.to_boost}, or decline",
-        f"raise or check on {LINE_NAMES[line_at_stake(s, s.seat)]}",
+        message("hide a card on {line}", line=LINE_WORDS[s.line]),
+        message("choose a card, then stab or support a line, or try for the king"),
+        message("boost a line by {amount}, or decline", amount=s.to_boost),
+        message("raise or check on {line}", line=LINE_WORDS[line_at_stake(s, s.seat)]),
     )[s.phase]
 
 
 def _offers(s: Row) -> list[Offer]:
     def on_lines(verb: str, move: str, owner: int, actions: range) -> list[Offer]:
-        lines = [LINE_NAMES[line] for line in sorted({line for line, _ in _named(s, actions)})]
-        return [Offer(verb, move, owner=int(owner), lines=lines, one_card=True)] if lines else []
+        lines = [LINE_WORDS[line] for line in sorted({line for line, _ in _named(s, actions)})]
+        return (
+            [Offer(VERB_WORDS[verb], move, owner=int(owner), lines=lines, one_card=True)]
+            if lines
+            else []
+        )
 
     if s.phase == HIDING:
-        return [Offer("hide", "hide {cards}", one_card=True)]
+        return [Offer(VERB_WORDS["hide"], "hide {cards}", one_card=True)]
     if s.phase == BETTING:
-        return [Offer("raise", "raise"), Offer("check", "check")]
+        return [Offer(VERB_WORDS["raise"], "raise"), Offer(VERB_WORDS["check"], "check")]
     if s.phase == BOOSTING:
-        boosts = on_lines("boost", "boost {line}", s.seat, range(BOOST, BOOST + len(LINE_NAMES)))
-        return [*boosts, Offer("decline", "decline")]
+        boosts = on_lines("boost", "boost {line}", s.seat, range(BOOST, BOOST + LINES))
+        return [*boosts, Offer(VERB_WORDS["decline"], "decline")]
     return [
         *on_lines("stab", "stab {line} {cards}", 1 - s.seat, range(STAB, SUPPORT)),
         *on_lines("support", "support {line} {cards}", s.seat, range(SUPPORT, KING)),
-        *([Offer("king", "king {cards}", one_card=True)] if _named(s, range(KING, BOOST)) else []),
+        *(
+            [Offer(VERB_WORDS["king"], "king {cards}", one_card=True)]
+            if _named(s, range(KING, BOOST))
+            else []
+        ),
     ]
 
 
+def _duel(s: Row, line: int) -> str:
+    return message(
+        "{line} ({total}) against {other_line} ({other_total}): {result}",
+        line=LINE_WORDS[line],
+        total=_total(s, s.first, line),
+        other_line=LINE_WORDS[FACES[line]],
+        other_total=_total(s, 1 - s.first, FACES[line]),
+        result=duel_result(s, line) or message("tie"),
+    )
+
+
 def _scoring(s: Row) -> list[str]:
-    first, lines, duels = s.first, [], 0
-    for line in lines_used(s):
-        points, stake = points_won(s, first, line), stake_on(s, first, line)
-        duels += points * stake
-        winner = first if points > 0 else 1 - first
-        result = f"seat {winner} wins {abs(points)} × {stake}" if points else "tie"
-        lines.append(
-            f"{LINE_NAMES[line]} ({_total(s, first, line)}) against "
-            f"{LINE_NAMES[FACES[line]]} ({_total(s, 1 - first, FACES[line])}): {result}"
-        )
+    first, lines = s.first, [_duel(s, line) for line in lines_used(s)]
+    duels = sum(points_won(s, first, line) * stake_on(s, first, line) for line in lines_used(s))
     if kings := s.net[first] - duels:
+        winner = first if kings > 0 else 1 - first
         lines.append(
-            f"seat {first if kings > 0 else 1 - first} wins {abs(kings)} from tries for the king"
+            message(
+                "seat {seat} wins {amount} from tries for the king", seat=winner, amount=abs(kings)
+            )
         )
     return lines

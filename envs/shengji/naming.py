@@ -8,6 +8,7 @@ from ..cards import SUITS as SUIT_LETTERS
 from ..errors import IllegalMove
 from ..kernels.bits import members
 from ..kernels.row import Row
+from ..messages import Cards, Message, message, plural
 from .order import (
     BIG_JOKER,
     RANK_NAMES,
@@ -19,7 +20,16 @@ from .order import (
 from .piles import EMPTY, Pile, one, plus
 
 DECK = [rank + suit for suit in SUIT_LETTERS for rank in RANK_NAMES] + ["BJ", "RJ"]
-SUIT_WORDS = dict(zip(SUIT_LETTERS, ("spades", "hearts", "clubs", "diamonds"), strict=True))
+SUIT_WORDS = {
+    "S": message("spades"),
+    "H": message("hearts"),
+    "C": message("clubs"),
+    "D": message("diamonds"),
+}
+TRUMP_WORDS = [
+    *(message("{suit} are trumps", suit=suit) for suit in SUIT_WORDS.values()),
+    message("no trump suit"),
+]
 
 
 @functools.cache
@@ -44,7 +54,9 @@ def read_cards(s: Row, names: Iterable[str]) -> Pile:
     slots, pile = _slots(int(s.level), int(s.trump)), EMPTY
     for name, times in Counter(names).items():
         if times > 2:
-            raise IllegalMove(f"{name} is named {times} times")
+            raise IllegalMove(
+                message("{card} is named {times} times", card=Cards([name]), times=times)
+            )
         for _ in range(times):
             pile = plus(pile, one(slots[name]))
     return pile
@@ -55,12 +67,20 @@ def rising_names(s: Row, pile: Pile) -> list[str]:
     return [names[slot] for slot in slots_in(pile)]
 
 
+def named(s: Row, pile: Pile) -> Cards:
+    """For a message. In the canonical order: by suit, then by rank, jokers last."""
+    return Cards(sorted(rising_names(s, pile), key=DECK.index))
+
+
 def write_cards(s: Row, pile: Pile) -> str:
-    """In the canonical order: by suit, then by rank, jokers last."""
-    return " ".join(sorted(rising_names(s, pile), key=DECK.index))
+    return str(named(s, pile))
 
 
-def suit_word(s: Row, suit: int) -> str:
+def suit_word(s: Row, suit: int) -> Message:
     if suit == TRUMPS:
-        return "trumps"
+        return message("trumps")
     return SUIT_WORDS[rising_names(s, one(suit * SUIT_LENGTH))[0][1]]
+
+
+def so_many_cards(count: int) -> Message:
+    return plural("{count} card", "{count} cards", count)

@@ -2,17 +2,19 @@
 
 from typing import Any
 
-from ..cards import card_name, hand_piles, read_piles, words
+from ..cards import hand_piles, read_piles, read_verb, words
 from ..errors import IllegalMove, InputError, check_keys, shown, whole_number
-from ..kernels.row import NOBODY, Row
-from .naming import DECK, read_cards, slots_in, write_cards
+from ..kernels.row import NOBODY, Row, allows
+from ..messages import join, message
+from .naming import DECK, named, read_cards, slots_in, write_cards
 from .order import NO_TRUMP_SUIT, RANK_NAMES
 from .piles import Pile, load, minus, one, plus, size, store
-from .refusals import expected, what_bids_are
+from .refusals import expected, short_of, what_bids_are
 from .rules import completes_move
 from .state import (
     BID,
     BID_CARDS,
+    BID_TRUMP,
     BIDDING,
     BURYING,
     END_LEAD,
@@ -23,6 +25,7 @@ from .state import (
     SEATS,
     hand_of,
 )
+from .wording import NO_TRUMPS, VERBS, read_words
 
 _BIDS = [Pile(*cards) for cards in BID_CARDS.tolist()]
 
@@ -75,15 +78,18 @@ def write_deal(s: Row) -> dict[str, Any]:
 
 
 def read_move(s: Row, text: str) -> list[int]:
-    typed = words(text)
-    if typed == ["PASS"]:
-        return [PASS]
-    verb = typed.pop(0) if typed[:1] in (["BID"], ["BURY"]) else None
-    if not typed or verb != {BIDDING: "BID", BURYING: "BURY"}.get(int(s.phase)):
+    if s.phase in (BIDDING, BURYING) and read_verb(text, VERBS)[0] is None:
         raise IllegalMove(expected(s))
-    cards = read_cards(s, map(card_name, typed))
+    verb, names = read_words(text)
+    if verb == "pass":
+        return [PASS]
+    if verb == NO_TRUMPS and s.phase == BIDDING:
+        return [BID + _only_bid_of_jokers(s)]
+    if not names or verb != {BIDDING: "bid", BURYING: "bury"}.get(int(s.phase), "play"):
+        raise IllegalMove(expected(s))
+    cards = read_cards(s, names)
     if (absent := minus(cards, hand_of(s, s.seat))).once:
-        raise IllegalMove(f"the hand is short of {write_cards(s, absent)}")
+        raise IllegalMove(short_of(s, absent))
     if s.phase == BIDDING:
         if cards not in _BIDS:
             raise IllegalMove(what_bids_are(s))
@@ -91,8 +97,19 @@ def read_move(s: Row, text: str) -> list[int]:
     if s.phase == LEADING:
         return [*slots_in(cards), END_LEAD]
     if size(cards) != s.move_size:
-        raise IllegalMove(f"{expected(s)}, not {size(cards)}")
+        raise IllegalMove(message("{needed}, not {count}", needed=expected(s), count=size(cards)))
     return slots_in(cards)
+
+
+def _only_bid_of_jokers(s: Row) -> int:
+    jokers = (bid for bid in range(len(_BIDS)) if BID_TRUMP[bid] == NO_TRUMP_SUIT)
+    bids = [bid for bid in jokers if allows(s, BID + bid)]
+    if not bids:
+        raise IllegalMove(message("the hand has no jokers that may be bid now"))
+    if len(bids) > 1:
+        choices = join(message(", or "), [named(s, _BIDS[bid]) for bid in bids])
+        raise IllegalMove(message("say which jokers: {choices}", choices=choices))
+    return bids[0]
 
 
 def write_move(s: Row, action: int) -> str | None:

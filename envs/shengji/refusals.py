@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ..kernels.row import Row
+from ..messages import Cards, join, message, plural
 from .masks import plain_cards, when_short
-from .naming import slots_in, suit_word, write_cards
+from .naming import named, slots_in, so_many_cards, suit_word
 from .order import POINT_SLOTS, RANK_NAMES, SLOTS, SUIT_OF, TRUMPS, of_suit
 from .piles import Pile, doubled, load, one, size, within
 from .runs import after_longest, best_fit, longest, next_fitting
@@ -25,17 +26,28 @@ MOST_EXAMPLES = 3
 
 def expected(s: Row) -> str:
     if s.phase == BIDDING:
-        return f"bidding is on: say 'pass', or show a bid, as in 'bid {RANK_NAMES[s.level]}H'"
+        return message(
+            "bidding is on: say 'pass', or show a bid, as in 'bid {card}'",
+            card=Cards([RANK_NAMES[s.level] + "H"]),
+        )
     if s.phase == BURYING:
-        return f"the banker must 'bury' {s.move_size} cards"
+        return message("the banker must 'bury' {count} cards", count=s.move_size)
     if s.phase == LEADING:
-        return "the leader must play cards"
-    return f"the lead must be followed with {_cards(s.move_size)}"
+        return message("the leader must play cards")
+    return message("the lead must be followed with {cards}", cards=so_many_cards(s.move_size))
 
 
 def what_bids_are(s: Row) -> str:
-    jokers = "any two jokers" if s.rules.mixed_jokers else "two identical jokers"
-    return f"a bid is one {RANK_NAMES[s.level]}, two identical ones, or {jokers}"
+    jokers = message("any two jokers") if s.rules.mixed_jokers else message("two identical jokers")
+    return message(
+        "a bid is one {level}, two identical ones, or {jokers}",
+        level=Cards([RANK_NAMES[s.level]]),
+        jokers=jokers,
+    )
+
+
+def short_of(s: Row, absent: Pile) -> str:
+    return message("the hand is short of {cards}", cards=named(s, absent))
 
 
 def explain(s: Row, actions: Sequence[int]) -> str:
@@ -46,13 +58,13 @@ def explain(s: Row, actions: Sequence[int]) -> str:
         return expected(s)
     hand = hand_of(s, s.seat)
     if absent := Counter(picks) - Counter(slots_in(hand)):
-        return f"the hand is short of {write_cards(s, one(min(absent)))}"
+        return short_of(s, one(min(absent)))
     if picks != sorted(picks):
-        return "the cards of a move are picked in rising order of their actions"
+        return message("the cards of a move are picked in rising order of their actions")
     if s.phase == LEADING:
         if len({SUIT_OF[s.order, slot] for slot in picks}) > 1:
-            return "a lead is all of one suit, and the trumps are one suit"
-        return "without the option throws, a lead is a single, a pair or a tractor"
+            return message("a lead is all of one suit, and the trumps are one suit")
+        return message("without the option throws, a lead is a single, a pair or a tractor")
     return (
         _explain_burial(s, hand, picks) if s.phase == BURYING else _explain_follow(s, hand, picks)
     )
@@ -63,24 +75,29 @@ def _explain_bid(s: Row, bid: int) -> str:
     if BID_STRENGTH[s.rules.mixed_jokers, bid] == 0:
         return what_bids_are(s)
     if Counter(slots_in(cards)) - Counter(slots_in(hand_of(s, s.seat))):
-        return f"the hand does not hold {write_cards(s, cards)}"
-    return f"a bid must be stronger than the standing {write_cards(s, load(BID_CARDS[s.bid]))}"
+        return message("the hand does not hold {cards}", cards=named(s, cards))
+    standing = named(s, load(BID_CARDS[s.bid]))
+    return message("a bid must be stronger than the standing {cards}", cards=standing)
 
 
 def _too_few_left(s: Row, pool: Pile, picks: Sequence[int]) -> str | None:
     later = [slot for slot in slots_in(pool) if slot >= picks[-1]]
     if len(later) - picks.count(picks[-1]) >= s.move_size - len(picks):
         return None
-    return f"cards are picked in rising order, and too few are left above it to make {s.move_size}"
+    return message(
+        "cards are picked in rising order, and too few are left above it to make {count}",
+        count=s.move_size,
+    )
 
 
 def _explain_burial(s: Row, hand: Pile, picks: Sequence[int]) -> str:
     plain = plain_cards(hand, s.order, s.level)
     no_points = within(hand, ~POINT_SLOTS[s.level])
     pool = no_points if set(picks) <= set(slots_in(no_points)) and not s.rules.bury_points else hand
-    return _too_few_left(s, pool, picks) or (
+    return _too_few_left(s, pool, picks) or message(
         "a 5, 10 or K may be buried only together with every card that is neither a trump nor "
-        f"a point card ({write_cards(s, plain)})"
+        "a point card ({cards})",
+        cards=named(s, plain),
     )
 
 
@@ -91,19 +108,35 @@ def _explain_follow(s: Row, hand: Pile, picks: Sequence[int]) -> str:
         duties = []
         if followers.once:
             duties.append(
-                f"all the {suit} in the hand must be played ({write_cards(s, followers)})"
+                message(
+                    "all the {suit} in the hand must be played ({cards})",
+                    suit=suit,
+                    cards=named(s, followers),
+                )
             )
         if (core, pool) != (followers, hand):
-            trumps = write_cards(s, of_suit(hand, s.order, TRUMPS))
-            duties.append(f"a seat that runs out of {suit} must play trumps first ({trumps})")
-        return _too_few_left(s, hand, picks) or ", and ".join(duties)
+            trumps = named(s, of_suit(hand, s.order, TRUMPS))
+            duties.append(
+                message(
+                    "a seat that runs out of {suit} must play trumps first ({cards})",
+                    suit=suit,
+                    cards=trumps,
+                )
+            )
+        return _too_few_left(s, hand, picks) or join(message(", and "), duties)
     if not set(picks) <= set(slots_in(followers)):
-        return f"{suit} were led, and must be followed ({write_cards(s, followers)})"
+        return message(
+            "{suit} were led, and must be followed ({cards})", suit=suit, cards=named(s, followers)
+        )
     fit = best_fit(followers.twice, s.order, s.led_shape)
     if too_few := _too_few_left(s, followers, picks):
         return too_few
-    examples = _examples(s, followers.twice, fit)
-    return f"the play must include {_describe_fit(fit)} of {suit}: {examples}"
+    return message(
+        "the play must include {runs} of {suit}: {examples}",
+        runs=_describe_fit(fit),
+        suit=suit,
+        examples=join(message(", or "), _examples(s, followers.twice, fit)),
+    )
 
 
 def _describe_fit(fit: int) -> str:
@@ -112,20 +145,16 @@ def _describe_fit(fit: int) -> str:
         if longest(fit) == 1:
             pairs += 1
         else:
-            tractors.append(f"a tractor of {longest(fit)} pairs")
+            tractors.append(message("a tractor of {count} pairs", count=longest(fit)))
         fit = after_longest(fit)
-    lone = [] if pairs == 0 else ["a pair" if pairs == 1 else f"{pairs} pairs"]
-    return " and ".join(tractors + lone)
+    lone = [] if pairs == 0 else [plural("a pair", "{count} pairs", pairs)]
+    return join(message(" and "), tractors + lone)
 
 
-def _examples(s: Row, pairs: int, fit: int) -> str:
+def _examples(s: Row, pairs: int, fit: int) -> list[str]:
     found, runs = [], pairs + 1
     while runs := next_fitting(runs, pairs, s.order, fit):
         if len(found) == MOST_EXAMPLES:
-            return ", or ".join([*found, "others"])
-        found.append(write_cards(s, doubled(runs)))
-    return ", or ".join(found)
-
-
-def _cards(count: int) -> str:
-    return "1 card" if count == 1 else f"{count} cards"
+            return [*found, message("others")]
+        found.append(named(s, doubled(runs)))
+    return found

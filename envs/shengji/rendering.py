@@ -1,7 +1,8 @@
-"""The table and its moves as text."""
+"""The table as English text, and its moves as messages."""
 
 from ..kernels.row import NOBODY, Row
-from .naming import SUIT_WORDS, rising_names, write_cards
+from ..messages import message
+from .naming import TRUMP_WORDS, rising_names, so_many_cards, write_cards
 from .order import RANK_NAMES, SUITS, of_suit
 from .piles import Pile, load, size
 from .state import (
@@ -16,8 +17,7 @@ from .state import (
     SEATS,
     hand_of,
 )
-
-TRUMP_WORDS = [*(f"{suit} are trumps" for suit in SUIT_WORDS.values()), "no trump suit"]
+from .wording import say_move
 
 
 def render(s: Row, viewer: int | None) -> str:
@@ -51,14 +51,19 @@ def render(s: Row, viewer: int | None) -> str:
 
 def narrate(before: Row, move: str, after: Row, viewer: int | None) -> str:
     if before.phase == BURYING and viewer not in (None, before.seat):
-        return f"bury {before.move_size} cards"
+        return message("bury {cards}", cards=so_many_cards(before.move_size))
     if before.phase == LEADING and after.failed_throws > before.failed_throws:
         led = write_cards(after, load(after.plays[after.tricks, before.seat]))
-        return f"{move} (the throw fails; {led} is led)"
+        return say_move(f"{move} -> {led}")
     if before.phase == FOLLOWING and (after.over or after.phase == LEADING):
         winner = after.winner if after.over else after.seat
-        return f"{move} (seat {winner} takes the trick; attackers have {after.attacker_points})"
-    return move
+        return message(
+            "{move} (seat {seat} takes the trick; attackers have {points})",
+            move=say_move(move),
+            seat=winner,
+            points=after.attacker_points,
+        )
+    return say_move(move)
 
 
 def _pile(s: Row, pile: Pile, face_up: bool) -> str:

@@ -2,13 +2,13 @@
 
 from ..kernels.bits import has, members
 from ..kernels.row import Row, allows
+from ..messages import Cards, in_context, message
 from ..scene import Card, Offer, Place, Scene, face_down
 from ..scene import Pile as Heap
 from .masks import plain_cards, when_short
-from .naming import rising_names, slots_in, write_cards
+from .naming import TRUMP_WORDS, rising_names, slots_in, so_many_cards, write_cards
 from .order import NO_TRUMP_SUIT, POINT_SLOTS, RANK_NAMES, SUIT_OF, TRUMPS, of_suit
 from .piles import EMPTY, Pile, doubled, load, size, within
-from .rendering import TRUMP_WORDS
 from .runs import best_fit, longest, next_fitting
 from .scoring import BAND_PER_DECK
 from .state import (
@@ -25,6 +25,7 @@ from .state import (
     hand_of,
     same_team,
 )
+from .wording import say_move
 
 
 def scene(s: Row, viewer: int | None) -> Scene:
@@ -32,7 +33,7 @@ def scene(s: Row, viewer: int | None) -> Scene:
     # A finished trick stays on the table until the next lead.
     shown_trick = s.tricks - (s.phase == LEADING)
     return Scene(
-        title="Shengji 升级",
+        title=message("Shengji 升级"),
         facts=_facts(s),
         places=[_place(s, seat, viewer, shown_trick, moving) for seat in range(SEATS)],
         to_move=None if s.over else int(s.seat),
@@ -54,15 +55,14 @@ def _cards(s: Row, pile: Pile, playable: int = 0) -> list[Card]:
 
 
 def _facts(s: Row) -> list[str]:
-    facts = [f"level {RANK_NAMES[s.level]}"]
+    facts = [message("level {level}", level=Cards([RANK_NAMES[s.level]]))]
     if s.bid != NO_BID:
         facts.append(TRUMP_WORDS[BID_TRUMP[s.bid]])
     if s.phase >= LEADING:
-        facts.append(
-            f"attackers have {s.attacker_points} ({2 * BAND_PER_DECK * s.rules.decks} wins)"
-        )
+        points, goal = s.attacker_points, 2 * BAND_PER_DECK * s.rules.decks
+        facts.append(message("attackers have {points} ({goal} wins)", points=points, goal=goal))
     if s.phase == FOLLOWING and s.trick_points and not s.over:
-        facts.append(f"{s.trick_points} points in the trick")
+        facts.append(message("{points} points in the trick", points=s.trick_points))
     return facts
 
 
@@ -71,11 +71,11 @@ def _place(s: Row, seat: int, viewer: int | None, trick: int, moving: bool) -> P
     if s.phase == BIDDING:
         played = load(BID_CARDS[s.bid]) if seat == s.bidder else EMPTY
         since = (s.seat - seat - (not s.over)) % SEATS
-        said = "pass" if since < s.passes else ""
+        said = message("pass") if since < s.passes else ""
     elif s.phase >= LEADING and trick >= 0:
         played = load(s.plays[trick, seat])
         if seat == s.leaders[trick] and played != load(s.tried[trick]):
-            said = "the throw failed"
+            said = message("the throw failed")
     on_top = {BIDDING: s.bidder, LEADING: s.seat}.get(int(s.phase), s.winner)
     seen = _cards(s, hand, _playable(s) if moving else 0) if viewer in (None, seat) else None
     return Place(
@@ -90,13 +90,14 @@ def _place(s: Row, seat: int, viewer: int | None, trick: int, moving: bool) -> P
 
 def _tags(s: Row, seat: int) -> list[str]:
     if s.banker < 0:
-        tags = ["dealer"] * int(seat == s.dealer)
+        tags = [in_context("shengji", "dealer")] * int(seat == s.dealer)
     elif seat == s.banker:
-        tags = ["banker"]
+        tags = [message("banker")]
     else:
-        tags = ["banker's partner" if same_team(seat, s.banker) else "attacker"]
+        tags = [message("banker's partner") if same_team(seat, s.banker) else message("attacker")]
     if s.episode.max_deals:
-        tags.append(f"at level {RANK_NAMES[s.episode.levels[seat % 2]]}")
+        level = Cards([RANK_NAMES[s.episode.levels[seat % 2]]])
+        tags.append(message("at level {level}", level=level))
     return tags
 
 
@@ -104,10 +105,10 @@ def _piles(s: Row, viewer: int | None) -> list[Heap]:
     kitty, piles = load(s.kitty), []
     if kitty.once:
         seen = viewer is None or (s.phase != BIDDING and (viewer == s.banker or s.over))
-        piles.append(Heap("kitty", _cards(s, kitty) if seen else face_down(size(kitty))))
+        piles.append(Heap(message("kitty"), _cards(s, kitty) if seen else face_down(size(kitty))))
     for seat in range(SEATS if s.phase != BIDDING and not s.over else 0):
         if (shown := load(s.shown[seat])).once:
-            piles.append(Heap(f"shown by seat {seat}", _cards(s, shown)))
+            piles.append(Heap(message("shown by seat {seat}", seat=seat), _cards(s, shown), seat))
     return piles
 
 
@@ -121,15 +122,21 @@ def _trick(s: Row, trick: int) -> list[Place]:
 
 
 def _prompt(s: Row) -> str:
-    follow = "follow with 1 card" if s.move_size == 1 else f"follow with {s.move_size} cards"
-    return ("bid, or pass", f"bury {s.move_size} cards", "lead", follow)[s.phase]
+    return (
+        message("bid, or pass"),
+        message("bury {cards}", cards=so_many_cards(s.move_size)),
+        message("lead"),
+        message("follow with {cards}", cards=so_many_cards(s.move_size)),
+    )[s.phase]
 
 
 def _offers(s: Row) -> list[Offer]:
+    if s.phase == BURYING:
+        return [Offer(message("bury"), "bury {cards}")]
     if s.phase != BIDDING:
-        return [Offer("bury", "bury {cards}") if s.phase == BURYING else Offer("play", "{cards}")]
+        return [Offer(message("play"), "{cards}")]
     bids = [f"bid {write_cards(s, load(BID_CARDS[bid]))}" for bid in _legal_bids(s)]
-    return [Offer(move, move) for move in (*bids, "pass")]
+    return [Offer(say_move(move), move) for move in (*bids, "pass")]
 
 
 def _legal_bids(s: Row) -> list[int]:
@@ -166,14 +173,27 @@ def _cores_and_pools(s: Row, hand: Pile) -> list[tuple[Pile, Pile]]:
 
 def _scoring(s: Row) -> list[str]:
     if s.bid == NO_BID:
-        return ["all four passed, so nobody scores"]
+        return [message("all four passed, so nobody scores")]
     lines, points, band = [], s.attacker_points, BAND_PER_DECK * s.rules.decks
     if s.points_buried and not same_team(s.winner, s.banker):
-        times = 2 << longest(s.led_shape)
         lines.append(
-            f"the attackers take the last trick, and the kitty's {s.points_buried} × {times}"
+            message(
+                "the attackers take the last trick, and the kitty's {points} × {factor}",
+                points=s.points_buried,
+                factor=2 << longest(s.led_shape),
+            )
         )
-    result, low = s.returns[s.banker], max(points // band * band, 5)
-    span = "no points" if points == 0 else f"{low} to {points // band * band + band - 5} points"
-    winners = "the banker's side wins" if result > 0 else "the attackers win"
-    return [*lines, f"the attackers have {points}; with {span}, {winners} {abs(result)}"]
+    floor, result = points // band * band, s.returns[s.banker]
+    span = message("{low} to {high} points", low=max(floor, 5), high=floor + band - 5)
+    outcome = (
+        message("the banker's side wins {amount}", amount=result)
+        if result > 0
+        else message("the attackers win {amount}", amount=-result)
+    )
+    verdict = message(
+        "the attackers have {points}; with {span}, {outcome}",
+        points=points,
+        span=span if points > 0 else message("no points"),
+        outcome=outcome,
+    )
+    return [*lines, verdict]
