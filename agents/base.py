@@ -15,8 +15,8 @@ class Agent:
     """Is given only what its seat knows, so it cannot use a hidden card."""
 
     trained_rules: Mapping[str, Any] | None = None
-    searches = False
-    """It needs whole views, and cannot act on arrays alone."""
+    needs_views = False
+    """It searches, or thinks in whole moves, and so cannot act on arrays alone."""
 
     def __init__(self, name: str, game: Game, seed: int | None = None) -> None:
         self.name, self.game = name, game
@@ -36,9 +36,9 @@ class Agent:
             return one_hot(self.game, asked_actions(self.name, self.choose, inputs))
         raise InputError(f"{self.name} must define policy, weigh or choose")
 
-    def as_played(self, policy: np.ndarray) -> np.ndarray:
-        """What the agent draws from. A network sharpens its policy here."""
-        return policy
+    def soft_policy(self, inputs: Inputs) -> np.ndarray:
+        """As `policy`, but a network gives all its probabilities, and not only those it plays."""
+        return self.policy(inputs)
 
     def sample(self, inputs: Inputs) -> np.ndarray:
         """One action for each decision. Subclasses override it only to be quicker."""
@@ -47,7 +47,7 @@ class Agent:
         elif self.defines("choose"):
             return asked_actions(self.name, self.choose, inputs)
         else:
-            chances = self.as_played(self.policy(inputs))
+            chances = self.policy(inputs)
         return places_at(chances, uniforms(inputs, self.random))
 
     def act(
@@ -69,7 +69,7 @@ class Agent:
     ) -> np.ndarray:
         """The chance that `act` takes each action; with `soft`, a network's whole policy."""
         inputs = checked_inputs(self.name, self.game, observation, action_mask, history, rules)
-        chances = self.policy(inputs) if soft else self.as_played(self.policy(inputs))
+        chances = self.soft_policy(inputs) if soft else self.policy(inputs)
         return chances[0] if np.ndim(observation) == 1 else chances
 
     def move(self, table: Table) -> str:
@@ -85,16 +85,13 @@ class Agent:
 
     def choose(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
         """One action a row, for a subclass to define."""
-        chances = self.weigh(observation, mask) if self.defines("weigh") else None
-        if chances is None:
-            chances = self.as_played(self.policy(Inputs.of_arrays(self.game, observation, mask)))
-        return places_at(chances, self.random.random(len(chances)))
+        return places_at(self.weigh(observation, mask), self.random.random(len(mask)))
 
     def weigh(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
         """The chance of each action, for a subclass to define."""
         if self.defines("choose"):
             return one_hot(self.game, self.choose(observation, mask))
-        return self.as_played(self.policy(Inputs.of_arrays(self.game, observation, mask)))
+        return self.policy(Inputs.of_arrays(self.game, observation, mask))
 
     def defines(self, method: str) -> bool:
         """Whether this agent has its own version of one of `Agent`'s methods."""

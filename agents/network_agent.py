@@ -23,6 +23,9 @@ class NetworkAgent(Agent):
         self.network, self.trained_rules, self.mixed = network, rules, mixed
 
     def policy(self, inputs: Inputs) -> np.ndarray:
+        return self.as_played(self.soft_policy(inputs))
+
+    def soft_policy(self, inputs: Inputs) -> np.ndarray:
         chances = np.zeros(inputs.action_mask.shape)
         if len(inputs):
             choices, by_place = self._by_place(inputs)

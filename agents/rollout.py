@@ -25,7 +25,7 @@ MARGIN = 1.0
 
 
 class RolloutAgent(Agent):
-    searches = True
+    needs_views = True
 
     def __init__(self, name: str, game: Game, worlds: int, seed: int | None) -> None:
         super().__init__(name, game, seed)

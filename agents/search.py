@@ -48,19 +48,19 @@ def believed_worlds(guide: Guide, view: View, count: int, key: int) -> tuple[Wor
 
 
 class SearchAgent(Agent):
-    searches = True
+    needs_views = True
 
     def __init__(self, name: str, base: NetworkAgent, budget: int, seed: int | None) -> None:
         super().__init__(name, base.game, seed)
         self.base, self.guide, self.budget = base, guide_of(base), budget
         self.trained_rules = base.trained_rules
 
-    def as_played(self, policy: np.ndarray) -> np.ndarray:
-        return self.base.as_played(policy)
-
     def policy(self, inputs: Inputs) -> np.ndarray:
+        return self.base.as_played(self.soft_policy(inputs))
+
+    def soft_policy(self, inputs: Inputs) -> np.ndarray:
         views, settings = views_for(self, inputs), self.guide.shape
-        prior = self.base.policy(inputs)
+        prior = self.base.soft_policy(inputs)
         posterior, trials = np.zeros_like(prior), []
         for row, view in enumerate(views):
             likeliest = np.argsort(-prior[row], kind="stable")[:CANDIDATES]

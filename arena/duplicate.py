@@ -1,5 +1,6 @@
 """Plays the same deals with the seats exchanged, so that the luck of the cards cancels."""
 
+import itertools
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -8,6 +9,8 @@ import numpy as np
 
 from ..agents import Agent
 from ..envs import Batch, Step, Table
+from ..envs.kernels.chance import fork, stream_key
+from ..envs.kernels.compiling import compile_loop
 from ..envs.players import choose_actions
 
 BENCHMARK_VERSION = 1
@@ -65,11 +68,13 @@ def duplicate_playings(
     deals: DealSet, agent: Agent, opponent: Agent, advance: Callable[[int], None]
 ) -> Iterator[list[Playing]]:
     """For each block of deals, its playing in each lineup. `advance` is told of new games."""
-    size = SEARCHED_AT_ONCE if agent.searches or opponent.searches else DEALS_AT_ONCE
+    size = SEARCHED_AT_ONCE if agent.needs_views or opponent.needs_views else DEALS_AT_ONCE
     for first in range(0, deals.count, size):
         playings = []
-        for seats in agent.game.lineups:
-            playings.append(play_out(deals.batch(first, size), agent, opponent, seats))
+        for lineup, seats in enumerate(agent.game.lineups):
+            # Sharing its luck between lineups, an agent would only mirror its games against itself.
+            luck = lineup if agent.name == opponent.name else 0
+            playings.append(play_out(deals.batch(first, size), agent, opponent, seats, luck))
             advance(len(playings[-1].returns))
         yield playings
 
@@ -88,20 +93,38 @@ def own_values(agent: Agent, by_lineup: list[np.ndarray]) -> np.ndarray:
     return np.stack([each[:, seats[0]] for each, seats in zip(by_lineup, lineups, strict=True)], 1)
 
 
-def turns(batch: Batch, players: Sequence[Agent]) -> Iterator[Turn]:
-    """Play each row's first episode, however long it takes. A turn is given before it is made."""
-    step, rows = batch.reset(), np.arange(batch.size)
+def _forks(keys: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    forked = np.empty_like(keys)
+    for i in range(len(keys)):
+        forked[i] = fork(keys[i], labels[i])
+    return forked
+
+
+forks = compile_loop(_forks, "arena")
+
+
+def turns(batch: Batch, players: Sequence[Agent], luck: int = 0) -> Iterator[Turn]:
+    """Play each row's first episode, however long it takes. A turn is given before it is made.
+
+    The agents' chance depends on the seed, the episode, the step and `luck` alone. It has a stream
+    of its own, so it tells nothing about the cards.
+    """
+    step, rows, steps = batch.reset(), np.arange(batch.size), itertools.count()
+    keys = forks(np.full(batch.size, stream_key(f"agents/{luck}", batch.seed)), batch.numbers())
     while len(rows):
-        actions = choose_actions(batch, rows, step, players, step.seat)
+        chance = forks(keys[rows], np.full(len(rows), next(steps)))
+        actions = choose_actions(batch, rows, step, players, step.seat, chance)
         yield Turn(rows, step, actions)
         step = batch.step(actions, rows)
         rows, step = rows[~step.done], step.select(~step.done)
 
 
-def play_out(batch: Batch, agent: Agent, opponent: Agent, seats: Collection[int]) -> Playing:
+def play_out(
+    batch: Batch, agent: Agent, opponent: Agent, seats: Collection[int], luck: int = 0
+) -> Playing:
     players = [agent if seat in seats else opponent for seat in range(batch.game.seats)]
     taken = []
-    for rows, _, actions in turns(batch, players):
+    for rows, _, actions in turns(batch, players, luck):
         taken.append(np.full(batch.size, NO_ACTION, np.int16))
         taken[-1][rows] = actions
     finals = batch.finals(np.arange(batch.size))

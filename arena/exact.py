@@ -80,8 +80,8 @@ class Tree:
         write_whole(path, weights.serialise(NetworkAgent("CFR+", network, self.rules, True, 0)))
 
     def policy_of(self, agent: Agent) -> Any:
-        if agent.searches:
-            raise InputError(f"{agent.name} searches, so it has no strategy to list")
+        if agent.needs_views:
+            raise InputError(f"{agent.name} needs a table, so it has no strategy to list")
         sets, (observations, masks) = self.information_sets, self.positions()
         chances = agent.probabilities(observations, masks)
         if chances[~masks].any():

@@ -9,6 +9,7 @@ import pandas as pd
 
 from .. import agents
 from ..agents import Agent, AgentSpec
+from ..agents.delegating import Delegating
 from ..envs import Rules, get_game
 from ..envs.inputs import Inputs
 from .comparison import check_default_rules, compare
@@ -19,29 +20,16 @@ from .scores import rules_in_short
 MEASURES = ("over random", "over heuristic", "lent to heuristic")
 
 
-class Hybrid(Agent):
+class Hybrid(Delegating):
     """One agent, with another making its decisions of some kinds."""
 
     def __init__(self, host: Agent, guest: Agent, phases: Sequence[str]) -> None:
         super().__init__(f"{host.name} with the {'/'.join(phases)} of {guest.name}", host.game)
         self._host, self._guest = host, guest
         self._phases = [host.game.phases.index(phase) for phase in phases]
-        self.searches = host.searches or guest.searches
+        self.needs_views = host.needs_views or guest.needs_views
 
-    def policy(self, inputs: Inputs) -> np.ndarray:
-        chances = np.zeros(inputs.action_mask.shape)
-        for agent, own in self._shares(inputs):
-            chances[own] = agent.as_played(agent.policy(inputs.take(own)))
-        return chances
-
-    def sample(self, inputs: Inputs) -> np.ndarray:
-        actions = np.zeros(len(inputs), np.int64)
-        for agent, own in self._shares(inputs):
-            actions[own] = agent.sample(inputs.take(own))
-        return actions
-
-    def _shares(self, inputs: Inputs) -> list[tuple[Agent, np.ndarray]]:
-        """Who makes which of these decisions."""
+    def shares(self, inputs: Inputs) -> list[tuple[Agent, np.ndarray]]:
         phases = self.game.observation.records(inputs.observation)["phase"]
         lent = phases[:, self._phases].any(axis=1)
         shares = (self._host, ~lent), (self._guest, lent)

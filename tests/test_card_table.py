@@ -133,7 +133,7 @@ def test_hints_begin_with_the_agents_move_and_give_each_moves_chance(game, rules
         for move, chance in advice:
             trial, product = table.copy(), 1.0
             for action in table.actions_of(move):
-                product *= agent.policy(agents.Inputs.of_table(trial))[0, action]
+                product *= agent.soft_policy(agents.Inputs.of_table(trial))[0, action]
                 trial.step(action)
             assert chance == pytest.approx(product)
         assert len({move for move, _ in advice}) == len(advice)

@@ -39,7 +39,7 @@ def test_deals_that_differ_only_in_hidden_cards_get_the_same_move(game, rules, n
             for each in (table, other):
                 agent.reseed(step)
                 answers.append(
-                    (agent.policy(agents.Inputs.of_table(each)).tolist(), agent.move(each))
+                    (agent.soft_policy(agents.Inputs.of_table(each)).tolist(), agent.move(each))
                 )
             assert answers[0] == answers[1]
             differed += not np.array_equal(table.state(), other.state())
