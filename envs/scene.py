@@ -98,3 +98,5 @@ class Scene:
     scoring: Sequence[str] = ()
     """At the end, how the returns came about."""
     returns: Sequence[int] = ()
+    draw_pass: str = ""
+    """While the cards are being drawn, the move that lets a turn go by."""
