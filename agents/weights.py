@@ -45,7 +45,11 @@ def build_network(game: Game, shape: Shape, keys: Tensor | None) -> Network:
     return kinds.get(shape.kind, OptionNetwork)(game, shape)
 
 
-def serialise(agent: NetworkAgent, training: Mapping[str, Tensor] | None = None) -> bytes:
+def serialise(
+    agent: NetworkAgent,
+    training: Mapping[str, Tensor] | None = None,
+    notes: Mapping[str, str] | None = None,
+) -> bytes:
     game = agent.game
     label = {
         "format": str(FORMAT),
@@ -57,7 +61,7 @@ def serialise(agent: NetworkAgent, training: Mapping[str, Tensor] | None = None)
         "mixed": json.dumps(agent.mixed),
     }
     extra = {TRAINING_PREFIX + name: tensor for name, tensor in (training or {}).items()}
-    return safetensors.torch.save(agent.network.state_dict() | extra, label)
+    return safetensors.torch.save(agent.network.state_dict() | extra, label | dict(notes or {}))
 
 
 def under(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:

@@ -82,6 +82,8 @@ class Config(Section):
     algorithm: Literal["ppo", "dmc", "sb3", "guide"] = "ppo"
     start_from: str | None = None
     opponent: str | None = None
+    best: str | None = None
+    """The frozen agent that `best` means in this run, such as "best-0.3"."""
     seed: int = Field(default=0, ge=0, lt=2**63)
     minutes: Positive = 20.0
     updates: int | None = Field(default=None, ge=1)

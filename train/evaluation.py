@@ -1,37 +1,77 @@
 """Measures the agent during training, on deals kept apart from training and from benchmarks."""
 
+from collections import Counter
+from collections.abc import Mapping
+
+import numpy as np
+
 from .. import agents, arena
 from ..agents import Agent
+from ..arena import Comparison, Estimate
+from ..arena.comparison import MOST_DEALS
+from ..envs import InputError, get_game
+from ..envs.errors import shown, whole_number
 from .config import Config
+from .rung import meant
 
 PARTS = ("mean", "low", "high")
 
 
+def shares_of_rules(config: Config) -> dict[str, float]:
+    """Each of the config's rules, as text, with its share of the games."""
+    mix = config.rules if isinstance(config.rules, list) else [config.rules]
+    counts = Counter(map(get_game(config.game).rulebook.describe, mix))
+    return {rules: count / len(mix) for rules, count in counts.items()}
+
+
 class Evaluator:
+    """A mix of rules gets a figure under each of them, and their mean by their shares."""
+
     def __init__(self, config: Config) -> None:
-        self.config = config
-        self.columns = [
-            f"vs_{name}/{part}" for name in config.evaluation.opponents for part in PARTS
-        ]
-        for name in config.evaluation.opponents:
-            # Two deals now find a bad name, and compile the opponent before the clock starts.
-            self._compare(name, name, deals=2)
-        if config.evaluation.exploitability:
-            self.columns.append("exploitability")
-            arena.exploit(config.game, "random", config.rules)  # walks the tree, once
+        self.config, self.shares = config, shares_of_rules(config)
+        settings = config.evaluation
+        whole_number("evaluation.deals", settings.deals, 2, MOST_DEALS)
+        if len(set(settings.opponents)) < len(settings.opponents):
+            raise InputError(f"evaluation.opponents repeats a name: {shown(settings.opponents)}")
+        # Two deals now find a bad name, and compile the opponent before training starts.
+        self.columns = list(self._figures("random", deals=2))
 
     def __call__(self, agent: Agent) -> dict[str, float]:
-        figures = {}
+        return self._figures(agent, self.config.evaluation.deals)
+
+    def _figures(self, agent: agents.AgentSpec, deals: int) -> dict[str, float]:
+        game, figures, is_mix = self.config.game, {}, len(self.shares) > 1
         for name in self.config.evaluation.opponents:
-            result = self._compare(agent, name, self.config.evaluation.deals)
-            figures |= {f"vs_{name}/{part}": getattr(result, part) for part in PARTS}
+            results = self._compare(agent, meant(name, self.config), deals)
+            figures |= _parts(f"vs_{name}", self._mean(results))
+            void = sum(self.shares[rules] * each.void_rate for rules, each in results.items())
+            figures[f"vs_{name}/void_rate"] = void
+            for rules in self.shares if is_mix else ():
+                figures |= _parts(f"vs_{name}/{rules}", results[rules])
         if self.config.evaluation.exploitability:
-            exact = arena.exploit(self.config.game, agent, self.config.rules)
-            figures["exploitability"] = exact.exploitability
+            exact = {each: arena.exploit(game, agent, each).exploitability for each in self.shares}
+            figures["exploitability"] = sum(self.shares[each] * exact[each] for each in exact)
+            figures |= {f"exploitability/{each}": exact[each] for each in exact if is_mix}
         return figures
 
-    def _compare(self, agent: agents.AgentSpec, opponent: str, deals: int) -> arena.Comparison:
-        game, rules = self.config.game, self.config.rules
-        return arena.compare(
-            game, agent, opponent, deals, 0, rules, stream="tuning", both_ways=False
-        )
+    def _compare(self, agent: agents.AgentSpec, opponent: str, deals: int) -> dict[str, Comparison]:
+        """Each set of rules has deals of their own, so that the results are independent."""
+        game = self.config.game
+        return {
+            rules: arena.compare(
+                game, agent, opponent, deals, seed, rules, stream="tuning", both_ways=False
+            )
+            for seed, rules in enumerate(self.shares)
+        }
+
+    def _mean(self, results: Mapping[str, Estimate]) -> Estimate:
+        shares = np.array(list(self.shares.values()))
+        parts = [[getattr(each, part) for part in PARTS] for each in results.values()]
+        mean, low, high = np.array(parts, float).T
+        below, above = (float(np.linalg.norm(shares * (end - mean))) for end in (low, high))
+        middle = float(shares @ mean)
+        return Estimate(middle, middle - below, middle + above)
+
+
+def _parts(prefix: str, result: Estimate) -> dict[str, float]:
+    return {f"{prefix}/{part}": getattr(result, part) for part in PARTS}

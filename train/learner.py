@@ -49,6 +49,10 @@ class Learner(ABC):
         others = [each for each in trained.parameters() if all(each is not m for m in matrices)]
         self.adam = torch.optim.Adam(others, betas=(0.9, 0.99), eps=1e-12, fused=True)
         self.optimisers = [self.adam, Soap(matrices)] if matrices else [self.adam]
+        # Unlike machines round differently, so equal gradients do not make equal weights.
+        self.optimisers[-1].register_step_post_hook(
+            lambda *_: ranks.broadcast(trained.parameters())
+        )
 
     @abstractmethod
     def update(self, fraction: float, random: np.random.Generator) -> Lesson:

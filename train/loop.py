@@ -1,8 +1,6 @@
 """The training loop: update, log, evaluate and save, until the budget is spent or Ctrl-C."""
 
 import contextlib
-import signal
-import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -11,10 +9,16 @@ from typing import NamedTuple
 from .config import Config
 from .evaluation import Evaluator
 from .hardware import choose_device, settled, torch_settings
+from .joining import sharing_failure
 from .logs import csv_log, tensorboard_log
-from .ranks import joined
+from .memory import check_fits, explaining_no_memory
+from .ranks import Ranks, is_writer, joined
+from .reading import validated
+from .resuming import HARDWARE
+from .rung import as_meant, noted
 from .runs import RunFolder
 from .state import RunState
+from .stopping import Stop
 
 
 class Report(NamedTuple):
@@ -23,6 +27,7 @@ class Report(NamedTuple):
     updates: int
     decisions: int
     seconds: float
+    """Spent on updates. Evaluating, logging and saving are not counted."""
     fraction: float
     """Of the budget. Below 1 at the end, the run was interrupted."""
     figures: Mapping[str, float]
@@ -36,30 +41,33 @@ def train(
     on_update: Callable[[Report], None] | None = None,
 ) -> Report:
     """Train into the folder `out`. With `resume`, go on exactly where its checkpoint stands."""
-    folder, stop = RunFolder(out), threading.Event()
+    folder, stop = RunFolder(out), Stop()
     with contextlib.ExitStack() as stack:
-        ranks = stack.enter_context(joined(choose_device(config.device)))
+        stack.enter_context(explaining_no_memory(config))
+        with sharing_failure():
+            config = _checked(config, folder, resume)
+            device = choose_device(config.device)
+        ranks = stack.enter_context(joined(device))
+        ranks.check_same("settings", config.model_dump_json(exclude=set(HARDWARE)))
         config = settled(config, ranks.device)
         stack.enter_context(torch_settings(config.threads, ranks.device))
-        training = RunState(config, ranks)
-        # A run that was killed before its first checkpoint has still to take its first weights.
-        if config.start_from is not None and not (resume and folder.has_trained):
-            training.start_from(config.start_from)
+        state = _first_state(as_meant(config), ranks, folder, resume)
         evaluate = Evaluator(config) if ranks.writes else None
-        stack.enter_context(_stop_requests(stop))
+        ranks.wait()
+        stack.enter_context(stop.listening())
         if ranks.writes:
             stack.enter_context(folder.claim(config, resume))
         if resume:
-            training.restore(folder)
-        training.save(folder)
+            state.restore(folder)
+        state.save(folder)
         logs = []
         if evaluate is not None:
-            columns = ["update", "decisions", "seconds", *evaluate.columns, *training.columns]
-            logs.append(stack.enter_context(csv_log(folder, columns, training.decisions)))
-            logs.append(stack.enter_context(tensorboard_log(folder, training.decisions)))
-        report = _report(training, {})
-        for figures in _updates(training, evaluate, folder, stop):
-            report = _report(training, figures)
+            columns = ["update", "decisions", "seconds", *evaluate.columns, *state.columns]
+            logs.append(stack.enter_context(csv_log(folder, columns, state.updates)))
+            logs.append(stack.enter_context(tensorboard_log(folder, state.decisions)))
+        report = _report(state, {})
+        for figures in _updates(state, evaluate, folder, stop):
+            report = _report(state, figures)
             for log in logs:
                 log(figures)
             if ranks.writes and on_update is not None:
@@ -67,53 +75,70 @@ def train(
         return report
 
 
+def _checked(config: Config, folder: RunFolder, resume: bool) -> Config:
+    """The config with the `best` that it means, once sure that it fits the folder and memory."""
+    # A program may have changed the config since it was validated.
+    config = validated(config.model_dump(warnings=False))
+    if resume and config.best is None:
+        config.best = folder.saved_config().best
+    config = noted(config)
+    if is_writer():
+        folder.check(config, resume)
+    check_fits(config)
+    return config
+
+
+def _first_state(config: Config, ranks: Ranks, folder: RunFolder, resume: bool) -> RunState:
+    state = RunState(config, ranks)
+    # A run that was killed before its first checkpoint has still to take its first weights.
+    if config.start_from is not None and not (resume and folder.has_trained):
+        state.start_from(config.start_from)
+    return state
+
+
 def _updates(
-    training: RunState, evaluate: Evaluator | None, folder: RunFolder, stop: threading.Event
+    state: RunState, evaluate: Evaluator | None, folder: RunFolder, stop: Stop
 ) -> Iterator[dict[str, float]]:
     """Each update's row of the logs. A checkpoint is written after its row."""
-    config, ranks = training.config, training.ranks
-    started = time.monotonic() - training.seconds
-    evaluated = saved = training.seconds
-    ended = _spent(training) >= 1
+    config, ranks = state.config, state.ranks
+    evaluated = saved = state.seconds
+    ended = _spent(state) >= 1
     while not ended:
-        figures = training.update()
+        started = time.perf_counter()
+        figures, failure = state.update(), None
         # All ranks go by one clock and one request to stop, so that they act together.
-        now, stopping = ranks.largest([time.monotonic() - started, stop.is_set()])
-        training.seconds = now
-        finished = _spent(training) >= 1
-        if evaluate is not None and (finished or now - evaluated >= config.evaluation.seconds):
-            figures, evaluated = figures | evaluate(training.agent()), now
+        took, stopping = ranks.largest([time.perf_counter() - started, stop.requested])
+        state.seconds += took
+        finished = _spent(state) >= 1
+        if finished or (state.seconds - evaluated >= config.evaluation.seconds and not stopping):
+            try:
+                with stop.interrupting():
+                    figures |= evaluate(state.agent()) if evaluate is not None else {}
+            except Exception as error:  # what has been learned is saved first
+                failure = error
+            ranks.wait()
+            (stopping,) = ranks.largest([stop.requested or failure is not None])
+            evaluated = state.seconds
         yield figures | {
-            "update": training.updates,
-            "decisions": training.decisions,
-            "seconds": now,
+            "update": state.updates,
+            "decisions": state.decisions,
+            "seconds": state.seconds,
         }
         ended = finished or stopping
-        if ended or now - saved >= config.checkpoint_seconds:
-            training.save(folder)
-            saved = now
+        if ended or state.seconds - saved >= config.checkpoint_seconds:
+            state.save(folder)
+            saved = state.seconds
+        if failure is not None:
+            raise failure
 
 
-def _spent(training: RunState) -> float:
+def _spent(state: RunState) -> float:
     """The share of the budget used: of `minutes`, or of `updates` if that runs out sooner."""
-    config = training.config
-    of_updates = training.updates / config.updates if config.updates else 0
-    return max(training.seconds / (60 * config.minutes), of_updates)
+    config = state.config
+    of_updates = state.updates / config.updates if config.updates else 0
+    return max(state.seconds / (60 * config.minutes), of_updates)
 
 
-def _report(training: RunState, figures: Mapping[str, float]) -> Report:
-    fraction = min(_spent(training), 1)
-    return Report(training.updates, training.decisions, training.seconds, fraction, figures)
-
-
-@contextlib.contextmanager
-def _stop_requests(stop: threading.Event) -> Iterator[None]:
-    """Turn Ctrl-C and SIGTERM into a request to stop after this update, at a whole checkpoint."""
-    can_listen = threading.current_thread() is threading.main_thread()
-    signals = (signal.SIGINT, signal.SIGTERM) if can_listen else ()
-    before = {number: signal.signal(number, lambda *_: stop.set()) for number in signals}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
+def _report(state: RunState, figures: Mapping[str, float]) -> Report:
+    fraction = min(_spent(state), 1)
+    return Report(state.updates, state.decisions, state.seconds, fraction, figures)

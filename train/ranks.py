@@ -3,22 +3,35 @@
 import contextlib
 import importlib
 import os
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
 
 import torch
 import torch.distributed as distributed
 from torch import Tensor
 
+from ..envs import InputError
+from .joining import rank_and_count, roll_call
+
+STEP_TIMEOUT = timedelta(minutes=30)
+"""For the ranks' next exchange. One that dies is noticed at once, unless its machine is cut off."""
+PATIENCE = timedelta(days=7)
+"""For work that rank 0 does alone, such as an evaluation."""
 DEALS_PER_RANK = 2**44
 """Each rank plays its own stretch of the seed's deals."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Ranks:
     device: torch.device
     rank: int = 0
     count: int = 1
+    patient_group: Any = None
+    gpu_group: Any = None
+    """Only where each rank has a GPU to itself. Otherwise all goes through the CPU."""
 
     @property
     def writes(self) -> bool:
@@ -32,56 +45,111 @@ class Ranks:
         if self.count == 1:
             return
         gradients = [each.grad for each in parameters if each.grad is not None]
-        flat = self._reduced(torch.cat([each.flatten() for each in gradients]), "SUM") / self.count
-        for gradient, mean in zip(
-            gradients, flat.split([each.numel() for each in gradients]), strict=True
-        ):
-            gradient.copy_(mean.view_as(gradient))
+        flat = self._flat(gradients)
+        with self._exchanging():
+            distributed.all_reduce(flat, group=self.gpu_group)
+        _fill(gradients, flat / self.count)
+
+    @torch.no_grad()
+    def broadcast(self, tensors: Iterable[Tensor]) -> None:
+        """Give every rank the values of rank 0, in place."""
+        if self.count == 1:
+            return
+        tensors = list(tensors)
+        for dtype in dict.fromkeys(each.dtype for each in tensors):
+            alike = [each for each in tensors if each.dtype == dtype]
+            flat = self._flat(alike)
+            with self._exchanging():
+                distributed.broadcast(flat, 0, group=self.gpu_group)
+            _fill(alike, flat)
+
+    def wait(self) -> None:
+        """Until all ranks are here, however long one of them works alone."""
+        if self.count > 1:
+            with self._exchanging():
+                distributed.barrier(self.patient_group)
+
+    def check_same(self, what: str, text: str) -> None:
+        mark = zlib.crc32(text.encode())
+        highest, lowest = self.largest([mark, -mark])
+        if highest != -lowest:
+            raise InputError(f"the ranks have different {what}: give each the same command")
 
     def largest(self, values: Sequence[float]) -> list[float]:
         return self._reduced(torch.tensor(values, dtype=torch.float64), "MAX").tolist()
 
     def total(self, value: int) -> int:
-        return int(self._reduced(torch.tensor(value), "SUM"))
+        return int(self._reduced(torch.tensor(int(value)), "SUM"))
 
     def gathered(self, tensor: Tensor) -> Tensor:
         """Every rank's integers, stacked; a shorter last axis is padded with zeros."""
         (longest,) = self.largest([tensor.shape[-1]])
         stacked = torch.zeros(self.count, *tensor.shape[:-1], int(longest), dtype=torch.int64)
         stacked[self.rank, ..., : tensor.shape[-1]] = tensor
-        return self._reduced(stacked, "SUM").to(tensor.dtype).cpu()
+        return self._reduced(stacked, "SUM").to(tensor.dtype)
 
     def _reduced(self, tensor: Tensor, operation: str) -> Tensor:
-        if self.count == 1:
-            return tensor
-        tensor = tensor.to(self.device)
+        if self.count > 1:
+            with self._exchanging():
+                distributed.all_reduce(tensor, getattr(distributed.ReduceOp, operation))
+        return tensor
+
+    def _flat(self, tensors: Sequence[Tensor]) -> Tensor:
+        flat = torch.cat([each.flatten() for each in tensors])
+        return flat.cpu() if self.gpu_group is None else flat
+
+    @contextlib.contextmanager
+    def _exchanging(self) -> Iterator[None]:
         try:
-            distributed.all_reduce(tensor, getattr(distributed.ReduceOp, operation))
+            yield
         except RuntimeError as error:
             raise ConnectionError(
                 f"rank {self.rank} lost another rank; start them all again with --resume"
             ) from error
-        return tensor
+
+
+def _fill(tensors: Sequence[Tensor], flat: Tensor) -> None:
+    for tensor, values in zip(tensors, flat.split([each.numel() for each in tensors]), strict=True):
+        tensor.copy_(values.view_as(tensor))
 
 
 def is_writer() -> bool:
-    return int(os.environ.get("RANK", 0)) == 0
+    return rank_and_count()[0] == 0
+
+
+def placed(device: torch.device) -> tuple[torch.device, bool]:
+    """This rank's device, and whether it is a GPU that no other rank on the machine uses."""
+    if device.type != "cuda":
+        return device, False
+    neighbours = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+    if device.index is not None:
+        return device, neighbours == 1
+    gpus = torch.cuda.device_count()
+    return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)) % gpus), neighbours <= gpus
 
 
 @contextlib.contextmanager
 def joined(device: torch.device) -> Iterator[Ranks]:
-    if int(os.environ.get("WORLD_SIZE", 1)) == 1:
+    rank, count = rank_and_count()
+    if count == 1:
         yield Ranks(device)
         return
-    if device.type == "cuda" and device.index is None:
-        device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
+    device, has_own_gpu = placed(device)
+    if device.type == "cuda":
         torch.cuda.set_device(device)
     # An optimiser imports this. Done later, that would pin the group in its default arguments,
     # and the group's threads could abort the process as the interpreter shuts down.
     importlib.import_module("torch.distributed.nn")
-    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    distributed.init_process_group(
+        "gloo", store=roll_call(), rank=rank, world_size=count, timeout=STEP_TIMEOUT
+    )
+    ranks = Ranks(device, rank, count)
     try:
-        yield Ranks(device, distributed.get_rank(), distributed.get_world_size())
-        distributed.barrier()  # nobody leaves while the others still read from it
+        ranks.patient_group = distributed.new_group(timeout=PATIENCE)
+        if ranks.total(has_own_gpu and distributed.is_nccl_available()) == count:
+            ranks.gpu_group = distributed.new_group(backend="nccl", timeout=STEP_TIMEOUT)
+        yield ranks
+        ranks.wait()  # nobody leaves while the others still read from it
     finally:
+        ranks.patient_group = ranks.gpu_group = None  # or their threads would outlive the run
         distributed.destroy_process_group()

@@ -1,7 +1,7 @@
 """Reads a config from a TOML file and overrides, and says what is wrong with a bad one."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +9,10 @@ from pydantic import ValidationError
 
 from ..envs import InputError
 from ..envs.errors import shown, unknown
-from ..envs.files import parse_toml, read_text, shallow
+from ..envs.files import DEEPEST_NESTING, parse_toml, read_text
+from ..envs.options import read_options
 from .config import Config
+from .rung import with_old_best
 
 LARGEST_CONFIG = 2**16
 """Bytes."""
@@ -22,33 +24,88 @@ def shipped_configs() -> dict[str, Path]:
 
 def load_config(source: str | Path, overrides: Iterable[str] = ()) -> Config:
     """A shipped config by name, or a TOML file, with overrides such as `ppo.clip=0.1`."""
-    shipped = shipped_configs()
-    file = shipped.get(str(source), Path(source).expanduser())
-    if not file.is_file():
-        raise InputError(f"{unknown('config', str(source), sorted(shipped))}; nor is it a file")
-    text = read_text(file, LARGEST_CONFIG)
+    return config_of(read_text(config_file(source), LARGEST_CONFIG), source, overrides)
+
+
+def config_file(source: str | Path) -> Path:
+    shipped, path = shipped_configs(), Path(source).expanduser()
+    if path.is_file() and source in shipped:
+        raise InputError(
+            f"{source} is both a shipped config and a file here: write ./{source} for the file, "
+            "or rename it"
+        )
+    if path.is_file():
+        return path
+    if str(source) in shipped:
+        return shipped[str(source)]
+    if (path / "config.toml").is_file():
+        raise InputError(
+            f"{source} is a run, not a config: add --resume, without --out, to go on with it; "
+            f"or begin a new run from {path / 'config.toml'}"
+        )
+    raise InputError(f"{unknown('config', str(source), sorted(shipped))}; nor is it a file")
+
+
+def config_of(text: str, source: str | Path, overrides: Iterable[str] = ()) -> Config:
     try:
-        settings = parse_toml(text)
+        settings = with_old_best(parse_toml(text))
     except ValueError as error:
         raise InputError(f"cannot read {source} as TOML: {error}") from error
-    for override in overrides:
-        settings = _merged(settings, parse_setting(override))
+    changes = [split_setting(override) for override in overrides]
+    # A preset starts the rules afresh, so it must not come after the options that change it.
+    for names, value in sorted(changes, key=lambda change: not _starts_rules(change[0])):
+        settings = _changed(settings, names, value)
     return validated(_merged(_defaults(), settings))
 
 
-def parse_setting(text: str) -> dict[str, Any]:
-    """`a.b=1` as `{"a": {"b": 1}}`. A value that is not TOML is taken as text."""
+def split_setting(text: str) -> tuple[list[str], Any]:
+    """`a.b=1` as `["a", "b"]` and 1. A value that is not TOML is taken as text."""
     key, *rest = (part.strip() for part in re.split("[=＝]", text, maxsplit=1))
     if not key or not rest:
         raise InputError(f"a setting is written key=value, not {shown(text)}")
-    value: Any
+    names = [name.strip() for name in key.split(".")]
+    if len(names) > DEEPEST_NESTING:
+        raise InputError(f"a key may have at most {DEEPEST_NESTING} parts")
     try:
-        value = parse_toml(f"value = {rest[0]}")["value"]
+        (value,) = parse_toml(f"value = {rest[0]}").values()
     except ValueError:
         value = rest[0]
-    for name in reversed(key.split(".")):
-        value = {name: value}
-    return shallow(value)
+    return names, value
+
+
+def _starts_rules(names: Sequence[str]) -> bool:
+    return names in (["rules"], ["rules", "preset"])
+
+
+def _changed(settings: Mapping[str, Any], names: Sequence[str], value: Any) -> dict[str, Any]:
+    name, *inner = names
+    if name == "rules":
+        rules = _changed_rules(settings.get(name, {}), _replaced({}, inner, value))
+        return {**settings, name: rules}
+    # A table given for a section or a schedule changes only its own keys. Any other value,
+    # such as `ppo.explore={solo=0.1}` or an empty table, takes the place of what was there.
+    if isinstance(value, dict) and value and (not inner or value.keys() <= {"start", "end"}):
+        for key, each in value.items():
+            settings = _changed(settings, [*names, key], each)
+        return dict(settings)
+    return _replaced(settings, names, value)
+
+
+def _replaced(old: Any, names: Sequence[str], value: Any) -> Any:
+    if not names:
+        return value
+    table = old if isinstance(old, Mapping) else {}
+    return {**table, names[0]: _replaced(table.get(names[0]), names[1:], value)}
+
+
+def _changed_rules(rules: Any, change: Any) -> Any:
+    """Options change the rules as they stand, each of a mix. Anything else takes their place."""
+    if not isinstance(change, dict) or not change or "preset" in change:
+        return change
+    if isinstance(rules, list):
+        return [_changed_rules(each, change) for each in rules]
+    options = read_options(rules) if isinstance(rules, str) else rules
+    return options | change if isinstance(options, dict) else rules
 
 
 def _defaults() -> dict[str, Any]:
@@ -60,9 +117,6 @@ def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
     merged = dict(base)
     for key, value in changes.items():
         old = merged.get(key)
-        if key == "rules" and isinstance(value, dict):
-            # Options change the rules as they stand; a preset starts again from that preset.
-            old = {} if "preset" in value else {"preset": old} if isinstance(old, str) else old
         merged[key] = (
             _merged(old, value) if isinstance(old, dict) and isinstance(value, dict) else value
         )

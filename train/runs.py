@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import re
+import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -13,21 +14,12 @@ from ..envs import InputError
 from ..envs.files import PARTIAL, write_whole
 from .config import Config
 from .ranks import is_writer
-from .reading import flattened, load_config
+from .reading import load_config
+from .resuming import check_checkpoint, forbidden_change
 
 RUNS = Path("runs")
 LOCK_FILE = ".lock"
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-MAY_CHANGE = (
-    "minutes",
-    "updates",
-    "device",
-    "precision",
-    "threads",
-    "checkpoint_seconds",
-    "evaluation",
-)
-"""The settings that a resumed run may change. The others decide what it learns."""
 
 
 class RunFolder:
@@ -96,14 +88,14 @@ class RunFolder:
     @contextlib.contextmanager
     def claim(self, config: Config, resume: bool) -> Iterator[None]:
         """Hold the folder for this process, once sure that it is empty or holds this very run."""
-        self._check(config, resume)
+        self.check(config, resume)
         self.path.mkdir(parents=True, exist_ok=True)
         try:
             lock = FileLock(self.path / LOCK_FILE).acquire(timeout=0)
         except Timeout:
             raise InputError(f"another process is training in {self.path}") from None
         with lock, self._explaining_a_full_disk():
-            self._check(config, resume)
+            self.check(config, resume)
             for partial in self._partial_files():
                 partial.unlink()
             write_whole(self.config, config.to_toml())
@@ -128,15 +120,18 @@ class RunFolder:
                 f"{kept}make room and {then}"
             ) from error
 
-    def _check(self, config: Config, resume: bool) -> None:
+    def check(self, config: Config, resume: bool) -> None:
+        """Refuse a folder that is neither empty nor this very run's."""
         if resume:
-            before, now = (flattened(each.model_dump()) for each in (self.saved_config(), config))
-            for key in {**before, **now}:
-                if key.split(".")[0] not in MAY_CHANGE and before.get(key) != now.get(key):
-                    raise InputError(
-                        f"the run in {self.path} has {key} = {before.get(key)!r}, "
-                        f"and cannot be resumed with {now.get(key)!r}"
-                    )
+            if change := forbidden_change(self.saved_config(), config):
+                key, before, now = change
+                raise InputError(
+                    f"the run in {self.path} has {key} = {before!r}, and cannot be resumed with "
+                    f"{now!r}; to go on as it was: paizhuo train {shlex.quote(str(self.path))} "
+                    "--resume"
+                )
+            if self.checkpoint.exists():
+                check_checkpoint(self.checkpoint, config)
         elif self.path.is_file():
             raise InputError(f"{self.path} is a file; a run needs a folder")
         elif self.config.exists() and (self.weights.exists() or (self.path / LOCK_FILE).exists()):

@@ -69,11 +69,15 @@ def _turn_axes(state: dict[str, Tensor]) -> None:
     for side in ("row", "column"):
         covariance = state[f"{side}_covariance"]
         scaled = covariance / (covariance.diagonal().mean() + 1e-30)
-        axes = torch.linalg.eigh(scaled + 1e-6 * torch.eye(len(scaled), device=scaled.device))[
-            1
-        ].contiguous()
+        axes = _principal_axes(scaled + 1e-6 * torch.eye(len(scaled), device=scaled.device))
         turns.append(state[f"{side}_axes"].T @ axes)
         state[f"{side}_axes"] = axes
     rows, columns = turns
     state["mean"] = rows.T @ state["mean"] @ columns
     state["square"] = rows.T.square() @ state["square"] @ columns.square()
+
+
+def _principal_axes(covariance: Tensor) -> Tensor:
+    """Other devices than these two, such as Apple's, cannot find them."""
+    place = covariance.device if covariance.is_cuda else "cpu"
+    return torch.linalg.eigh(covariance.to(place))[1].contiguous().to(covariance.device)

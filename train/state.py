@@ -1,6 +1,7 @@
 """Everything that changes as a run trains, and how it is saved and restored."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -8,7 +9,7 @@ import torch
 from ..agents import weights
 from ..agents.loading import weights_path
 from ..agents.network_agent import NetworkAgent
-from ..envs import InputError, get_game
+from ..envs import Game, InputError, get_game
 from ..envs.files import write_whole
 from ..envs.kernels.row import joined_rows
 from .config import Config
@@ -69,15 +70,16 @@ class RunState:
             "seconds": torch.tensor(self.seconds, dtype=torch.float64),
         }
         state = clock | games | self.learner.state()
-        write_whole(folder.checkpoint, weights.serialise(self.agent(), state))
+        write_whole(
+            folder.checkpoint,
+            weights.serialise(self.agent(), state, {"config": self.config.to_toml()}),
+        )
         write_whole(folder.weights, weights.serialise(self.agent()))
 
     def start_from(self, source: str) -> None:
         """Begin with the weights of `best`, a run or a weights file."""
-        path = weights_path(source, self.game, self.config.rules)
-        checkpoint = RunFolder(path).checkpoint
-        label, policy, state = weights.read(
-            checkpoint if checkpoint.exists() else weights.weights_file(path), self.game
+        label, policy, state = _fullest_copy(
+            weights_path(source, self.game, self.config.rules), self.game
         )
         theirs, ours = (
             shape.model_dump(exclude={"cutoff", "guide"})
@@ -96,8 +98,10 @@ class RunState:
         if folder.checkpoint.exists():
             try:
                 self._restore(*weights.read(folder.checkpoint, self.game)[1:])
-            except (KeyError, RuntimeError, TypeError) as error:
-                raise InputError(f"{folder.checkpoint} is not a checkpoint of this run") from error
+            except (KeyError, RuntimeError, TypeError, InputError) as error:
+                raise InputError(
+                    f"{folder.checkpoint} is not a checkpoint of this run, or config.toml was edited"
+                ) from error
         elif folder.weights.exists():
             raise InputError(f"{folder.path} has lost its {folder.checkpoint.name}")
         newest, oldest = self.ranks.largest([self.updates, -self.updates])
@@ -113,6 +117,16 @@ class RunState:
         self.learner.restore(averaged, state)
         self.updates, self.decisions = int(state["updates"]), int(state["decisions"])
         self.seconds = float(state["seconds"])
+
+
+def _fullest_copy(
+    path: Path, game: Game
+) -> tuple[weights.Label, dict[str, torch.Tensor], dict[str, torch.Tensor]]:
+    """A run's checkpoint also has its critic; but if that is lost or damaged, its weights do."""
+    try:
+        return weights.read(RunFolder(path).checkpoint, game)
+    except InputError:
+        return weights.read(weights.weights_file(path), game)
 
 
 def _learner_class(algorithm: str) -> Callable[[Config, Ranks], Learner]:

@@ -1,0 +1,77 @@
+"""What a resumed run may change, and the checks that it changes nothing else."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import safetensors
+from torch import Tensor
+
+from ..agents import weights
+from ..envs import InputError, get_game
+from .config import Config
+from .reading import config_of, flattened
+from .rung import as_meant
+
+HARDWARE = ("device", "precision", "threads")
+MAY_CHANGE = ("minutes", "updates", "checkpoint_seconds", "evaluation", *HARDWARE)
+"""The settings that a resumed run may change. The others decide what it learns."""
+
+Change = tuple[str, Any, Any]
+"""A dotted key, the value that it had, and the one that it is given."""
+
+
+def forbidden_change(before: Config, now: Config) -> Change | None:
+    """A run that has noted no `best` may still come to name it, as a yardstick."""
+    free = {*MAY_CHANGE, *(["best"] if before.best is None else [])}
+    return _first_change(*(each.model_dump(exclude=free) for each in (before, now)))
+
+
+def check_checkpoint(path: Path, config: Config) -> None:
+    """Refuse settings that the checkpoint was not trained with, whatever `config.toml` now says."""
+    change = _change_from_checkpoint(path, config)
+    if change is not None:
+        key, before, now = change
+        raise InputError(
+            f"{path} was trained with {key} = {before!r}, and cannot be resumed with {now!r}: "
+            f"put its config.toml back, or begin a new run with start_from = '{path.parent}'"
+        )
+
+
+def _change_from_checkpoint(path: Path, config: Config) -> Change | None:
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            metadata = file.metadata() or {}
+    except (OSError, safetensors.SafetensorError) as error:
+        raise InputError(
+            f"cannot read {path} ({error}); to go on from the run's weights, "
+            f"begin a new run with start_from = '{path.parent}'"
+        ) from error
+    if "config" in metadata:
+        return forbidden_change(config_of(metadata["config"], path), as_meant(config))
+    # Before 0.4.0 a checkpoint did not hold its config, but it shows this much of it.
+    game = get_game(config.game)
+    label, _, state = weights.read(path, game)
+    shown = {
+        "rules": game.rulebook.resolve(json.loads(metadata["rules"])),
+        "network": label.network.model_dump(),
+        **_settings_of_state(state),
+    }
+    return _first_change(shown, config.model_dump(include=set(shown)))
+
+
+def _settings_of_state(state: Mapping[str, Tensor]) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    if "games.numbers" in state:
+        settings["games"] = state["games.numbers"].shape[-1]
+    if moments := [name for name in state if name.startswith("optimiser.")]:
+        has_axes = any(name.endswith(".row_axes") for name in moments)
+        settings["optimiser"] = "soap" if has_axes else "adam"
+    return settings
+
+
+def _first_change(before: Mapping[str, Any], now: Mapping[str, Any]) -> Change | None:
+    old, new = flattened(before), flattened(now)
+    changes = ((key, old.get(key), new.get(key)) for key in old | new)
+    return next((change for change in changes if change[1] != change[2]), None)
