@@ -19,7 +19,7 @@ DRAWING = [
 def test_neither_entrants_nor_order_nor_block_size_change_it(game, agent, deals, monkeypatch):
     def in_tournament(*entrants):
         played = arena.tournament(game, list(entrants), deals, 3, progress=None)
-        return played.pairings[agent, "heuristic"].returns
+        return played._pairings[agent, "heuristic"].returns
 
     def last_legal(observation, mask):
         return mask.shape[1] - 1 - mask[:, ::-1].argmax(axis=1)
