@@ -128,9 +128,15 @@ def exploit(
     game: GameName,
     agent: AgentName,
     rules: RulesText = None,
-    minutes: Annotated[float, typer.Option(help="For learning the response.")] = 10,
-    deals: Deals = 10_000,
-    seed: Annotated[int, typer.Option(help="Seeds the response's training.")] = 0,
+    minutes: Annotated[
+        float | None, typer.Option(help="For learning the response.", show_default="10")
+    ] = None,
+    deals: Annotated[
+        int | None, typer.Option(help="How many deals to measure it on.", show_default="10000")
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(help="Seeds the response's training.", show_default="0")
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(help="The response's run.", show_default="a new one in runs/")
     ] = None,
@@ -146,11 +152,13 @@ def exploit(
     if why_too_large(get_game(game), chosen):
         from . import responding
 
-        responding.run(game, agent, chosen, minutes, deals, seed, out, resume, as_json)
+        minutes, deals = 10 if minutes is None else minutes, 10_000 if deals is None else deals
+        responding.run(game, agent, chosen, minutes, deals, seed or 0, out, resume, as_json)
     else:
         from . import solving
 
-        solving.exploit(game, agent, chosen, as_json)
+        learning = {"minutes": minutes, "deals": deals, "seed": seed, "out": out}
+        solving.exploit(game, agent, chosen, learning | {"resume": resume or None}, as_json)
 
 
 @app.command()

@@ -1,13 +1,15 @@
 """`paizhuo solve`, and `paizhuo exploit` for a game that is small enough to walk."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from .. import arena
 from ..arena import Exact
 from ..arena.scores import rules_in_short
-from ..envs import Rules
+from ..envs import InputError, Rules
 from .terminal import errors, read_rules
 
 
@@ -23,7 +25,15 @@ def solve(game: str, rules: str | None, target: float, out: Path | None, as_json
     _print(result, as_json)
 
 
-def exploit(game: str, agent: str, rules: Rules, as_json: bool) -> None:
+def exploit(
+    game: str, agent: str, rules: Rules, learning: Mapping[str, Any], as_json: bool
+) -> None:
+    """`learning` has the options of a learned response, which are None unless they were given."""
+    if given := [f"--{name}" for name, value in learning.items() if value is not None]:
+        raise InputError(
+            "under these rules the best response is found exactly, with no training and no deals, "
+            f"so leave out {' and '.join(given)}"
+        )
     with errors.status("Walking the game's tree"):
         result = arena.exploit(game, agent, rules)
     _print(result, as_json)

@@ -24,14 +24,14 @@ class Estimate:
     ) -> "Estimate":
         """For the mean of all games, or the chosen ones, of [deals, playings].
 
-        A game's `limits` can be absurdly far off, so an unseen deal is taken to be as large, in
-        either direction, as the largest seen; and no smaller than an average game, or than 1.
+        A game's `limits` can be absurdly far off, so an unseen deal is taken to go either way by
+        as much as the largest one seen, twice an average game, or 1, whichever is most.
         """
         chosen = np.ones(returns.shape, np.bool_) if chosen is None else chosen
         totals, counts = (returns * chosen).sum(axis=1), chosen.sum(axis=1)
         largest = np.abs(totals / np.maximum(counts, 1)).max()
-        reach = float(max(largest, np.abs(returns).mean(), 1))
-        return _estimate(totals, counts, (-reach, reach), limits)
+        reach = float(max(largest, 2 * np.abs(returns).mean(), 1))
+        return _estimate(totals, counts, (max(-reach, limits[0]), min(reach, limits[1])), limits)
 
     @staticmethod
     def of_share(hits: np.ndarray, chances: np.ndarray) -> "Estimate":

@@ -148,10 +148,8 @@ def payoffs(result: Tournament) -> Axes:
 @styled
 def ratings(result: Tournament) -> Axes:
     frame = result.ratings.rename(columns={"rating": "mean"})
-    title, across = (
-        with_note(result.heading, result.undecided),
-        "rating (Elo scale), with 95% interval",
-    )
+    title = with_note(result.heading, result.undecided)
+    across = "rating (Elo scale), with 95% interval"
     axes = new_axes(title, across, "agent", 7.5, 1.4 + 0.45 * len(frame))
     _dots(axes, frame, np.arange(len(frame)))
     _name_rows(axes, list(frame["agent"]))

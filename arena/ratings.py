@@ -1,16 +1,16 @@
-"""Bradley-Terry ratings by choix, on the Elo scale, with intervals from reweighting the deals."""
+"""Bradley-Terry ratings by choix, on the Elo scale, with their intervals."""
 
 import choix
 import numpy as np
-from scipy.sparse.csgraph import shortest_path
+from scipy.sparse.csgraph import laplacian, shortest_path
+from scipy.special import expit
 
-from .estimates import TAIL
+from .estimates import TAIL, Estimate
 
 ELO = 400 / np.log(10)
-RESAMPLINGS = 400
 IMAGINED_TIE = 0.5
 """A win of this size each way keeps the rating of an unbeaten agent finite."""
-NEXT_TO_NOTHING = 1e-4
+NEXT_TO_NOTHING = 1e-9
 
 
 def rate(edges: np.ndarray, anchor: int | None) -> np.ndarray:
@@ -22,29 +22,40 @@ def rate(edges: np.ndarray, anchor: int | None) -> np.ndarray:
     wins = (np.sign(edges) + 1) / 2
     totals = wins.sum(axis=2)
     ratings = _fit(totals + IMAGINED_TIE, anchor)
-    low, high = _resampled_interval(wins, anchor)
+    low, high = ratings.copy(), ratings.copy()
+    for agent, worths in enumerate(_worths_of_wins(ratings, anchor)):
+        if agent != anchor:
+            low[agent] = min(low[agent], _fit(_best_case(wins, -worths), anchor)[agent])
+            high[agent] = max(high[agent], _fit(_best_case(wins, worths), anchor)[agent])
     # An agent can be any distance above those who never beat it, directly or through others.
     beats = np.isfinite(shortest_path(totals > 0))
     base = slice(None) if anchor is None else [anchor]
-    low = np.where(beats[:, base].all(axis=1), np.minimum(low, ratings), -np.inf)
-    high = np.where(beats[base].all(axis=0), np.maximum(high, ratings), np.inf)
+    low[~beats[:, base].all(axis=1)] = -np.inf
+    high[~beats[base].all(axis=0)] = np.inf
     return np.stack([ratings, low, high], axis=1)
 
 
-def _resampled_interval(wins: np.ndarray, anchor: int | None) -> tuple[np.ndarray, np.ndarray]:
-    """Spans two Bayesian bootstraps: of the deals alone, and with an imagined win for each side.
+def _worths_of_wins(ratings: np.ndarray, anchor: int | None) -> np.ndarray:
+    """[agent, winner, loser] How fast the agent's rating rises as the winner wins more often."""
+    chances = expit((ratings[:, None] - ratings) / ELO)
+    slopes = np.linalg.pinv(np.asarray(laplacian(chances * chances.T)), rtol=1e-12)
+    slopes -= 0 if anchor is None else slopes[anchor].copy()
+    return slopes[:, :, None] - slopes[:, None, :]
 
-    For two agents and lopsided outcomes, these give the two ends of the exact binomial interval.
+
+def _best_case(wins: np.ndarray, worths: np.ndarray) -> np.ndarray:
+    """[winner, loser] The shares of wins at the upper end of one rating's interval.
+
+    Each deal gave the agent some share of the results that help it. That share has an interval
+    like any other, and every pairing is moved the helpful way until its upper end is reached.
     """
-    random, fits = np.random.default_rng(0), []
-    for _ in range(RESAMPLINGS):
-        totals = wins @ random.exponential(size=wins.shape[2])
-        imagined = random.exponential(size=totals.shape)
-        fits.append([_fit(totals + extra, anchor) for extra in (NEXT_TO_NOTHING, imagined)])
-    low, high = np.quantile(fits, [TAIL, 1 - TAIL], axis=0, method="weibull")
-    return low.min(axis=0), high.max(axis=0)
+    helpful, shares = np.maximum(worths, 0), wins.mean(axis=2)
+    helped = Estimate.of_share(np.tensordot(helpful / helpful.sum(), wins), np.ones(wins.shape[2]))
+    moved = (helped.high - helped.mean) / max(1 - helped.mean, NEXT_TO_NOTHING)
+    moved = min(moved, 1 - TAIL)  # the exact bound on a result that was seen just once
+    return shares + moved * ((np.sign(worths) + 1) / 2 - shares) + NEXT_TO_NOTHING
 
 
 def _fit(wins: np.ndarray, anchor: int | None) -> np.ndarray:
-    strengths = choix.ilsr_pairwise_dense(wins * (1 - np.eye(len(wins))), max_iter=10_000, tol=1e-4)
+    strengths = choix.ilsr_pairwise_dense(wins * (1 - np.eye(len(wins))), max_iter=10_000, tol=1e-5)
     return ELO * (strengths - (0 if anchor is None else strengths[anchor]))

@@ -39,9 +39,8 @@ def tournament(
     deal_set = DealSet(game, played.rulebook.resolve(rules), deals, seed, stream, match)
     players = _named(agents, played, rules, seed)
     check_default_rules(played, rules, *players.values())
-    specs = dict(
-        zip(players, agents.values() if isinstance(agents, Mapping) else agents, strict=True)
-    )
+    given = agents.values() if isinstance(agents, Mapping) else agents
+    specs = dict(zip(players, given, strict=True))
     pairs = list((permutations if is_outnumbered(played) else combinations)(players, 2))
     pairings = {}
     with counter(len(pairs) * deals * len(played.lineups), progress) as advance:
@@ -84,16 +83,13 @@ def _play(
     deals: DealSet, agent: Agent, opponent: Agent, twins: bool, advance: Callable[[int], None]
 ) -> tuple[Pairing, Pairing]:
     """The agent's side of the games, and the opponent's if that is the other lineup's."""
-    sides = [], []
+    ours, theirs = [], []
     for block in duplicate_playings(deals, agent, opponent, advance):
-        actions = list(
-            zip(*([row[row != NO_ACTION] for row in each.actions] for each in block), strict=True)
-        )
-        for side, order in zip(sides, (slice(None), slice(None, None, -1)), strict=True):
-            playings = block[order]
+        taken = [[row[row != NO_ACTION] for row in each.actions] for each in block]
+        for side, playings, actions in ((ours, block, taken), (theirs, block[::-1], taken[::-1])):
             roles = {} if deals.match else _roles(agent, playings)
-            side.append((Outcomes.of(deals, playings), roles, [each[order] for each in actions]))
-    return _pairing(deals, sides[0], twins), _pairing(deals, sides[1], twins)
+            side.append((Outcomes.of(deals, playings), roles, zip(*actions, strict=True)))
+    return _pairing(deals, ours, twins), _pairing(deals, theirs, twins)
 
 
 def _roles(agent: Agent, playings: Sequence[Playing]) -> dict[str, np.ndarray]:

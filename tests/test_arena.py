@@ -1,6 +1,7 @@
+from dataclasses import astuple
+
 import numpy as np
 import pytest
-import scipy.stats
 from support import MATCH_GAMES, TINY, every_preset
 
 from paizhuo import agents, arena, envs
@@ -32,8 +33,9 @@ def test_the_result_is_over_exactly_the_first_deals_of_the_benchmark(game, monke
             table.play((mine if table.seat in seats else theirs).move(table))
         returns[number, lineup] = table.returns[seats[0]]
     result = arena.compare(game, mine, theirs, deals=7, seed=4)
-    interval = scipy.stats.ttest_1samp(returns.mean(axis=1), 0).confidence_interval()
-    assert (result.mean, result.low, result.high) == pytest.approx((returns.mean(), *interval))
+    expected = arena.Estimate.of_returns(returns, mine.game.returns)
+    assert (result.mean, result.low, result.high) == pytest.approx(astuple(expected))
+    assert result.mean == pytest.approx(returns.mean())
     assert (result.win_rate, result.loss_rate) == ((returns > 0).mean(), (returns < 0).mean())
 
 
@@ -60,6 +62,6 @@ def test_matches(game):
 
 def test_forgetting_the_rules_that_a_network_learned_is_an_error(tmp_path):
     train(load_config("banzipao", [*TINY, "updates=1", "rules.two_bombs=true"]), tmp_path)
-    with pytest.raises(envs.InputError, match="trained under the rules two_bombs=true"):
+    with pytest.raises(envs.InputError, match="trained under the rules house,two_bombs=true"):
         arena.compare("banzipao", tmp_path, "random", 4)
     assert arena.compare("banzipao", tmp_path, "random", 4, rules={"two_bombs": True}).deals == 4

@@ -35,13 +35,15 @@ def test_matches_and_shares_are_covered_at_every_chance_of_winning(count):
 @pytest.mark.parametrize(
     ("values", "chances"),
     [
-        ([-1, 1], [0.05, 0.95]),  # as in matches between unequal agents
+        ([-1, 1], [0.05, 0.95]),
         ([0, -9], [0.96, 0.04]),  # a skill that is seldom called on
         ([-2, 1, 2, 3, 8], [0.03, 0.15, 0.45, 0.35, 0.02]),
     ],
 )
 def test_few_lopsided_duplicate_deals_are_covered(values, chances, deals):
-    samples = np.random.default_rng(0).choice(values, (600, deals, 2), p=chances)
+    random = np.random.default_rng(0)
+    luck = random.integers(-4, 5, (600, deals, 1)) * [1, -1]  # it cancels over a deal's playings
+    samples = luck + random.choice(values, (600, deals, 2), p=chances)
     truth = np.dot(values, chances)
     assert np.mean([covers(Estimate.of_returns(each, SHENGJI), truth) for each in samples]) > 0.94
 
@@ -79,17 +81,18 @@ def test_ratings_of_few_lopsided_matches_are_covered():
     for truth in range(-1500, 1501, 10):
         chance = 1 / (1 + np.exp(-truth / ELO))
         likelihood = scipy.stats.binom.pmf(np.arange(count + 1), count, chance)
-        assert likelihood @ ((low <= truth) & (truth <= high)) > 0.93
+        assert likelihood @ ((low <= truth) & (truth <= high)) > 0.94
 
 
-@pytest.mark.slow
-def test_ratings_of_a_lopsided_field_are_covered():
-    truth, random, covered = np.array([0, 450, -900]), np.random.default_rng(0), []
+@pytest.mark.parametrize(("deals", "anchor"), [(12, 0), (100, 0), (100, None), (3000, None)])
+def test_ratings_of_a_lopsided_field_are_covered(deals, anchor):
+    truth, random, covered = np.array([0, 60, -700, 300]), np.random.default_rng(0), []
+    truth = truth - (truth.mean() if anchor is None else 0)
     chances = 1 / (1 + np.exp((truth - truth[:, None]) / ELO))
-    for _ in range(60):
-        upper = np.where(random.random((3, 3, 12)) < chances[..., None], 1, -1)
-        upper *= np.triu(np.ones((3, 3), int), 1)[..., None]
-        _, low, high = rate(upper - upper.transpose(1, 0, 2), anchor=0).T
+    for _ in range(150):
+        upper = np.where(random.random((4, 4, deals)) < chances[..., None], 1, -1)
+        upper *= np.triu(np.ones((4, 4), int), 1)[..., None]
+        _, low, high = rate(upper - upper.transpose(1, 0, 2), anchor).T
         covered += list(((low <= truth) & (truth <= high))[1:])
     assert np.mean(covered) >= 0.93
 
@@ -118,5 +121,6 @@ def test_a_clean_sweep_bounds_the_losers_rating_only_from_above(tmp_path):
 def test_a_role_that_came_up_in_one_deal_has_no_interval():
     chosen = np.arange(6).reshape(3, 2) < 2
     assert str(Estimate.of_returns(np.ones((3, 2)), SHENGJI, chosen)) == "+1.000 [no interval]"
-    result = arena.tournament("banzipao", ["heuristic", "random"], 3)
-    assert None in [row["low"] for row in strict_json(json.dumps(result.to_json()))["breakdown"]]
+    result = arena.tournament("banzipao", ["heuristic", "random"], 2)
+    rows = strict_json(json.dumps(result.to_json()))["breakdown"]
+    assert {row["low"] for row in rows if row["share"] == 1 / 8} == {None}

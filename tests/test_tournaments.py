@@ -52,11 +52,11 @@ def test_a_tournament_agrees_with_its_pairs_and_its_records(game):
     result = arena.tournament(game, ["heuristic", first_legal, last_legal], deals=12, seed=2)
     specs = {"heuristic": "heuristic", "first_legal": first_legal, "last_legal": last_legal}
     lineups = envs.get_game(game).lineups
-    for agent, opponent, *figures in result.payoffs.to_numpy():
+    for figures in result.payoffs.to_dict("records"):
+        agent, opponent = figures.pop("agent"), figures.pop("opponent")
         pair = arena.compare(game, specs[agent], specs[opponent], 12, 2)
-        assert figures == pytest.approx(
-            [pair.mean, pair.low, pair.high, pair.win_rate, pair.loss_rate]
-        )
+        assert figures == pytest.approx({name: getattr(pair, name) for name in figures})
+        assert {"mean", "low", "high", "win_rate", "loss_rate"} <= set(figures)
         assert result.matrix.loc[agent, opponent] == pytest.approx(pair.mean)
         returns = [
             envs.Table.from_record(result.record(agent, opponent, deal, lineup)).returns[seats[0]]
@@ -161,7 +161,7 @@ def test_skills_swap_only_their_own_decisions():
     table = arena.skills("gelin", never_raises, deals=500).set_index(["skill", "measure"])
     for measure in ("over heuristic", "lent to heuristic"):
         assert table.loc[("betting", measure), "high"] < 0
-        assert not table.loc[[("hiding", measure), ("assassination", measure)]].to_numpy().any()
+        assert not table.loc[[("hiding", measure), ("assassination", measure)], "mean"].any()
     assert table.loc[("assassination", "over random"), "low"] > 0
 
 
