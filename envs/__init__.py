@@ -9,7 +9,9 @@ from .options import Rules
 from .records import load_record, save_record
 from .replays import Replay
 from .table import Table
-from .worlds import Viewpoint
+from .view import View
+
+Viewpoint = View
 
 __all__ = [
     "GAMES",
@@ -22,6 +24,7 @@ __all__ = [
     "Rules",
     "Step",
     "Table",
+    "View",
     "Viewpoint",
     "get_game",
     "load_record",

@@ -1,5 +1,6 @@
 """Many games stepped together, each dealt again as soon as it ends."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -7,15 +8,19 @@ import numpy as np
 
 from .engine import LAST_DEAL_NUMBER, Engine
 from .errors import IllegalMove, InputError, whole_number
+from .history import NO_LOGS, Logs
 from .kernels.loops import PROGRESS
-from .kernels.row import copy_rows, take_rows
+from .kernels.row import joined_rows, take_rows
 from .options import Rules
+from .past import Past
 from .table import Table
 from .threads import in_threads
-from .worlds import Viewpoint, Worlds
+from .view import View
+from .worlds import Worlds
 
 LARGEST_BATCH = 2**20
 MOST_THREADS = 256
+NOT_LOGGED = -1
 
 
 class Step(NamedTuple):
@@ -41,7 +46,8 @@ class Step(NamedTuple):
 class Batch:
     """Row i plays episodes `first` + i, `first` + i + size, … of the seed's stream.
 
-    With `skip_forced`, a step also makes the actions after it that leave no choice.
+    With `skip_forced`, a step also makes the actions after it that leave no choice. With a list
+    of rules, row i plays under `rules[i % len(rules)]`.
     """
 
     def __init__(
@@ -49,7 +55,7 @@ class Batch:
         game: str,
         size: int = 1024,
         seed: int | None = None,
-        rules: Rules = None,
+        rules: Rules | Sequence[Rules] = None,
         threads: int = 1,
         *,
         match: bool = False,
@@ -58,9 +64,16 @@ class Batch:
         first: int = 0,
         skip_forced: bool = False,
     ) -> None:
-        self._engine = Engine(game, rules, match, max_deals, seed, stream)
-        self.game, self.rules, self.seed = self._engine.game, self._engine.rules, self._engine.seed
         self.size = whole_number("size", size, 1, LARGEST_BATCH)
+        is_mix = isinstance(rules, list | tuple)
+        mix: Any = rules if is_mix else [rules]
+        if not 1 <= len(mix) <= self.size:
+            raise InputError(f"a mix has from 1 to {self.size} rules, one a row, not {len(mix)}")
+        self._engine = Engine(game, mix[0], match, max_deals, seed, stream)
+        self.game, self.seed = self._engine.game, self._engine.seed
+        self._engines = [Engine(game, each, match, max_deals, self.seed, stream) for each in mix]
+        self._blanks = joined_rows([engine.blank for engine in self._engines])
+        self.rules: Any = [each.rules for each in self._engines] if is_mix else self._engine.rules
         self._threads = whole_number("threads", threads, 1, MOST_THREADS)
         self._every_row = np.arange(self.size)
         self._first = whole_number("first", first, 0, LAST_DEAL_NUMBER)
@@ -69,9 +82,11 @@ class Batch:
         self._rows: np.ndarray | None = None
         self._progress = np.zeros(self.size, PROGRESS)
         self._given: dict[int, Mapping[str, Any]] = {}
+        self._logs: Logs | None = None
+        """Of each row's deal, then of its last episode. They are kept once asked for."""
         longest = self.game.max_steps * max(self._engine.max_deals, 1)
         try:
-            self._history = np.zeros((self.size, longest), np.int16)
+            self._actions = np.zeros((self.size, longest), np.int16)
             self._finals = np.zeros(self.size, self.game.row)
         except MemoryError:
             raise InputError(
@@ -85,11 +100,23 @@ class Batch:
             numbers = self._first + np.arange(self.size)
         else:
             numbers = self._progress["number"] + self.size
-        rows = self._engine.begin(numbers)
+        rows = self._begin(self._every_row, numbers)
         given = {} if deals is None else self._place(rows, numbers, deals)
         self._rows, self._given = rows, given
+        if self._logs is not None:
+            self._logs.counts[: self.size] = 0
         self._progress["number"], self._progress["steps"] = numbers, 0
         return self.look()
+
+    def _begin(self, chosen: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+        return self._engine.begin(numbers, self._blanks_of(chosen))
+
+    def _blanks_of(self, chosen: np.ndarray) -> np.ndarray:
+        mixed = len(self._blanks) > 1
+        return take_rows(self._blanks, chosen % len(self._blanks)) if mixed else self._blanks
+
+    def _engine_of(self, row: int) -> Engine:
+        return self._engines[whole_number("row", row, 0, self.size - 1) % len(self._engines)]
 
     def _place(
         self, rows: np.ndarray, numbers: np.ndarray, deals: Sequence[Mapping[str, Any]]
@@ -98,7 +125,7 @@ class Batch:
             raise InputError(f"deals must be a list of {self.size}, one for each row")
         for row, deal in enumerate(deals):
             try:
-                rows[row : row + 1] = self._engine.with_deal(rows[row : row + 1], deal)
+                rows[row : row + 1] = self._engine_of(row).with_deal(rows[row : row + 1], deal)
             except InputError as error:
                 raise InputError(f"row {row}: {error}") from None
         write_deal = self.game.notation.write_deal
@@ -110,7 +137,10 @@ class Batch:
         self._finals[chosen] = self._started()[chosen]
         self._progress["number"][chosen] += self.size
         self._progress["steps"][chosen] = 0
-        self._started()[chosen] = self._engine.begin(self._progress["number"][chosen])
+        self._started()[chosen] = self._begin(chosen, self._progress["number"][chosen])
+        if self._logs is not None:
+            self._logs.put(self.size + chosen, self._logs.take(chosen))
+            self._logs.counts[chosen] = 0
         return self.look(chosen)
 
     def look(self, rows: Any = None) -> Step:
@@ -127,8 +157,8 @@ class Batch:
         actions = self._checked(actions, chosen)
         engine, size = self._engine, len(chosen)
         sight, endings = engine.blank_sight(size), self._no_endings(size)
-        state = games, self._progress, self._history, self._finals
-        dealing = engine.blank, engine.key, self.size, self._skip_forced
+        state = games, self._progress, self._actions, self._finals, *(self._logs or NO_LOGS)
+        dealing = self._blanks, engine.key, self.size, self._skip_forced
         advance = self.game.loops.advance
         in_threads(
             self._threads, size, advance, *state, chosen, actions, *sight, *endings, *dealing
@@ -150,6 +180,46 @@ class Batch:
         """[size, n + m] The privileged state: the observation, then `hidden()`."""
         return self._engine.state(self._started())
 
+    def history(self, rows: Any = None) -> tuple[np.ndarray, np.ndarray]:
+        """[size, longest, n] int8: each mover's history, padded with zeros; and the lengths."""
+        games, chosen = self._started(), self._chosen(rows)
+        seats = games["seat"][chosen]
+        return self._engine.recall(games, self._logged(), chosen, seats, self._threads)
+
+    def _logged(self) -> Logs:
+        if self._logs is None:
+            logs = Logs.blank(self._engine.history, 2 * self.size)
+            logs.counts[self.size :] = NOT_LOGGED
+            self._replay(self._every_row, self.steps(), logs)
+            self._logs = logs
+        return self._logs
+
+    def _replay(self, chosen: np.ndarray, steps: np.ndarray, logs: Logs) -> tuple[np.ndarray, int]:
+        """These rows after so many steps, and how many of the last one's make whole moves."""
+        numbers = self._progress["number"][chosen]
+        rows = self._begin(chosen, numbers)
+        for place, (row, number) in enumerate(zip(chosen.tolist(), numbers.tolist(), strict=True)):
+            if number in self._given:
+                one = rows[place : place + 1]
+                one[:] = self._engine_of(row).with_deal(one, self._given[number])
+        actions, blanks = self._actions[chosen], self._blanks_of(chosen)
+        return rows, self.game.loops.replay(rows, *logs, actions, steps, blanks)
+
+    def rules_of(self, row: int) -> dict[str, Any]:
+        return dict(self._engine_of(row).rules)
+
+    def rule_inputs(self, rows: Any = None) -> np.ndarray:
+        """[size, r] int8: each row's rules, laid out by `game.rule_inputs`."""
+        return self._rule_inputs[self._chosen(rows) % len(self._blanks)]
+
+    @functools.cached_property
+    def _rule_inputs(self) -> np.ndarray:
+        return self.game.rule_inputs.of_rows(self._blanks)
+
+    def steps(self) -> np.ndarray:
+        """[size] How many actions each row's episode has had."""
+        return self._progress["steps"].copy()
+
     def numbers(self) -> np.ndarray:
         """[size] Which of the stream's episodes each row is playing."""
         return self._progress["number"].copy()
@@ -162,21 +232,44 @@ class Batch:
         """What one seat of each of these rows saw as its last episode ended."""
         return self._engine.observe(self.finals(rows), seats.tolist())
 
-    def viewpoint(self, row: int) -> Viewpoint:
-        """One row as its seat to move knows it, for an agent that searches."""
-        place = whole_number("row", row, 0, self.size - 1)
-        return Viewpoint(self._engine, copy_rows(self._started()[place : place + 1]))
+    def final_history(self, rows: np.ndarray, seats: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """As `history`, of the last deal of these rows' last episodes."""
+        chosen = self._chosen(rows)
+        logs = self._logged().take(self.size + chosen)
+        if (logs.counts == NOT_LOGGED).any():
+            raise InputError("a final history is kept only once history() has been called")
+        viewers = np.array([self._engine.checked_seat(seat) for seat in seats], np.int64)
+        places = np.arange(len(chosen))
+        return self._engine.recall(self.finals(chosen), logs, places, viewers.reshape(len(chosen)))
 
-    def worlds(self, count: int, key: int) -> Worlds:
+    def view(self, row: int, seat: int | None = None) -> View:
+        """All that a seat knows of one row's deal; by default the seat to move."""
+        engine, games = self._engine_of(row), self._started()
+        if self.game.history is None:
+            return self.table(row).view(seat)
+        chosen, logs = np.array([row]), Logs.blank(engine.history, 1)
+        steps = self._progress["steps"][chosen]
+        start, whole = self._replay(chosen, steps, logs)
+        if picks := tuple(self._actions[row, whole : steps[0]].tolist()):
+            start, _ = self._replay(chosen, np.array([whole]), Logs.blank(engine.history, 1))
+        seat = int(games["seat"][row]) if seat is None else seat
+        return View(engine, start, picks, Past(logs.log(0), {}), seat)
+
+    def viewpoint(self, row: int) -> View:
+        return self.view(row)
+
+    def worlds(self, count: int, key: int, history: bool = False) -> Worlds:
         """For each row in turn, `count` games that its seat to move cannot tell from it."""
-        return Worlds.drawn(self._engine, self._started(), count, key)
+        games = self._started()
+        return Worlds.drawn(self._engine, games, count, key, self._logged() if history else None)
 
     def table(self, row: int) -> Table:
         """A copy of one row, with its record."""
         self._started()
-        number, steps = self._progress[whole_number("row", row, 0, self.size - 1)].item()
-        table = Table.on(self._engine, number, self._given.get(number))
-        for action in self._history[row, :steps]:
+        engine = self._engine_of(row)
+        number, steps = self._progress[row].item()
+        table = Table.on(engine, number, self._given.get(number))
+        for action in self._actions[row, :steps]:
             table.advance(action)
         return table
 
@@ -185,9 +278,9 @@ class Batch:
         self._started()
         if np.isin(self._progress["number"], list(self._given)).any():
             raise InputError("a position cannot hold given deals; use table(row).record()")
-        steps = self._progress["steps"].copy()
+        steps = self.steps()
         taken = np.arange(steps.max()) < steps[:, None]
-        actions = self._history[:, : steps.max()] * taken
+        actions = self._actions[:, : steps.max()] * taken
         return {"numbers": self.numbers(), "steps": steps, "actions": actions}
 
     def restore(self, numbers: np.ndarray, steps: np.ndarray, actions: np.ndarray) -> Step:
@@ -195,17 +288,17 @@ class Batch:
         fits = numbers.shape == steps.shape == actions.shape[:1] == (self.size,)
         if not fits or steps.min() < 0 or steps.max() > actions.shape[1]:
             raise InputError(f"this is not a position of a batch of {self.size}")
-        rows, loops = self._engine.begin(numbers), self.game.loops
+        rows, loops = self._begin(self._every_row, numbers), self.game.loops
         for row in range(self.size):
             one = rows[row : row + 1]
             for action in actions[row, : steps[row]].tolist():
                 if not loops.step(one, action) or one["episode"]["over"][0]:
                     raise InputError(f"row {row} of the position does not replay")
                 if one["over"][0]:
-                    loops.next_deal(one, self._engine.blank)
-        self._rows, self._given = rows, {}
+                    loops.next_deal(one, self._engine_of(row).blank)
+        self._rows, self._given, self._logs = rows, {}, None
         self._progress["number"], self._progress["steps"] = numbers, steps
-        self._history[:, : steps.max()] = actions[:, : steps.max()]
+        self._actions[:, : steps.max()] = actions[:, : steps.max()]
         return self.look()
 
     def _started(self) -> np.ndarray:

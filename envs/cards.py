@@ -168,7 +168,7 @@ def without_joker_note(reason: str) -> str:
     return reason
 
 
-def _read_pile(label: str, text: Any) -> list[str]:
+def read_pile(label: str, text: Any) -> list[str]:
     if not isinstance(text, str):
         raise InputError(f'{label} must be text, such as "3S TH AD", not {shown(text)}')
     try:
@@ -179,7 +179,7 @@ def _read_pile(label: str, text: Any) -> list[str]:
 
 def read_piles(piles: Sequence[tuple[str, Any, int]], deck: Iterable[str]) -> list[list[str]]:
     """The cards of each (label, text, size), which together must be exactly the deck."""
-    cards = [_read_pile(label, text) for label, text, _ in piles]
+    cards = [read_pile(label, text) for label, text, _ in piles]
     dealt, expected = Counter(card for pile in cards for card in pile), Counter(deck)
     faults = [
         f"{card} is dealt {_times(dealt[card])} but the deck has it {_times(expected[card])}"

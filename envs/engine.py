@@ -3,17 +3,19 @@
 import copy
 import functools
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .errors import InputError, unknown, whole_number
+from .errors import IllegalMove, InputError, shown, unknown, whole_number
 from .game import get_game
+from .history import History, Logs, SeenMove
 from .kernels.chance import stream_key
-from .kernels.row import copy_rows
+from .kernels.row import allows, copy_rows
 from .options import Rules
 from .scene import Scene
+from .threads import in_threads
 
 STREAMS = ("training", "tuning", "benchmark")
 """Separate supplies of deals, so that no result is measured on deals that were trained on."""
@@ -35,6 +37,16 @@ class Sight(NamedTuple):
 
     def handed_out(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return self.seats, self.vectors, self.masks.view(np.bool_)
+
+
+class Move(NamedTuple):
+    """A whole move, with the only row as it was before and after it."""
+
+    before: np.ndarray
+    text: str
+    after: np.ndarray
+    before_last_action: np.ndarray
+    last_action: int
 
 
 class Engine:
@@ -81,14 +93,27 @@ class Engine:
         engine.seed = whole_number("seed", seed, 0)
         return engine
 
+    def without_seed(self) -> "Engine":
+        """For a view, since the seed would deal the hidden cards again."""
+        engine = copy.copy(self)
+        engine.seed, engine.stream = 0, STREAMS[0]
+        return engine
+
+    @property
+    def history(self) -> History:
+        if self.game.history is None:
+            raise InputError(f"{self.game.name} does not declare a history")
+        return self.game.history
+
     @property
     def key(self) -> int:
         return _stream_key(self.stream, self.seed)
 
-    def begin(self, numbers: np.ndarray) -> np.ndarray:
-        """Rows at the start of the stream's episodes with these numbers."""
+    def begin(self, numbers: np.ndarray, blanks: np.ndarray | None = None) -> np.ndarray:
+        """Rows at the start of these episodes, under the engine's rules or each under a blank's."""
         rows = np.zeros(len(numbers), self.game.row)
-        self.game.loops.begin(rows, self.blank, self.key, np.array(numbers, np.int64))
+        blanks = self.blank if blanks is None else blanks
+        self.game.loops.begin(rows, blanks, self.key, np.array(numbers, np.int64))
         return rows
 
     def with_deal(self, rows: np.ndarray, deal: Any) -> np.ndarray:
@@ -98,6 +123,74 @@ class Engine:
         self.game.notation.read_deal(fresh[0], deal)
         self.game.loops.start_given(fresh)
         return fresh
+
+    def play(self, start: np.ndarray, text: Any) -> tuple[Move, list[int]]:
+        """A move typed at the only row, and its actions, or a refusal that names the rule."""
+        if start["over"][0]:
+            raise IllegalMove("the game is over")
+        if not isinstance(text, str):
+            raise IllegalMove(f"a move is text, not {shown(text)}; step() takes an action")
+        rows = copy_rows(start)
+        try:
+            actions = self.game.notation.read_move(rows[0], text)
+            return self._spell(start, rows, actions), actions
+        except InputError as error:
+            refusal = IllegalMove(f"seat {start['seat'][0]} cannot play {shown(text)}: {error}")
+            refusal.reason = str(error)
+            raise refusal from None
+
+    def _spell(self, start: np.ndarray, rows: np.ndarray, actions: Sequence[int]) -> Move:
+        *picks, last = actions
+        if all(self.game.loops.step(rows, each) for each in picks) and allows(rows[0], last):
+            written, after = self.game.notation.write_move(rows[0], last), copy_rows(rows)
+            assert written is not None, "read_move gives the actions of a whole move"
+            self.game.loops.step(after, last)
+            return Move(start, written, after, rows, int(last))
+        raise IllegalMove(self.game.explain(start[0], actions))
+
+    def legal_moves(self, start: np.ndarray) -> Iterator[str]:
+        """Depth first. Cards may be picked in any order, so what has been reached is remembered."""
+        pending, reached, found = [start], set(), set()
+        while pending:
+            rows, further = pending.pop(), []
+            for action in np.flatnonzero(self.look(rows)[2]).tolist():
+                if (move := self.game.notation.write_move(rows[0], action)) is None:
+                    self.game.loops.step(picked := copy_rows(rows), action)
+                    if (mark := hash(picked.tobytes())) not in reached:
+                        reached.add(mark)
+                        further.append(picked)
+                elif move not in found:
+                    found.add(move)
+                    yield move
+            pending += reversed(further)
+
+    def redrawn(self, rows: np.ndarray, seat: int, key: int) -> np.ndarray:
+        """A copy in which all that the seat has not seen is drawn again."""
+        world = copy_rows(rows)
+        self.game.loops.redraw(world, self.checked_seat(seat), key)
+        return world
+
+    def recall(
+        self, rows: np.ndarray, logs: Logs, chosen: np.ndarray, seats: np.ndarray, threads: int = 1
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """One seat's history of each chosen row, padded with zeros, and the lengths."""
+        history, size = self.history, len(chosen)
+        room = min(logs.counts[chosen].max(initial=0) + history.unlogged, history.longest)
+        events, lengths = np.zeros((size, room, history.size), np.int8), np.empty(size, np.int64)
+        records = events.reshape(size, room * history.size).view(history.dtype)
+        loop = self.game.loops.remember
+        in_threads(threads, size, loop, rows, *logs, chosen, seats, records, lengths)
+        return events[:, : lengths.max(initial=0)], lengths
+
+    def history_of(self, rows: np.ndarray, log: np.ndarray, seat: int) -> np.ndarray:
+        """[events, n] A seat's history of the only row."""
+        logs, only = Logs.of(self.history, log), np.zeros(1, np.int64)
+        return self.recall(rows, logs, only, np.array([seat]))[0][0]
+
+    def moves_of(self, rows: np.ndarray, log: np.ndarray, seat: int) -> list[SeenMove]:
+        """The same, in notation."""
+        events = self.history.records(self.history_of(rows, log, seat))
+        return self.history.moves(rows[0], seat, events)
 
     def observe(self, rows: np.ndarray, seats: Iterable[int]) -> np.ndarray:
         """One seat's observation of each row."""

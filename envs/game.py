@@ -4,16 +4,21 @@ import functools
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
 from .errors import InputError, unknown
+from .history import History
 from .kernels.layout import Layout
 from .kernels.loops import Kernels, Loops
 from .kernels.row import Row
-from .options import Rulebook
+from .options import Rulebook, Rules
+from .rule_inputs import RuleInputs
 from .scene import Scene
+
+if TYPE_CHECKING:
+    from .positions import Positions
 
 
 class Notation(Protocol):
@@ -102,10 +107,21 @@ class Game:
     """[deals] Which of these rows of finished deals were thrown in unplayed."""
     scene: Callable[[Row, int | None], Scene] | None = None
     """What to draw of the table as a seat sees it, or with all cards up."""
+    history: History | None = None
+    positions: "Positions | None" = None
+    """How one seat's knowledge is written down and read back. It needs a history."""
 
     @functools.cached_property
     def loops(self) -> Loops:
-        return Loops(self.name, self.kernels)
+        return Loops(self.name, self.kernels, self.history)
+
+    @functools.cached_property
+    def rule_inputs(self) -> RuleInputs:
+        return RuleInputs(self.rulebook)
+
+    def rule_vector(self, rules: Rules) -> np.ndarray:
+        """These rules as int8, laid out by `rule_inputs`."""
+        return self.rule_inputs.of_rules(self.rulebook.resolve(rules))
 
     def is_action(self, value: Any) -> bool:
         """Whether `value` is in the action space, legal or not."""

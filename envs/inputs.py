@@ -10,7 +10,7 @@ import numpy as np
 from .batch import Batch, Step
 from .game import Game
 from .table import Table
-from .worlds import Viewpoint as View
+from .view import View
 from .worlds import Worlds
 
 History = tuple[np.ndarray, np.ndarray]

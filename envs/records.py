@@ -40,8 +40,9 @@ class Record(NamedTuple):
     @classmethod
     def from_json(cls, data: Any) -> "Record":
         """Check the record's shape. Its cards and moves are checked when it is replayed."""
-        if isinstance(shallow(data), Mapping) and (given := data.get("format", FORMAT)) != FORMAT:
-            raise InputError(f"this release reads record format {FORMAT}, not {shown(given)}")
+        check_format(shallow(data))
+        if isinstance(data, Mapping) and "seat" in data:
+            raise InputError("this is one seat's position, not a record of the whole deal")
         match = isinstance(data, Mapping) and "deals" in data
         if match:
             check_keys("record", data, ("format", "game", "rules", "deals"), ("max_deals",))
@@ -53,11 +54,16 @@ class Record(NamedTuple):
         else:
             check_keys("record", data, ("format", "game", "rules", "deal", "moves"))
             entries = [{"deal": data["deal"], "moves": data["moves"]}]
-        deals = [_played(entry) for entry in entries]
+        deals = [read_played(entry) for entry in entries]
         return cls(data["game"], data["rules"], deals, match, data.get("max_deals"))
 
 
-def _played(entry: Any) -> Played:
+def check_format(data: Any) -> None:
+    if isinstance(data, Mapping) and (given := data.get("format", FORMAT)) != FORMAT:
+        raise InputError(f"this release reads record format {FORMAT}, not {shown(given)}")
+
+
+def read_played(entry: Any) -> Played:
     check_keys("played deal", entry, ("deal", "moves"))
     moves = entry["moves"]
     if not isinstance(moves, list) or not all(isinstance(move, str) for move in moves):

@@ -1,32 +1,33 @@
 """One game in progress, played by moves in notation or by actions."""
 
 import copy
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .engine import LAST_DEAL_NUMBER, Engine
+from .display import Display
+from .engine import LAST_DEAL_NUMBER, Engine, Move
 from .errors import IllegalMove, InputError, shown, whole_number
 from .game import Game
 from .kernels.chance import stream_key
-from .kernels.row import allows, copy_rows
+from .kernels.row import copy_rows
 from .options import Rules
-from .pictures import Picture, draw
+from .past import Past
 from .records import Played, Record
-from .scene import Scene
-from .worlds import Viewpoint
+from .view import View
 
 _ONLY_ROW = np.zeros(1, np.int64)
 
 
-class _Move(NamedTuple):
-    before: np.ndarray
-    text: str
-    after: np.ndarray
+class _Deal(NamedTuple):
+    opening: np.ndarray
+    moves: tuple[str, ...] = ()
+    earlier: Past | None = None
+    """In an imagined deal that begins in the middle: what came before."""
 
 
-class Table:
+class Table(Display):
     """Episode `number` of a seed's stream, or a given `deal`. Without a seed, a fresh one."""
 
     def __init__(
@@ -51,20 +52,35 @@ class Table:
         table._begin(engine, number, deal)
         return table
 
+    @classmethod
+    def at(
+        cls, engine: Engine, rows: np.ndarray, past: Past | None = None, picks: tuple[int, ...] = ()
+    ) -> "Table":
+        """A table whose only row is at the start of a move, and which then picks these cards."""
+        table = cls.__new__(cls)
+        table._sit(engine, rows, past)
+        for action in picks:
+            table.step(action)
+        return table
+
     def _begin(self, engine: Engine, number: int, deal: Mapping[str, Any] | None) -> None:
+        rows = engine.begin(np.array([number]))
+        self._sit(engine, rows if deal is None else engine.with_deal(rows, deal), None)
+
+    def _sit(self, engine: Engine, rows: np.ndarray, past: Past | None) -> None:
         self._engine = engine
-        self._rows = engine.begin(np.array([number]))
-        if deal is not None:
-            self._rows = engine.with_deal(self._rows, deal)
         # Rows are replaced and never changed, so copies of a table can share them.
-        self._move_start = self._rows
+        self._rows = self._move_start = rows
         self._picks: tuple[int, ...] = ()
-        self._deals: tuple[tuple[np.ndarray, tuple[str, ...]], ...] = ((self._rows, ()),)
-        self._last: _Move | None = None
+        self._deals = (_Deal(rows, (), past),)
+        self._last: Move | None = None
         self._resampled = False
         # Actions made by `advance` whose moves are not yet written down, and the row before them.
         self._unwritten: tuple[int, ...] = ()
-        self._written_to = self._rows
+        self._written_to = rows
+        # Moves join the deal's past only when a view asks for it.
+        self._past = past or Past.empty(engine.game)
+        self._recent: tuple[Move, ...] = ()
 
     @property
     def game(self) -> Game:
@@ -116,54 +132,26 @@ class Table:
         _, observations, masks = self._engine.look(self._rows, _ONLY_ROW)
         return observations[0], masks[0]
 
-    def viewpoint(self) -> Viewpoint:
-        """The game as the seat to move knows it, for an agent that searches."""
-        self._check_not_over()
-        return Viewpoint(self._engine, self._rows)
+    def view(self, seat: int | None = None) -> View:
+        """All that a seat knows of the present deal; by default the seat to move."""
+        past, seat = self._deal_so_far(), self.seat if seat is None else seat
+        return View(self._engine, self._move_start, self._picks, past, seat)
+
+    def viewpoint(self) -> View:
+        return self.view()
+
+    def _deal_so_far(self) -> Past:
+        self._write_moves()
+        self._past, self._recent = self._past.after(self.game, self._recent), ()
+        return self._past
 
     def state(self) -> np.ndarray:
         """The privileged state, for critics. An agent must not see it."""
         return self._engine.state(self._rows)[0]
 
-    def render(self, seat: int | None = None) -> str:
-        """The table as text, as `seat` sees it; without a seat, with all cards up."""
-        return self._engine.render(self._rows, seat)
-
-    def render_ended_deal(self, seat: int | None = None) -> str | None:
-        """The deal that the last move ended, if it ended one. A match has already dealt again."""
-        ended = self._ended_deal()
-        return None if ended is None else self._engine.render(ended, seat)
-
-    def scene(self, seat: int | None = None) -> Scene:
-        """What there is to draw, as `seat` sees it; without a seat, with all cards up."""
-        return self._engine.scene(self._rows, seat)
-
-    def ended_scene(self, seat: int | None = None) -> Scene | None:
-        """Of the deal that the last move ended, if it ended one."""
-        ended = self._ended_deal()
-        return None if ended is None else self._engine.scene(ended, seat)
-
-    def picture(self, seat: int | None = None, names: Sequence[str] | None = None) -> Picture:
-        """The table drawn as `seat` sees it; without a seat, with all cards up."""
-        return draw(self.scene(seat), seat or 0, names)
-
-    def _repr_png_(self) -> bytes | None:
-        """In a notebook: the view of the seat to move, and all the cards once the game is over."""
-        drawable = self.game.scene is not None
-        return self.picture(None if self.over else self.seat).png() if drawable else None
-
-    def _ended_deal(self) -> np.ndarray | None:
+    def _latest(self) -> Move | None:
         self._write_moves()
-        return self._last.after if self._last is not None and self._last.after["over"][0] else None
-
-    def narrate(self, seat: int | None = None) -> str | None:
-        """The last move and what came of it, as `seat` saw them; None before the first."""
-        self._write_moves()
-        if self._last is None:
-            return None
-        before, move, after = self._last
-        viewer = None if seat is None else self._engine.checked_seat(seat)
-        return f"seat {before['seat'][0]}: {self.game.narrate(before[0], move, after[0], viewer)}"
+        return self._last
 
     def advance(self, action: Any) -> None:
         """As `step`, but quicker, since the move is not put into words until someone asks."""
@@ -198,49 +186,29 @@ class Table:
         if move is None:
             self._rows, self._picks = rows, (*self._picks, action)
         else:
-            self._finish_move(rows, move)
+            self._finish_move(Move(self._move_start, move, rows, before, action))
         return move
 
     def play(self, move: str) -> None:
         """Make a whole move, in place of any actions already taken towards one."""
         self._write_moves()
-        self._check_not_over()
-        if not isinstance(move, str):
-            raise IllegalMove(f"a move is text, not {shown(move)}; step() takes an action")
-        rows = copy_rows(self._move_start)
-        try:
-            written = self._spell(rows, self.game.notation.read_move(rows[0], move))
-        except InputError as error:
-            refusal = IllegalMove(f"seat {self.seat} cannot play {shown(move)}: {error}")
-            refusal.reason = str(error)
-            raise refusal from None
-        self._finish_move(rows, written)
+        self._finish_move(self._engine.play(self._move_start, move)[0])
 
     def actions_of(self, move: str) -> list[int]:
         """The actions that make a whole move. Plays that differ only in suits may share them."""
-        self.copy().play(move)  # refuses an illegal one
         self._write_moves()
-        return self.game.notation.read_move(copy_rows(self._move_start)[0], move)
+        return self._engine.play(self._move_start, move)[1]
 
-    def _spell(self, rows: np.ndarray, actions: Sequence[int]) -> str:
-        written = None
-        for action in actions:
-            if not allows(rows[0], action):
-                raise IllegalMove(self.game.explain(self._move_start[0], actions))
-            written = self.game.notation.write_move(rows[0], action)
-            self.game.loops.step(rows, action)
-        assert written is not None, "read_move gives the actions of a whole move"
-        return written
-
-    def _finish_move(self, rows: np.ndarray, move: str) -> None:
-        *earlier, (opening, moves) = self._deals
-        self._deals = (*earlier, (opening, (*moves, move)))
-        self._last = _Move(self._move_start, move, rows)
-        self._rows, self._picks = rows, ()
-        if rows["over"][0] and not self.over:
-            self._rows = copy_rows(rows)
+    def _finish_move(self, move: Move) -> None:
+        *earlier, deal = self._deals
+        self._deals = (*earlier, deal._replace(moves=(*deal.moves, move.text)))
+        self._last, self._recent = move, (*self._recent, move)
+        self._rows, self._picks = move.after, ()
+        if move.after["over"][0] and not self.over:
+            self._rows = copy_rows(move.after)
             self.game.loops.next_deal(self._rows, self._engine.blank)
-            self._deals = (*self._deals, (self._rows, ()))
+            self._deals = (*self._deals, _Deal(self._rows))
+            self._past, self._recent = Past.empty(self.game), ()
         self._move_start = self._rows
 
     def _check_not_over(self) -> None:
@@ -255,16 +223,11 @@ class Table:
 
         The result depends only on the seat's view and the seed. A finished game stays as it is.
         """
-        self._write_moves()
+        past = self._deal_so_far().known_to(self._engine.checked_seat(seat))
         key = stream_key("resample", whole_number("seed", seed, 0))
-        world = self.copy()
-        world._rows = copy_rows(self._move_start)
-        self.game.loops.redraw(world._rows, self._engine.checked_seat(seat), key)
-        world._move_start, world._picks, world._resampled = world._rows, (), True
-        world._deals, world._last = ((world._rows, ()),), None
-        if seat == self.seat:
-            for action in self._picks:
-                world.step(action)
+        rows = self._engine.redrawn(self._move_start, seat, key)
+        world = Table.at(self._engine, rows, past, self._picks if seat == self.seat else ())
+        world._resampled = True
         return world
 
     def record(self) -> dict[str, Any]:
@@ -272,10 +235,20 @@ class Table:
         if self._resampled:
             raise InputError("a resampled table has no record: its cards were never dealt")
         self._write_moves()
-        write_deal, length = self.game.notation.write_deal, self._engine.max_deals
-        deals = [Played(write_deal(opening[0]), moves) for opening, moves in self._deals]
+        if self._deals[0].opening["episode"]["deals"][0] and self._engine.max_deals:
+            raise InputError("this table began in the middle of a match, so it has no record")
+        length, rules = self._engine.max_deals, self.game.rulebook.recorded(self.rules)
         unusual = None if length == self.game.max_deals else length
-        return Record(self.game.name, self.rules, deals, length > 0, unusual).to_json()
+        deals = [self._played(deal) for deal in self._deals]
+        return Record(self.game.name, rules, deals, length > 0, unusual).to_json()
+
+    def _played(self, deal: _Deal) -> Played:
+        if deal.earlier is None:
+            return Played(self.game.notation.write_deal(deal.opening[0]), deal.moves)
+        if self.game.positions is None:
+            raise InputError(f"an imagined table of {self.game.name} has no record")
+        cards, moves = self.game.positions.write(self._engine, deal.opening, deal.earlier.log, None)
+        return Played(cards, [*moves, *deal.moves])
 
     @classmethod
     def from_record(cls, record: Any, seed: int = 0) -> "Table":
@@ -294,7 +267,7 @@ class Table:
                 cause = "the match is over" if table.over else "the one before it is unfinished"
                 raise InputError(f"deal {number} cannot be played: {cause}")
             table._rows = table._move_start = table._engine.with_deal(table._rows, deal)
-            table._deals, table._last = (*table._deals[:-1], (table._rows, ())), None
+            table._deals, table._last = (*table._deals[:-1], _Deal(table._rows)), None
             yield table.copy()
             for count, move in enumerate(moves, 1):
                 try:

@@ -1,59 +1,65 @@
-"""What a searching agent is given: its seat's view, and worlds that agree with that view."""
+"""Imagined deals that agree with a seat's view, for an agent that searches."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from .engine import Engine
+from .errors import InputError
+from .history import NO_LOGS, Logs
 from .kernels.row import joined_rows, take_rows
-
-
-class Viewpoint:
-    """A game as the seat to move knows it. Nothing that it hands out depends on a hidden card."""
-
-    def __init__(self, engine: Engine, rows: np.ndarray) -> None:
-        self._engine, self._rows = engine, rows
-        seats, observations, masks = engine.look(rows)
-        self.seat, self.observation, self.action_mask = int(seats[0]), observations[0], masks[0]
-
-    def worlds(self, count: int, key: int) -> "Worlds":
-        """Ways that the hidden cards may lie, with no regard to how the others have played."""
-        return Worlds.drawn(self._engine, self._rows, count, key)
 
 
 class Worlds:
     """Imagined deals, to be played out. Unlike a `Batch`, a finished one is not dealt again."""
 
-    def __init__(self, engine: Engine, rows: np.ndarray) -> None:
-        self.engine, self.rows = engine, rows
+    def __init__(self, engine: Engine, rows: np.ndarray, logs: Logs | None = None) -> None:
+        self.engine, self.rows, self.logs = engine, rows, logs
 
     def __len__(self) -> int:
         return len(self.rows)
 
     @staticmethod
-    def drawn(engine: Engine, games: np.ndarray, count: int, key: int) -> "Worlds":
+    def drawn(
+        engine: Engine, games: np.ndarray, count: int, key: int, logs: Logs | None = None
+    ) -> "Worlds":
         """For each game in turn, `count` that its seat to move cannot tell from it."""
-        rows = take_rows(games, np.repeat(np.arange(len(games)), count))
+        worlds = Worlds(engine, games, logs).take(np.repeat(np.arange(len(games)), count))
         for game, seat in enumerate(games["seat"].tolist()):
-            engine.game.loops.redraw(rows[game * count : (game + 1) * count], seat, key ^ game)
-        return Worlds(engine, rows)
+            own = worlds.rows[game * count : (game + 1) * count]
+            engine.game.loops.redraw(own, seat, key ^ game)
+        return worlds
 
     @staticmethod
     def joined(parts: Sequence["Worlds"]) -> "Worlds":
-        return Worlds(parts[0].engine, joined_rows([part.rows for part in parts]))
+        logs = [part.logs for part in parts if part.logs is not None]
+        rows = joined_rows([part.rows for part in parts])
+        return Worlds(parts[0].engine, rows, Logs.joined(logs) if len(logs) == len(parts) else None)
 
     def take(self, indices: np.ndarray) -> "Worlds":
         """Copies of these worlds."""
-        return Worlds(self.engine, take_rows(self.rows, indices))
+        logs = None if self.logs is None else self.logs.take(indices)
+        return Worlds(self.engine, take_rows(self.rows, indices), logs)
 
     def step(self, actions: np.ndarray, chosen: np.ndarray | None = None) -> None:
         """Make a legal action in every world, or each chosen one, and any forced ones after it."""
         chosen = np.arange(len(self)) if chosen is None else chosen
-        self.engine.game.loops.imagine(self.rows, chosen, actions)
+        self.engine.game.loops.imagine(self.rows, *(self.logs or NO_LOGS), chosen, actions)
 
     def look(self, chosen: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The observations and masks of the seats to move."""
         return self.engine.look(self.rows, chosen)[1:]
+
+    def history(self, chosen: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """The histories of the seats to move, and their lengths, as `Batch.history` gives them."""
+        if self.logs is None:
+            raise InputError("these worlds keep no history: draw them with history=True")
+        chosen = np.arange(len(self)) if chosen is None else chosen
+        return self.engine.recall(self.rows, self.logs, chosen, self.rows["seat"][chosen])
+
+    def rule_inputs(self, chosen: np.ndarray | None = None) -> np.ndarray:
+        inputs = self.engine.game.rule_inputs.of_rows(self.rows)
+        return inputs if chosen is None else inputs[chosen]
 
     def hidden(self) -> np.ndarray:
         return self.engine.hidden(self.rows)

@@ -4,7 +4,9 @@ from ..game import Game
 from ..kernels.loops import Kernels
 from . import (
     encoding,
+    history,
     notation,
+    position,
     refusals,
     rendering,
     resampling,
@@ -37,6 +39,8 @@ GAME = Game(
         reveal=encoding.reveal,
         resample=resampling.resample,
     ),
+    history=history.HISTORY,
+    positions=position,
     notation=notation,
     explain=refusals.explain,
     render=rendering.render,

@@ -5,7 +5,9 @@ from ..kernels.loops import Kernels
 from . import (
     chance,
     encoding,
+    history,
     notation,
+    position,
     refusals,
     rendering,
     resampling,
@@ -41,6 +43,8 @@ GAME = Game(
         resample=resampling.resample,
         settle_match=showdown.settle_match,
     ),
+    history=history.HISTORY,
+    positions=position,
     notation=notation,
     explain=refusals.explain,
     render=rendering.render,

@@ -6,7 +6,7 @@ from ..messages import Cards, join, message
 from .lines import LINE_NAMES
 from .naming import CARD_NAMES, LINE_WORDS, read_names
 
-_VERBS = {
+VERBS = {
     "hide": ("布", "布阵", "布下", "暗牌", "放置", "放置暗牌", "盖"),
     "stab": ("assassinate", "刺", "刺杀"),
     "support": ("援", "援护"),
@@ -31,7 +31,7 @@ NAMES_LINE, NAMES_CARD = ("stab", "support", "boost"), ("hide", "stab", "support
 
 def read_words(text: str) -> tuple[str | None, str | None, str | None]:
     """A typed move's verb, line and card, with no hand. Names are made canonical, not checked."""
-    verb, rest = read_verb(text, _VERBS)
+    verb, rest = read_verb(text, VERBS)
     if verb is None:
         return None, None, None
     names = read_names(rest)

@@ -1,7 +1,7 @@
 """The compiled loops over rows, written once and closed over each game's kernels."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -9,10 +9,18 @@ from .chance import fork
 from .compiling import compile_loop, inlined, kernel
 from .row import Row, Rows, allows, count_legal, nth_legal, record_dtype, write_mask
 
+if TYPE_CHECKING:
+    from ..history import History
+
 
 @kernel
 def no_match(s: Row) -> None:
     """For games that are only played a deal at a time."""
+
+
+@kernel
+def no_history(s: Row, *_: Any) -> int:
+    return 0
 
 
 class Kernels(NamedTuple):
@@ -41,9 +49,13 @@ PROGRESS = record_dtype([("number", "i8"), ("steps", "i8")])
 
 
 class Loops:
-    """One game's loops. They take arrays, since a lone record is slow to pass from Python."""
+    """One game's loops. They take arrays, since a lone record is slow to pass from Python.
 
-    def __init__(self, name: str, kernels: Kernels) -> None:
+    Where `logs` and `counts` are None, a loop is compiled without them and keeps no history.
+    """
+
+    def __init__(self, name: str, kernels: Kernels, history: "History | None") -> None:
+        note, recall = (history.note, history.recall) if history else (no_history, no_history)
         shuffle, start, list_legal, apply, observe, reveal, resample, settle_match = kernels
 
         @kernel
@@ -61,13 +73,15 @@ class Loops:
 
         @kernel
         def begin_episode(rows: Rows, i: int, blank: np.ndarray, key: int) -> None:
-            rows[i] = blank[0]
+            """The rows take turns with the blanks, each of which holds a set of rules."""
+            rows[i] = blank[i % len(blank)]
             rows[i].episode.key = key
             deal(rows[i])
 
         @kernel
         def continue_match(rows: Rows, i: int, blank: np.ndarray) -> None:
-            cleared = blank.copy()
+            own = i % len(blank)
+            cleared = blank[own : own + 1].copy()
             cleared[0].episode = rows[i].episode
             rows[i] = cleared[0]
             deal(rows[i])
@@ -85,10 +99,22 @@ class Loops:
             if not episode.over and episode.deals == episode.max_deals:
                 episode.over = episode.truncated = True
 
-        @kernel
-        def act(s: Row, action: int) -> None:
-            apply(s, action)
+        @inlined
+        def make(s: Row, action: int, logs: Rows, counts: Any, i: int) -> None:
+            if logs is None:
+                apply(s, action)
+            else:
+                counts[i] = note(s, action, logs[i], counts[i])
             refresh(s)
+
+        @inlined
+        def clear_log(counts: Any, i: int) -> None:
+            if counts is not None:
+                counts[i] = 0
+
+        @kernel
+        def act(s: Row, action: int, logs: Rows, counts: Any, i: int) -> None:
+            make(s, action, logs, counts, i)
             if s.over:
                 settle(s)
 
@@ -101,18 +127,23 @@ class Loops:
             write_mask(s, masks, k)
 
         @kernel
-        def act_until_choice(s: Row, action: int) -> None:
+        def act_on(s: Row, action: int, logs: Rows, counts: Any, i: int) -> None:
             """Within one deal: make the action, and then those that leave no choice."""
             while True:
-                apply(s, action)
-                refresh(s)
+                make(s, action, logs, counts, i)
                 if count_legal(s) != 1:
                     return
                 action = nth_legal(s, 0)
 
-        def imagine(rows: Rows, chosen: np.ndarray, actions: np.ndarray) -> None:
+        @inlined
+        def act_until_choice(s: Row, action: int) -> None:
+            act_on(s, action, None, None, 0)
+
+        def imagine(
+            rows: Rows, logs: Rows, counts: Any, chosen: np.ndarray, actions: np.ndarray
+        ) -> None:
             for k, i in enumerate(chosen):
-                act_until_choice(rows[i], actions[k])
+                act_on(rows[i], actions[k], logs, counts, i)
 
         def begin(rows: Rows, blank: np.ndarray, key: int, numbers: np.ndarray) -> None:
             for i in range(len(rows)):
@@ -125,18 +156,71 @@ class Loops:
             start(rows[0])
             refresh(rows[0])
 
+        def relist(rows: Rows) -> None:
+            """List the only row's legal actions again, after its cards were changed."""
+            refresh(rows[0])
+
         def step(rows: Rows, action: int) -> bool:
             """Make the action in the only row if it is legal, and say whether it was."""
             if not allows(rows[0], action):
                 return False
-            act(rows[0], action)
+            act(rows[0], action, None, None, 0)
             return True
+
+        def note_one(rows: Rows, action: int, logs: Rows, counts: np.ndarray) -> None:
+            counts[0] = note(rows[0], action, logs[0], counts[0])
+
+        def replay(
+            rows: Rows,
+            logs: Rows,
+            counts: np.ndarray,
+            actions: np.ndarray,
+            steps: np.ndarray,
+            blank: np.ndarray,
+        ) -> int:
+            """Make each row's legal actions. Gives how many of the last row's are whole moves."""
+            whole = 0
+            for i in range(len(rows)):
+                for step in range(steps[i]):
+                    logged = counts[i]
+                    act(rows[i], actions[i, step], logs, counts, i)
+                    whole = step + 1 if counts[i] > logged else whole
+                    if rows[i].over:
+                        continue_match(rows, i, blank)
+                        clear_log(counts, i)
+            return whole
+
+        def remember(
+            rows: Rows,
+            logs: Rows,
+            counts: np.ndarray,
+            chosen: np.ndarray,
+            seats: np.ndarray,
+            events: Rows,
+            lengths: np.ndarray,
+            start: int,
+            stop: int,
+        ) -> None:
+            """Write one seat's history of each chosen row."""
+            for k in range(start, stop):
+                i = chosen[k]
+                lengths[k] = recall(rows[i], seats[k], logs[i], counts[i], events[k])
+
+        @inlined
+        def keep_log(logs: Rows, counts: Any, i: int, size: int) -> None:
+            """The second half of a batch's logs is for the episodes that ended last."""
+            if logs is not None:
+                counts[size + i] = counts[i]
+                for place in range(counts[i]):
+                    logs[size + i, place] = logs[i, place]
 
         def advance(
             rows: Rows,
             progress: Rows,
-            history: np.ndarray,
+            taken: np.ndarray,
             finals: np.ndarray,
+            logs: Rows,
+            counts: Any,
             chosen: np.ndarray,
             actions: np.ndarray,
             seats: np.ndarray,
@@ -158,19 +242,22 @@ class Loops:
                 i = chosen[k]
                 s, place, action = rows[i], progress[i], actions[k]
                 while True:
-                    history[i, place.steps] = action
+                    taken[i, place.steps] = action
                     place.steps += 1
-                    act(s, action)
+                    act(s, action, logs, counts, i)
                     if s.episode.over:
                         # A second ending in one step is an episode without a single choice.
                         if not done[k]:
                             done[k], truncated[k], finals[i] = True, s.episode.truncated, rows[i]
+                            keep_log(logs, counts, i, len(rows))
                             for seat in range(len(s.returns)):
                                 rewards[k, seat] = s.episode.returns[seat]
                         place.number, place.steps = place.number + stride, 0
                         begin_episode(rows, i, blank, fork(key, place.number))
+                        clear_log(counts, i)
                     elif s.over:
                         continue_match(rows, i, blank)
+                        clear_log(counts, i)
                     if not skip_forced or count_legal(s) > 1:
                         break
                     action = nth_legal(s, 0)
@@ -227,7 +314,11 @@ class Loops:
         self.begin = compile_loop(begin, name)
         self.next_deal = compile_loop(next_deal, name)
         self.start_given = compile_loop(start_given, name)
+        self.relist = compile_loop(relist, name)
         self.step = compile_loop(step, name)
+        self.note = compile_loop(note_one, name)
+        self.replay = compile_loop(replay, name)
+        self.remember = compile_loop(remember, name)
         self.advance = compile_loop(advance, name)
         self.look = compile_loop(look, name)
         self.look_from = compile_loop(look_from, name)
