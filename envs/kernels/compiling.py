@@ -7,10 +7,11 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
+from numba.core import config, event
 from numba.extending import register_jitable
 
 from .caching import LoopCache, fingerprint
+from .interpreting import interpreted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -35,6 +36,8 @@ def lookup(values: Any) -> Any:
 
 def compile_loop(loop: Function, owner: str) -> Function:
     """Compile a loop over rows on its first call, or load it from the cache."""
+    if vars(config)["DISABLE_JIT"]:
+        return cast(Function, interpreted(loop))
     loop.__qualname__ = f"{owner}_{loop.__name__}_{fingerprint(loop)}"
     compiled: Any = numba.njit(nogil=True, error_model="numpy")(loop)
     # Numba refuses when neither the package's folder nor the user's cache can be written.

@@ -71,14 +71,14 @@ def joined_rows(parts: Sequence[np.ndarray]) -> np.ndarray:
 
 @kernel
 def allow(s: Row, action: int) -> None:
-    s.legal[action >> 6] |= 1 << (action & 63)
+    s.legal[action >> 6] |= np.int64(1) << (action & 63)
 
 
 @inlined
 def allow_each(s: Row, first: int, offsets: int) -> None:
     """Allow action `first` + i for every set bit i of `offsets`."""
     word, shift = first >> 6, first & 63
-    s.legal[word] |= offsets << shift
+    s.legal[word] |= np.int64(offsets) << shift
     if shift and word + 1 < len(s.legal):
         s.legal[word + 1] |= offsets >> (WORD_BITS - shift)
 
