@@ -8,6 +8,8 @@ from typing import Annotated
 
 import typer
 
+from .streams import safe_streams
+
 app = typer.Typer(
     help="Train, measure and play agents for Chinese card games.",
     no_args_is_help=True,
@@ -152,8 +154,8 @@ def exploit(
     if why_too_large(get_game(game), chosen):
         from . import responding
 
-        minutes, deals = 10 if minutes is None else minutes, 10_000 if deals is None else deals
-        responding.run(game, agent, chosen, minutes, deals, seed or 0, out, resume, as_json)
+        deals = 10_000 if deals is None else deals
+        responding.run(game, agent, chosen, minutes, deals, seed, out, resume, as_json)
     else:
         from . import solving
 
@@ -223,7 +225,8 @@ def demo(
 def main() -> None:
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     try:
-        app()
+        with safe_streams():
+            app()
     except Exception as error:
         from ..envs import InputError
 

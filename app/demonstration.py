@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from .. import agents, arena
+from ..arena.comparison import MOST_DEALS
 from ..envs import Table, save_record
 from ..envs.errors import whole_number
 from ..train import RunFolder, load_config
+from ..train.evaluation import shares_of_rules
 from .comparing import heading, summary
 from .table.console import transcript
 from .table.language import in_english
@@ -16,7 +18,7 @@ EVALUATIONS = 6
 
 
 def run(source: str, minutes: float, deals: int, allow_code: bool) -> None:
-    whole_number("deals", deals, 2)
+    whole_number("deals", deals, 2, MOST_DEALS)
     settings = [f"minutes={minutes}", f"evaluation.seconds={60 * minutes / EVALUATIONS}"]
     config = load_config(source, settings)
     if not allow_code:
@@ -24,12 +26,16 @@ def run(source: str, minutes: float, deals: int, allow_code: bool) -> None:
     with RunFolder.chosen(f"demo-{Path(source).stem}") as folder:
         train_with_progress(config, folder)
 
-    game, rules, learner = config.game, config.rules, str(folder.path)
+    game, mix, learner = config.game, list(shares_of_rules(config)), str(folder.path)
     results = [
-        arena.compare(game, learner, baseline, deals, 0, rules, both_ways=False, progress=True)
-        for baseline in ("random", "heuristic")
+        [
+            arena.compare(game, learner, baseline, deals, 0, rules, both_ways=False, progress=True)
+            for baseline in ("random", "heuristic")
+        ]
+        for rules in mix
     ]
 
+    rules = mix[0]
     table = Table(game, seed=0, rules=rules, stream="benchmark")
     seats = table.game.lineups[0]
     agent, opponent = (agents.load(name, game, rules, seed=0) for name in (learner, "heuristic"))
@@ -42,4 +48,5 @@ def run(source: str, minutes: float, deals: int, allow_code: bool) -> None:
     )
     print(transcript(Review(table.record(), learner), None, in_english))
     print(f"\nSee it again: paizhuo replay {saved}\n")
-    print(heading(results[0]), *map(summary, results), sep="\n")
+    for pair in results:
+        print(heading(pair[0]), *map(summary, pair), sep="\n")

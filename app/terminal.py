@@ -1,7 +1,7 @@
 """What the commands share: reading `--rules`, saving records, and showing progress."""
 
 import itertools
-import re
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from ..envs import InputError, save_record
-from ..envs.cards import words
 from ..envs.files import parse_json
+from ..envs.options import read_options
 
 errors = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
@@ -25,17 +25,13 @@ def read_rules(text: str | None) -> dict[str, Any] | None:
             return parse_json(text)
         except ValueError as error:
             raise InputError(f"--rules is not valid JSON: {error}") from error
-    rules = {}
-    for word in words(re.sub(r"\s*[=＝]\s*", "=", text)):
-        name, equals, value = word.lower().partition("=")
-        rules |= {name: value} if equals else {"preset": name}
-    return rules
+    return read_options(text)
 
 
 def save_new_record(record: Mapping[str, Any], stem: str) -> Path:
     """In the working directory, under a name that is not yet taken."""
     paths = (Path(f"{stem}{f'-{number}' * (number > 1)}.json") for number in itertools.count(1))
-    save_record(record, path := next(path for path in paths if not path.exists()))
+    save_record(record, path := next(path for path in paths if not os.path.lexists(path)))
     return path
 
 

@@ -1,18 +1,24 @@
 """`paizhuo train`."""
 
+import contextlib
+import itertools
 import json
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import typer
 
 from ..arena import Estimate
+from ..arena.scores import undecided, with_note
 from ..envs import InputError
 from ..train import Config, Report, RunFolder, load_config, train
-from ..train.evaluation import PARTS
+from ..train.evaluation import PARTS, shares_of_rules
+from ..train.joining import sharing_failure
 from ..train.ranks import is_writer
+from ..train.reading import config_file, shipped_configs, split_setting
 from .terminal import errors, progress_bar, read_rules
 
 INTERRUPTED = 130
@@ -29,18 +35,22 @@ def run(
     allow_code: bool,
     as_json: bool,
 ) -> None:
-    flags = {"minutes": minutes, "seed": seed}
-    changes = [f"{key}={value}" for key, value in flags.items() if value is not None]
-    chosen = sorted((read_rules(rules) or {}).items(), key=lambda option: option[0] != "preset")
-    changes += [f"rules.{name}={json.dumps(value)}" for name, value in chosen]
-    changes += settings
+    changes = _changes({"minutes": minutes, "seed": seed}, rules, settings)
     names_run = resume and out is None and RunFolder(source).config.is_file()
-    with RunFolder.chosen(Path(source).stem, Path(source) if names_run else out, resume) as folder:
-        config = folder.saved_config(changes) if resume else load_config(source, changes)
-        if resume and not names_run and (game := load_config(source).game) != config.game:
-            raise InputError(f"the run in {folder.path} is of {config.game}, not of {game}")
-        if not allow_code:
-            refuse_code(config, typed=settings)
+    with contextlib.ExitStack() as stack:
+        with sharing_failure():
+            chosen = RunFolder.chosen(Path(source).stem, Path(source) if names_run else out, resume)
+            folder = stack.enter_context(chosen)
+            if not resume:
+                config = load_config(source, changes)
+            elif names_run:
+                config = folder.saved_config(changes)
+            elif config_file(source) in shipped_configs().values():
+                config = _resumed_by_name(source, folder, changes, picked_by_name=out is None)
+            else:
+                config = _resumed_by_file(source, folder, changes)
+            if not allow_code:
+                refuse_code(config, typed=settings)
         report = train_with_progress(config, folder, resume)
     if not is_writer():
         return
@@ -56,6 +66,47 @@ def run(
         )
 
 
+def _changes(flags: Mapping[str, Any], rules: str | None, settings: Sequence[str]) -> list[str]:
+    """All that the command line changes, in the form of `--set`."""
+    changes = {f"--{key}": [f"{key}={each}"] for key, each in flags.items() if each is not None}
+    if rules is not None and rules.lstrip().startswith(("[", "［")):
+        changes["--rules"] = [f"rules={rules}"]
+    elif rules is not None:
+        options = (read_rules(rules) or {}).items()
+        changes["--rules"] = [f"rules.{name}={json.dumps(each)}" for name, each in options]
+    keys = [split_setting(setting)[0] for setting in settings]
+    for flag, its_changes in changes.items():
+        for key in (split_setting(change)[0] for change in its_changes):
+            if key in keys or key[:1] in keys:
+                raise InputError(f"{flag} and --set both give {key[0]}: use one of them")
+    return [*itertools.chain(*changes.values()), *settings]
+
+
+def _resumed_by_file(source: str, folder: RunFolder, changes: Sequence[str]) -> Config:
+    """The file is the config, and training refuses it if that is not this run's."""
+    config, saved = load_config(source, changes), folder.saved_config()
+    left_open = {"precision": config.precision == "auto", "threads": config.threads == 0}
+    return config.model_copy(
+        update={key: getattr(saved, key) for key in left_open if left_open[key]}
+    )
+
+
+def _resumed_by_name(
+    name: str, folder: RunFolder, changes: Sequence[str], picked_by_name: bool
+) -> Config:
+    """A release may retune a shipped config, so its name only says which kind of run is meant."""
+    shipped, saved = load_config(name), folder.saved_config()
+    if shipped.game != saved.game:
+        raise InputError(f"the run in {folder.path} is of {saved.game}, not of {shipped.game}")
+    config = folder.saved_config(changes)
+    if not picked_by_name:
+        meant = load_config(name, changes)
+        for key in ("algorithm", "rules"):
+            if getattr(meant, key) != getattr(config, key):
+                raise folder.refusal((key, getattr(config, key), getattr(meant, key)))
+    return config
+
+
 def refuse_code(config: Config, typed: Sequence[str] = ()) -> None:
     """A config may have come from anyone, so only the functions that the user typed are run."""
     own = {word for setting in typed for word in re.findall(r"[\w.:]+", setting)}
@@ -66,7 +117,9 @@ def refuse_code(config: Config, typed: Sequence[str] = ()) -> None:
         )
 
 
-def train_with_progress(config: Config, folder: RunFolder, resume: bool = False) -> Report:
+def train_with_progress(
+    config: Config, folder: RunFolder, resume: bool = False, to_go_on: str | None = None
+) -> Report:
     """Train, showing each evaluation. After Ctrl-C, say how to go on and exit."""
     with progress_bar(is_writer()) as bar:
         task = bar.add_task("Starting", total=1)
@@ -75,7 +128,8 @@ def train_with_progress(config: Config, folder: RunFolder, resume: bool = False)
         def show(report: Report) -> None:
             nonlocal started
             if not started:
-                errors.print(f"Training {config.game} into {folder.path}. Ctrl-C saves and stops.")
+                game = f"{config.game} ({'; '.join(shares_of_rules(config))})"
+                errors.print(f"Training {game} into {folder.path}. Ctrl-C saves and stops.")
                 bar.reset(task)
                 started = True
             speed = f"{report.decisions / report.seconds:,.0f} decisions/s"
@@ -88,7 +142,9 @@ def train_with_progress(config: Config, folder: RunFolder, resume: bool = False)
     if report.fraction < 1:
         where = shlex.quote(str(folder.path)) + " --allow-code" * bool(config.functions())
         if is_writer():
-            errors.print(f"Stopped and saved. To go on: paizhuo train {where} --resume")
+            errors.print(
+                f"Stopped and saved. To go on: {to_go_on or f'paizhuo train {where} --resume'}"
+            )
         raise typer.Exit(INTERRUPTED)
     return report
 
@@ -96,7 +152,10 @@ def train_with_progress(config: Config, folder: RunFolder, resume: bool = False)
 def _results(config: Config, report: Report) -> list[str]:
     figures = report.figures
     results = [
-        f"vs {name} {Estimate(*(figures[f'vs_{name}/{part}'] for part in PARTS))}"
+        with_note(
+            f"vs {name} {Estimate(*(figures[f'vs_{name}/{part}'] for part in PARTS))}",
+            undecided(figures[f"vs_{name}/void_rate"]),
+        )
         for name in config.evaluation.opponents
         if f"vs_{name}/mean" in figures
     ]

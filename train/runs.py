@@ -11,11 +11,11 @@ from filelock import FileLock, Timeout
 
 from ..agents.weights import WEIGHTS_FILE
 from ..envs import InputError
-from ..envs.files import PARTIAL, write_whole
+from ..envs.files import PARTIAL, check_writable, write_whole
 from .config import Config
 from .ranks import is_writer
 from .reading import load_config
-from .resuming import check_checkpoint, forbidden_change
+from .resuming import Change, check_checkpoint, forbidden_change
 
 RUNS = Path("runs")
 LOCK_FILE = ".lock"
@@ -120,16 +120,18 @@ class RunFolder:
                 f"{kept}make room and {then}"
             ) from error
 
+    def refusal(self, change: Change) -> InputError:
+        key, before, now = change
+        return InputError(
+            f"the run in {self.path} has {key} = {before!r}, and cannot be resumed with {now!r}; "
+            f"to go on as it was: paizhuo train {shlex.quote(str(self.path))} --resume"
+        )
+
     def check(self, config: Config, resume: bool) -> None:
         """Refuse a folder that is neither empty nor this very run's."""
         if resume:
             if change := forbidden_change(self.saved_config(), config):
-                key, before, now = change
-                raise InputError(
-                    f"the run in {self.path} has {key} = {before!r}, and cannot be resumed with "
-                    f"{now!r}; to go on as it was: paizhuo train {shlex.quote(str(self.path))} "
-                    "--resume"
-                )
+                raise self.refusal(change)
             if self.checkpoint.exists():
                 check_checkpoint(self.checkpoint, config)
         elif self.path.is_file():
@@ -138,3 +140,7 @@ class RunFolder:
             raise InputError(f"{self.path} holds a run: --resume it, or choose another --out")
         elif set(self.path.glob("*")) - {self.path / LOCK_FILE, *self._partial_files()}:
             raise InputError(f"{self.path} is not empty; choose another --out")
+        # Not the folder itself, since runs that start together may be making its parents.
+        check_writable(
+            next(each for each in (self.path, *self.path.absolute().parents) if each.exists())
+        )

@@ -100,7 +100,7 @@ class RunState:
                 self._restore(*weights.read(folder.checkpoint, self.game)[1:])
             except (KeyError, RuntimeError, TypeError, InputError) as error:
                 raise InputError(
-                    f"{folder.checkpoint} is not a checkpoint of this run, or config.toml was edited"
+                    f"{folder.checkpoint} is not a checkpoint of this run's config.toml"
                 ) from error
         elif folder.weights.exists():
             raise InputError(f"{folder.path} has lost its {folder.checkpoint.name}")
