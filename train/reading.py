@@ -65,7 +65,7 @@ def split_setting(text: str) -> tuple[list[str], Any]:
         raise InputError(f"a setting is written key=value, not {shown(text)}")
     names = [name.strip() for name in key.split(".")]
     if len(names) > DEEPEST_NESTING:
-        raise InputError(f"a key may have at most {DEEPEST_NESTING} parts")
+        raise InputError(f"a key may be nested at most {DEEPEST_NESTING} deep")
     try:
         (value,) = parse_toml(f"value = {rest[0]}").values()
     except ValueError:

@@ -140,7 +140,12 @@ class RunFolder:
             raise InputError(f"{self.path} holds a run: --resume it, or choose another --out")
         elif set(self.path.glob("*")) - {self.path / LOCK_FILE, *self._partial_files()}:
             raise InputError(f"{self.path} is not empty; choose another --out")
-        # Not the folder itself, since runs that start together may be making its parents.
-        check_writable(
-            next(each for each in (self.path, *self.path.absolute().parents) if each.exists())
-        )
+        self._check_writable()
+
+    def _check_writable(self) -> None:
+        """Try a folder that exists: runs that start together may be making the others."""
+        places = (self.path, *self.path.absolute().parents)
+        try:
+            check_writable(next(each for each in places if each.exists()))
+        except InputError as error:
+            raise InputError(f"there can be no run in {self.path}: {error}") from error
