@@ -15,7 +15,9 @@ def interpreted(loop: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(loop)
     def run(*arguments: Any) -> Any:
         with np.errstate(over="ignore"):
-            return loop(*(np.int64(each) if type(each) is int else _read(each) for each in arguments))
+            return loop(
+                *(np.int64(each) if type(each) is int else _read(each) for each in arguments)
+            )
 
     return run
 

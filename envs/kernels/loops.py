@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from .borrowing import borrowed
 from .chance import fork
 from .compiling import compile_loop, inlined, kernel
 from .row import Row, Rows, allows, count_legal, nth_legal, record_dtype, write_mask
@@ -202,6 +203,7 @@ class Loops:
             stop: int,
         ) -> None:
             """Write one seat's history of each chosen row."""
+            logs, events = borrowed(logs), borrowed(events)
             for k in range(start, stop):
                 i = chosen[k]
                 lengths[k] = recall(rows[i], seats[k], logs[i], counts[i], events[k])
@@ -238,6 +240,7 @@ class Loops:
             stop: int,
         ) -> None:
             """Act in a stretch of the chosen rows, deal again where that ends one, and `look`."""
+            logs, counts = borrowed(logs), borrowed(counts)
             for k in range(start, stop):
                 i = chosen[k]
                 s, place, action = rows[i], progress[i], actions[k]
