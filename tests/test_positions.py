@@ -1,13 +1,27 @@
 """A position from one seat's knowledge comes back as the view that it was cut from."""
 
+import itertools
 import json
+import re
 
 import numpy as np
 import pytest
-from support import MATCH_GAMES, cases, every_game, every_variant, finished, random_walk
+from support import (
+    MATCH_GAMES,
+    ROOT,
+    cases,
+    every_game,
+    every_preset,
+    every_variant,
+    finished,
+    random_walk,
+)
 from test_views import contents
+from typer.testing import CliRunner
 
-from paizhuo import envs
+from paizhuo import agents, envs
+from paizhuo.app.cli import app
+from paizhuo.app.table.advice import likely_moves
 
 
 def comes_back(view):
@@ -111,3 +125,54 @@ def gelin(moves):
 def test_an_impossible_story_is_refused_at_its_first_impossible_move(record, reason):
     with pytest.raises(envs.InputError, match=reason):
         envs.View.from_record(record)
+
+
+def typed_in_the_docs(page):
+    return re.findall(r"```json\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
+
+
+def advise(path, *options):
+    return CliRunner().invoke(app, ["advise", str(path), *options], catch_exceptions=False).stdout
+
+
+@pytest.mark.parametrize("agent", ["best", "search"])
+def test_advice_for_the_position_typed_in_the_docs(tmp_path, agent):
+    (text,) = typed_in_the_docs("views.md")
+    (path := tmp_path / "我的牌.json").write_text(text, encoding="utf-16")
+    moves = json.loads(advise(path, "--json", "--agent", agent))["moves"]
+    chances = [each["probability"] for each in moves]
+    assert chances == sorted(chances, reverse=True) and 0.9 < sum(chances) < 1.000001
+    assert {each["move"] for each in moves} <= set(
+        envs.View.from_record(json.loads(text)).legal_moves()
+    )
+    assert f"{chances[0]:.0%}  {moves[0]['move']}" in advise(path, "--agent", agent)
+
+
+def test_there_is_no_advice_for_a_seat_that_is_not_to_move(tmp_path):
+    envs.save_record(banzipao(OPENING), path := tmp_path / "position.json")
+    with pytest.raises(envs.InputError, match="seat 1 is to move, not seat 0"):
+        advise(path)
+
+
+def test_other_seats_plays_may_be_ranks_alone_unless_the_called_card_may_be_among_them():
+    view = envs.View.from_record(banzipao([*OPENING, "77", "不要", "99", "过", "过", "过", "9S"]))
+    assert [move for _, move in view.moves[5:8]] == ["7S 7H", "pass", "9H 9D"]
+    with pytest.raises(envs.InputError, match="move 7: give the suits, since AH is the called"):
+        envs.View.from_record(banzipao([*OPENING, "4", "A"]))
+
+
+@pytest.mark.slow
+@every_preset
+def test_positions_of_the_best_agents_deals_come_back_with_the_same_advice(game, rules):
+    best, random = agents.load("best", game, rules, seed=0), np.random.default_rng(0)
+    players, checked = [best, agents.load("random", game, seed=0)], 0
+    for seed in itertools.count():
+        table = envs.Table(game, seed, rules=rules)
+        while not table.over:
+            if random.random() < 0.25:
+                again = comes_back(table.view())
+                assert likely_moves(best, again.table()) == likely_moves(best, table)
+                checked += 1
+            table.play(players[seed % 2].move(table))
+        if checked > 120:
+            return
