@@ -9,9 +9,9 @@ from paizhuo import envs
 @pytest.mark.parametrize(
     "case",
     [
-        pytest.param(case, id=f"{game}-{line}")
-        for game in envs.GAMES
-        for line, case in enumerate(cases(game), 1)
+        pytest.param(case, id=f"{name}-{line}")
+        for name in [*envs.GAMES, "shengji-club"]
+        for line, case in enumerate(cases(name), 1)
     ],
 )
 def test_reference_deal(case):

@@ -9,11 +9,12 @@ import numpy as np
 from ...envs.kernels.bits import below, count, highest, lowest, without_lowest
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
-from ...envs.shengji.masks import still_pickable, when_short
-from ...envs.shengji.order import POINT_SLOTS, SLOTS, TRUMPS, of_suit, points
+from ...envs.shengji.masks import still_pickable
+from ...envs.shengji.order import SLOTS, TRUMPS, of_suit, points
 from ...envs.shengji.piles import Pile, minus, one, plus, size, within
 from ...envs.shengji.state import BURYING
-from .reading import Trick, View
+from .opening import usual_burial_pool
+from .reading import Trick, View, read_duty
 from .values import Prices, card_value
 
 
@@ -40,12 +41,7 @@ def describe_fills(o: Row, v: View, trick: Trick, actions: np.ndarray, features:
 @kernel
 def pool_of(o: Row, v: View, trick: Trick) -> Pile:
     """The cards that the move is usually made from."""
-    if o.phase[BURYING]:
-        return v.hand if o.bury_points else within(v.hand, ~POINT_SLOTS[v.level])
-    followers = of_suit(v.hand, v.order, trick.suit)
-    if size(followers) >= trick.size:
-        return followers
-    return when_short(v.hand, v.order, trick.suit, trick.size, o.must_trump)[1]
+    return usual_burial_pool(o, v) if o.phase[BURYING] else read_duty(o, v, trick).pool
 
 
 @kernel

@@ -9,6 +9,7 @@ from ...envs.shengji.piles import Pile, contains, minus
 from ...envs.shengji.state import BIDDING, BURYING, END_LEAD, LEADING
 from .opening import choose_bid, plan_burial
 from .reading import View, read_trick, read_view
+from .timing import TIMING, cards_to_come, choose_early_bid
 from .tricks import plan_follow, plan_lead
 
 
@@ -28,7 +29,8 @@ def choose(o: Row, mask: np.ndarray) -> int:
         return mask.argmax()  # pyright: ignore[reportReturnType]
     v = read_view(o)
     if o.phase[BIDDING]:
-        return choose_bid(o, v, mask)
+        early = cards_to_come(o, v) > 0
+        return choose_early_bid(o, v, mask, TIMING) if early else choose_bid(o, v, mask)
     move = plan(o, v)
     rest = minus(move, v.picked).once
     action = lowest(rest) if rest else END_LEAD

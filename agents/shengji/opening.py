@@ -1,14 +1,14 @@
-"""The heuristic's bidding and burying."""
+"""The heuristic's bidding with a whole hand, and its burying."""
 
 import numpy as np
 
 from ...envs.kernels.bits import below, count, has
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
+from ...envs.shengji.duties import duties_to_bury
 from ...envs.shengji.order import (
     FIRST_LEVEL_CARD,
     NO_TRUMP_SUIT,
-    POINT_SLOTS,
     SLOTS_FROM,
     SUIT_LENGTH,
     TRUMPS,
@@ -79,12 +79,17 @@ def choose_bid(o: Row, v: View, mask: np.ndarray) -> int:
 
 
 @kernel
+def usual_burial_pool(o: Row, v: View) -> Pile:
+    return duties_to_bury(v.hand, v.order, v.level, o.bury_points != 0)[0].pool
+
+
+@kernel
 def plan_burial(o: Row, v: View) -> Pile:
     """Try emptying each set of side suits, aces apart, and fill up with the cheapest cards."""
     trumps = size(of_suit(v.hand, v.order, TRUMPS)) * (1 + o.one_deck)
     # Points are safe in the kitty of a hand that is long enough in trumps to take the last trick.
     prices = Prices(BURIED_POINT - BURIED_POINT_PER_TRUMP * (trumps - USUAL_TRUMPS) // 10, 0)
-    pool = v.hand if o.bury_points else within(v.hand, ~POINT_SLOTS[v.level])
+    pool = usual_burial_pool(o, v)
     side = within(pool, ~suit_slots(v.order, TRUMPS))
     if size(side) >= o.move_size:
         pool = side

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ...envs.kernels.bits import low_bits
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import NOBODY, Row
+from ...envs.shengji.duties import Duty, duty_to_follow
 from ...envs.shengji.order import NO_TRUMP_SUIT, SLOTS, SUITED, UNSUITED, suit_of_pile
 from ...envs.shengji.piles import Pile, plus, size
 from ...envs.shengji.runs import CANNOT_WIN, shape_of, strength
@@ -70,6 +71,11 @@ def read_trick(o: Row, order: int) -> Trick:
     suit, shape = suit_of_pile(led, order), shape_of(led.twice, order)
     power = strength(best, order, suit, shape)
     return Trick(suit, shape, size(led), 5 * o.trick_points, power, winner, (leader - 1) % SEATS)
+
+
+@kernel
+def read_duty(o: Row, v: View, trick: Trick) -> Duty:
+    return duty_to_follow(v.hand, v.order, trick.suit, trick.shape, trick.size, o.must_trump != 0)
 
 
 @kernel

@@ -5,12 +5,10 @@ from typing import NamedTuple
 from ...envs.kernels.bits import lowest, without_lowest
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
-from ...envs.shengji.masks import when_short
 from ...envs.shengji.order import SUITS, TRUMPS, of_suit, points, slots_above
 from ...envs.shengji.piles import EMPTY, Pile, doubled, one, plus, size
 from ...envs.shengji.runs import (
     after_longest,
-    best_fit,
     holds,
     longest,
     longest_run,
@@ -19,7 +17,7 @@ from ...envs.shengji.runs import (
 )
 from ...envs.shengji.throws import beaten_part, is_throw, run_is_beaten
 from .odds import chances_after, expected_length
-from .reading import Trick, View, trick_led_by
+from .reading import Trick, View, read_duty, trick_led_by
 from .values import Prices, cheapest_runs, filled, pile_value
 
 POINT = 10
@@ -129,12 +127,9 @@ def follow_gain(v: View, trick: Trick, play: Pile, prices: Prices, lead_worth: i
 
 @kernel
 def cheapest_follow(o: Row, v: View, trick: Trick, prices: Prices) -> Pile:
-    followers = of_suit(v.hand, v.order, trick.suit)
-    if size(followers) < trick.size:
-        core, pool = when_short(v.hand, v.order, trick.suit, trick.size, o.must_trump)
-    else:
-        fit = best_fit(followers.twice, v.order, trick.shape)
-        core, pool = cheapest_runs(v, followers.twice, fit, prices), followers
+    core, pool, fit = read_duty(o, v, trick)
+    if fit:
+        core = cheapest_runs(v, pool.twice, fit, prices)
     return filled(v, core, pool, trick.size, prices)
 
 

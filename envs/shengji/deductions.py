@@ -1,12 +1,23 @@
-"""What every seat can deduce from a play, kept as bounds on each hand."""
+"""What every seat can deduce from a move, kept as bounds on each hand.
+
+No rule reads these. A move is noted just before it is made.
+"""
 
 from ..kernels.bits import count, lowest
 from ..kernels.compiling import kernel
 from ..kernels.row import Row
-from .order import TRUMPS, slots_above, suit_slots
-from .piles import Pile, either, load, minus, size, store
+from .bidding import is_turned, turned_card
+from .order import NO_TRUMP_SUIT, TRUMPS, slots_above, suit_slots, with_trump_last
+from .piles import Pile, either, load, minus, one, size, store
 from .runs import longest_run, total
-from .state import SEATS
+from .state import BID_CARDS, NO_BID, SEATS, whole_deck
+from .throws import is_throw
+
+
+@kernel
+def know_nothing(s: Row) -> None:
+    for seat in range(SEATS):
+        store(s.most[seat], whole_deck(s))
 
 
 @kernel
@@ -22,6 +33,29 @@ def note_shown(s: Row, cards: Pile) -> None:
 
 
 @kernel
+def note_bid(s: Row, bid: int) -> None:
+    if bid != NO_BID:
+        note_shown(s, load(BID_CARDS[bid]))
+
+
+@kernel
+def note_trumps(s: Row) -> None:
+    """Once the banker has the kitty: it has any turned card, and the slots have moved."""
+    if is_turned(s):
+        note_shown(s, one(turned_card(s)))
+    if s.trump != NO_TRUMP_SUIT:
+        for seat in range(SEATS):
+            store(s.shown[seat], with_trump_last(load(s.shown[seat]), s.trump))
+
+
+@kernel
+def note_lead(s: Row, tried: Pile, led: Pile) -> None:
+    if is_throw(tried, s.order):
+        note_throw(s, tried, led)
+    note_played(s, led)
+
+
+@kernel
 def note_played(s: Row, play: Pile) -> None:
     store(s.most[s.seat], minus(load(s.most[s.seat]), play))
     store(s.shown[s.seat], minus(load(s.shown[s.seat]), play))
@@ -29,7 +63,7 @@ def note_played(s: Row, play: Pile) -> None:
 
 @kernel
 def note_follow(s: Row, play: Pile) -> None:
-    """Call this after `note_played`: it bounds the cards that are left."""
+    note_played(s, play)
     suit, trumps = suit_slots(s.order, s.led_suit), suit_slots(s.order, TRUMPS)
     if play.once & ~suit:
         out_of_trumps = s.rules.must_trump and play.once & ~suit & ~trumps

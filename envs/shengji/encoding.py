@@ -4,10 +4,10 @@ from ..kernels.bits import BYTE_BITS, mark
 from ..kernels.compiling import kernel
 from ..kernels.layout import Field, Layout
 from ..kernels.row import NOBODY, Row
+from .bidding import UNDECIDED, standing_trump
 from .order import ACE, RANK_NAMES, SLOTS, SUITS, of_suit, points
 from .piles import EMPTY, Pile, common, load, minus, plus, size
 from .state import (
-    BID_TRUMP,
     BIDDING,
     BIDS,
     FOLLOWING,
@@ -30,15 +30,15 @@ OBSERVATION = Layout(
     Field("throws", (), "the option is on"),
     Field("mixed_jokers", (), "the option is on"),
     Field("level", (len(RANK_NAMES),), "the level rank, from 2 to A"),
-    Field("trump", (5,), "the standing bid's trump suit: S, H, C, D or none"),
+    Field("trump", (5,), "the standing bid's or turned card's trump suit: S, H, C, D or none"),
     Field("to_move", (SEATS,), "the seat to move"),
     Field("dealer", (SEATS,), "the dealer"),
     Field("banker", (SEATS,), "the banker, once there is one"),
     Field("bidder", (SEATS,), "who made the standing bid"),
     Field("bids", (SEATS, BIDS), "the bids that each seat has shown, in the actions' order"),
-    Field("passes", (), "passes in a row, while bidding", SEATS),
+    Field("passes", (), "passes in a row, while bidding; 0 during the draw", SEATS),
     Field("cards_left", (SEATS,), "cards in each hand, picked ones included", 33),
-    Field("attacker_points", (), "the attackers' points, in fives, up to 200", MOST_FIVES),
+    Field("attacker_points", (), "the attackers' points, in fives, from 0 to 200", MOST_FIVES),
     Field("kitty_points", (), "buried points in fives, for the banker", 16),
     Field("trick_points", (), "points in the trick, in fives", MOST_FIVES),
     Field("leader", (SEATS,), "who leads this trick"),
@@ -50,11 +50,11 @@ OBSERVATION = Layout(
     Field("void", (OTHERS, SUITS), "each other seat is known to have none of a suit"),
     Field("hand", (SLOTS,), "own cards that are not picked", 2),
     Field("picked", (SLOTS,), "own cards picked for the unfinished move", 2),
-    Field("unseen", (SLOTS,), "cards in the other hands or in an unseen kitty", 2),
+    Field("unseen", (SLOTS,), "cards in the other hands, undrawn, or in an unseen kitty", 2),
     Field("kitty", (SLOTS,), "the buried cards, for the banker", 2),
     Field("trick", (SEATS, SLOTS), "what each seat has played to this trick", 2),
     Field("may_hold", (OTHERS, SLOTS), "the most that each other seat can hold", 2),
-    Field("shown", (OTHERS, SLOTS), "shown in a bid or a failed throw, and not played since", 2),
+    Field("shown", (OTHERS, SLOTS), "bid, turned or in a failed throw, and not played since", 2),
     Field("levels", (2,), "in a match, the own and the other team's level", ACE, match_only=True),
 )
 
@@ -108,7 +108,9 @@ def observe_bidding(s: Row, seat: int, o: Row) -> None:
     if s.banker != NOBODY:
         o.banker[offset_of(s.banker, seat)] = 1
     if s.bid != NO_BID:
-        o.trump[BID_TRUMP[s.bid]] = o.bidder[offset_of(s.bidder, seat)] = 1
+        o.bidder[offset_of(s.bidder, seat)] = 1
+    if standing_trump(s) != UNDECIDED:
+        o.trump[standing_trump(s)] = 1
     for other in range(SEATS):
         mark(o.bids[offset_of(other, seat)], s.bids[other])
     o.passes = s.passes if s.phase == BIDDING else 0
@@ -145,7 +147,7 @@ def observe_cards(s: Row, seat: int, o: Row) -> None:
 def observe_trick(s: Row, seat: int, o: Row) -> None:
     leader = s.leaders[s.tricks]
     o.leader[offset_of(leader, seat)] = 1
-    o.attacker_points = min(s.attacker_points // 5, MOST_FIVES)
+    o.attacker_points = min(max(s.attacker_points, 0) // 5, MOST_FIVES)
     if s.phase == FOLLOWING:
         o.winning[offset_of(s.winner, seat)] = o.led_suit[s.led_suit] = 1
         o.trick_points = s.trick_points // 5

@@ -1,29 +1,18 @@
 """Which card may be picked next.
 
-A move's cards are picked in rising slots, so each move has one spelling. What the rules oblige is
-put as a choice of (core, pool): a move of the right size is legal if it contains a core and lies
-within that core's pool.
+A move's cards are picked in rising slots, so each move has one spelling. A pick is allowed if the
+move can still be finished in a way that does its duty.
 """
 
 from ..kernels.bits import below, highest, lowest
 from ..kernels.compiling import kernel
 from ..kernels.row import Row, allow, allow_each
-from .order import POINT_SLOTS, TRUMPS, of_suit, slots_above, suit_of_pile, suit_slots
-from .piles import EMPTY, Pile, contains, doubled, load, minus, plus, size, within
-from .runs import best_fit, next_fitting
-from .state import (
-    BID,
-    BID_CARDS,
-    BID_STRENGTH,
-    BIDDING,
-    BIDS,
-    BURYING,
-    END_LEAD,
-    LEADING,
-    NO_BID,
-    PASS,
-    hand_of,
-)
+from .bidding import bids_held, bids_open
+from .duties import Duty, bankers_duties, followers_duty
+from .order import of_suit, slots_above, suit_of_pile
+from .piles import Pile, contains, doubled, load, minus, size, within
+from .runs import next_fitting
+from .state import BID, BIDDING, BURYING, END_LEAD, LEADING, PASS, hand_of
 
 
 @kernel
@@ -31,26 +20,16 @@ def list_legal(s: Row) -> None:
     hand, picked = hand_of(s, s.seat), load(s.picked)
     if s.phase == BIDDING:
         allow(s, PASS)
-        allow_each(s, BID, possible_bids(s, hand))
+        allow_each(s, BID, bids_held(hand) & bids_open(s))
     elif s.phase == BURYING:
-        allow_each(s, 0, burial_picks(s, hand, picked))
+        for duty in bankers_duties(s):
+            allow_each(s, 0, dutiful_picks(s, duty, picked))
     elif s.phase == LEADING:
         allow_each(s, 0, lead_picks(s, hand, picked))
         if picked.once and (s.rules.throws or size(picked) == 1 or picked.once == picked.twice):
             allow(s, END_LEAD)
     else:
-        allow_each(s, 0, follow_picks(s, hand, picked))
-
-
-@kernel
-def possible_bids(s: Row, hand: Pile) -> int:
-    strengths = BID_STRENGTH[s.rules.mixed_jokers]
-    standing = 0 if s.bid == NO_BID else strengths[s.bid]
-    bids = 0
-    for bid in range(BIDS):
-        if strengths[bid] > standing and contains(hand, load(BID_CARDS[bid])):
-            bids |= 1 << bid
-    return bids
+        allow_each(s, 0, dutiful_picks(s, followers_duty(s), picked))
 
 
 @kernel
@@ -74,21 +53,21 @@ def picks_towards(core: Pile, pool: Pile, picked: Pile, move_size: int) -> int:
 
 
 @kernel
-def plain_cards(hand: Pile, order: int, level: int) -> Pile:
-    """Neither trumps nor points."""
-    return within(hand, ~POINT_SLOTS[level] & ~suit_slots(order, TRUMPS))
-
-
-@kernel
-def burial_picks(s: Row, hand: Pile, picked: Pile) -> int:
-    if s.rules.bury_points:
-        return picks_towards(EMPTY, hand, picked, s.move_size)
-    no_points = picks_towards(EMPTY, within(hand, ~POINT_SLOTS[s.level]), picked, s.move_size)
-    return no_points | picks_towards(plain_cards(hand, s.order, s.level), hand, picked, s.move_size)
+def dutiful_picks(s: Row, duty: Duty, picked: Pile) -> int:
+    if duty.fit == 0:
+        return picks_towards(duty.core, duty.pool, picked, s.move_size)
+    # Pairs that the picks have gone past cannot be in the move.
+    pairs = duty.pool.twice & (picked.twice | ~below(max(highest(picked.once), 0)))
+    picks, runs = 0, next_fitting(pairs + 1, pairs, s.order, duty.fit)
+    while runs:
+        picks |= picks_towards(doubled(runs), duty.pool, picked, s.move_size)
+        runs = next_fitting(runs, pairs, s.order, duty.fit)
+    return picks
 
 
 @kernel
 def lead_picks(s: Row, hand: Pile, picked: Pile) -> int:
+    """Rules "Leading" and "Throws": any cards of one suit, or else a single or a run."""
     if picked.once == 0:
         return hand.once
     later = of_suit(still_pickable(hand, picked), s.order, suit_of_pile(picked, s.order))
@@ -99,33 +78,3 @@ def lead_picks(s: Row, hand: Pile, picked: Pile) -> int:
         return later.once & (1 << last)
     higher = slots_above(s.order, last)
     return later.twice & higher & ~slots_above(s.order, lowest(higher)) if higher else 0
-
-
-@kernel
-def when_short(
-    hand: Pile, order: int, suit: int, move_size: int, must_trump: int
-) -> tuple[Pile, Pile]:
-    """The core and the pool for a hand that has too few of the led suit."""
-    followers = of_suit(hand, order, suit)
-    if not must_trump or suit == TRUMPS:
-        return followers, hand
-    with_trumps = plus(followers, of_suit(hand, order, TRUMPS))
-    return (followers, with_trumps) if size(with_trumps) >= move_size else (with_trumps, hand)
-
-
-@kernel
-def follow_picks(s: Row, hand: Pile, picked: Pile) -> int:
-    followers = of_suit(hand, s.order, s.led_suit)
-    if size(followers) < s.move_size:
-        core, pool = when_short(hand, s.order, s.led_suit, s.move_size, s.rules.must_trump)
-        return picks_towards(core, pool, picked, s.move_size)
-    # Pairs that the picks have gone past cannot be in the move.
-    pairs = followers.twice & (picked.twice | ~below(max(highest(picked.once), 0)))
-    fit = best_fit(followers.twice, s.order, s.led_shape)
-    if fit == 0:
-        return picks_towards(EMPTY, followers, picked, s.move_size)
-    picks, runs = 0, next_fitting(pairs + 1, pairs, s.order, fit)
-    while runs:
-        picks |= picks_towards(doubled(runs), followers, picked, s.move_size)
-        runs = next_fitting(runs, pairs, s.order, fit)
-    return picks

@@ -11,6 +11,7 @@ from ..kernels.row import Row
 from ..messages import Cards, Message, message, plural
 from .order import (
     BIG_JOKER,
+    NO_TRUMP_SUIT,
     RANK_NAMES,
     SMALL_JOKER,
     SUIT_LENGTH,
@@ -42,7 +43,7 @@ def _slots(level: int, trump: int) -> dict[str, int]:
 
 
 @functools.cache
-def _names(level: int, trump: int) -> list[str]:
+def names_by_slot(level: int, trump: int) -> list[str]:
     return sorted(DECK, key=_slots(level, trump).__getitem__)
 
 
@@ -63,8 +64,20 @@ def read_cards(s: Row, names: Iterable[str]) -> Pile:
 
 
 def rising_names(s: Row, pile: Pile) -> list[str]:
-    names = _names(int(s.level), int(s.trump))
+    names = names_by_slot(int(s.level), int(s.trump))
     return [names[slot] for slot in slots_in(pile)]
+
+
+def slots_as_dealt(s: Row, names: Iterable[str]) -> list[int]:
+    return [_slots(int(s.level), NO_TRUMP_SUIT)[name] for name in names]
+
+
+def names_as_dealt(s: Row, slots: Iterable[int]) -> list[str]:
+    return [names_by_slot(int(s.level), NO_TRUMP_SUIT)[slot] for slot in slots]
+
+
+def named_turned(s: Row) -> Cards:
+    return Cards(names_as_dealt(s, s.dealt_kitty[:1]))
 
 
 def named(s: Row, pile: Pile) -> Cards:

@@ -1,16 +1,21 @@
 """Shengji's deals and moves as text."""
 
+import contextlib
+from collections.abc import Mapping
 from typing import Any
 
-from ..cards import hand_piles, read_piles, read_verb, words
+import numpy as np
+
+from ..cards import hand_piles, read_piles, read_verb
 from ..errors import IllegalMove, InputError, check_keys, shown, whole_number
 from ..kernels.row import NOBODY, Row, allows
 from ..messages import join, message
-from .naming import DECK, named, read_cards, slots_in, write_cards
+from .moves import completes_move, picked_with
+from .naming import DECK, named, names_as_dealt, read_cards, slots_as_dealt, slots_in, write_cards
 from .order import NO_TRUMP_SUIT, RANK_NAMES
-from .piles import Pile, load, minus, one, plus, size, store
+from .piles import Pile, minus, size
 from .refusals import expected, short_of, what_bids_are
-from .rules import completes_move
+from .rulebook import LEVEL, RULEBOOK
 from .state import (
     BID,
     BID_CARDS,
@@ -32,24 +37,32 @@ _BIDS = [Pile(*cards) for cards in BID_CARDS.tolist()]
 
 def read_deal(s: Row, deal: Any) -> None:
     check_keys("deal", deal, ("hands", "kitty", "level", "dealer"), ("banker",))
-    level = " ".join(words(str(deal["level"]))).replace("10", "T")
-    if level not in tuple(RANK_NAMES):
-        raise InputError(
-            f"level must be one of {', '.join(RANK_NAMES)}, not {shown(deal['level'])}"
-        )
-    s.level = RANK_NAMES.index(level)
+    read_setting(s, deal)
+    decks = int(s.rules.decks)
+    piles = [
+        *hand_piles(deal["hands"], SEATS, HAND_SIZE[decks]),
+        ("the kitty", deal["kitty"], KITTY_SIZE[decks]),
+    ]
+    dealt = read_piles(piles, DECK * decks)
+    for stored, names in zip([*s.dealt, s.dealt_kitty], dealt, strict=True):
+        stored[: len(names)] = slots_as_dealt(s, names)
+
+
+def read_setting(s: Row, deal: Mapping[str, Any]) -> None:
+    """All of a deal but its cards."""
+    s.level = read_level("level", deal["level"])
     s.dealer = whole_number("dealer", deal["dealer"], 0, SEATS - 1)
     banker = deal.get("banker")
     s.banker = NOBODY if banker is None else whole_number("banker", banker, 0, SEATS - 1)
     if s.episode.max_deals:
         _check_fits_match(s)
-    decks, s.trump = int(s.rules.decks), NO_TRUMP_SUIT
-    piles = [
-        *hand_piles(deal["hands"], SEATS, HAND_SIZE[decks]),
-        ("the kitty", deal["kitty"], KITTY_SIZE[decks]),
-    ]
-    for stored, names in zip([*s.hands, s.kitty], read_piles(piles, DECK * decks), strict=True):
-        store(stored, read_cards(s, names))
+
+
+def read_level(name: str, value: Any) -> int:
+    with contextlib.suppress(InputError):
+        if level := LEVEL.read(name, value):
+            return RANK_NAMES.index(level)
+    raise InputError(f"{name} must be one of {', '.join(RANK_NAMES)}, not {shown(value)}")
 
 
 def _check_fits_match(s: Row) -> None:
@@ -68,13 +81,24 @@ def _check_fits_match(s: Row) -> None:
 
 
 def write_deal(s: Row) -> dict[str, Any]:
+    """The row holds its deal to the end, so this works after any move too."""
+    decks = s.rules.decks
     return {
-        "hands": [write_cards(s, load(hand)) for hand in s.hands],
-        "kitty": write_cards(s, load(s.kitty)),
+        "hands": [write_dealt(s, hand[: HAND_SIZE[decks]]) for hand in s.dealt],
+        "kitty": write_dealt(s, s.dealt_kitty[: KITTY_SIZE[decks]]),
         "level": RANK_NAMES[s.level],
         "dealer": int(s.dealer),
-        "banker": None if s.banker == NOBODY else int(s.banker),
+        "banker": None if s.bank_open else int(s.banker),
     }
+
+
+def write_dealt(s: Row, slots: np.ndarray) -> str:
+    """In their order, except under rules that use none of the newer options."""
+    names = names_as_dealt(s, slots.tolist())
+    newer = (name for name, option in RULEBOOK.options.items() if option.edition)
+    return " ".join(
+        names if any(s.rules[name] for name in newer) else sorted(names, key=DECK.index)
+    )
 
 
 def read_move(s: Row, text: str) -> list[int]:
@@ -117,5 +141,4 @@ def write_move(s: Row, action: int) -> str | None:
         return "pass" if action == PASS else f"bid {write_cards(s, _BIDS[action - BID])}"
     if not completes_move(s, action):
         return None
-    cards = load(s.picked) if action == END_LEAD else plus(load(s.picked), one(action))
-    return ("bury " if s.phase == BURYING else "") + write_cards(s, cards)
+    return ("bury " if s.phase == BURYING else "") + write_cards(s, picked_with(s, action))

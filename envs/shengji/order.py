@@ -56,6 +56,16 @@ def slot_of(rank: int, suit: int, level: int, trump: int) -> int:
     return SUIT_LENGTH * position + rank - (rank > level)
 
 
+_DECK = [(rank, suit) for suit in range(4) for rank in range(len(RANK_NAMES))]
+SLOT_UNDER = lookup(np.tile(np.arange(SLOTS), (NO_TRUMP_SUIT + 1, 1)))
+"""By trump suit and a card's slot while there is none: its slot under that suit."""
+for _trump in range(NO_TRUMP_SUIT):
+    for _card in _DECK:
+        SLOT_UNDER[_trump, slot_of(*_card, 0, NO_TRUMP_SUIT)] = slot_of(*_card, 0, _trump)
+SLOT_AS_DEALT = lookup(np.argsort(SLOT_UNDER))
+"""The way back."""
+
+
 def _slots_of_ranks(names: str) -> Any:
     ranks = [RANK_NAMES.index(name) for name in names]
     return lookup(

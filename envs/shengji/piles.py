@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..kernels.bits import count
+from ..kernels.bits import count, nth
 from ..kernels.compiling import kernel
 from ..kernels.row import Row
 
@@ -45,6 +45,13 @@ def size(pile: Pile) -> int:
 @kernel
 def copies(pile: Pile, slot: int) -> int:
     return (pile.once >> slot & 1) + (pile.twice >> slot & 1)
+
+
+@kernel
+def nth_card(pile: Pile, index: int) -> int:
+    """A slot for each card of the pile: first every first copy, and then the second ones."""
+    firsts = count(pile.once)
+    return nth(pile.once, index) if index < firsts else nth(pile.twice, index - firsts)
 
 
 @kernel

@@ -1,13 +1,16 @@
 """The whole deal as a critic sees it.
 
 Seats are counted from the banker and not from the mover, so the vector changes little from one
-decision to the next, and the change in a critic's value is mostly the decision's own effect.
+decision to the next, and the change in a critic's value is mostly the decision's own effect. For
+the same reason the hands are whole during the draw.
 """
 
 from ..kernels.bits import below, count, highest, lowest
 from ..kernels.compiling import kernel
 from ..kernels.layout import Field, Layout
 from ..kernels.row import NOBODY, Row
+from .bidding import UNDECIDED, standing_trump
+from .dealing import is_drawing, pile_of
 from .encoding import MOST_FIVES, offset_of, write_few, write_many
 from .order import (
     NO_TRUMP_SUIT,
@@ -24,22 +27,21 @@ from .order import (
     with_trump_last,
 )
 from .piles import EMPTY, Pile, load, minus, one, size, within
+from .rules import what_is_led
 from .runs import CANNOT_WIN, shape_of, strength
 from .scoring import BAND_PER_DECK
 from .state import (
     BID_STRENGTH,
-    BID_TRUMP,
     BIDDING,
     BURYING,
     FOLLOWING,
+    HAND_SIZE,
     LEADING,
     NO_BID,
     PHASES,
     SEATS,
     hand_of,
-    others_of,
 )
-from .throws import beaten_part, is_throw
 
 _BY_SUIT = (SEATS, SUITS)
 
@@ -49,8 +51,8 @@ HIDDEN = Layout(
     Field("to_move", (SEATS,), "the seat to move"),
     Field("bid_strength", (5,), "of the standing bid; 0 without one"),
     Field("bank_open", (), "the last bidder will be the banker"),
-    Field("passes", (SEATS + 1,), "passes in a row, while bidding"),
-    Field("hands", (SEATS, SLOTS), "unpicked cards, in the slots of the standing bid's trumps", 2),
+    Field("passes", (SEATS + 1,), "passes in a row, while bidding; 0 during the draw"),
+    Field("hands", (SEATS, SLOTS), "unpicked cards, undrawn too, in the standing trumps' slots", 2),
     Field("lengths", _BY_SUIT, "how many each seat has of each suit, up to 16", 16),
     Field("void", _BY_SUIT, "it has none"),
     Field("pairs", _BY_SUIT, "its pairs there, up to 4", 4),
@@ -76,10 +78,15 @@ def anchor_of(s: Row) -> int:
 
 
 @kernel
+def has_trump_suit(s: Row) -> bool:
+    return UNDECIDED < standing_trump(s) < NO_TRUMP_SUIT
+
+
+@kernel
 def as_bid(s: Row, pile: Pile) -> Pile:
     """While bidding, the cards in the slots that they would have if bidding ended now."""
-    if s.phase == BIDDING and s.bid != NO_BID and BID_TRUMP[s.bid] != NO_TRUMP_SUIT:
-        return with_trump_last(pile, BID_TRUMP[s.bid])
+    if s.phase == BIDDING and has_trump_suit(s):
+        return with_trump_last(pile, standing_trump(s))
     return pile
 
 
@@ -87,15 +94,14 @@ def as_bid(s: Row, pile: Pile) -> Pile:
 def cards_in_play(s: Row) -> Pile:
     """The mover's picks, or what a throw of them would come to."""
     picked = load(s.picked)
-    if s.phase == LEADING and picked.once and is_throw(picked, s.order):
-        part = beaten_part(picked, s.order, others_of(s.hands, s.seat))
-        return part if part.once else picked
-    return picked
+    return what_is_led(s, picked) if s.phase == LEADING and picked.once else picked
 
 
 @kernel
 def kept(s: Row, seat: int, picked: Pile) -> Pile:
     seat %= SEATS
+    if is_drawing(s):
+        return as_bid(s, pile_of(s.dealt[seat], HAND_SIZE[s.rules.decks]))
     return as_bid(s, minus(hand_of(s, seat), picked if seat == s.seat else EMPTY))
 
 
@@ -105,13 +111,16 @@ def reveal(s: Row, h: Row) -> None:
     h.anchor[anchor] = h.phase[s.phase] = h.to_move[offset_of(s.seat, anchor)] = 1
     h.bid_strength[0 if s.bid == NO_BID else BID_STRENGTH[s.rules.mixed_jokers, s.bid]] = 1
     h.bank_open, h.passes[s.passes] = s.banker == NOBODY, s.phase == BIDDING
-    suited = s.bid != NO_BID and BID_TRUMP[s.bid] != NO_TRUMP_SUIT
+    order = SUITED if has_trump_suit(s) else UNSUITED
+    hands = (
+        kept(s, anchor, picked),
+        kept(s, anchor + 1, picked),
+        kept(s, anchor + 2, picked),
+        kept(s, anchor + 3, picked),
+    )
     for offset in range(SEATS):
-        seat = anchor + offset
-        opposing = kept(s, seat + 1, picked).once | kept(s, seat + 3, picked).once
-        reveal_hand(
-            kept(s, seat, picked), opposing, SUITED if suited else UNSUITED, s.level, h, offset
-        )
+        opposing = hands[(offset + 1) % SEATS].once | hands[(offset + 3) % SEATS].once
+        reveal_hand(hands[offset], opposing, order, s.level, h, offset)
     h.cards_left = size(hand_of(s, (anchor + 2) % SEATS))
     kitty = picked if s.phase == BURYING else as_bid(s, load(s.kitty))
     write_few(h.kitty, kitty)

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from ..kernels.row import Row
 from ..messages import Cards, join, message, plural
-from .masks import plain_cards, when_short
+from .bidding import bids_open
+from .duties import bankers_duties, followers_duty
 from .naming import named, slots_in, so_many_cards, suit_word
-from .order import POINT_SLOTS, RANK_NAMES, SLOTS, SUIT_OF, TRUMPS, of_suit
-from .piles import Pile, doubled, load, one, size, within
-from .runs import after_longest, best_fit, longest, next_fitting
+from .order import RANK_NAMES, SLOTS, SUIT_OF, TRUMPS, of_suit
+from .piles import Pile, doubled, load, one, size
+from .runs import after_longest, longest, next_fitting
 from .state import (
     BID,
     BID_CARDS,
@@ -65,9 +66,7 @@ def explain(s: Row, actions: Sequence[int]) -> str:
         if len({SUIT_OF[s.order, slot] for slot in picks}) > 1:
             return message("a lead is all of one suit, and the trumps are one suit")
         return message("without the option throws, a lead is a single, a pair or a tractor")
-    return (
-        _explain_burial(s, hand, picks) if s.phase == BURYING else _explain_follow(s, hand, picks)
-    )
+    return _explain_burial(s, picks) if s.phase == BURYING else _explain_follow(s, hand, picks)
 
 
 def _explain_bid(s: Row, bid: int) -> str:
@@ -77,6 +76,12 @@ def _explain_bid(s: Row, bid: int) -> str:
     if Counter(slots_in(cards)) - Counter(slots_in(hand_of(s, s.seat))):
         return message("the hand does not hold {cards}", cards=named(s, cards))
     standing = named(s, load(BID_CARDS[s.bid]))
+    if s.bidder == s.seat and bids_open(s):
+        return message(
+            "the seat whose bid stands may only reinforce it, with a second {card}", card=standing
+        )
+    if s.bidder == s.seat:
+        return message("a seat may not overturn its own {cards}", cards=standing)
     return message("a bid must be stronger than the standing {cards}", cards=standing)
 
 
@@ -90,21 +95,20 @@ def _too_few_left(s: Row, pool: Pile, picks: Sequence[int]) -> str | None:
     )
 
 
-def _explain_burial(s: Row, hand: Pile, picks: Sequence[int]) -> str:
-    plain = plain_cards(hand, s.order, s.level)
-    no_points = within(hand, ~POINT_SLOTS[s.level])
-    pool = no_points if set(picks) <= set(slots_in(no_points)) and not s.rules.bury_points else hand
+def _explain_burial(s: Row, picks: Sequence[int]) -> str:
+    usual, with_points = bankers_duties(s)
+    pool = usual.pool if set(picks) <= set(slots_in(usual.pool)) else with_points.pool
     return _too_few_left(s, pool, picks) or message(
         "a 5, 10 or K may be buried only together with every card that is neither a trump nor "
         "a point card ({cards})",
-        cards=named(s, plain),
+        cards=named(s, with_points.core),
     )
 
 
 def _explain_follow(s: Row, hand: Pile, picks: Sequence[int]) -> str:
     followers, suit = of_suit(hand, s.order, s.led_suit), suit_word(s, s.led_suit)
+    core, pool, fit = followers_duty(s)
     if size(followers) < s.move_size:
-        core, pool = when_short(hand, s.order, s.led_suit, s.move_size, s.rules.must_trump)
         duties = []
         if followers.once:
             duties.append(
@@ -128,7 +132,6 @@ def _explain_follow(s: Row, hand: Pile, picks: Sequence[int]) -> str:
         return message(
             "{suit} were led, and must be followed ({cards})", suit=suit, cards=named(s, followers)
         )
-    fit = best_fit(followers.twice, s.order, s.led_shape)
     if too_few := _too_few_left(s, followers, picks):
         return too_few
     return message(

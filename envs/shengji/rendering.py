@@ -1,18 +1,26 @@
 """The table as English text, and its moves as messages."""
 
 from ..kernels.row import NOBODY, Row
-from ..messages import message
-from .naming import TRUMP_WORDS, rising_names, so_many_cards, write_cards
+from ..messages import Cards, message
+from .bidding import UNDECIDED, is_turned, standing_trump
+from .dealing import cards_drawn, is_drawing
+from .naming import (
+    TRUMP_WORDS,
+    named_turned,
+    names_as_dealt,
+    rising_names,
+    so_many_cards,
+    write_cards,
+)
 from .order import RANK_NAMES, SUITS, of_suit
 from .piles import Pile, load, size
 from .state import (
     BID_CARDS,
-    BID_TRUMP,
     BIDDING,
     BURYING,
     FOLLOWING,
+    HAND_SIZE,
     LEADING,
-    NO_BID,
     PHASES,
     SEATS,
     hand_of,
@@ -22,8 +30,12 @@ from .wording import say_move
 
 def render(s: Row, viewer: int | None) -> str:
     title = ["Shengji", f"level {RANK_NAMES[s.level]}"]
-    if s.bid != NO_BID:
-        title.append(TRUMP_WORDS[BID_TRUMP[s.bid]])
+    if standing_trump(s) != UNDECIDED:
+        title.append(TRUMP_WORDS[standing_trump(s)])
+    if is_turned(s):
+        title.append(f"{named_turned(s)} was turned")
+    if is_drawing(s):
+        title.append(how_far_drawn(s))
     if s.phase >= LEADING:
         title.append(f"attackers have {s.attacker_points}")
     title.append("over" if s.over else f"seat {s.seat} to {PHASES[s.phase]}")
@@ -37,6 +49,8 @@ def render(s: Row, viewer: int | None) -> str:
     if s.phase != BURYING:
         seen = viewer is None or (s.phase != BIDDING and (viewer == s.banker or s.over))
         lines.append(f"  kitty          {_pile(s, load(s.kitty), seen)}")
+    if is_drawing(s) and viewer in (None, s.seat):
+        lines.append(f"  drawn: {just_drawn(s)}")
     if load(s.picked).once and viewer in (None, s.seat):
         lines.append(f"  picked: {write_cards(s, load(s.picked))}")
     lines += _shown(s)
@@ -49,12 +63,32 @@ def render(s: Row, viewer: int | None) -> str:
     return "\n".join(lines)
 
 
+def how_far_drawn(s: Row) -> str:
+    card, whole = cards_drawn(s, s.seat, s.turns), HAND_SIZE[s.rules.decks]
+    return message("drawing card {card} of {whole}", card=card, whole=whole)
+
+
+def just_drawn(s: Row) -> Cards:
+    """Only the seat to move has seen it."""
+    return Cards(names_as_dealt(s, [s.dealt[s.seat, s.turns // SEATS]]))
+
+
 def narrate(before: Row, move: str, after: Row, viewer: int | None) -> str:
+    if before.phase == BIDDING:
+        return _narrate_bidding(before, say_move(move), after)
     if before.phase == BURYING and viewer not in (None, before.seat):
         return message("bury {cards}", cards=so_many_cards(before.move_size))
     if before.phase == LEADING and after.failed_throws > before.failed_throws:
         led = write_cards(after, load(after.plays[after.tricks, before.seat]))
-        return say_move(f"{move} -> {led}")
+        failure = say_move(f"{move} -> {led}")
+        if not before.rules.throw_fine:
+            return failure
+        return message(
+            "{move} (a fine of {fine}; attackers have {points})",
+            move=failure,
+            fine=before.rules.throw_fine,
+            points=after.attacker_points,
+        )
     if before.phase == FOLLOWING and (after.over or after.phase == LEADING):
         winner = after.winner if after.over else after.seat
         return message(
@@ -64,6 +98,20 @@ def narrate(before: Row, move: str, after: Row, viewer: int | None) -> str:
             points=after.attacker_points,
         )
     return say_move(move)
+
+
+def _narrate_bidding(before: Row, move: str, after: Row) -> str:
+    if is_turned(after):
+        return message(
+            "{move} (nobody has bid; {card} is turned, and seat {seat} is the banker)",
+            move=move,
+            card=named_turned(after),
+            seat=after.banker,
+        )
+    if after.bid != before.bid and is_drawing(before):
+        card = cards_drawn(before, before.seat, before.turns)
+        return message("{move} (at card {card})", move=move, card=card)
+    return move
 
 
 def _pile(s: Row, pile: Pile, face_up: bool) -> str:

@@ -2,6 +2,7 @@
 
 The unseen cards are dealt at random. Then pairs of them are swapped, a Metropolis walk on the
 number of ways in which the deal contradicts what has happened, until it contradicts nothing.
+Last, `redealing` finds an order in which those cards may have been dealt.
 """
 
 import numpy as np
@@ -10,16 +11,18 @@ from ..kernels.bits import count, highest, lowest
 from ..kernels.chance import draw, fork, shuffled
 from ..kernels.compiling import kernel
 from ..kernels.row import Row
+from .duties import plain_cards
 from .encoding import known_kitty, unseen_by
-from .masks import plain_cards
 from .order import POINT_SLOTS, SLOTS_FROM, STEP_OF, STEPS, of_suit, points, suit_of_pile
 from .piles import EMPTY, Pile, add, load, minus, one, plus, size, store, within
+from .redealing import redeal
 from .runs import best_fit, longest, shape_of
 from .state import FOLLOWING, LEADING, SEATS, hand_of, others_of
+from .statistics import forget_private_counts
 from .throws import Others, beaten_part, is_throw
 
 KITTY = SEATS
-"""The kitty's place among the piles, after the four hands."""
+"""The kitty's place among the piles, after the four hands. It takes the undrawn cards too."""
 UPHILL_ODDS = 50
 """A swap is kept one time in this many for each contradiction that it adds."""
 MIXING_SWAPS = 4
@@ -50,6 +53,10 @@ def resample(s: Row, seat: int, key: int) -> None:
     store(s.kitty, load(piles[KITTY]))
     if s.phase >= LEADING:
         s.points_buried = points(load(s.kitty), s.level)
+    if seat != s.seat:
+        store(s.picked, EMPTY)
+    redeal(s, seat, fork(key, -1))
+    forget_private_counts(s)
 
 
 @kernel

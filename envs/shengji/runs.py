@@ -71,7 +71,7 @@ def longest_run(pairs: int, order: int) -> int:
 
 @kernel
 def shape_of(pairs: int, order: int) -> int:
-    """The runs of a lead."""
+    """Rule "Throws": the runs that a lead splits into."""
     shape = 0
     while pairs:
         run = longest_run(pairs, order)
@@ -133,7 +133,7 @@ def holds(pairs: int, order: int, shape: int) -> bool:
 
 @kernel
 def best_fit(pairs: int, order: int, led: int) -> int:
-    """The lexicographically greatest shape that the pairs hold and the led shape has room for."""
+    """Rule "Following": the greatest shape that the pairs hold and the led one has room for."""
     fit, length, room = 0, longest(led), min(count(pairs), total(led))
     while room > 0:
         length = min(length, room)
@@ -174,7 +174,7 @@ def leading_top(pairs: int, order: int, shape: int) -> int:
 
 @kernel
 def strength(play: Pile, order: int, led_suit: int, led_shape: int) -> int:
-    """A play wins if this is above that of every earlier play."""
+    """Rule "Winning": a play wins if this is above that of every earlier play."""
     suit = suit_of_pile(play, order)
     if play.once & ~suit_slots(order, suit) or not has(1 << led_suit | 1 << TRUMPS, suit):
         return CANNOT_WIN

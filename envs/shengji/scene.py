@@ -5,12 +5,14 @@ from ..kernels.row import Row, allows
 from ..messages import Cards, in_context, message
 from ..scene import Card, Offer, Place, Scene, face_down
 from ..scene import Pile as Heap
-from .masks import plain_cards, when_short
-from .naming import TRUMP_WORDS, rising_names, slots_in, so_many_cards, write_cards
-from .order import NO_TRUMP_SUIT, POINT_SLOTS, RANK_NAMES, SUIT_OF, TRUMPS, of_suit
-from .piles import EMPTY, Pile, doubled, load, size, within
-from .runs import best_fit, longest, next_fitting
-from .scoring import BAND_PER_DECK
+from .bidding import UNDECIDED, is_turned, is_void, standing_trump
+from .dealing import is_drawing
+from .duties import cores_and_pools
+from .naming import TRUMP_WORDS, named_turned, rising_names, slots_in, so_many_cards, write_cards
+from .order import NO_TRUMP_SUIT, RANK_NAMES, SUIT_OF, TRUMPS
+from .piles import EMPTY, Pile, load, size
+from .rendering import how_far_drawn, just_drawn
+from .scoring import BAND_PER_DECK, kitty_multiplier
 from .state import (
     BID,
     BID_CARDS,
@@ -34,7 +36,7 @@ def scene(s: Row, viewer: int | None) -> Scene:
     shown_trick = s.tricks - (s.phase == LEADING)
     return Scene(
         title=message("Shengji 升级"),
-        facts=_facts(s),
+        facts=_facts(s, viewer),
         places=[_place(s, seat, viewer, shown_trick, moving) for seat in range(SEATS)],
         to_move=None if s.over else int(s.seat),
         prompt="" if s.over else _prompt(s),
@@ -43,6 +45,7 @@ def scene(s: Row, viewer: int | None) -> Scene:
         last_trick=_trick(s, s.tricks - 1) if s.tricks else (),
         scoring=_scoring(s) if s.over else (),
         returns=s.returns.tolist() if s.over else (),
+        draw_pass="pass" if is_drawing(s) else "",
     )
 
 
@@ -54,10 +57,16 @@ def _cards(s: Row, pile: Pile, playable: int = 0) -> list[Card]:
     ]
 
 
-def _facts(s: Row) -> list[str]:
+def _facts(s: Row, viewer: int | None) -> list[str]:
     facts = [message("level {level}", level=Cards([RANK_NAMES[s.level]]))]
-    if s.bid != NO_BID:
-        facts.append(TRUMP_WORDS[BID_TRUMP[s.bid]])
+    if standing_trump(s) != UNDECIDED:
+        facts.append(TRUMP_WORDS[standing_trump(s)])
+    if is_turned(s):
+        facts.append(message("{card} was turned", card=named_turned(s)))
+    if is_drawing(s):
+        facts.append(how_far_drawn(s))
+        if viewer == s.seat:
+            facts.append(message("you drew {card}", card=just_drawn(s)))
     if s.phase >= LEADING:
         points, goal = s.attacker_points, 2 * BAND_PER_DECK * s.rules.decks
         facts.append(message("attackers have {points} ({goal} wins)", points=points, goal=goal))
@@ -150,37 +159,34 @@ def _playable(s: Row) -> int:
     hand, slots = hand_of(s, s.seat), 0
     if s.phase == LEADING:
         return hand.once
-    for core, pool in _cores_and_pools(s, hand):
-        if size(core) <= s.move_size <= size(pool):
-            slots |= core.once if size(core) == s.move_size else pool.once
+    for core, pool in cores_and_pools(s):
+        slots |= core.once if size(core) == s.move_size else pool.once
     return slots
 
 
-def _cores_and_pools(s: Row, hand: Pile) -> list[tuple[Pile, Pile]]:
-    if s.phase == BURYING:
-        if s.rules.bury_points:
-            return [(EMPTY, hand)]
-        no_points = within(hand, ~POINT_SLOTS[s.level])
-        return [(EMPTY, no_points), (plain_cards(hand, s.order, s.level), hand)]
-    followers = of_suit(hand, s.order, s.led_suit)
-    if size(followers) < s.move_size:
-        return [when_short(hand, s.order, s.led_suit, s.move_size, s.rules.must_trump)]
-    fit, runs, found = best_fit(followers.twice, s.order, s.led_shape), followers.twice + 1, []
-    while fit and (runs := next_fitting(runs, followers.twice, s.order, fit)):
-        found.append((doubled(runs), followers))
-    return found or [(EMPTY, followers)]
+def _fines(s: Row) -> list[str]:
+    """What failed throws have done to the attackers' points."""
+    leads = [(s.leaders[trick], trick) for trick in range(s.tricks + 1)]
+    failed = [seat for seat, trick in leads if load(s.tried[trick]) != load(s.plays[trick, seat])]
+    gained = s.rules.throw_fine * sum(same_team(seat, s.banker) for seat in failed)
+    lost = s.rules.throw_fine * len(failed) - gained
+    lines = [
+        message("failed throws of the banker's side give the attackers {points}", points=gained),
+        message("failed throws cost the attackers {points}", points=lost),
+    ]
+    return [line for line, points in zip(lines, (gained, lost), strict=True) if points]
 
 
 def _scoring(s: Row) -> list[str]:
-    if s.bid == NO_BID:
+    if is_void(s):
         return [message("all four passed, so nobody scores")]
-    lines, points, band = [], s.attacker_points, BAND_PER_DECK * s.rules.decks
+    lines, points, band = _fines(s), s.attacker_points, BAND_PER_DECK * s.rules.decks
     if s.points_buried and not same_team(s.winner, s.banker):
         lines.append(
             message(
                 "the attackers take the last trick, and the kitty's {points} × {factor}",
                 points=s.points_buried,
-                factor=2 << longest(s.led_shape),
+                factor=kitty_multiplier(s),
             )
         )
     floor, result = points // band * band, s.returns[s.banker]

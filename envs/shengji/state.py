@@ -1,25 +1,25 @@
-"""Shengji's row, options, phases and actions."""
+"""Shengji's row, phases and actions."""
 
 from ..kernels.compiling import kernel, lookup
 from ..kernels.row import Row, row_dtype
-from ..options import Option, Rulebook
 from .order import (
     BIG_JOKER,
     EVERY_SLOT,
     FIRST_LEVEL_CARD,
     NO_TRUMP_SUIT,
-    RANK_NAMES,
     SLOTS,
     SMALL_JOKER,
 )
 from .piles import Pile, load
+from .rulebook import RULEBOOK
 from .throws import Others
 
 SEATS = 4
 HAND_SIZE = lookup([0, 12, 25])
 KITTY_SIZE = lookup([0, 6, 8])
 """By the number of decks."""
-MOST_TRICKS = 25
+MOST_TRICKS = LARGEST_HAND = 25
+LARGEST_KITTY = 8
 
 PHASES = ("bid", "bury", "lead", "follow")
 BIDDING, BURYING, LEADING, FOLLOWING = range(len(PHASES))
@@ -42,21 +42,11 @@ BID_STRENGTH = lookup([[1] * 4 + [2] * 4 + jokers for jokers in ([3, 0, 4], [3, 
 NO_BID = -1
 ACTIONS = BID + BIDS
 
-# Four bids with their passes, the burial, and tricks of one card or of failed throws of all.
-MAX_STEPS = 5 * SEATS + 8 + sum(cards + 1 + 3 for cards in range(1, MOST_TRICKS + 1))
-
-_HOUSE = {"must_trump": True, "bury_points": False, "throws": False, "mixed_jokers": True}
-RULEBOOK = Rulebook(
-    {
-        "decks": Option((1, 2)),
-        **{name: Option() for name in _HOUSE},
-        "level": Option(tuple(RANK_NAMES), pins_deal=True),
-        "banker": Option(pins_deal=True),
-    },
-    {
-        "house": {"decks": 2, **_HOUSE},
-        "standard": {"decks": 2, **{name: not value for name, value in _HOUSE.items()}},
-    },
+MOST_BIDDING_TURNS = SEATS * LARGEST_HAND + 5 * SEATS
+"""The draw, and after it four bids with their passes."""
+# Then the burial, and tricks of one card or of failed throws of all.
+MAX_STEPS = (
+    MOST_BIDDING_TURNS + LARGEST_KITTY + sum(cards + 1 + 3 for cards in range(1, MOST_TRICKS + 1))
 )
 
 _PILE = 2
@@ -68,31 +58,38 @@ ROW = row_dtype(
         ("level", "i8"),
         ("dealer", "i8"),
         ("banker", "i8"),
+        ("bank_open", "?"),  # the deal names no banker
         ("bid", "i8"),
         ("bidder", "i8"),
-        ("passes", "i8"),  # in a row
+        ("passes", "i8"),  # in a row, after the draw
+        ("turns", "i8"),  # of bidding, so far
         ("bids", "i8", (SEATS,)),  # that each seat has made, as bits
         ("trump", "i8"),  # none until bidding ends
         ("order", "i8"),
-        ("hands", "i8", (SEATS, _PILE)),  # with any cards picked for an unfinished move
+        ("hands", "i8", (SEATS, _PILE)),  # as far as drawn, with any cards picked for a move
         ("kitty", "i8", (_PILE,)),
         ("picked", "i8", (_PILE,)),
         ("gone", "i8", (_PILE,)),
-        ("most", "i8", (SEATS, _PILE)),  # all know that a seat holds no more than this
-        ("shown", "i8", (SEATS, _PILE)),  # and no less, unless it has buried them
         ("move_size", "i8"),  # of the burial, or of the plays to this trick
         ("led_suit", "i8"),
         ("led_shape", "i8"),
         ("winner", "i8"),
         ("winning_strength", "i8"),
         ("trick_points", "i8"),
-        ("attacker_points", "i8"),
-        ("tricks", "i8"),  # finished
-        ("bid_chances", "i8"),
-        ("voids_made", "i8"),
+        ("attacker_points", "i8"),  # fines can take them below zero
         ("points_buried", "i8"),
+        ("tricks", "i8"),  # finished
+        # For deductions.py.
+        ("most", "i8", (SEATS, _PILE)),  # all know that a seat holds no more than this
+        ("shown", "i8", (SEATS, _PILE)),  # and no less, unless it has buried them
+        # For statistics.py.
+        ("bid_chances", "i8"),
         ("throws", "i8"),
         ("failed_throws", "i8"),
+        # The deal in its order, in slots without a trump suit, and what has been done with it.
+        ("dealt", "i1", (SEATS, LARGEST_HAND)),
+        ("dealt_kitty", "i1", (LARGEST_KITTY,)),
+        ("bid_turns", "i1", (BIDS,)),  # when each bid was made
         ("leaders", "i8", (MOST_TRICKS + 1,)),
         ("tried", "i8", (MOST_TRICKS + 1, _PILE)),  # each lead, even one that failed
         ("plays", "i8", (MOST_TRICKS + 1, SEATS, _PILE)),

@@ -11,7 +11,7 @@ Others = tuple[Pile, Pile, Pile]
 
 @kernel
 def is_throw(lead: Pile, order: int) -> bool:
-    """Whether the lead has more than one part."""
+    """Rule "Throws": whether the lead has more than one part."""
     if lead.twice == 0:
         return count(lead.once) > 1
     return lead.once != longest_run(lead.twice, order)
@@ -28,7 +28,7 @@ def run_is_beaten(run: int, order: int, others: Others) -> bool:
 
 @kernel
 def beaten_part(throw: Pile, order: int, others: Others) -> Pile:
-    """The part that must be led instead: the smallest and lowest that can be beaten, if any."""
+    """Rule "Throws": the smallest and lowest part that can be beaten, if any. It is led instead."""
     singles = throw.once & ~throw.twice
     held = others[0].once | others[1].once | others[2].once
     if singles and held & slots_above(order, lowest(singles)):

@@ -1,0 +1,88 @@
+"""The heuristic's bidding during the draw: show now, or wait for another card.
+
+A bid is judged by the trumps that the hand can expect once it is whole. Waiting tells more about
+the hand, but another seat may bid first, and then only a stronger bid will do.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...envs.kernels.compiling import kernel
+from ...envs.kernels.row import Row
+from ...envs.shengji.piles import size
+from ...envs.shengji.state import BID, BID_TRUMP, BIDS, HAND_SIZE, PASS
+from .opening import bid_strength, trumps_if
+from .reading import PARTNER, View
+
+
+class Bar(NamedTuple):
+    """What a bid must promise, in tenths of a trump for a hand of 25."""
+
+    at_the_end: float
+    per_card_to_come: float
+
+
+class Timing(NamedTuple):
+    open_for_bank: Bar
+    open_as_banker: Bar
+    open_as_attacker: Bar
+    reinforce: Bar
+    # These three are over what the standing bid promises.
+    overturn: Bar
+    overturn_partner: Bar
+    overturn_for_bank: Bar
+
+
+TIMING = Timing(
+    open_for_bank=Bar(85.0, 0.0),
+    open_as_banker=Bar(90.0, 0.0),
+    open_as_attacker=Bar(95.0, 0.0),
+    reinforce=Bar(80.0, 0.0),
+    overturn=Bar(0.0, 1.0),
+    overturn_partner=Bar(30.0, 1.0),
+    overturn_for_bank=Bar(-20.0, 1.0),
+)
+
+
+@kernel
+def cards_to_come(o: Row, v: View) -> int:
+    """While bidding. It is 0 without `live_bids`."""
+    return HAND_SIZE[2 - o.one_deck] - size(v.hand)
+
+
+@kernel
+def promise(o: Row, v: View, trump: int) -> float:
+    """The strength of the whole hand under this trump suit, if it draws its share of the rest."""
+    share = size(trumps_if(v.unseen, trump)) / size(v.unseen)
+    return bid_strength(o, v.hand, trump) + 10 * share * cards_to_come(o, v) * (1 + o.one_deck)
+
+
+@kernel
+def bar_to_clear(o: Row, timing: Timing) -> Bar:
+    bank_is_open = not o.banker.any()
+    if o.bidder[0]:
+        return timing.reinforce
+    if o.bidder[PARTNER]:
+        return timing.overturn_partner
+    if o.bidder.any():
+        return timing.overturn_for_bank if bank_is_open else timing.overturn
+    if bank_is_open:
+        return timing.open_for_bank
+    return timing.open_as_banker if o.banker[0] or o.banker[PARTNER] else timing.open_as_attacker
+
+
+@kernel
+def choose_early_bid(o: Row, v: View, mask: np.ndarray, timing: Timing) -> int:
+    bar = bar_to_clear(o, timing)
+    best, needed = (
+        PASS,
+        bar.at_the_end + bar.per_card_to_come * cards_to_come(o, v) * (1 + o.one_deck),
+    )
+    if o.bidder.any() and not o.bidder[0]:
+        needed += promise(o, v, o.trump.argmax())
+    for bid in range(BIDS):
+        # On a tie the later bid wins: a pair is harder to overturn than a single.
+        if mask[BID + bid] and promise(o, v, BID_TRUMP[bid]) >= needed:
+            best, needed = BID + bid, promise(o, v, BID_TRUMP[bid])
+    return best
