@@ -210,6 +210,20 @@ def replay(
 
 
 @app.command()
+def advise(
+    file: Annotated[Path, typer.Argument(help="A position from one seat's knowledge, in JSON.")],
+    agent: Annotated[str, typer.Option(help=AGENT_HELP)] = "best",
+    seed: Annotated[int, typer.Option(help="Seeds the agent's own chance.")] = 0,
+    allow_code: AllowCode = False,
+    as_json: AsJson = False,
+) -> None:
+    """Give the likeliest moves for your own hand and the moves so far."""
+    from . import advising
+
+    advising.run(file, agent, seed, allow_code, as_json)
+
+
+@app.command()
 def demo(
     config: Annotated[str, typer.Argument(help="A shipped config or a TOML file.")] = "banzipao",
     minutes: Annotated[float, typer.Option(help="How long to train.")] = 2,

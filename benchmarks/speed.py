@@ -45,13 +45,22 @@ def rl_card() -> Contender:
     return play
 
 
-def batch_of(game: str, preset: str | None, size: int, threads: int = 1) -> Contender:
+def batch_of(
+    game: str, preset: str | None, size: int, threads: int = 1, history: bool = False
+) -> Contender:
     batch = envs.Batch(game, size, seed=0, rules=preset, threads=threads)
     batch.reset()
     # Fresh games are all in one phase, which is not how a batch runs for long.
     for _ in range(batch.game.max_steps // 2):
         batch.step(batch.sample())
-    return lambda: len(batch.step(batch.sample()).done)
+
+    def play() -> int:
+        batch.step(batch.sample())
+        if history:
+            batch.history()
+        return size
+
+    return play
 
 
 def aec(name: str) -> Contender:
@@ -99,6 +108,29 @@ def threads(rounds: int, seconds: float) -> None:
     print_table(("Decisions a second, 16,384 games", "One thread", "Two", "Ratio (range)"), *rows)
 
 
+def histories(rounds: int, seconds: float) -> None:
+    rows = []
+    for game, preset in PRESETS:
+        contenders = {str(on): batch_of(game, preset, 1024, history=on) for on in (False, True)}
+        without, with_it = race(contenders, rounds, seconds).values()
+        rows.append((f"{game} `{preset}`", f"{median(with_it):,.0f}", ratio(with_it, without)))
+    print_table(("With `history()` at every step", "Decisions a second", "Against none"), *rows)
+
+
+def draws(rounds: int, seconds: float) -> None:
+    """Shengji's draw adds a hundred turns to a deal, most of them forced."""
+
+    def deals(preset: str) -> Contender:
+        batch = envs.Batch("shengji", 1024, seed=0, rules=preset, skip_forced=True)
+        batch.reset()
+        for _ in range(batch.game.max_steps):
+            batch.step(batch.sample())
+        return lambda: int(batch.step(batch.sample()).done.sum())
+
+    contenders = {f"`{preset}`": deals(preset) for preset in ("standard", "club")}
+    against_first("Shengji deals, with `skip_forced`", contenders, rounds, seconds)
+
+
 def sizes(rounds: int, seconds: float) -> None:
     rows = []
     for size in (4**power for power in range(9)):
@@ -107,7 +139,7 @@ def sizes(rounds: int, seconds: float) -> None:
     print_table(("Microseconds for `step(sample())`", *envs.GAMES), *rows)
 
 
-PARTS = {part.__name__: part for part in (engines, environments, threads, sizes)}
+PARTS = {part.__name__: part for part in (engines, environments, threads, histories, draws, sizes)}
 
 
 def main(

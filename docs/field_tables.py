@@ -1,4 +1,4 @@
-"""Writes each game's observation and hidden fields into its page, between the markers there."""
+"""Writes each game's observation, history and hidden fields into its page, between the markers there."""
 
 import re
 from pathlib import Path
@@ -12,7 +12,10 @@ def pages() -> dict[Path, str]:
     for name, game in envs.GAMES.items():
         page = Path(__file__).with_name(f"{name}.md")
         text = page.read_text(encoding="utf-8")
-        for marker, layout in (("observation", game.observation), ("hidden", game.hidden)):
+        layouts = {"observation": game.observation, "history": game.history, "hidden": game.hidden}
+        for marker, layout in layouts.items():
+            if layout is None:
+                continue
             table = (
                 f"<!-- {marker} -->\n{layout.size} numbers:\n\n{layout.markdown()}\n<!-- end -->"
             )
