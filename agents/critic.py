@@ -7,7 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from ..envs import Game
-from .layers import Scaled, head
+from .decisions import Decisions
+from .layers import RuleLayer, Scaled, head
 
 
 class Critic(nn.Module, ABC):
@@ -15,9 +16,9 @@ class Critic(nn.Module, ABC):
         super().__init__()
         self.game = game
 
-    def forward(self, situation: Tensor, observation: np.ndarray, hidden: np.ndarray) -> Tensor:
+    def forward(self, decisions: Decisions, embedding: Tensor | None, hidden: np.ndarray) -> Tensor:
         """[games, seats], by seat number."""
-        values = self.from_anchor(situation, observation, hidden)
+        values = self.from_anchor(decisions, embedding, hidden)
         values = values - values.mean(1, keepdim=True)  # returns sum to zero
         seats = values.shape[1]
         anchors = self.game.hidden.records(hidden)["anchor"].argmax(axis=1)
@@ -25,22 +26,36 @@ class Critic(nn.Module, ABC):
         return values.gather(1, torch.from_numpy(offsets).to(values.device))
 
     @abstractmethod
-    def from_anchor(self, situation: Tensor, observation: np.ndarray, hidden: np.ndarray) -> Tensor:
+    def from_anchor(
+        self, decisions: Decisions, embedding: Tensor | None, hidden: np.ndarray
+    ) -> Tensor:
         """[games, seats], counting seats from the hidden state's anchor."""
 
 
 class NetworkCritic(Critic):
-    """With a `policy_width` it also takes the policy's situation, and so helps to train it."""
+    """With `reads_policy` it also takes the model's embedding, and so helps to train it.
 
-    def __init__(self, game: Game, policy_width: int, width: int) -> None:
+    If the model has no embedding, it takes the observation.
+    """
+
+    def __init__(
+        self, game: Game, width: int, reads_policy: bool, embedding_width: int | None
+    ) -> None:
         super().__init__(game)
-        self.hidden = Scaled(game.hidden)
+        self.hidden, self.seen = Scaled(game.hidden), Scaled(game.observation, stored=False)
         self.read_hidden = nn.Linear(game.hidden.size, width)
-        self.read_situation = nn.Linear(policy_width, width, bias=False) if policy_width else None
+        self.read_rules = RuleLayer(game, width)
+        size = embedding_width or game.observation.size
+        # It reads the embedding; stored weights fix the name.
+        self.read_situation = nn.Linear(size, width, bias=False) if reads_policy else None
         self.values = head(width, game.seats)
 
-    def from_anchor(self, situation: Tensor, observation: np.ndarray, hidden: np.ndarray) -> Tensor:
+    def from_anchor(
+        self, decisions: Decisions, embedding: Tensor | None, hidden: np.ndarray
+    ) -> Tensor:
         units = self.read_hidden(self.hidden(hidden))
+        units = units.add_(self.read_rules(torch.from_numpy(decisions.rules).to(units)))
         if self.read_situation is not None:
-            units = units + self.read_situation(situation)
+            known = self.seen(decisions.observation) if embedding is None else embedding
+            units = units + self.read_situation(known)
         return self.values(units)

@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ..envs import Game
 from ..envs.kernels.layout import Layout
 
 
@@ -12,17 +13,47 @@ class Scaled(nn.Module):
 
     scale: Tensor
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, stored: bool = True) -> None:
         super().__init__()
         # Training plays single deals, so untrained weights must never see a match's standing.
         scale = layout.each(lambda field: 0 if field.match_only else min(1, 2 / field.high))
-        self.register_buffer("scale", torch.tensor(scale, dtype=torch.float32))
+        self.register_buffer("scale", torch.tensor(scale, dtype=torch.float32), persistent=stored)
 
     def forward(self, vectors: np.ndarray) -> Tensor:
-        return torch.from_numpy(vectors).to(self.scale.device).float().mul_(self.scale)
+        """Later columns, of features that are newer than the weights, are left out."""
+        known = torch.from_numpy(vectors)[..., : len(self.scale)]
+        return known.to(self.scale.device).float().mul_(self.scale)
+
+
+class RuleLayer(nn.Module):
+    """A linear layer for `inputs.rules`, which `start_from` can widen for a later option.
+
+    It reads how the rules differ from those that it was first trained under, and starts at zero.
+    So an option that training never varied changes nothing.
+    """
+
+    usual: Tensor
+
+    def __init__(self, game: Game, width: int) -> None:
+        super().__init__()
+        self.size = game.rule_inputs.size
+        if self.size:
+            self.weight = nn.Parameter(torch.zeros(self.size, width))
+            self.register_buffer("usual", torch.zeros(self.size))
+
+    def forward(self, rules: Tensor) -> Tensor | float:
+        return (rules - self.usual) @ self.weight if self.size else 0.0
+
+
+def set_usual_rules(module: nn.Module, rules: np.ndarray) -> None:
+    for layer in module.modules():
+        if isinstance(layer, RuleLayer) and layer.size:
+            layer.usual.copy_(torch.from_numpy(rules))
 
 
 class Block(nn.Module):
+    """A residual block."""
+
     def __init__(self, width: int) -> None:
         super().__init__()
         self.norm = nn.LayerNorm(width)

@@ -124,7 +124,7 @@ def _searching_agent(
     source = spec["network"] or "best"
     policy = load_agent(weights_path(source, game, rules), game, rules, seed, source)
     name += f"={source}" * (source != "best")
-    if policy.network.shape.kind == "table":  # a solved game leaves nothing to search for
+    if policy.network.tabular:  # a solved game leaves nothing to search for
         policy.name = name
         return policy
     return SearchAgent(name, policy, worlds, seed)

@@ -1,141 +1,239 @@
-"""The networks that score a decision's legal actions, for every game."""
+"""A model with what surrounds it: the inputs that it takes, the mask, and the heads for search."""
 
-from abc import ABC, abstractmethod
-from typing import Literal, NamedTuple
+import contextlib
+import itertools
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from pydantic import BaseModel, ConfigDict, Field
 from torch import Tensor, nn
 
-from ..envs import Game
-from .choices import Choices, describer
-from .guide import Guide, GuideShape
-from .layers import Block, Scaled
+from ..envs import Batch, Game, InputError, get_game
+from ..envs.errors import shown, unknown
+from ..envs.inputs import Inputs
+from . import models
+from .decisions import Decisions
+from .features import describer
+from .interface import Interface, as_trained
+from .layers import set_usual_rules
+from .models.inputs import Scales
+from .models.settings import NetworkSettings
+from .search_heads import HeadSettings, SearchHeads
 
-NO_OPTION = -1e9
-"""The score in the unused places of a decision. It is finite, so that 0 × it is 0."""
-
-
-class Shape(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
-
-    kind: Literal["options", "summary", "plain", "table"] = "options"
-    width: int = Field(default=128, ge=8, le=4096)
-    blocks: int = Field(default=1, ge=0, le=32)
-    option_width: int = Field(default=48, ge=8, le=1024)
-    option_blocks: int = Field(default=0, ge=0, le=8)
-    cutoff: float = Field(default=0.0, ge=0, le=1)
-    """An agent drops the actions whose chance is under this share of the likeliest one's."""
-    guide: GuideShape | None = None
+NO_ACTION = -1e9
+"""The logit in the unused places of a decision. It is finite, so that 0 × it is 0."""
+HEADS_PREFIX = "guide."
+NEEDS = ("history", "features", "summary", "observation", "action_mask", "rules")
+"""The last three are given in any case."""
 
 
 class Output(NamedTuple):
-    scores: Tensor
-    """[decisions, most options] By place among the decision's options; `NO_OPTION` beyond them."""
-    situation: Tensor
-    """[decisions, width] What the trunk made of the observation."""
+    logits: Tensor
+    """[decisions, most legal] By place among the decision's legal actions; then `NO_ACTION`."""
+    embedding: Tensor | None
+    """[decisions, width]"""
 
 
-class Network(nn.Module, ABC):
-    def __init__(self, game: Game, shape: Shape) -> None:
+class Network(nn.Module):
+    def __init__(
+        self,
+        model: models.Model,
+        settings: NetworkSettings,
+        interface: Interface,
+        rule_sets: Sequence[Mapping[str, Any]],
+    ) -> None:
+        """`rule_sets` are those that it trains under. Told no rules, it plays by the first."""
         super().__init__()
-        self.game, self.shape = game, shape
-        self.seen = Scaled(game.observation)
-        self.guide = None if shape.guide is None else Guide(game, shape.guide, shape.width)
+        self.model, self.settings, self.interface = model, settings, interface
+        self.needs, self.tabular = _checked_needs(model, settings.kind), model.tabular
+        self.game, self.rule_sets = get_game(model.game.name), list(rule_sets)
+        self.heads: SearchHeads | None = None
+        self.learns = False
+        """Passes that record gradients are in training mode. All others are in evaluation mode."""
+        self._rule_places = interface.rule_places(self.game)
+        self.usual_rules = self.game.rule_vector(rule_sets[0])[self._rule_places]
+        first = next(itertools.chain(model.parameters(), model.buffers()), torch.zeros(0))
+        self._scales = Scales(model.game).to(first.device)
 
-    @abstractmethod
-    def choices(self, observation: np.ndarray, mask: np.ndarray) -> Choices:
-        """The decisions in the form that `forward` takes."""
+    def add_heads(self, settings: HeadSettings) -> SearchHeads:
+        self.heads = SearchHeads(self.model.game, settings, self.interface.embedding)
+        set_usual_rules(self.heads, self.usual_rules)
+        return self.heads
 
-    @abstractmethod
-    def score(self, choices: Choices, owner: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
-        """Each option's score, and each decision's situation. `owner` is an option's decision."""
+    def encode(self, inputs: Inputs, also: Collection[str] = ()) -> Decisions:
+        """The decisions with what the model needs, and `also` with these."""
+        needs, describe = {*self.needs, *also}, describer(self.game)
+        packed, given = Decisions.bare(inputs.observation, inputs.action_mask), inputs.rules
+        if given is None:
+            parts = {"rules": np.tile(self.usual_rules, (len(inputs), 1))}
+        else:
+            parts = {"rules": given.take(self._rule_places, axis=1)}
+        if "features" in needs:
+            parts["features"] = describe.features(packed)
+        if "summary" in needs:
+            parts["summary"] = describe.summarise(packed.observation)
+        if "history" in needs:
+            parts["history"], parts["lengths"] = self._history(inputs)
+        packed = packed._replace(**parts)
+        own = self.model.precompute(packed)
+        return packed if own is None else packed._replace(precomputed=own)
 
-    def forward(self, choices: Choices) -> Output:
-        counts = np.diff(choices.starts)
+    def _history(self, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
+        """Without one, it is as if nothing had happened yet."""
+        history, lengths, layout = inputs.history, inputs.lengths, self.game.history
+        if history is not None and lengths is not None and history.shape[1]:
+            return np.ascontiguousarray(history), lengths.astype(np.int64)
+        size = 0 if layout is None else layout.size
+        return np.zeros((len(inputs), 1, size), np.int8), np.zeros(len(inputs), np.int64)
+
+    def forward(self, decisions: Decisions) -> Output:
+        inputs = models.Inputs(decisions, self._scales, self.needs)
+        with _mode(self.model, self.learns and torch.is_grad_enabled()):
+            logits, embedding = self._checked(self._answer(inputs), inputs)
+        if logits.ndim == 2:
+            logits = logits[inputs.rows, inputs.actions]
+        counts = decisions.counts
         most = int(counts.max())
-        decision = np.repeat(np.arange(len(counts)), counts)
-        place = np.arange(len(decision)) - choices.starts[decision]
-        owner, actions, slots = (
-            torch.from_numpy(indices).to(self.seen.scale.device)
-            for indices in (decision, choices.actions, decision * most + place)
-        )
-        scores, situation = self.score(choices, owner, actions)
-        table = scores.new_full((len(counts) * most,), NO_OPTION).index_copy(0, slots, scores)
-        return Output(table.view(-1, most), situation)
+        shifts = np.arange(len(counts)) * most - decisions.starts[:-1]
+        slots = torch.from_numpy(np.arange(len(logits)) + np.repeat(shifts, counts))
+        table = logits.new_full((len(counts) * most,), NO_ACTION)
+        return Output(table.index_copy(0, slots.to(table.device), logits).view(-1, most), embedding)
+
+    def _answer(self, inputs: models.Inputs) -> Any:
+        try:
+            return self.model(inputs)
+        except (AttributeError, IndexError, TypeError, RuntimeError) as error:
+            if not inputs.missed:
+                raise
+            raise InputError(
+                f"the {self.settings.kind} model reads what it does not ask for: "
+                f"give its class needs = {set(self.needs | inputs.missed)}"
+            ) from error
+
+    def _checked(self, answer: Any, inputs: models.Inputs) -> tuple[Tensor, Tensor | None]:
+        is_pair = isinstance(answer, tuple | list) and len(answer) == 2
+        logits, embedding = answer if is_pair else (answer, None)
+        count, name = len(inputs), f"the {self.settings.kind} model"
+        dense, legal = (count, self.game.actions), (len(inputs.raw.actions),)
+        if not _is_float(logits) or logits.shape not in (dense, legal):
+            raise InputError(
+                f"{name} must return float logits of shape [n, game.actions], here {list(dense)}, "
+                f"or one for each legal action, but it returned {_described(logits)}"
+            )
+        if embedding is None:
+            return logits.float(), None
+        if not (_is_float(embedding) and embedding.ndim == 2 and len(embedding) == count):
+            raise InputError(
+                f"the embedding of {name} must be floats of shape [n, width], "
+                f"here with n = {count}, but it is {_described(embedding)}"
+            )
+        return logits.float(), embedding.float() if embedding.shape[1] else None
+
+    def tensors(self) -> dict[str, Tensor]:
+        """The weights, under the names that they are stored by."""
+        heads = {} if self.heads is None else self.heads.state_dict(prefix=HEADS_PREFIX)
+        return self.model.state_dict() | heads
+
+    def load_tensors(self, tensors: Mapping[str, Tensor]) -> None:
+        """Raises `RuntimeError` or `KeyError` if they do not fit."""
+        rest = dict(tensors)
+        if self.heads is not None:
+            names = self.heads.state_dict()
+            self.heads.load_state_dict({name: rest.pop(HEADS_PREFIX + name) for name in names})
+        self.model.load_state_dict(rest)
 
 
-class OptionNetwork(Network):
-    """A residual trunk reads the observation; one small head then scores each legal action."""
-
-    def __init__(self, game: Game, shape: Shape) -> None:
-        super().__init__(game, shape)
-        features, width, narrow = describer(game).layout, shape.width, shape.option_width
-        self.described = Scaled(features)
-        self.add_readers()
-        blocks = (Block(width) for _ in range(shape.blocks))
-        self.trunk = nn.Sequential(*blocks, nn.LayerNorm(width))
-        self.context = nn.Linear(width, 2 * narrow)
-        self.read_features = nn.Linear(features.size, narrow, bias=False)
-        self.action_vectors = nn.Parameter(0.1 * torch.randn(game.actions, narrow))
-        self.option_layers = nn.ModuleList(
-            nn.Linear(narrow, narrow) for _ in range(shape.option_blocks)
-        )
-        with torch.no_grad():
-            self.context.weight[narrow:] *= 0.1  # an untrained policy is nearly uniform
-
-    def add_readers(self) -> None:
-        features, width = describer(self.game).layout, self.shape.width
-        self.read_observation = nn.Linear(self.game.observation.size, width)
-        self.read_options = nn.Linear(features.size, width, bias=False)
-
-    def read(self, choices: Choices, owner: Tensor, features: Tensor) -> Tensor:
-        counts = torch.from_numpy(np.diff(choices.starts)).to(owner.device)
-        total = features.new_zeros(len(counts), features.shape[1]).index_add_(0, owner, features)
-        seen = self.read_observation(self.seen(choices.observation))
-        return seen + self.read_options(total / counts[:, None])
-
-    def choices(self, observation: np.ndarray, mask: np.ndarray) -> Choices:
-        return describer(self.game)(observation, mask)
-
-    def score(self, choices: Choices, owner: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
-        features = self.described(choices.features)
-        situation = self.trunk(self.read(choices, owner, features))
-        # The situation both shifts each option's hidden units and says what each unit is worth.
-        shift, worth = (half.contiguous() for half in self.context(situation).chunk(2, 1))
-        hidden = self.read_features(features).add_(self.action_vectors.index_select(0, actions))
-        hidden = hidden.add_(shift.index_select(0, owner)).relu_()
-        for layer in self.option_layers:
-            hidden = hidden + layer(hidden).relu_()
-        return (hidden * worth.index_select(0, owner)).sum(1), situation
+def build_model(
+    cls: type[models.Model], game: Game, settings: NetworkSettings, interface: Interface
+) -> models.Model:
+    arguments = settings.arguments(cls)
+    try:
+        return cls(as_trained(game, interface), **arguments).eval()
+    except (AssertionError, AttributeError, TypeError, ValueError) as error:
+        _check_history(game, cls.needs, settings.kind)
+        raise InputError(f"cannot build the {settings.kind} model: {_said(error)}") from error
 
 
-class SummaryNetwork(OptionNetwork):
-    """Its trunk reads the game's summary, which is quicker to read and to learn from."""
+def new_network(
+    cls: type[models.Model],
+    game: Game,
+    settings: NetworkSettings,
+    rule_sets: Sequence[Mapping[str, Any]],
+    interface: Interface | None = None,
+) -> Network:
+    """An untrained one, which has been tried on some decisions."""
+    interface = interface or Interface.current(game)
+    network = Network(build_model(cls, game, settings, interface), settings, interface, rule_sets)
+    network.model.prepare(rule_sets)
+    set_usual_rules(network.model, network.usual_rules)
+    if not all(isinstance(each, Tensor) for each in network.model.state_dict().values()):
+        raise InputError(f"the {settings.kind} model has state that is not a tensor")
+    embedding = _tried(network).embedding
+    width = None if embedding is None else embedding.shape[1]
+    network.interface = interface.model_copy(update={"embedding": width})
+    return network
 
-    def add_readers(self) -> None:
-        summary = describer(self.game).summary
-        self.summarised = Scaled(summary)
-        self.read_summary = nn.Linear(summary.size, self.shape.width)
 
-    def read(self, choices: Choices, owner: Tensor, features: Tensor) -> Tensor:
-        return self.read_summary(self.summarised(choices.summary))
+@torch.no_grad()
+def _tried(network: Network) -> Output:
+    """Also gives lazy layers their sizes."""
+    batch = Batch(network.game.name, 7, 0, network.rule_sets[0], skip_forced=True)
+    step = batch.reset()
+    for _ in range(2):
+        step = batch.step(batch.sample())
+    decisions = network.encode(Inputs.of_batch(batch, np.arange(batch.size), step))
+    try:
+        network(decisions.take(np.arange(1)))
+        output = network(decisions)
+    except InputError:
+        raise
+    except (AttributeError, IndexError, RuntimeError, TypeError, ValueError) as error:
+        kind, game = network.settings.kind, network.game.name
+        raise InputError(f"the {kind} model fails on {game}'s inputs: {_said(error)}") from error
+    if not output.logits.isfinite().all():
+        raise InputError(f"the new {network.settings.kind} model gives logits that are not finite")
+    return output
 
 
-class PlainNetwork(Network):
-    """`blocks` + 1 hidden layers and a score for every action: Stable-Baselines3's `MlpPolicy`."""
+def _checked_needs(model: models.Model, kind: str) -> frozenset[str]:
+    if not isinstance(getattr(model, "game", None), Game):
+        raise InputError(f"the {kind} model must call super().__init__(game)")
+    needs = [model.needs] if isinstance(model.needs, str) else model.needs
+    for need in needs:
+        if need not in NEEDS:
+            raise InputError(f"the {kind} model has an {unknown('need', need, NEEDS)}")
+    _check_history(model.game, needs, kind)
+    return frozenset(needs)
 
-    def __init__(self, game: Game, shape: Shape) -> None:
-        super().__init__(game, shape)
-        self.trunk = nn.Sequential()
-        for inputs in [game.observation.size] + [shape.width] * shape.blocks:
-            self.trunk += nn.Sequential(nn.Linear(inputs, shape.width), nn.ReLU())
-        self.head: nn.Module = nn.Linear(shape.width, game.actions)
 
-    def choices(self, observation: np.ndarray, mask: np.ndarray) -> Choices:
-        return Choices.bare(observation, mask)
+def _check_history(game: Game, needs: Collection[str], kind: str) -> None:
+    if "history" in needs and game.history is None:
+        raise InputError(f"the {kind} model needs a history, and {game.name} has none")
 
-    def score(self, choices: Choices, owner: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
-        situation = self.trunk(self.seen(choices.observation))
-        return self.head(situation)[owner, actions], situation
+
+@contextlib.contextmanager
+def _mode(model: nn.Module, training: bool) -> Iterator[None]:
+    if model.training == training:
+        yield
+        return
+    before = [(module, module.training) for module in model.modules()]
+    model.train(training)
+    try:
+        yield
+    finally:
+        for module, was in before:
+            module.training = was
+
+
+def _is_float(value: Any) -> bool:
+    return isinstance(value, Tensor) and value.is_floating_point()
+
+
+def _described(value: Any) -> str:
+    is_tensor = isinstance(value, Tensor)
+    return f"{value.dtype} of shape {list(value.shape)}" if is_tensor else shown(value)
+
+
+def _said(error: Exception) -> str:
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"

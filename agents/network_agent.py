@@ -9,15 +9,20 @@ import torch
 from ..envs.inputs import Inputs
 from .base import Agent
 from .chance import places_at, uniforms
-from .choices import Choices
+from .decisions import Decisions
 from .network import Network
 
 
 class NetworkAgent(Agent):
-    """Samples its policy if `mixed`, and otherwise takes the action that scores highest."""
+    """Samples its policy if `mixed`, and otherwise takes the action with the highest logit."""
 
     def __init__(
-        self, name: str, network: Network, rules: Mapping[str, Any], mixed: bool, seed: int | None
+        self,
+        name: str,
+        network: Network,
+        rules: Mapping[str, Any] | None,
+        mixed: bool,
+        seed: int | None,
     ) -> None:
         super().__init__(name, network.game, seed)
         self.network, self.trained_rules, self.mixed = network, rules, mixed
@@ -28,8 +33,8 @@ class NetworkAgent(Agent):
     def soft_policy(self, inputs: Inputs) -> np.ndarray:
         chances = np.zeros(inputs.action_mask.shape)
         if len(inputs):
-            choices, by_place = self._by_place(inputs)
-            used = np.arange(by_place.shape[1]) < np.diff(choices.starts)[:, None]
+            decisions, by_place = self._by_place(inputs)
+            used = np.arange(by_place.shape[1]) < decisions.counts[:, None]
             chances[inputs.action_mask] = by_place[used]
         return chances / chances.sum(axis=1, keepdims=True)
 
@@ -43,19 +48,19 @@ class NetworkAgent(Agent):
 
     def actions_at(self, inputs: Inputs, luck: np.ndarray) -> np.ndarray:
         """The actions that these numbers from 0 to 1 draw."""
-        choices, chances = self._by_place(inputs)
+        decisions, chances = self._by_place(inputs)
         places = places_at(self.as_played(chances), luck) if self.mixed else chances.argmax(axis=1)
-        return choices.action_at(places)
+        return decisions.action_at(places)
 
     def as_played(self, policy: np.ndarray) -> np.ndarray:
         """Training keeps bad moves in play to learn the replies. The agent need not make them."""
         if not self.mixed:
             return (np.arange(policy.shape[1]) == policy.argmax(axis=1)[:, None]).astype(float)
-        least = self.network.shape.cutoff * policy.max(axis=1, keepdims=True, initial=0)
+        least = self.network.settings.cutoff * policy.max(axis=1, keepdims=True, initial=0)
         kept = np.where(policy < least, 0, policy)
         return kept / kept.sum(axis=1, keepdims=True)
 
-    @torch.inference_mode()
-    def _by_place(self, inputs: Inputs) -> tuple[Choices, np.ndarray]:
-        choices = self.network.choices(inputs.observation, inputs.action_mask)
-        return choices, self.network(choices).scores.softmax(1).cpu().numpy()
+    @torch.no_grad()
+    def _by_place(self, inputs: Inputs) -> tuple[Decisions, np.ndarray]:
+        decisions = self.network.encode(inputs)
+        return decisions, self.network(decisions).logits.softmax(1).cpu().numpy()

@@ -1,7 +1,7 @@
 """A network, improved at play time by trying its likeliest actions in the likeliest worlds."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -12,8 +12,9 @@ from ..envs.inputs import Inputs, View
 from ..envs.worlds import Worlds
 from .base import Agent, views_for
 from .chance import fresh_key, generator
-from .guide import Guide
+from .decisions import Decisions
 from .network_agent import NetworkAgent
+from .search_heads import SearchHeads
 
 CANDIDATES = 4
 WORLDS_AT_ONCE = 2048
@@ -31,20 +32,24 @@ class Trial(NamedTuple):
     random: np.random.Generator
 
 
-def guide_of(agent: object) -> Guide:
-    guide = agent.network.guide if isinstance(agent, NetworkAgent) else None
-    if guide is None:
+def heads_of(agent: object) -> SearchHeads:
+    heads = agent.network.heads if isinstance(agent, NetworkAgent) else None
+    if heads is None:
         name = getattr(agent, "name", agent)
         raise InputError(f'{name} has no beliefs to search by: train with algorithm = "guide"')
-    return guide
+    return heads
 
 
 @torch.inference_mode()
-def believed_worlds(guide: Guide, view: View, count: int, key: int) -> tuple[Worlds, np.ndarray]:
+def believed_worlds(agent: Any, view: View, count: int, key: int) -> tuple[Worlds, np.ndarray]:
     """Worlds that agree with the view, and the share of the seat's belief that each has."""
-    worlds = view.worlds(count, key)
-    logs = guide.beliefs(view.observation[None], worlds.hidden()[None])
-    return worlds, softmax(logs[0].double().numpy())
+    heads, network = heads_of(agent), agent.network
+    worlds = view.worlds(count, key, history="history" in network.needs)
+    decisions, embedding = Decisions.bare(view.observation[None], view.action_mask[None]), None
+    if heads.read_embedding is not None:
+        embedding = network(network.encode(Inputs.of_views([view]))).embedding
+    logits = heads.belief_logits(decisions, embedding, worlds.hidden()[None])
+    return worlds, softmax(logits[0].double().numpy())
 
 
 class SearchAgent(Agent):
@@ -52,14 +57,14 @@ class SearchAgent(Agent):
 
     def __init__(self, name: str, base: NetworkAgent, budget: int, seed: int | None) -> None:
         super().__init__(name, base.game, seed)
-        self.base, self.guide, self.budget = base, guide_of(base), budget
+        self.base, self.heads, self.budget = base, heads_of(base), budget
         self.trained_rules = base.trained_rules
 
     def policy(self, inputs: Inputs) -> np.ndarray:
         return self.base.as_played(self.soft_policy(inputs))
 
     def soft_policy(self, inputs: Inputs) -> np.ndarray:
-        views, settings = views_for(self, inputs), self.guide.shape
+        views, settings = views_for(self, inputs), self.heads.settings
         prior = self.base.soft_policy(inputs)
         posterior, trials = np.zeros_like(prior), []
         for row, view in enumerate(views):
@@ -81,8 +86,8 @@ class SearchAgent(Agent):
     def _trial(
         self, row: int, view: View, actions: np.ndarray, random: np.random.Generator
     ) -> Trial:
-        count = self.budget * self.guide.shape.draws
-        drawn, belief = believed_worlds(self.guide, view, count, fresh_key(random))
+        count = self.budget * self.heads.settings.draws
+        drawn, belief = believed_worlds(self.base, view, count, fresh_key(random))
         evenly = (np.arange(self.budget) + random.random()) / self.budget
         kept, times = np.unique(np.searchsorted(belief.cumsum()[:-1], evenly), return_counts=True)
         worlds = drawn.take(np.tile(kept, len(actions)))
@@ -99,7 +104,7 @@ class SearchAgent(Agent):
             twins.append(first + np.tile(np.arange(len(trial.shares)), len(trial.actions)))
             first += len(trial.worlds)
         twin = np.concatenate(twins)
-        for _ in range(self.guide.shape.depth):
+        for _ in range(self.heads.settings.depth):
             if len(going := worlds.unfinished()):
                 luck = np.concatenate([trial.random.random(len(trial.worlds)) for trial in trials])
                 inputs = Inputs.of_worlds(worlds, going)
@@ -114,6 +119,6 @@ class SearchAgent(Agent):
         ]
 
     def _judged(self, worlds: Worlds) -> np.ndarray:
-        network, (observation, mask) = self.base.network, worlds.look()
-        situation = network(network.choices(observation, mask)).situation
-        return self.guide.critic(situation, observation, worlds.hidden()).numpy()
+        network = self.base.network
+        decisions = network.encode(Inputs.of_worlds(worlds))
+        return self.heads.critic(decisions, network(decisions).embedding, worlds.hidden()).numpy()

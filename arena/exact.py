@@ -71,13 +71,12 @@ class Tree:
 
     def save(self, policy: Any, path: Path) -> None:
         from ..agents import weights  # torch takes a second to import
-        from ..agents.network_agent import NetworkAgent
-        from ..agents.table_network import TableNetwork
+        from ..agents.models import Table
 
         table = policy.policy_table()
         chances = [chance for key in self.information_sets for _, chance in sorted(table[key])]
-        network = TableNetwork.of_policy(self.game, *self.positions(), np.array(chances))
-        write_whole(path, weights.serialise(NetworkAgent("CFR+", network, self.rules, True, 0)))
+        model = Table.of_policy(self.game, *self.positions(), np.array(chances))
+        write_whole(path, weights.serialise_table(model, self.rules))
 
     def policy_of(self, agent: Agent) -> Any:
         if agent.needs_views:

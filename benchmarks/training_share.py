@@ -10,12 +10,12 @@ from statistics import median
 from typing import Any
 from unittest import mock
 
-import numpy as np
 import torch
 import typer
 from timing import print_table
 
 from paizhuo import train
+from paizhuo.agents.features import describer
 from paizhuo.train.hardware import matrix_precision, settled, torch_settings
 from paizhuo.train.ranks import Ranks
 from paizhuo.train.state import RunState
@@ -28,45 +28,42 @@ WARM_UP = 12
 
 def recorded_update(training: RunState) -> tuple[float, list[tuple[Any, bool]]]:
     """Its seconds, and each position that the networks saw, with whether they learned from it."""
-    learner: Any = training.learner
-    evaluate, seen = learner.evaluate, []
+    algorithm: Any = training.algorithm
+    evaluate, seen = algorithm.evaluate, []
 
     def recording(position: Any) -> Any:
         seen.append((position, torch.is_grad_enabled()))
         return evaluate(position)
 
-    with mock.patch.object(learner, "evaluate", recording):
+    with mock.patch.object(algorithm, "evaluate", recording):
         start = time.perf_counter()
         training.update()
         return time.perf_counter() - start, seen
 
 
 def passes_alone(training: RunState, seen: list[tuple[Any, bool]]) -> float:
-    learner: Any = training.learner
-    before, start = copy.deepcopy(learner.trained.state_dict()), time.perf_counter()
+    algorithm: Any = training.algorithm
+    before, start = copy.deepcopy(algorithm.trained.state_dict()), time.perf_counter()
     with matrix_precision(training.config.precision):
         for position, learning in seen:
             with torch.set_grad_enabled(learning):
-                log_chances, values = learner.evaluate(position)
-            if learning and learner.magnet is not None:
-                learner.magnet(position.choices)
+                log_probs, values = algorithm.evaluate(position)
+            if learning and algorithm.magnet is not None:
+                algorithm.magnet(position.decisions)
             if learning:
-                learner.descend(log_chances[:, 0].mean() + values.square().mean(), 1)
+                algorithm.descend(log_probs[:, 0].mean() + values.square().mean(), 1)
     seconds = time.perf_counter() - start
-    learner.trained.load_state_dict(before)
+    algorithm.trained.load_state_dict(before)
     return seconds
 
 
 def features_alone(training: RunState, seen: list[tuple[Any, bool]]) -> float:
     """The seconds that it takes to work out the features and summaries of those decisions."""
-    network, seconds = training.learner.network, 0.0
-    for choices in (position.choices for position, learning in seen if not learning):
-        masks = np.zeros((len(choices.observation), network.game.actions), np.bool_)
-        masks[np.repeat(np.arange(len(masks)), np.diff(choices.starts)), choices.actions] = True
-        start = time.perf_counter()
-        network.choices(choices.observation, masks)
-        seconds += time.perf_counter() - start
-    return seconds
+    describe, start = describer(training.game), time.perf_counter()
+    for decisions in (position.decisions for position, learning in seen if not learning):
+        describe.features(decisions)
+        describe.summarise(decisions.observation)
+    return time.perf_counter() - start
 
 
 def main(rounds: int = 9) -> None:

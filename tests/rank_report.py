@@ -5,16 +5,15 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from support import TINY
+from run_folders import tiny
 
-from paizhuo.train import load_config
 from paizhuo.train.ranks import joined
 from paizhuo.train.state import RunState
 
 with joined(torch.device("cpu")) as ranks:
     for name in sys.argv[2:]:
-        training = RunState(load_config(name, TINY), ranks)
-        batch, parameters = training.learner.batch, list(training.learner.trained.parameters())
+        training = RunState(tiny(name), ranks)
+        batch, parameters = training.algorithm.batch, list(training.algorithm.trained.parameters())
         deals = [str(batch.table(row).record()["deal"]) for row in range(batch.size)]
         before = torch.nn.utils.parameters_to_vector(parameters).detach().numpy()
         for _ in range(3):

@@ -7,10 +7,17 @@ import torch
 from support import TINY
 
 from paizhuo.train import load_config
+from paizhuo.train.reading import flattened
+
+
+def tiny_settings(name, *changes):
+    """A config refuses the settings of an algorithm or a model that it does not use."""
+    keys = flattened(load_config(name, changes).model_dump(exclude_none=True))
+    return [*(setting for setting in TINY if setting.partition("=")[0] in keys), *changes]
 
 
 def tiny(name, *changes):
-    return load_config(name, [*TINY, *changes])
+    return load_config(name, tiny_settings(name, *changes))
 
 
 def saved(folder):

@@ -19,7 +19,8 @@ from invariants import INVARIANTS
 
 from paizhuo import envs
 from paizhuo.agents import load
-from paizhuo.agents.choices import describer
+from paizhuo.agents.decisions import Decisions
+from paizhuo.agents.features import describer
 from paizhuo.envs.kernels.compiling import compile_loop
 
 SIZE = 1024
@@ -99,7 +100,8 @@ def check_hidden_cards(batch, step, key):
 def check_agents(game, step):
     actions = load("heuristic", game.name).act(step.observation, step.action_mask)
     assert step.action_mask[np.arange(SIZE), actions].all(), "the heuristic broke a rule"
-    describer(game)(step.observation, step.action_mask)
+    describer(game).features(Decisions.bare(step.observation, step.action_mask))
+    describer(game).summarise(step.observation)
 
 
 def soak(game, settings, deals, seed, first, agents):

@@ -9,8 +9,11 @@ from stacking import banzipao, shengji
 from support import every_game, every_preset, every_variant, fields, python, random_walk
 
 from paizhuo import agents, arena, envs
-from paizhuo.agents.choices import describer
-from paizhuo.agents.network import PlainNetwork, Shape
+from paizhuo.agents.decisions import Decisions
+from paizhuo.agents.features import describer
+from paizhuo.agents.models import Plain
+from paizhuo.agents.models.settings import NetworkSettings
+from paizhuo.agents.network import new_network
 from paizhuo.agents.network_agent import NetworkAgent
 from paizhuo.agents.shengji import heuristic as shengji_heuristic
 from paizhuo.agents.shengji.reading import read_view
@@ -171,7 +174,7 @@ def test_features_vary_and_never_wrap_around(game, rules):
     step, describe = batch.reset(), describer(batch.game)
     layout, found = describe.layout, []
     for _ in range(200):
-        found.append(describe(step.observation, step.action_mask).features)
+        found.append(describe.features(Decisions.bare(step.observation, step.action_mask)))
         step = batch.step(batch.sample())
     features = np.concatenate(found)
     assert (features >= layout.low).all()
@@ -246,11 +249,11 @@ def test_weights_that_do_not_fit_are_refused_by_name(tiny_run, tmp_path):
 @pytest.mark.parametrize(("cutoff", "kept"), [(0.0, 3), (0.02, 2)])
 def test_a_mixed_network_samples_its_policy_above_the_cutoff(cutoff, kept):
     table = envs.Table("gelin", 0)
-    network = PlainNetwork(table.game, Shape(kind="plain", cutoff=cutoff))
+    network = new_network(Plain, table.game, NetworkSettings(cutoff=cutoff), [table.rules])
     legal, weights = np.flatnonzero(table.action_mask), np.array([3, 1, 0.05, 1e-9, 1e-9, 1e-9])
     with torch.no_grad():
-        network.head.weight.zero_()
-        network.head.bias[legal] = torch.tensor(weights).log().float()
+        network.model.head.weight.zero_()
+        network.model.head.bias[legal] = torch.tensor(weights).log().float()
     agent, seen = NetworkAgent("it", network, {}, True, 0), table.observe(table.seat)
     expected = np.zeros(table.game.actions)
     expected[legal[:kept]] = weights[:kept] / weights[:kept].sum()

@@ -30,7 +30,7 @@ ENCODINGS = ["utf-8", "utf-8-sig", "utf-16"]
         ("minutes=0", "minutes: input should be greater than 0"),
         ("minutes=nan", "minutes: input should be a finite number"),
         ("games=many", "games: input should be a valid integer"),
-        ("algorithm=dqn", "'ppo', 'dmc', 'sb3' or 'guide'"),
+        ("algorithm=dqn", "choose from ppo, dmc, sb3, guide"),
         ("ppo=3", "is a table"),
         ("minutes", "key=value"),
     ],
@@ -226,10 +226,9 @@ def test_a_pickle_is_never_opened(tiny_run, tmp_path, name):
     assert trap.path.exists()
 
 
-def test_a_small_files_label_cannot_ask_for_a_huge_network(tiny_run, tmp_path, monkeypatch):
+def test_a_small_files_label_cannot_ask_for_a_huge_network(tiny_run, tmp_path):
     with safetensors.safe_open(tiny_run / "weights.safetensors", "pt") as file:
         label = file.metadata() | {"network": '{"width": 4096, "blocks": 32}'}
     safetensors.torch.save_file({}, tmp_path / "small.safetensors", label)
-    monkeypatch.delattr("paizhuo.agents.weights.build_network")
-    with pytest.raises(envs.InputError, match="do not fit its label"):
+    with pytest.raises(envs.InputError, match=r"do not fit its label .*larger than the file"):
         agents.load(tmp_path / "small.safetensors", "banzipao")

@@ -14,7 +14,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from paizhuo import agents, envs
 from paizhuo.train import train
-from paizhuo.train.learner import Learner
+from paizhuo.train.algorithms import Algorithm
 
 
 def test_ctrl_c_leaves_a_checkpoint_that_resumes_exactly(tmp_path):
@@ -136,12 +136,12 @@ def test_room_that_runs_out_in_the_middle_of_a_file_loses_nothing(room, tmp_path
 
 @pytest.mark.parametrize("name", ["banzipao", "banzipao-dmc"])
 def test_a_nan_loss_stops_the_run_at_the_checkpoint_before_it(name, tmp_path, monkeypatch):
-    descend = Learner.descend
+    descend = Algorithm.descend
 
     def poison(report):
         if report.updates == 2:  # a constant, which leaves the gradients finite
             monkeypatch.setattr(
-                Learner, "descend", lambda self, loss, at: descend(self, loss + torch.nan, at)
+                Algorithm, "descend", lambda self, loss, at: descend(self, loss + torch.nan, at)
             )
 
     config = tiny(name, "updates=4", "checkpoint_seconds=1e-9")

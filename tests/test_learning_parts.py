@@ -2,16 +2,20 @@ import numpy as np
 import pytest
 import torch
 
+from paizhuo.train.algorithms.thinning import (
+    chances_to_keep,
+    gradient_sizes,
+    log_prob_gradient_norms,
+)
 from paizhuo.train.soap import Soap
-from paizhuo.train.thinning import chances_to_keep, doubt_of, gradient_sizes
 
 
-def test_doubt_is_the_length_of_the_policy_gradient():
-    scores = torch.tensor([[2.0, 0, -1], [9, 0, 0]], requires_grad=True)
+def test_a_norm_is_the_length_of_the_policy_gradient():
+    logits = torch.tensor([[2.0, 0, -1], [9, 0, 0]], requires_grad=True)
     places = np.array([1, 0])
-    scores.log_softmax(1)[[0, 1], places].sum().backward()
-    doubt = doubt_of(scores.softmax(1).detach().numpy(), places)
-    assert doubt == pytest.approx(scores.grad.norm(dim=1).numpy(), abs=1e-3)
+    logits.log_softmax(1)[[0, 1], places].sum().backward()
+    norms = log_prob_gradient_norms(logits.softmax(1).detach().numpy(), places)
+    assert norms == pytest.approx(logits.grad.norm(dim=1).numpy(), abs=1e-3)
 
 
 @pytest.mark.parametrize("share", [0.1, 0.3, 1])

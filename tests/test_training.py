@@ -5,14 +5,15 @@ from run_folders import assert_same_run, logged, saved, tiny
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from paizhuo import arena
-from paizhuo.train import RunFolder, load_config, ppo, runs, train
+from paizhuo.train import RunFolder, load_config, runs, train
+from paizhuo.train.algorithms import ppo
 from paizhuo.train.collection import Turn
 from paizhuo.train.reading import shipped_configs
 
 
 @pytest.mark.parametrize("name", sorted(shipped_configs()))
 def test_every_shipped_config_resumes_exactly_and_its_result_plays(name, tmp_path):
-    changes = ["sb3.snapshot_updates=1", "steps=12", "games=16"]
+    changes = ["steps=12", "games=16", *["sb3.snapshot_updates=1"] * name.endswith("sb3")]
     train(tiny(name, *changes, "updates=4"), tmp_path / "whole")
     train(tiny(name, *changes, "updates=2"), tmp_path / "parts")
     halfway = saved(tmp_path / "parts")

@@ -1,9 +1,10 @@
 """Things that make agents."""
 
+from . import algorithms
 from .config import Config
 from .exploiting import response_config
 from .loop import Report, train
 from .reading import load_config
 from .runs import RunFolder
 
-__all__ = ["Config", "Report", "RunFolder", "load_config", "response_config", "train"]
+__all__ = ["Config", "Report", "RunFolder", "algorithms", "load_config", "response_config", "train"]

@@ -1,17 +1,22 @@
-"""Where a learner's decisions come from: one network moving in a batch of games."""
+"""Where an algorithm's decisions come from: one network moving in a batch of games."""
 
-from collections.abc import Callable
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 import numpy as np
+import torch
 
 from .. import agents
-from ..agents.choices import Choices
+from ..agents.chance import sample_places
+from ..agents.decisions import Decisions
 from ..agents.network import Network
 from ..envs import Batch, Step
+from ..envs.inputs import Inputs
 from ..envs.players import choose_actions
-from .config import Config
 from .ranks import Ranks
+
+if TYPE_CHECKING:
+    from .config import Config
 
 Notes = TypeVar("Notes")
 
@@ -20,7 +25,7 @@ class Position(NamedTuple):
     """One decision in each of some games."""
 
     seat: np.ndarray
-    choices: Choices
+    decisions: Decisions
     hidden: np.ndarray
     """For a critic. It is empty unless all the games are in step."""
 
@@ -28,12 +33,23 @@ class Position(NamedTuple):
 class Turn(NamedTuple, Generic[Notes]):
     position: Position
     places: np.ndarray
-    """Of the chosen actions, among their decisions' options."""
+    """Of the chosen actions, among their decisions' legal ones."""
     notes: Notes
-    """What the learner worked out when it chose."""
+    """What the algorithm worked out when it chose."""
     rewards: np.ndarray
     done: np.ndarray
     finals: np.ndarray
+
+
+class Deals(NamedTuple):
+    """All the network's decisions in one deal of each game."""
+
+    decisions: Decisions
+    places: np.ndarray
+    """Of the chosen actions, among their decisions' legal ones."""
+    returns: np.ndarray
+    """What each decision's seat got in the end."""
+    finals: list[np.ndarray]
 
 
 Decide = Callable[[Position], tuple[np.ndarray, Notes]]
@@ -42,10 +58,13 @@ Decide = Callable[[Position], tuple[np.ndarray, Notes]]
 class SelfPlay:
     """Moves that leave no choice are made by the engine, and never reach the network."""
 
-    def __init__(self, config: Config, ranks: Ranks, network: Network) -> None:
+    def __init__(
+        self, config: "Config", ranks: Ranks, network: Network, also: Collection[str]
+    ) -> None:
+        """`also` names inputs to compute beside those that the model needs."""
         game, games, seed, rules = config.game, config.games, config.seed, config.rules
         self.batch = Batch(game, games, seed, rules, first=ranks.first_deal, skip_forced=True)
-        self._network = network
+        self._network, self._also = network, also
         self._step: Step | None = None
         self.batch.reset()
         # Compile now, so that the run's clock does not count it.
@@ -54,8 +73,9 @@ class SelfPlay:
 
     def position(self, rows: np.ndarray | None = None) -> Position:
         step = self._step if rows is None and self._step is not None else self.batch.look(rows)
-        choices = self._network.choices(step.observation, step.action_mask)
-        return Position(step.seat, choices, self.batch.hidden() if rows is None else np.zeros(0))
+        chosen = np.arange(self.batch.size) if rows is None else rows
+        decisions = self._network.encode(Inputs.of_batch(self.batch, chosen, step), self._also)
+        return Position(step.seat, decisions, self.batch.hidden() if rows is None else np.zeros(0))
 
     def prepare(self, random: np.random.Generator) -> None:
         """Call this before each update's turns."""
@@ -64,21 +84,52 @@ class SelfPlay:
         """Make one decision in every game, or in these."""
         position = self.position(rows)
         places, notes = decide(position)
-        step = self.batch.step(position.choices.action_at(places), rows)
+        step = self.batch.step(position.decisions.action_at(places), rows)
         self._step = step if rows is None else None
         finals = self.batch.finals(step.done if rows is None else rows[step.done])
         return Turn(position, places, notes, step.rewards, step.done, finals)
+
+    @torch.no_grad()
+    def whole_deals(
+        self, random: np.random.Generator, choose: Callable[[Decisions], np.ndarray] | None = None
+    ) -> Deals:
+        """Play each game to the end of its deal, by `choose` or else by sampling the policy."""
+
+        def decide(position: Position) -> tuple[np.ndarray, None]:
+            if choose is not None:
+                return choose(position.decisions), None
+            probs = self._network(position.decisions).logits.softmax(1)
+            return sample_places(probs.cpu().numpy(), random), None
+
+        self.prepare(random)
+        turns, games, rows = [], [], np.arange(self.batch.size)
+        returns = np.zeros((self.batch.size, self.batch.game.seats), np.float32)
+        while len(rows):
+            turns.append(turn := self.turn(decide, rows))
+            games.append(rows)
+            returns[rows] = turn.rewards
+            rows = rows[~turn.done]
+        return Deals(
+            Decisions.joined([turn.position.decisions for turn in turns]),
+            np.concatenate([turn.places for turn in turns]),
+            returns[np.concatenate(games), np.concatenate([turn.position.seat for turn in turns])],
+            [turn.finals for turn in turns],
+        )
 
 
 class AgainstOpponent(SelfPlay):
     """The network has one lineup of each game, and a frozen agent has the other seats."""
 
-    def __init__(self, config: Config, ranks: Ranks, network: Network, opponent: str) -> None:
-        super().__init__(config, ranks, network)
+    def __init__(
+        self, config: "Config", ranks: Ranks, network: Network, also: Collection[str]
+    ) -> None:
+        super().__init__(config, ranks, network, also)
         game = self.batch.game
-        self._opponent = agents.load(opponent, config.game, config.rules, seed=0)
+        self._opponent = agents.load(str(config.opponent), game.name, config.rule_sets[0], seed=0)
         lineups = np.array([np.isin(range(game.seats), seats) for seats in game.lineups])
-        self._learners = lineups[np.arange(config.games) % len(lineups)]
+        # The games take a mix's rules in turn, and each of those must meet every lineup.
+        turn = len(config.rules) if isinstance(config.rules, list) else 1
+        self._learners = lineups[np.arange(config.games) // turn % len(lineups)]
 
     def prepare(self, random: np.random.Generator) -> None:
         self._opponent.reseed(int(random.integers(2**32)))
@@ -107,7 +158,8 @@ class AgainstOpponent(SelfPlay):
         return rewards, done
 
 
-def new_play(config: Config, ranks: Ranks, network: Network) -> SelfPlay:
-    if config.opponent is None:
-        return SelfPlay(config, ranks, network)
-    return AgainstOpponent(config, ranks, network, config.opponent)
+def new_play(
+    config: "Config", ranks: Ranks, network: Network, also: Collection[str] = ()
+) -> SelfPlay:
+    kind = SelfPlay if config.opponent is None else AgainstOpponent
+    return kind(config, ranks, network, also)

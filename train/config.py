@@ -1,85 +1,43 @@
 """A training run's settings."""
 
-from typing import Annotated, Any, Literal, Self
+import difflib
+import functools
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import tomli_w
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
 
-from ..agents.choices import describer
-from ..agents.guide import GuideShape, SearchSettings
 from ..agents.loading import names_code
-from ..agents.network import Shape
+from ..agents.models import MODELS
+from ..agents.models.settings import SHORT_KEYS, NetworkSettings, parameters
+from ..agents.registry import is_code
 from ..envs import InputError, get_game
 from ..envs.errors import unknown
+from .algorithms import ALGORITHMS, Algorithm
+from .algorithms.base import section_name
+from .settings import Positive, Schedule, Section
 
-Positive = Annotated[float, Field(gt=0)]
-Weight = Annotated[float, Field(ge=0)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
-
-
-class Schedule(Section):
-    """A value that moves geometrically from `start` to `end`, and then stays."""
-
-    start: Positive
-    end: Positive
-
-    def at(self, fraction: float) -> float:
-        return self.start * (self.end / self.start) ** min(fraction, 1)
-
-
-class PPO(Section):
-    epochs: int = Field(default=1, ge=1)
-    keep: float = Field(default=1.0, gt=0, le=1)
-    minibatches: int | None = Field(default=None, ge=1, le=4096)
-    clip: Positive = 0.2
-    gae_lambda: float = Field(default=0.9, ge=0, le=1)
-    gae_lambda_of: dict[str, Annotated[float, Field(ge=0, le=1)]] = {}
-    entropy: Schedule = Schedule(start=0.05, end=0.01)
-    kl: Weight = 0.0
-    magnet: Weight = 0.0
-    magnet_updates: int = Field(default=20, ge=1)
-    explore: dict[str, Weight] = {}
-    avoid: dict[str, Weight] = {}
-    value_weight: Weight = 0.5
-    critic_reads_policy: bool = True
-    critic_width: int = Field(default=128, ge=8, le=4096)
-
-
-class DMC(Section):
-    epsilon: Schedule = Schedule(start=0.1, end=0.02)
-
-    @model_validator(mode="after")
-    def _is_chance(self) -> Self:
-        if max(self.epsilon.start, self.epsilon.end) > 1:
-            raise InputError("dmc.epsilon is a chance, so it is at most 1")
-        return self
-
-
-class SB3(Section):
-    epochs: int = Field(default=2, ge=1)
-    minibatch: int = Field(default=1024, ge=2)
-    gae_lambda: float = Field(default=0.95, ge=0, le=1)
-    entropy: Schedule = Schedule(start=0.02, end=0.01)
-    pool: int = Field(default=8, ge=1, le=256)
-    snapshot_updates: int = Field(default=3, ge=1)
+FIRST_SECTIONS = {"ppo": "ppo", "dmc": "dmc", "sb3": "sb3", "search": "guide"}
+"""Up to release 0.3.0, a run's config had them all, whatever its algorithm. By whose they are."""
 
 
 class Evaluation(Section):
     seconds: Positive = 60.0
     deals: int = Field(default=1000, ge=2)
-    opponents: list[str] = ["random", "heuristic"]
+    opponents: list[str] = Field(default=["random", "heuristic"])
     exploitability: bool = False
 
 
 class Config(Section):
-    """`docs/training.md` explains each key."""
+    """`docs/training.md` explains each key. The algorithm adds its own tables, such as `ppo`."""
+
+    model_config = ConfigDict(extra="allow")
 
     game: str
-    rules: str | dict[str, Any] = {}
-    algorithm: Literal["ppo", "dmc", "sb3", "guide"] = "ppo"
+    rules: Any = Field(default_factory=dict)
+    """Resolved to a dict, or for a mix to a list of them."""
+    algorithm: str = "ppo"
     start_from: str | None = None
     opponent: str | None = None
     best: str | None = None
@@ -98,47 +56,137 @@ class Config(Section):
     averaging: float = Field(default=0.1, gt=0, le=1)
     max_grad_norm: Positive = 1.0
     checkpoint_seconds: Positive = 30.0
-    network: Shape = Shape()
-    ppo: PPO = PPO()
-    dmc: DMC = DMC()
-    sb3: SB3 = SB3()
-    search: SearchSettings = SearchSettings()
+    network: NetworkSettings = NetworkSettings()
     evaluation: Evaluation = Evaluation()
 
+    if TYPE_CHECKING:
+
+        def __getattr__(self, section: str) -> Any: ...
+
+    @model_validator(mode="before")
+    @classmethod
+    def _misspelt_game(cls, given: Any) -> Any:
+        """Other strange keys are refused once the algorithm's tables are known."""
+        if isinstance(given, dict) and "game" not in given:
+            for key in difflib.get_close_matches("game", set(given) - set(cls.model_fields), 1):
+                raise InputError(unknown("config key", key, ["game"]))
+        return given
+
     @model_validator(mode="after")
-    def _fits_game(self) -> Self:
-        game = get_game(self.game)
-        self.rules = game.rulebook.resolve(self.rules)
-        if self.algorithm == "sb3":
-            self.network = self.network.model_copy(update={"kind": "plain"})
-            if self.optimiser != "adam" or self.opponent is not None:
-                raise InputError('MaskablePPO needs optimiser = "adam", and takes no opponent')
-        self.network = self.network.model_copy(update={"guide": self._guide()})
-        for key in ("explore", "gae_lambda_of"):
-            for phase in getattr(self.ppo, key):
-                if phase not in game.phases:
-                    raise InputError(unknown(f"ppo.{key} decision", phase, game.phases))
-        features = [field.name for field in describer(game).layout.fields]
-        for feature in self.ppo.avoid:
-            if self.network.kind not in ("options", "summary"):
-                raise InputError(
-                    f"ppo.avoid needs features, which a {self.network.kind} network lacks"
-                )
-            if feature not in features:
-                raise InputError(unknown("ppo.avoid feature", feature, features))
+    def _fits_together(self) -> Self:
+        """This imports no `module:Class`. Such a class's settings are checked as it is built."""
+        self.rules = self._resolved_rules()
+        ALGORITHMS.check_name(self.algorithm)
+        algorithm = ALGORITHMS.find(self.algorithm) if self.algorithm in ALGORITHMS else Algorithm
+        if "kind" not in self.network.model_fields_set:
+            self.network = self.network.model_copy(update={"kind": algorithm.default_model})
+        MODELS.check_name(kind := self.network.kind)
+        if kind in MODELS:
+            self.network = self.network.completed(MODELS.find(kind))
+        if is_code(self.algorithm):
+            self._sections({section_name(self.algorithm): dict})
+        else:
+            self.take_up(algorithm)
         return self
 
-    def _guide(self) -> GuideShape | None:
-        if self.algorithm != "guide":
-            return None
-        if self.start_from is None or self.network.kind == "table":
-            raise InputError('algorithm = "guide" needs start_from, a trained network to guide')
-        critic = self.ppo.model_dump(include={"critic_width", "critic_reads_policy"})
-        return GuideShape(**self.search.model_dump(), **critic)
+    def _resolved_rules(self) -> dict[str, Any] | list[dict[str, Any]]:
+        resolve = get_game(self.game).rulebook.resolve
+        if not isinstance(self.rules, list | tuple):
+            return resolve(self.rules)
+        if not 1 <= len(self.rules) <= self.games:
+            raise InputError(f"a mix has from 1 to games = {self.games} rules, one for each game")
+        mix = [resolve(each) for each in self.rules]
+        return mix if any(each != mix[0] for each in mix) else mix[0]
+
+    def take_up(self, algorithm: type[Algorithm]) -> None:
+        """Read the algorithm's tables, and let it refuse what it cannot do."""
+        self.__pydantic_extra__ = dict(self._sections(algorithm.sections(self.algorithm)))
+        algorithm.check(self)
+
+    def _sections(self, sections: Mapping[str, type]) -> BaseModel:
+        given = self.model_extra or {}
+        for name in given:
+            if name not in sections and (name in FIRST_SECTIONS or name in ALGORITHMS):
+                raise InputError(
+                    f"the {name} settings are for algorithm = {FIRST_SECTIONS.get(name, name)!r}, "
+                    f"so {self.algorithm!r} would ignore them"
+                )
+        tables = {name: {} for name in sections} | {
+            name: each.model_dump() if isinstance(each, BaseModel) else each
+            for name, each in given.items()
+        }
+        return _holder(tuple(sections.items())).model_validate(tables)
+
+    @property
+    def rule_sets(self) -> list[dict[str, Any]]:
+        """The distinct rules that it trains under."""
+        mix = self.rules if isinstance(self.rules, list) else [self.rules]
+        resolved = [get_game(self.game).rulebook.resolve(each) for each in mix]
+        return [each for place, each in enumerate(resolved) if each not in resolved[:place]]
 
     def functions(self) -> list[str]:
-        """The `module:function` agents that it names, which training imports and calls."""
-        return [*filter(names_code, [self.opponent or "", *self.evaluation.opponents])]
+        """All that it names as `module:name`, which training imports and calls."""
+        agents = filter(names_code, [self.opponent or "", *self.evaluation.opponents])
+        return [*filter(is_code, [self.algorithm, self.network.kind]), *agents]
 
     def to_toml(self) -> str:
         return tomli_w.dumps(self.model_dump(exclude_none=True))
+
+
+@functools.cache
+def _holder(sections: tuple[tuple[str, type], ...]) -> type[Section]:
+    """A model with just these tables, so that an error names its table and key."""
+    fields: dict[str, Any] = {name: (kind, ...) for name, kind in sections}
+    return create_model("Sections", __base__=Section, **fields)
+
+
+def defaults(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Every key that a config with these settings' algorithm has."""
+    sections = _sections_of(settings.get("algorithm", "ppo"))
+    own = {
+        name: kind.model_construct().model_dump() if kind else {} for name, kind in sections.items()
+    }
+    return Config.model_construct().model_dump(exclude={"game"}) | own
+
+
+def in_use(file: Mapping[str, Any], changed: Mapping[str, Any]) -> dict[str, Any]:
+    """A file's settings, without those of an algorithm or a model that `changed` has replaced.
+
+    `changed` is the file with its overrides. Whatever else is unused stays, and is refused.
+    """
+    kept, algorithm = dict(file), changed.get("algorithm", "ppo")
+    is_old_run = {"ppo", "dmc", "sb3", "checkpoint_seconds"} <= file.keys()
+    if is_old_run or algorithm != file.get("algorithm", "ppo"):
+        new = _sections_of(algorithm)
+        for name in {*_sections_of(file.get("algorithm", "ppo")), *FIRST_SECTIONS} & file.keys():
+            if name not in new:
+                del kept[name]
+            elif (kind := new[name]) and isinstance(file[name], dict):
+                kept[name] = _only(file[name], kind.model_fields)
+    before, after = file.get("network"), changed.get("network")
+    if isinstance(before, dict) and isinstance(after, dict):
+        kept["network"] = _network_in_use(before, after, is_old_run)
+    return kept
+
+
+def _network_in_use(file: dict[str, Any], changed: dict[str, Any], is_old: bool) -> dict[str, Any]:
+    kind, own = changed.get("kind", "options"), changed.get("settings")
+    own = own if isinstance(own, dict) else {}
+    dropped = {key for key in SHORT_KEYS if key in own and own[key] != file.get(key)}
+    if own == file.get("settings"):  # then the file disagrees with itself
+        dropped = set()
+    if is_old or kind != file.get("kind", "options"):
+        taken = parameters(MODELS.find(kind)) if kind in MODELS else ()
+        dropped |= {"guide", "settings", *(key for key in SHORT_KEYS if key not in taken)}
+    return _only(file, file.keys() - dropped)
+
+
+def _sections_of(algorithm: Any) -> Mapping[str, type[BaseModel] | None]:
+    """None for a table whose keys cannot be known without importing code."""
+    if algorithm in ALGORITHMS:
+        return ALGORITHMS.find(algorithm).sections(algorithm)
+    return {section_name(algorithm): None} if isinstance(algorithm, str) else {}
+
+
+def _only(table: Mapping[str, Any], keys: Any) -> dict[str, Any]:
+    return {key: value for key, value in table.items() if key in keys}

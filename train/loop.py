@@ -89,11 +89,9 @@ def _checked(config: Config, folder: RunFolder, resume: bool) -> Config:
 
 
 def _first_state(config: Config, ranks: Ranks, folder: RunFolder, resume: bool) -> RunState:
-    state = RunState(config, ranks)
     # A run that was killed before its first checkpoint has still to take its first weights.
-    if config.start_from is not None and not (resume and folder.has_trained):
-        state.start_from(config.start_from)
-    return state
+    has_checkpoint = resume and folder.checkpoint.exists()
+    return RunState(config, ranks, folder.checkpoint if has_checkpoint else None)
 
 
 def _updates(

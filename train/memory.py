@@ -8,9 +8,9 @@ from pathlib import Path
 import psutil
 import torch
 
+from ..agents.models import MODELS
 from ..envs import InputError, get_game
 from .config import Config
-from .learner import new_network
 
 COPIES_OF_WEIGHTS = 8
 """Weights, average, gradients and two moments; and most of those again as a checkpoint is saved."""
@@ -61,7 +61,9 @@ def _memory() -> int:
 
 
 def _bytes_of_weights(config: Config) -> int:
-    if config.network.kind == "table":
-        return 0
-    with torch.device("meta"):
-        return sum(each.nbytes for each in new_network(config).parameters())
+    """0 for a model that cannot be built without memory. Building it for real will tell."""
+    model, game = MODELS.find(config.network.kind), get_game(config.game)
+    arguments = config.network.arguments(model)
+    with contextlib.suppress(Exception), torch.random.fork_rng(devices=[]), torch.device("meta"):
+        return sum(each.nbytes for each in model(game, **arguments).parameters())
+    return 0

@@ -1,7 +1,8 @@
 """Reads a config from a TOML file and overrides, and says what is wrong with a bad one."""
 
+import contextlib
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from ..envs import InputError
 from ..envs.errors import shown, unknown
 from ..envs.files import DEEPEST_NESTING, parse_toml, read_text
 from ..envs.options import read_options
-from .config import Config
+from .config import Config, defaults, in_use
 from .rung import with_old_best
 
 LARGEST_CONFIG = 2**16
@@ -53,9 +54,14 @@ def config_of(text: str, source: str | Path, overrides: Iterable[str] = ()) -> C
         raise InputError(f"cannot read {source} as TOML: {error}") from error
     changes = [split_setting(override) for override in overrides]
     # A preset starts the rules afresh, so it must not come after the options that change it.
-    for names, value in sorted(changes, key=lambda change: not _starts_rules(change[0])):
-        settings = _changed(settings, names, value)
-    return validated(_merged(_defaults(), settings))
+    changes.sort(key=lambda change: not _starts_rules(change[0]))
+
+    def overridden(settings: dict[str, Any]) -> dict[str, Any]:
+        for names, value in changes:
+            settings = _changed(settings, names, value)
+        return settings
+
+    return validated(overridden(in_use(settings, overridden(settings))))
 
 
 def split_setting(text: str) -> tuple[list[str], Any]:
@@ -108,35 +114,28 @@ def _changed_rules(rules: Any, change: Any) -> Any:
     return options | change if isinstance(options, dict) else rules
 
 
-def _defaults() -> dict[str, Any]:
-    """So that a file may give half of a schedule."""
-    return Config.model_construct().model_dump(exclude={"game"})
-
-
-def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
-    for key, value in changes.items():
-        old = merged.get(key)
-        merged[key] = (
-            _merged(old, value) if isinstance(old, dict) and isinstance(value, dict) else value
-        )
-    return merged
-
-
 def validated(settings: dict[str, Any]) -> Config:
-    try:
+    with explaining(settings):
         return Config.model_validate(settings)
+
+
+@contextlib.contextmanager
+def explaining(settings: Mapping[str, Any]) -> Iterator[None]:
+    """Turns pydantic's faults with these settings into one plain message."""
+    try:
+        yield
+        return
     except ValidationError as error:
         # A misspelt key is also a missing one; its suggestion is the more useful message.
         fault = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
     key = ".".join(map(str, fault["loc"]))
     if fault["type"] == "extra_forbidden":
-        raise InputError(unknown("config key", key, ["game", *flattened(_defaults())]))
+        raise InputError(unknown("config key", key, ["game", *flattened(defaults(settings))]))
     if fault["type"] == "value_error":
         raise InputError(fault["msg"].removeprefix("Value error, "))
     if fault["type"] == "missing":
         raise InputError(f"the config has no {key!r}")
-    if fault["type"] == "model_type":
+    if fault["type"] in ("model_type", "dict_type"):
         raise InputError(f"config key {key} is a table: set its keys, not {shown(fault['input'])}")
     raise InputError(f"config key {key}: {fault['msg'].lower()}, not {shown(fault['input'])}")
 

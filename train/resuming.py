@@ -53,9 +53,10 @@ def _change_from_checkpoint(path: Path, config: Config) -> Change | None:
     # Before 0.4.0 a checkpoint did not hold its config, but it shows this much of it.
     game = get_game(config.game)
     label, _, state = weights.read(path, game)
+    if unlike := label.unlike(config.network):
+        return unlike[0]
     shown = {
         "rules": game.rulebook.resolve(json.loads(metadata["rules"])),
-        "network": label.network.model_dump(),
         **_settings_of_state(state),
     }
     return _first_change(shown, config.model_dump(include=set(shown)))

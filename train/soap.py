@@ -19,8 +19,12 @@ NARROWEST = 8
 
 
 def hidden_matrices(module: nn.Module) -> list[Tensor]:
-    layers = (each for each in module.modules() if isinstance(each, nn.Linear))
-    return [layer.weight for layer in layers if min(layer.weight.shape) >= NARROWEST]
+    """Those that learn, each once even if layers share it."""
+    weights = {
+        id(each.weight): each.weight for each in module.modules() if isinstance(each, nn.Linear)
+    }
+    learning = (each for each in module.parameters() if each.requires_grad and id(each) in weights)
+    return [each for each in learning if min(each.shape) >= NARROWEST]
 
 
 class Soap(torch.optim.Optimizer):
@@ -31,6 +35,8 @@ class Soap(torch.optim.Optimizer):
     def step(self, closure: Any = None) -> Any:
         (group,) = self.param_groups
         for matrix in group["params"]:
+            if matrix.grad is None:  # the loss did not use it
+                continue
             state = self.state[matrix]
             if not state:
                 state.update(_first_state(matrix))

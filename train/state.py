@@ -1,66 +1,80 @@
 """Everything that changes as a run trains, and how it is saved and restored."""
 
-from collections.abc import Callable
+import contextlib
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from ..agents import weights
-from ..agents.loading import weights_path
 from ..agents.network_agent import NetworkAgent
-from ..envs import Game, InputError, get_game
+from ..envs import InputError, get_game
+from ..envs.engine import Engine
 from ..envs.files import write_whole
 from ..envs.kernels.row import joined_rows
+from . import starting
+from .algorithms import ALGORITHMS, Algorithm, UpdateStatistics
 from .config import Config
-from .dmc import DMCLearner
-from .guiding import GuideLearner
 from .hardware import matrix_precision
-from .learner import Learner
-from .ppo import PPOLearner
 from .ranks import Ranks
+from .reading import explaining
 from .runs import RunFolder
 
 
 class RunState:
     """What an update does depends on the config and the updates before it, never on the clock."""
 
-    def __init__(self, config: Config, ranks: Ranks) -> None:
+    def __init__(self, config: Config, ranks: Ranks, checkpoint: Path | None = None) -> None:
+        """Given a `checkpoint`, it is made ready to `restore` that."""
         self.config, self.ranks, self.game = config, ranks, get_game(config.game)
         # The same seed gives every rank the same first weights.
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(config.seed)
-            self.learner = _learner_class(config.algorithm)(config, ranks)
+        with _torch_seeded(config.seed, ranks.device):
+            self.algorithm = _new_algorithm(config, ranks, checkpoint)
         self.updates, self.decisions, self.seconds = 0, 0, 0.0
 
     @property
     def columns(self) -> list[str]:
-        statistics = [f"play/{name}" for name in self.game.statistics(np.zeros(0, self.game.row))]
-        return [*(f"learn/{name}" for name in self.learner.losses), *statistics]
+        """A game may keep some statistics only under the rules that they are about."""
+        name, rule_sets = self.game.name, self.config.rule_sets
+        blanks = [Engine(name, rules, False, None, 0, "training").blank for rules in rule_sets]
+        statistics = [f"play/{each}" for each in self.game.statistics(joined_rows(blanks))]
+        return [*(f"learn/{name}" for name in self.algorithm.losses), *statistics]
 
     def agent(self) -> NetworkAgent:
-        rules = self.game.rulebook.resolve(self.config.rules)
-        return NetworkAgent("the run", self.learner.averaged, rules, self.learner.mixed, seed=0)
+        network, mixed = self.algorithm.averaged, self.algorithm.mixed
+        return NetworkAgent("the run", network, network.rule_sets[0], mixed, seed=0)
 
     def update(self) -> dict[str, float]:
         random = np.random.default_rng([self.config.seed, self.updates, self.ranks.rank])
-        with matrix_precision(self.config.precision):
-            lesson = self.learner.update(self.decisions / self.config.anneal_decisions, random)
+        fraction = self.decisions / self.config.anneal_decisions
+        for_torch = int(random.spawn(1)[0].integers(2**63))  # for dropout and the like
+        with matrix_precision(self.config.precision), _torch_seeded(for_torch, self.ranks.device):
+            done = self._checked(self.algorithm.update(fraction, random))
         self.updates += 1
-        self.decisions += self.ranks.total(lesson.decisions)
-        self.learner.average(self.updates)
-        finals = joined_rows([np.zeros(0, self.game.row), *lesson.finals])
+        self.decisions += self.ranks.total(done.decisions)
+        self.algorithm.finish_update(self.updates)
+        finals = joined_rows([np.zeros(0, self.game.row), *done.finals])
         samples = {f"play/{name}": each for name, each in self.game.statistics(finals).items()}
-        for name in self.learner.losses:
-            samples[f"learn/{name}"] = np.array([each[name] for each in lesson.losses])
+        for name in self.algorithm.losses:
+            values = [float(each[name]) for each in done.losses if name in each]
+            samples[f"learn/{name}"] = np.array(values)
         return {name: float(each.mean()) for name, each in samples.items() if each.size}
+
+    def _checked(self, done: object) -> UpdateStatistics:
+        name = type(self.algorithm).__name__
+        if not isinstance(done, UpdateStatistics):
+            raise InputError(f"{name}.update must return UpdateStatistics(decisions, losses)")
+        if strange := {key for each in done.losses for key in each} - {*self.algorithm.losses}:
+            raise InputError(f"to log {', '.join(sorted(strange))}, name it in {name}.losses")
+        return done
 
     def save(self, folder: RunFolder) -> None:
         """Every rank calls this, and one writes."""
-        self.learner.check_health()
+        self.algorithm.check_health()
         games = {
             f"games.{name}": self.ranks.gathered(torch.from_numpy(array))
-            for name, array in self.learner.batch.position().items()
+            for name, array in self.algorithm.batch.position().items()
         }
         if not self.ranks.writes:
             return
@@ -69,30 +83,12 @@ class RunState:
             "decisions": torch.tensor(self.decisions),
             "seconds": torch.tensor(self.seconds, dtype=torch.float64),
         }
-        state = clock | games | self.learner.state()
+        state = clock | games | self.algorithm.state()
         write_whole(
             folder.checkpoint,
             weights.serialise(self.agent(), state, {"config": self.config.to_toml()}),
         )
         write_whole(folder.weights, weights.serialise(self.agent()))
-
-    def start_from(self, source: str) -> None:
-        """Begin with the weights of `best`, a run or a weights file."""
-        label, policy, state = _fullest_copy(
-            weights_path(source, self.game, self.config.rules), self.game
-        )
-        theirs, ours = (
-            shape.model_dump(exclude={"cutoff", "guide"})
-            for shape in (label.network, self.config.network)
-        )
-        if unlike := [
-            f"network.{key} = {theirs[key]!r}" for key in ours if ours[key] != theirs[key]
-        ]:
-            raise InputError(f"to start from {source}, set {', '.join(unlike)}")
-        critic = weights.under("guide.critic.", policy) or weights.under("trained.1.", state)
-        self.learner.start_from(
-            {name: each for name, each in policy.items() if not name.startswith("guide.")}, critic
-        )
 
     def restore(self, folder: RunFolder) -> None:
         if folder.checkpoint.exists():
@@ -113,25 +109,40 @@ class RunState:
     def _restore(self, averaged: dict[str, torch.Tensor], state: dict[str, torch.Tensor]) -> None:
         games, rank = weights.under("games.", state), self.ranks.rank
         if rank < len(games["numbers"]):  # a rank that the run did not have before starts afresh
-            self.learner.batch.restore(**{name: each[rank].numpy() for name, each in games.items()})
-        self.learner.restore(averaged, state)
+            self.algorithm.batch.restore(
+                **{name: each[rank].numpy() for name, each in games.items()}
+            )
+        self.algorithm.averaged.load_tensors(averaged)
+        self.algorithm.restore(state)
         self.updates, self.decisions = int(state["updates"]), int(state["decisions"])
         self.seconds = float(state["seconds"])
 
 
-def _fullest_copy(
-    path: Path, game: Game
-) -> tuple[weights.Label, dict[str, torch.Tensor], dict[str, torch.Tensor]]:
-    """A run's checkpoint also has its critic; but if that is lost or damaged, its weights do."""
-    try:
-        return weights.read(RunFolder(path).checkpoint, game)
-    except InputError:
-        return weights.read(weights.weights_file(path), game)
+def _new_algorithm(config: Config, ranks: Ranks, checkpoint: Path | None) -> Algorithm:
+    kind, config, start = ALGORITHMS.find(config.algorithm), config.model_copy(), None
+    with explaining(dict(config)):
+        config.take_up(kind)
+    if checkpoint is not None:
+        network = starting.as_in_checkpoint(config, checkpoint)
+    elif config.start_from is not None:
+        start = starting.read_start(config, config.start_from)
+        network = starting.started_from(config, start)
+    else:
+        network = starting.untrained(config)
+    algorithm = kind(config, ranks, network)
+    if start is not None and algorithm.critic is not None:
+        starting.take_critic(algorithm.critic, start, network)
+        algorithm.averaged.load_tensors(network.tensors())  # which may hold that critic
+    return algorithm
 
 
-def _learner_class(algorithm: str) -> Callable[[Config, Ranks], Learner]:
-    if algorithm == "sb3":
-        from .maskable import MaskableLearner  # Stable-Baselines3 is optional
-
-        return MaskableLearner
-    return {"ppo": PPOLearner, "dmc": DMCLearner, "guide": GuideLearner}[algorithm]
+@contextlib.contextmanager
+def _torch_seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """Layers draw from torch's global generators. The caller's states are put back."""
+    gpus = [device] if device.type == "cuda" else []
+    with torch.random.fork_rng(devices=gpus):
+        torch.default_generator.manual_seed(seed)
+        for gpu in gpus:
+            with torch.cuda.device(gpu):
+                torch.cuda.manual_seed(seed)
+        yield

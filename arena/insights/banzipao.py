@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ...agents import Agent, AgentSpec, load
-from ...agents.choices import describer
-from ...agents.search import believed_worlds, guide_of
+from ...agents.features import describer
+from ...agents.search import believed_worlds
 from ...envs import Batch, Rules
 from ...envs.banzipao.patterns import CARDS, RANK_NAMES, RANKS
 from ...envs.banzipao.state import CALL, SOLO
@@ -28,7 +28,7 @@ def solo_rate(
 
     def measure(agent: Agent) -> pd.DataFrame:
         made, describe = decisions(agent, "solo", deals, rules, opening=True), describer(agent.game)
-        tenths = describe.summary.records(describe(made.observation, made.mask).summary)["burden"]
+        tenths = describe.summary.records(describe.summarise(made.observation))["burden"]
         return shares_by(made.deal, np.round(-tenths / 5) / 2, made.action == SOLO)
 
     table = for_each(agents, "banzipao", rules, measure)
@@ -52,14 +52,14 @@ def called_cards(
 def partner_guesses(agent: AgentSpec = "best", deals: int = 1500, rules: Rules = None) -> Finding:
     """The chance that a seat gives to the dealer's true partner, while it has not been shown."""
     player = load(agent, "banzipao", rules or {}, seed=0)
-    guide, game, samples = guide_of(player), player.game, []
+    game, samples = player.game, []
     batch = Batch("banzipao", deals, 0, rules, stream="benchmark")
     for rows, step, _ in turns(batch, [player] * game.seats):
         seen, truth = game.observation.split(step.observation), batch.hidden()[rows]
         secret = seen["called"].any(axis=1) & (seen["called_out"] + seen["holds_called"] == 0)
         for place in np.flatnonzero(secret):
             viewpoint = batch.viewpoint(int(rows[place]))
-            worlds, belief = believed_worlds(guide, viewpoint, WORLDS, len(samples))
+            worlds, belief = believed_worlds(player, viewpoint, WORLDS, len(samples))
             partners = game.hidden.records(worlds.hidden())["partner"]
             right = partners @ game.hidden.records(truth[place])["partner"]
             played = CARDS - seen["cards_left"][place].sum()

@@ -1,4 +1,4 @@
-"""What a network needs in order to search: beliefs about the hidden cards, and a critic."""
+"""What a network needs in order to search: a belief about the hidden cards, and a critic."""
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
@@ -6,6 +6,7 @@ from torch import Tensor, nn
 
 from ..envs import Game
 from .critic import NetworkCritic
+from .decisions import Decisions
 from .layers import Scaled, head
 
 
@@ -21,27 +22,35 @@ class SearchSettings(BaseModel):
     temperature: float = Field(default=0.05, gt=0)
 
 
-class GuideShape(SearchSettings):
+class HeadSettings(SearchSettings):
     critic_width: int = Field(ge=8, le=4096)
     critic_reads_policy: bool
+    belief_reads_policy: bool = False
 
 
-class Guide(nn.Module):
-    def __init__(self, game: Game, shape: GuideShape, policy_width: int) -> None:
+class SearchHeads(nn.Module):
+    def __init__(self, game: Game, settings: HeadSettings, embedding_width: int | None) -> None:
         super().__init__()
-        self.shape = shape
+        self.settings, width = settings, settings.width
         self.critic = NetworkCritic(
-            game, policy_width * shape.critic_reads_policy, shape.critic_width
+            game, settings.critic_width, settings.critic_reads_policy, embedding_width
         )
         self.seen, self.hidden = Scaled(game.observation), Scaled(game.hidden)
-        self.read_observation = nn.Linear(game.observation.size, shape.width)
-        self.read_hidden = nn.Linear(game.hidden.size, shape.width, bias=False)
-        self.belief = head(shape.width, 1)
+        self.read_observation = nn.Linear(game.observation.size, width)
+        self.read_hidden = nn.Linear(game.hidden.size, width, bias=False)
+        self.belief = head(width, 1)
+        self.read_embedding = None
+        if settings.belief_reads_policy and embedding_width:
+            self.read_embedding = nn.Linear(embedding_width, width, bias=False)
 
-    def beliefs(self, observation: np.ndarray, hidden: np.ndarray) -> Tensor:
+    def belief_logits(
+        self, decisions: Decisions, embedding: Tensor | None, hidden: np.ndarray
+    ) -> Tensor:
         """[decisions, worlds] The log of how much likelier the play so far has made each world.
 
         `hidden` is [decisions, worlds, m]. Each decision's logs share an arbitrary constant.
         """
-        seen = self.read_observation(self.seen(observation))
+        seen = self.read_observation(self.seen(decisions.observation))
+        if self.read_embedding is not None:
+            seen = seen + self.read_embedding(embedding)
         return self.belief(self.read_hidden(self.hidden(hidden)) + seen[:, None]).squeeze(2)

@@ -3,32 +3,46 @@
 import contextlib
 import copy
 from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
 from gymnasium import spaces
+from pydantic import Field
 from torch import Tensor, nn
 
-from ..agents import Inputs
-from ..agents.layers import Scaled
-from ..agents.network import PlainNetwork
-from ..agents.network_agent import NetworkAgent
-from ..agents.weights import under
-from ..envs import Game, get_game
-from .config import Config
-from .hardware import one_dnn
-from .learner import DIVERGED, Learner, Lesson, check_finite
-from .ranks import Ranks
-from .sb3 import CardVecEnv  # first, since it says how to install what follows
+from ...agents import Inputs
+from ...agents.layers import Scaled
+from ...agents.network import Network
+from ...agents.network_agent import NetworkAgent
+from ...agents.weights import under
+from ...envs import Batch, Game, InputError
+from ..hardware import one_dnn
+from ..ranks import Ranks
+from ..sb3 import CardVecEnv  # first, since it says how to install what follows
+from ..settings import Schedule, Section, Share
+from .base import DIVERGED, Algorithm, UpdateStatistics, check_finite
 
 # isort: split
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 
+if TYPE_CHECKING:
+    from ..config import Config
+
 NEVER = 2**62
 LATEST_SHARE = 0.5
 """Of the updates, those played against the newest snapshot."""
+
+
+class SB3Settings(Section):
+    epochs: int = Field(default=2, ge=1)
+    minibatch: int = Field(default=1024, ge=2)
+    gae_lambda: Share = 0.95
+    entropy: Schedule = Schedule(start=0.02, end=0.01)
+    pool: int = Field(default=8, ge=1, le=256)
+    snapshot_updates: int = Field(default=3, ge=1)
 
 
 class ScaledObservation(BaseFeaturesExtractor):
@@ -49,41 +63,65 @@ class Opponent(NetworkAgent):
             return super().sample(inputs)
 
 
-class MaskableLearner(Learner):
+class PoolPPO(Algorithm):
+    Settings = SB3Settings
     losses = ("value_loss", "entropy", "kl")
+    default_model = "plain"
 
-    def __init__(self, config: Config, ranks: Ranks) -> None:
-        game = get_game(config.game)
-        self.mixed = game.mixed_strategy
-        network = PlainNetwork(game, config.network)
-        self.opponent = Opponent("the pool", copy.deepcopy(network), {}, True, 0)
-        self.opponent.network.to(ranks.device)
+    def __init__(self, config: "Config", ranks: Ranks, network: Network) -> None:
+        super().__init__(config, ranks, network)
+        self.model.policy.optimizer = self.adam
+        self.adam.register_step_pre_hook(lambda *_: self._share_gradients())
+        self.pool: list[dict[str, Tensor]] = []
+        self.updates = 0
+
+    @classmethod
+    def check(cls, config: "Config") -> None:
+        refusals = {
+            'needs network.kind = "plain", its own MlpPolicy': config.network.kind != "plain",
+            'needs optimiser = "adam"': config.optimiser != "adam",
+            "plays against its own snapshots, and takes no opponent": config.opponent is not None,
+            "is not told the rules, so it takes no mix of them": len(config.rule_sets) > 1,
+            "needs games × steps to be at least 2": config.games * config.steps < 2,
+        }
+        if reasons := [reason for reason, applies in refusals.items() if applies]:
+            raise InputError(f"MaskablePPO {', and '.join(reasons)}")
+
+    def build(self) -> nn.Module:
+        config, plain = self.config, self.network.model
+        for weight in plain.get_submodule("read_rules").parameters():
+            nn.init.zeros_(weight)  # SB3's policy has no such layer
+        self.opponent = Opponent("the pool", self.frozen_copy(self.network), None, True, 0)
+        self.opponent.network.to(self.ranks.device)
         self.vec_env = CardVecEnv(
-            game.name,
+            self.game.name,
             config.games,
             self.opponent,
             config.seed,
             rules=config.rules,
-            first=ranks.first_deal,
+            first=self.ranks.first_deal,
             skip_forced=True,
         )
-        self.model = _maskable_ppo(config, game, self.vec_env, ranks.device)
-        policy = self.model.policy
+        sizes = config.network.arguments(type(plain))
+        self.model = _maskable_ppo(config, sizes, self.game, self.vec_env, self.ranks.device)
+        policy, first_weights = self.model.policy, plain.state_dict()
         # Sharing SB3's layers makes the result an ordinary weights file, with no pickle in it.
-        network.trunk, network.head = policy.mlp_extractor.policy_net, policy.action_net
-        super().__init__(config, ranks, network, policy, self.vec_env.env.batch)
-        policy.optimizer = self.adam
-        self.adam.register_step_pre_hook(lambda *_: self._share_gradients())
-        self.pool: list[dict[str, Tensor]] = []
-        self.updates = 0
+        plain.trunk, plain.head = policy.mlp_extractor.policy_net, policy.action_net
+        if config.start_from is not None:
+            plain.load_state_dict(first_weights)
         self._take_up(self.vec_env.reset())
+        return policy
 
-    def update(self, fraction: float, random: np.random.Generator) -> Lesson:
+    @property
+    def batch(self) -> Batch:
+        return self.vec_env.env.batch
+
+    def update(self, fraction: float, random: np.random.Generator) -> UpdateStatistics:
         config, model = self.config, self.model
         if self.updates % config.sb3.snapshot_updates == 0:
-            self.pool = [*self.pool, copy.deepcopy(self.network.state_dict())][-config.sb3.pool :]
+            self.pool = [*self.pool, copy.deepcopy(self.network.tensors())][-config.sb3.pool :]
         chosen = -1 if random.random() < LATEST_SHARE else random.integers(len(self.pool))
-        self.opponent.network.load_state_dict(self.pool[chosen])
+        self.opponent.network.load_tensors(self.pool[chosen])
         self.opponent.reseed(int(random.integers(2**32)))
         model.lr_schedule = lambda _: config.learning_rate.at(fraction)
         model.ent_coef = config.sb3.entropy.at(fraction)
@@ -98,7 +136,7 @@ class MaskableLearner(Learner):
             "entropy": -logged["train/entropy_loss"],
             "kl": logged["train/approx_kl"],
         }
-        return Lesson(config.steps * config.games, [losses], finals)
+        return UpdateStatistics(config.steps * config.games, [losses], finals)
 
     def state(self) -> dict[str, Tensor]:
         pool = {
@@ -108,8 +146,8 @@ class MaskableLearner(Learner):
         }
         return super().state() | pool
 
-    def restore(self, averaged: Mapping[str, Tensor], state: Mapping[str, Tensor]) -> None:
-        super().restore(averaged, state)
+    def restore(self, state: Mapping[str, Tensor]) -> None:
+        super().restore(state)
         snapshots = (under(f"pool.{place}.", state) for place in range(self.config.sb3.pool))
         self.pool, self.updates = [each for each in snapshots if each], int(state["updates"])
         self._take_up(self.vec_env.env.resume()[0])
@@ -118,7 +156,7 @@ class MaskableLearner(Learner):
         try:
             self.model.learn(decisions, reset_num_timesteps=False, log_interval=NEVER)
         except ValueError as error:
-            # This is how torch's distributions refuse scores that are not finite.
+            # This is how torch's distributions refuse logits that are not finite.
             if "to satisfy the constraint" in str(error):
                 raise FloatingPointError(DIVERGED) from error
             raise
@@ -137,7 +175,9 @@ class MaskableLearner(Learner):
         )
 
 
-def _maskable_ppo(config: Config, game: Game, env: CardVecEnv, device: torch.device) -> MaskablePPO:
+def _maskable_ppo(
+    config: "Config", sizes: Mapping[str, Any], game: Game, env: CardVecEnv, device: torch.device
+) -> MaskablePPO:
     model = MaskablePPO(
         "MlpPolicy",
         env,
@@ -149,7 +189,7 @@ def _maskable_ppo(config: Config, game: Game, env: CardVecEnv, device: torch.dev
         max_grad_norm=config.max_grad_norm,
         device=device,
         policy_kwargs={
-            "net_arch": [config.network.width] * (config.network.blocks + 1),
+            "net_arch": [sizes["width"]] * (sizes["blocks"] + 1),
             "activation_fn": nn.ReLU,
             "features_extractor_class": ScaledObservation,
             "features_extractor_kwargs": {"game": game},

@@ -7,20 +7,20 @@ chance. So the expected gradient is that of learning from all of them.
 import numpy as np
 
 CRITIC_SHARE = 0.15
-"""The critic learns from a surprise even where the policy had no doubt."""
+"""The critic learns from a surprise even where the policy was certain."""
 FLOOR = 0.1
 """Of the mean size, added to every decision's, for the losses that need no surprise."""
 
 
-def gradient_sizes(advantage: np.ndarray, doubt: np.ndarray) -> np.ndarray:
-    sizes = np.abs(advantage) * (doubt + CRITIC_SHARE)
+def gradient_sizes(advantage: np.ndarray, norms: np.ndarray) -> np.ndarray:
+    sizes = np.abs(advantage) * (norms + CRITIC_SHARE)
     return sizes + FLOOR * sizes.mean() + 1e-12
 
 
-def doubt_of(chances: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """The length of the gradient of each chosen action's log chance, with respect to the scores."""
-    chosen = chances[np.arange(len(places)), places]
-    return np.sqrt(np.maximum(1 - 2 * chosen + np.einsum("ij,ij->i", chances, chances), 0))
+def log_prob_gradient_norms(probs: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """The length of the gradient of each chosen action's log_prob, with respect to the logits."""
+    chosen = probs[np.arange(len(places)), places]
+    return np.sqrt(np.maximum(1 - 2 * chosen + np.einsum("ij,ij->i", probs, probs), 0))
 
 
 def chances_to_keep(sizes: np.ndarray, share: float) -> np.ndarray:

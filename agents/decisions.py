@@ -1,0 +1,78 @@
+"""A batch of decisions, packed for a network: only the legal actions, and only what it needs."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Decisions(NamedTuple):
+    """An array that the network does not need has no columns."""
+
+    starts: np.ndarray
+    """[decisions + 1] Decision i has the legal actions from `starts[i]` up to `starts[i + 1]`."""
+    observation: np.ndarray
+    """[decisions, n]"""
+    rules: np.ndarray
+    """[decisions, r]"""
+    summary: np.ndarray
+    """[decisions, m] What matters most in the observation, and what follows from it."""
+    lengths: np.ndarray
+    """[decisions]"""
+    history: np.ndarray
+    """[decisions, longest, size]"""
+    actions: np.ndarray
+    """[legal]"""
+    features: np.ndarray
+    """[legal, f]"""
+    precomputed: np.ndarray
+    """[legal, …] From the model's own `precompute`."""
+
+    @staticmethod
+    def bare(observation: np.ndarray, mask: np.ndarray) -> "Decisions":
+        legal, width = np.flatnonzero(mask), mask.shape[1]
+        starts = np.searchsorted(legal, np.arange(len(mask) + 1) * width)
+        by_decision, by_action = (np.zeros((len(each), 0), np.int8) for each in (mask, legal))
+        lengths, history = np.zeros(len(mask), np.int64), np.zeros((len(mask), 0, 0), np.int8)
+        known = (observation, by_decision, by_decision, lengths, history)
+        return Decisions(starts, *known, legal % width, by_action, by_action)
+
+    @property
+    def counts(self) -> np.ndarray:
+        """[decisions] Of legal actions."""
+        return np.diff(self.starts)
+
+    def action_at(self, places: np.ndarray) -> np.ndarray:
+        """The action at one place among each decision's legal ones."""
+        return self.actions[self.starts[:-1] + places]
+
+    def take(self, rows: np.ndarray) -> "Decisions":
+        return self.take_with_legal(rows)[0]
+
+    def take_with_legal(self, rows: np.ndarray) -> tuple["Decisions", np.ndarray]:
+        """Those decisions, and where their legal actions were."""
+        counts = self.starts[rows + 1] - self.starts[rows]
+        starts = np.append(0, counts.cumsum())
+        legal = np.repeat(self.starts[rows] - starts[:-1], counts) + np.arange(starts[-1])
+        by_decision = (self.observation, self.rules, self.summary, self.lengths)
+        by_action = (self.actions, self.features, self.precomputed)
+        history = self.history[rows, : self.lengths[rows].max(initial=1)]
+        taken = Decisions(
+            starts,
+            *(each.take(rows, axis=0) for each in by_decision),
+            history,
+            *(each.take(legal, axis=0) for each in by_action),
+        )
+        return taken, legal
+
+    @staticmethod
+    def joined(parts: Sequence["Decisions"]) -> "Decisions":
+        longest = max(part.history.shape[1] for part in parts)
+        padded = (part._replace(history=_padded(part.history, longest))[1:] for part in parts)
+        ends = np.concatenate([part.counts for part in parts]).cumsum()
+        return Decisions(np.append(0, ends), *map(np.concatenate, zip(*padded, strict=True)))
+
+
+def _padded(history: np.ndarray, longest: int) -> np.ndarray:
+    missing = longest - history.shape[1]
+    return np.pad(history, ((0, 0), (0, missing), (0, 0))) if missing else history

@@ -1,0 +1,81 @@
+"""What a player would work out from the observation, such as whether a play can still be beaten.
+
+*Features* describe each legal action, and the *summary* describes the decision as a whole. They
+are computed here so that the environments do not pay for them.
+"""
+
+import functools
+
+import numpy as np
+
+from ..envs import Game
+from ..envs.kernels.compiling import compile_loop, kernel
+from ..envs.kernels.layout import Field, Layout
+from ..envs.kernels.row import Row
+from .decisions import Decisions
+from .knowledge import game_module
+
+
+@kernel
+def _describe_nothing(o: Row, actions: np.ndarray, features: np.ndarray) -> None:
+    pass
+
+
+@kernel
+def _summarise_nothing(o: Row, summary: Row) -> None:
+    pass
+
+
+class Describer:
+    def __init__(self, game: Game) -> None:
+        module, brief = game_module(game, "features"), game_module(game, "summary")
+        self.game = game
+        self.version: int = module.VERSION if module else 0
+        self.layout: Layout = module.FEATURES if module else Layout(Field("zero", (), "unused"))
+        describe = module.describe if module else _describe_nothing
+        summarise = brief.summarise if brief else _summarise_nothing
+        left_out, added = (brief.LEFT_OUT, brief.ADDED) if brief else ((), ())
+        copied = [field for field in game.observation.fields if field.name not in left_out]
+        self.summary = Layout(*copied, *added)
+        self._copied = np.flatnonzero(game.observation.each(lambda field: field in copied))
+
+        def features(
+            views: np.ndarray, starts: np.ndarray, actions: np.ndarray, records: np.ndarray
+        ) -> None:
+            for i in range(len(views)):
+                legal = slice(starts[i], starts[i + 1])
+                describe(views[i], actions[legal], records[legal])
+
+        def summaries(
+            vectors: np.ndarray,
+            views: np.ndarray,
+            copied: np.ndarray,
+            summary: np.ndarray,
+            records: np.ndarray,
+        ) -> None:
+            for i in range(len(views)):
+                for place in range(len(copied)):
+                    summary[i, place] = vectors[i, np.uint64(copied[place])]
+                summarise(views[i], records[i])
+
+        self._features = compile_loop(features, game.name)
+        self._summaries = compile_loop(summaries, game.name)
+
+    def features(self, decisions: Decisions) -> np.ndarray:
+        """[legal, f]"""
+        views = self.game.observation.records(decisions.observation)
+        features, records = self.layout.zeros(len(decisions.actions))
+        self._features(views, decisions.starts, decisions.actions, records)
+        return features
+
+    def summarise(self, observation: np.ndarray) -> np.ndarray:
+        """[decisions, m]"""
+        views = self.game.observation.records(observation)
+        summary, records = self.summary.zeros(len(observation))
+        self._summaries(observation, views, self._copied, summary, records)
+        return summary
+
+
+@functools.cache
+def describer(game: Game) -> Describer:
+    return Describer(game)

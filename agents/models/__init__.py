@@ -1,0 +1,29 @@
+"""The models that can be trained, by name. `docs/models.md` says how to add your own."""
+
+from ..interface import feature_layout, summary_layout
+from ..layers import Block, RuleLayer
+from .base import MODELS, Model
+from .featured import Featured, Summarised
+from .inputs import Inputs
+from .plain import Plain
+from .sequence import Sequence
+from .table import Table
+
+MODELS.build_in("options", Featured)
+MODELS.build_in("summary", Summarised)
+MODELS.build_in("plain", Plain)
+MODELS.build_in("sequence", Sequence)
+MODELS.build_in("table", Table)
+
+register = MODELS.register
+
+__all__ = [
+    "Block",
+    "Inputs",
+    "Model",
+    "RuleLayer",
+    "Table",
+    "feature_layout",
+    "register",
+    "summary_layout",
+]

@@ -1,0 +1,81 @@
+"""The models that score each legal action from its hand-written features.
+
+Names with "option" in them mean a legal action. Stored weights and configs fix those names.
+"""
+
+from typing import Annotated
+
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+
+from ...envs import Game
+from ..interface import feature_layout, summary_layout
+from ..layers import Block, RuleLayer, Scaled
+from .base import Model
+from .inputs import Inputs
+from .settings import Depth, Width
+
+
+class Featured(Model):
+    """A residual trunk reads the observation; one small head then scores each legal action."""
+
+    needs = frozenset({"features"})
+
+    def __init__(
+        self,
+        game: Game,
+        width: Width = 128,
+        blocks: Depth = 1,
+        option_width: Annotated[int, Field(ge=8, le=1024)] = 48,
+        option_blocks: Annotated[int, Field(ge=0, le=8)] = 0,
+    ) -> None:
+        super().__init__(game)
+        features, narrow = feature_layout(game), option_width
+        self.seen, self.described = Scaled(game.observation), Scaled(features)
+        self.add_readers(width)
+        self.read_rules = RuleLayer(game, width)
+        self.trunk = nn.Sequential(*(Block(width) for _ in range(blocks)), nn.LayerNorm(width))
+        self.context = nn.Linear(width, 2 * narrow)
+        self.read_features = nn.Linear(features.size, narrow, bias=False)
+        self.action_vectors = nn.Parameter(0.1 * torch.randn(game.actions, narrow))
+        self.option_layers = nn.ModuleList(nn.Linear(narrow, narrow) for _ in range(option_blocks))
+        with torch.no_grad():
+            self.context.weight[narrow:] *= 0.1  # an untrained policy is nearly uniform
+
+    def add_readers(self, width: int) -> None:
+        self.read_observation = nn.Linear(self.game.observation.size, width)
+        self.read_options = nn.Linear(feature_layout(self.game).size, width, bias=False)
+
+    def read(self, inputs: Inputs, features: Tensor) -> Tensor:
+        counts = torch.from_numpy(inputs.raw.counts).to(inputs.device)
+        total = features.new_zeros(len(inputs), features.shape[1])
+        total.index_add_(0, inputs.rows, features)
+        seen = self.read_observation(self.seen(inputs.raw.observation))
+        return seen + self.read_options(total / counts[:, None])
+
+    def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
+        features, rows = self.described(inputs.raw.features), inputs.rows
+        embedding = self.trunk(self.read(inputs, features).add_(self.read_rules(inputs.rules)))
+        # The embedding both shifts each action's hidden units and says what each unit is worth.
+        shift, worth = (half.contiguous() for half in self.context(embedding).chunk(2, 1))
+        hidden = self.read_features(features)
+        hidden = hidden.add_(self.action_vectors.index_select(0, inputs.actions))
+        hidden = hidden.add_(shift.index_select(0, rows)).relu_()
+        for layer in self.option_layers:
+            hidden = hidden + layer(hidden).relu_()
+        return (hidden * worth.index_select(0, rows)).sum(1), embedding
+
+
+class Summarised(Featured):
+    """Its trunk reads the game's summary, which is quicker to read and to learn from."""
+
+    needs = frozenset({"features", "summary"})
+
+    def add_readers(self, width: int) -> None:
+        summary = summary_layout(self.game)
+        self.summarised = Scaled(summary)
+        self.read_summary = nn.Linear(summary.size, width)
+
+    def read(self, inputs: Inputs, features: Tensor) -> Tensor:
+        return self.read_summary(self.summarised(inputs.raw.summary))

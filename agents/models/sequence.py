@@ -1,0 +1,71 @@
+"""The reference model: the observation and the history, with no hand-written features.
+
+To start a model of your own, copy this file, and take these names from `paizhuo.agents.models`.
+"""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ...envs import Game
+from ..layers import Block, RuleLayer
+from .base import Model
+from .inputs import Inputs
+from .settings import Depth, Width
+
+RECENT = 6
+"""Events that are read in their order."""
+EVENT_WIDTH = 32
+
+
+class Sequence(Model):
+    """Without `history` it reads the observation alone, for comparison."""
+
+    def __init__(
+        self, game: Game, width: Width = 128, blocks: Depth = 1, history: bool = True
+    ) -> None:
+        super().__init__(game)
+        self.needs = {"history"} if history else set()
+        self.read_observation = nn.Linear(game.observation.size, width)
+        self.read_rules = RuleLayer(game, width)
+        self.read_history = HistoryReader(game, width) if history else None
+        self.trunk = nn.Sequential(*(Block(width) for _ in range(blocks)), nn.LayerNorm(width))
+        self.head = nn.Linear(width, game.actions)
+        nn.init.zeros_(self.head.weight)  # an untrained policy is nearly uniform
+
+    def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
+        units = self.read_observation(inputs.observation) + self.read_rules(inputs.rules)
+        if self.read_history is not None:
+            units = units + self.read_history(inputs.history, inputs.lengths)
+        embedding = self.trunk(units)
+        return self.head(embedding), embedding
+
+
+class HistoryReader(nn.Module):
+    """Each event is a token: who did what with which card. All are summed, and the last are read
+    in their order. That costs far less than running a recurrent layer over the whole deal."""
+
+    places: Tensor
+
+    def __init__(self, game: Game, width: int) -> None:
+        super().__init__()
+        if game.history is None:
+            raise ValueError(f"{game.name} has no history")
+        # A token's number has these fields as its digits, so padding is token 0.
+        used = game.history.each(lambda field: field.name in ("kind", "seat", "card", "line"))
+        sizes = np.where(used, game.history.high.astype(int) + 1, 1)
+        self.register_buffer("places", torch.tensor(used * (sizes.cumprod() // sizes)))
+        self.tokens = nn.Embedding(int(sizes.prod()), EVENT_WIDTH)
+        self.read = nn.Linear((1 + RECENT) * EVENT_WIDTH, width)
+        nn.init.normal_(self.tokens.weight, std=0.1)
+
+    def forward(self, history: Tensor, lengths: Tensor) -> Tensor:
+        tokens = history @ self.places
+        happened = torch.arange(tokens.shape[1], device=tokens.device) < lengths[:, None]
+        starts = lengths.cumsum(0) - lengths
+        whole = nn.functional.embedding_bag(
+            tokens[happened], self.tokens.weight, starts, mode="sum"
+        )
+        last = lengths[:, None] + torch.arange(RECENT, device=tokens.device)
+        recent = self.tokens(nn.functional.pad(tokens, (RECENT, 0)).gather(1, last))
+        return self.read(torch.cat([whole / 4, recent.flatten(1)], 1))

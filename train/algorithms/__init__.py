@@ -1,0 +1,16 @@
+"""The algorithms, by name. `docs/models.md` says how to add your own."""
+
+from ..settings import Schedule, Section
+from .base import ALGORITHMS, Algorithm, UpdateStatistics, minibatches
+from .dmc import DeepMonteCarlo
+from .guide import SearchTraining
+from .ppo import PPO
+
+ALGORITHMS.build_in("ppo", PPO)
+ALGORITHMS.build_in("dmc", DeepMonteCarlo)
+ALGORITHMS.build_in("sb3", f"{__name__}.maskable_ppo:PoolPPO")  # Stable-Baselines3 is optional
+ALGORITHMS.build_in("guide", SearchTraining)
+
+register = ALGORITHMS.register
+
+__all__ = ["Algorithm", "Schedule", "Section", "UpdateStatistics", "minibatches", "register"]

@@ -1,0 +1,195 @@
+"""What every algorithm has: games, an optimiser, averaged weights, and a state to save."""
+
+import copy
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+import numpy as np
+import torch
+from pydantic import BaseModel
+from torch import Tensor, nn
+
+from ...agents.network import Network
+from ...agents.registry import Registry
+from ...agents.weights import under
+from ...envs import Batch, InputError
+from ...envs.inputs import Inputs
+from ..collection import SelfPlay, new_play
+from ..ranks import Ranks
+from ..settings import Section
+from ..soap import Soap, hidden_matrices
+
+if TYPE_CHECKING:
+    from ..config import Config
+
+DIVERGED = "training diverged, and its last checkpoint is kept; try a lower learning_rate"
+GAMES_CHECKED = 256
+
+
+class UpdateStatistics(NamedTuple):
+    decisions: int
+    losses: Sequence[Mapping[str, float]]
+    """Of each minibatch."""
+    finals: Sequence[np.ndarray] = ()
+    """The last rows of the deals that ended."""
+
+
+class Algorithm(ABC):
+    Settings: ClassVar[type[BaseModel]] = Section
+    """The keys of the config's table that has the algorithm's name."""
+    losses: ClassVar[tuple[str, ...]] = ("loss",)
+    """The names in an update's losses, which are logged."""
+    default_model: ClassVar[str] = "options"
+    learns_policy: ClassVar[bool] = True
+    """False if the logits are values, so that the agent must take the highest and not sample."""
+    critic: nn.Module | None = None
+    """`start_from` fills it, if the earlier run had one of its shape."""
+
+    def __init__(self, config: "Config", ranks: Ranks, network: Network) -> None:
+        self.config, self.ranks, self.network, self.game = config, ranks, network, network.game
+        self.settings: Any = self.settings_in(config)
+        self.trained = self.build().to(ranks.device)
+        self.averaged = self.frozen_copy(network.to(ranks.device))
+        network.learns = True
+        learning = [each for each in self.trained.parameters() if each.requires_grad]
+        if not learning:
+            raise InputError(f"the {config.network.kind} model has no parameters to train")
+        matrices = hidden_matrices(self.trained) if config.optimiser == "soap" else []
+        others = [each for each in learning if all(each is not m for m in matrices)]
+        self.adam = torch.optim.Adam([{"params": others}], betas=(0.9, 0.99), eps=1e-12, fused=True)
+        self.optimisers = [self.adam, Soap(matrices)] if matrices else [self.adam]
+        # Unlike machines round differently, so equal gradients do not make equal weights.
+        self.optimisers[-1].register_step_post_hook(lambda *_: ranks.broadcast(learning))
+        self.batch.look()  # the games are dealt now, so that the run's clock does not count it
+
+    @classmethod
+    def sections(cls, name: str) -> Mapping[str, type[BaseModel]]:
+        """The config's tables that it reads. The first becomes `self.settings`."""
+        return {section_name(name): cls.Settings}
+
+    @classmethod
+    def settings_in(cls, config: "Config") -> Any:
+        return getattr(config, next(iter(cls.sections(config.algorithm))))
+
+    @classmethod  # noqa: B027
+    def check(cls, config: "Config") -> None:
+        """Raise `InputError` for a config that it cannot follow."""
+
+    def build(self) -> nn.Module:
+        """All that learns, which is optimised and saved: the model, and perhaps a critic."""
+        return self.network.model
+
+    @abstractmethod
+    def update(self, fraction: float, random: np.random.Generator) -> UpdateStatistics:
+        """Play for a while and learn from it, `fraction` of the way through the schedules."""
+
+    @functools.cached_property
+    def play(self) -> SelfPlay:
+        return new_play(self.config, self.ranks, self.network)
+
+    @property
+    def batch(self) -> Batch:
+        """The games in progress, which a checkpoint holds."""
+        return self.play.batch
+
+    @property
+    def mixed(self) -> bool:
+        """Whether the agent samples its policy. Against a fixed opponent there is no need."""
+        return self.learns_policy and self.game.mixed_strategy and self.config.opponent is None
+
+    def tensor(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(self.ranks.device)
+
+    def descend(self, loss: Tensor, fraction: float) -> None:
+        """One step of the optimiser. Every rank must take as many."""
+        self.trained.zero_grad()
+        loss.backward()
+        for each in self.trained.parameters():
+            if each.grad is not None and each.grad.is_sparse:
+                each.grad = each.grad.to_dense()
+            elif each.grad is None and each.requires_grad and self.ranks.count > 1:
+                each.grad = torch.zeros_like(each)  # another rank's decisions may have used it
+        self.ranks.average_gradients(self.trained.parameters())
+        norm = nn.utils.clip_grad_norm_(self.trained.parameters(), self.config.max_grad_norm)
+        check_finite(norm + loss.detach())
+        for optimiser in self.optimisers:
+            optimiser.param_groups[0]["lr"] = self.config.learning_rate.at(fraction)
+            optimiser.step()
+
+    def finish_update(self, updates: int) -> None:
+        """The averaged weights lean on about the last `averaging` of the updates, however many."""
+        self.ranks.broadcast(self.trained.buffers())  # such as batch norm's statistics
+        self.follow(self.averaged, 1 / (1 + self.config.averaging * (updates - 1)))
+
+    @staticmethod
+    def frozen_copy(network: Network) -> Network:
+        twin = copy.deepcopy(network).requires_grad_(False)
+        twin.learns = False
+        return twin
+
+    @torch.no_grad()
+    def follow(self, follower: Network, rate: float) -> None:
+        """Move a copy's parameters towards the network's. Buffers are not averaged."""
+        for slow, now in zip(follower.parameters(), self.network.parameters(), strict=True):
+            check_finite(slow.lerp_(now, rate) if now.is_floating_point() else slow.copy_(now))
+        for slow, now in zip(follower.buffers(), self.network.buffers(), strict=True):
+            slow.copy_(now)
+
+    @torch.no_grad()
+    def check_health(self) -> None:
+        """Weights can be finite, and yet so large that the logits are not."""
+        rows = np.arange(min(self.batch.size, GAMES_CHECKED))
+        decisions = self.network.encode(Inputs.of_batch(self.batch, rows, self.batch.look(rows)))
+        for network in (self.network, self.averaged):
+            check_finite(network(decisions).logits)
+        for tensor in (*self.trained.parameters(), *self._moments().values()):
+            check_finite(tensor)
+
+    def state(self) -> dict[str, Tensor]:
+        """All but the averaged weights, which are the agent's, and the games."""
+        return self.trained.state_dict(prefix="trained.") | self._moments()
+
+    def restore(self, state: Mapping[str, Tensor]) -> None:
+        """Call this once `batch` and `averaged` are back as they were."""
+        self.trained.load_state_dict(under("trained.", state))
+        for name, parameter, optimiser in self._optimised():
+            moments = under(f"optimiser.{name}.", state)
+            optimiser.state[parameter] = {
+                kind: tensor.to(self.ranks.device, copy=True) for kind, tensor in moments.items()
+            }
+
+    def _moments(self) -> dict[str, Tensor]:
+        return {
+            f"optimiser.{name}.{kind}": tensor
+            for name, parameter, optimiser in self._optimised()
+            for kind, tensor in optimiser.state.get(parameter, {}).items()
+        }
+
+    def _optimised(self) -> Iterator[tuple[str, Tensor, torch.optim.Optimizer]]:
+        names = {parameter: name for name, parameter in self.trained.named_parameters()}
+        for optimiser in self.optimisers:
+            for parameter in optimiser.param_groups[0]["params"]:
+                yield names[parameter], parameter, optimiser
+
+
+ALGORITHMS = Registry("algorithm", Algorithm)
+
+
+def section_name(algorithm: str) -> str:
+    """The table of `mine:Reinforce` is `reinforce`."""
+    return algorithm.partition(":")[2].lower() or algorithm
+
+
+def minibatches(count: int, parts: int, random: np.random.Generator) -> list[np.ndarray]:
+    """Always `parts` of them, however few the examples: every rank must take as many steps.
+
+    Each has at least two, as batch norm needs.
+    """
+    return np.array_split(np.resize(random.permutation(count), max(count, 2 * parts)), parts)
+
+
+def check_finite(tensor: Tensor) -> None:
+    if not tensor.isfinite().all():
+        raise FloatingPointError(DIVERGED)
