@@ -1,0 +1,120 @@
+"""Ranks that are unlike, absent or short of GPUs. All of it is on the loopback address."""
+
+import contextlib
+import socket
+
+import numpy as np
+import pytest
+import torch
+from run_folders import tiny
+from support import ROOT, python
+from test_cli import paizhuo  # noqa: F401
+from test_ranks import LOOPBACK, torchrun
+
+from paizhuo import envs
+from paizhuo.train import joining, loop, soap, train
+from paizhuo.train.evaluation import Evaluator
+from paizhuo.train.ranks import Ranks, placed
+
+# ruff: noqa: F811
+
+
+@pytest.mark.slow
+def test_ranks_that_round_differently_keep_equal_weights(tmp_path):
+    python(*torchrun(), ROOT / "tests" / "unlike_ranks.py", tmp_path, env=LOOPBACK, timeout=280)
+    before, first, second = (np.load(tmp_path / f"{each}.npy") for each in ("0-0", "0-3", "1-3"))
+    assert np.array_equal(first, second) and not np.array_equal(first, before)
+
+
+@pytest.fixture
+def two_nodes(monkeypatch):
+    """The environment and the store that `torchrun` gives to its ranks."""
+    store = torch.distributed.TCPStore("127.0.0.1", 0, is_master=True, wait_for_workers=False)
+    given = {"WORLD_SIZE": 2, "RANK": 0, "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": store.port}
+    for name, value in (given | {"TORCHELASTIC_USE_AGENT_STORE": True}).items():
+        monkeypatch.setenv(name, str(value))
+    monkeypatch.setattr(joining, "SECONDS_TO_JOIN", 1)
+    monkeypatch.setattr(joining, "SECONDS_OF_SILENCE", 1)
+    yield store
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"), [("stpes=1", "did you mean 'steps'"), ("device=abacus", "use device")]
+)
+def test_a_node_that_fails_before_joining_tells_the_others(
+    paizhuo, two_nodes, monkeypatch, fault, message
+):
+    monkeypatch.setenv("RANK", "1")
+    assert message in paizhuo("train", "gelin", "--set", fault)[0]
+    monkeypatch.setenv("RANK", "0")
+    error, _ = paizhuo("train", "gelin")
+    assert "rank 1 failed to start" in error and message in error
+
+
+def test_a_node_that_never_joins_is_named(two_nodes, capsys):
+    with pytest.raises(ConnectionError, match="rank 1 did not join"):
+        joining.roll_call()
+    assert "waiting for rank 1" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_a_first_node_that_is_not_there_is_named(two_nodes, monkeypatch):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("MASTER_PORT", str(deaf.getsockname()[1]))
+        with pytest.raises(ConnectionError, match="cannot reach the node of rank 0"):
+            joining.roll_call()
+
+
+def test_ranks_without_torchrun_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    monkeypatch.delenv("MASTER_ADDR", raising=False)
+    with pytest.raises(envs.InputError, match="with torchrun"):
+        train(tiny("gelin"), tmp_path)
+
+
+def test_ranks_with_different_settings_are_refused():
+    class BesideAnother(Ranks):
+        def largest(self, values):
+            return np.maximum(values, [7, -7])
+
+    with pytest.raises(envs.InputError, match="different settings"):
+        BesideAnother(torch.device("cpu")).check_same("settings", "seed = 1")
+
+
+@pytest.mark.parametrize(
+    ("asked", "gpus", "given", "alone"),
+    [("cuda", 2, "cuda:1", True), ("cuda", 1, "cuda:0", False), ("cuda:0", 2, "cuda:0", False)],
+)
+def test_ranks_share_a_gpu_where_they_must(monkeypatch, asked, gpus, given, alone):
+    monkeypatch.setenv("LOCAL_WORLD_SIZE", "2")
+    monkeypatch.setenv("LOCAL_RANK", "1")
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: gpus)
+    assert placed(torch.device(asked)) == (torch.device(given), alone)
+
+
+def test_soap_finds_its_axes_on_the_cpu_for_a_device_that_cannot():
+    class OnApple:
+        device, is_cuda = torch.device("meta"), False
+
+        def to(self, place):
+            return torch.eye(8, device=place) if place == "cpu" else pytest.fail("no eigh there")
+
+    assert soap._principal_axes(OnApple()).device == OnApple.device
+
+
+def test_the_others_wait_for_an_evaluation_without_a_steps_timeout(tmp_path, monkeypatch):
+    events = []
+
+    class Watched(Ranks):
+        def wait(self):
+            events.append("wait")
+
+        def _reduced(self, tensor, operation):
+            events.append("exchange")
+            return tensor
+
+    monkeypatch.setattr(loop, "joined", lambda device: contextlib.nullcontext(Watched(device)))
+    monkeypatch.setattr(Evaluator, "__call__", lambda *_: events.append("evaluate") or {})
+    train(tiny("gelin", "updates=2", "evaluation.seconds=1e-9"), tmp_path)
+    assert " ".join(events).count("evaluate wait") == events.count("evaluate") == 2
