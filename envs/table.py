@@ -225,7 +225,7 @@ class Table(Display):
         """
         past = self._deal_so_far().known_to(self._engine.checked_seat(seat))
         key = stream_key("resample", whole_number("seed", seed, 0))
-        rows = self._engine.redrawn(self._move_start, seat, key)
+        rows = self._rows if self.over else self._engine.redrawn(self._move_start, seat, key)
         world = Table.at(self._engine, rows, past, self._picks if seat == self.seat else ())
         world._resampled = True
         return world

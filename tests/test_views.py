@@ -202,8 +202,11 @@ def test_a_mix_gives_each_row_the_games_of_its_own_rules(game):
 
 
 @every_game
-def test_a_view_of_a_finished_deal_has_no_moves_to_make(game):
+def test_a_view_of_a_finished_deal_has_no_moves_to_make_and_still_no_hidden_card(game):
     view = finished(envs.Table(game, 0)).view(0)
+    others = [view.table(seed) for seed in range(4)]
+    assert len({each._rows.tobytes() for each in others}) > 1
+    assert {each.view(0)._move_start.tobytes() for each in others} == {view._move_start.tobytes()}
     assert view.to_move is None and not view.action_mask.any() and view.table().over
 
 

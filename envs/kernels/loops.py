@@ -292,9 +292,8 @@ class Loops:
             for i in range(len(rows)):
                 s = rows[i]
                 s.episode.key = fork(key, 2 * i)
-                if not s.over:
-                    resample(s, seat, fork(key, 2 * i + 1))
-                    refresh(s)
+                resample(s, seat, fork(key, 2 * i + 1))
+                refresh(s)
 
         def first_refused(
             rows: Rows, chosen: np.ndarray, actions: np.ndarray, start: int, stop: int
