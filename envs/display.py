@@ -8,6 +8,7 @@ import numpy as np
 from .engine import Engine, Move
 from .pictures import Picture, draw
 from .scene import Scene
+from .scene_text import labelled, seat_word
 
 
 class Display(ABC):
@@ -35,7 +36,7 @@ class Display(ABC):
             return None
         viewer = None if seat is None else self._engine.checked_seat(seat)
         told = self._engine.game.narrate(move.before[0], move.text, move.after[0], viewer)
-        return f"seat {move.before['seat'][0]}: {told}"
+        return labelled(seat_word(move.before["seat"][0]), told)
 
     def render_ended_deal(self, seat: int | None = None) -> str | None:
         """The deal that the last move ended, if it ended one. A match has already dealt again."""

@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .cards import with_joker_note
 from .errors import IllegalMove, InputError, shown, unknown, whole_number
 from .game import get_game
 from .history import History, Logs, SeenMove
 from .kernels.chance import stream_key
 from .kernels.row import allows, copy_rows
+from .messages import message
 from .options import Rules
 from .scene import Scene
 from .threads import in_threads
@@ -127,7 +129,7 @@ class Engine:
     def play(self, start: np.ndarray, text: Any) -> tuple[Move, list[int]]:
         """A move typed at the only row, and its actions, or a refusal that names the rule."""
         if start["over"][0]:
-            raise IllegalMove("the game is over")
+            raise IllegalMove(message("the game is over"))
         if not isinstance(text, str):
             raise IllegalMove(f"a move is text, not {shown(text)}; step() takes an action")
         rows = copy_rows(start)
@@ -135,8 +137,16 @@ class Engine:
             actions = self.game.notation.read_move(rows[0], text)
             return self._spell(start, rows, actions), actions
         except InputError as error:
-            refusal = IllegalMove(f"seat {start['seat'][0]} cannot play {shown(text)}: {error}")
-            refusal.reason = str(error)
+            reason = with_joker_note(error.message, text)
+            refusal = IllegalMove(
+                message(
+                    "seat {seat} cannot play {move}: {reason}",
+                    seat=start["seat"][0],
+                    move=shown(text),
+                    reason=reason,
+                )
+            )
+            refusal.reason = reason
             raise refusal from None
 
     def _spell(self, start: np.ndarray, rows: np.ndarray, actions: Sequence[int]) -> Move:

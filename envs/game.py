@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -39,6 +39,14 @@ class Notation(Protocol):
     def write_move(self, s: Row, action: int) -> str | None:
         """The move that a legal action completes, or None if more actions must follow."""
         ...
+
+
+class Briefing(Protocol):
+    """What `View.text` tells a reader of the game. A game's `briefing` module has these."""
+
+    def rules_in_brief(self, rules: Mapping[str, Any], match: bool) -> Iterable[str]: ...
+
+    def how_to_write(self) -> Iterable[str]: ...
 
 
 class ExplicitChance(Protocol):
@@ -110,6 +118,9 @@ class Game:
     history: History | None = None
     positions: "Positions | None" = None
     """How one seat's knowledge is written down and read back. It needs a history."""
+    say_move: Callable[[str], str] = str
+    """A move in notation as a message, which can be typed back in any language."""
+    briefing: Briefing | None = None
 
     @functools.cached_property
     def loops(self) -> Loops:

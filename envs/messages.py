@@ -48,16 +48,16 @@ class Cards(str):
     """Cards in notation, or ranks alone, as an argument that a page can draw."""
 
     names: tuple[str, ...]
-    _separator: str
+    separator: str
 
     def __new__(cls, names: Iterable[str], separator: str = " ") -> Self:
         names = tuple(names)
         self = super().__new__(cls, separator.join(names))
-        self.names, self._separator = names, separator
+        self.names, self.separator = names, separator
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Cards, (self.names, self._separator)
+        return Cards, (self.names, self.separator)
 
 
 def message(template: str, /, **arguments: Any) -> Message:

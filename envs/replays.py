@@ -6,6 +6,8 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+from .errors import checked_language
+from .messages import message, translate
 from .pictures import Picture, draw
 from .pictures.svg import font_faces
 from .table import Table
@@ -18,14 +20,19 @@ class Replay:
     """The table before the first move and after each, as `seat` saw it or with all cards up."""
 
     def __init__(
-        self, record: Any, seat: int | None = None, names: Sequence[str] | None = None
+        self,
+        record: Any,
+        seat: int | None = None,
+        names: Sequence[str] | None = None,
+        language: str = "en",
     ) -> None:
+        self.language = checked_language(language)
         self.pictures: list[Picture] = []
         self.captions: list[str] = []
         for table in Table.replay(record):
             scene = table.ended_scene(seat) or table.scene(seat)
-            self.pictures.append(draw(scene, seat or 0, names))
-            self.captions.append(table.narrate(seat) or "the deal")
+            self.pictures.append(draw(scene, seat or 0, names).in_language(language))
+            self.captions.append(translate(table.narrate(seat) or message("the deal"), language))
 
     def __len__(self) -> int:
         return len(self.pictures)
@@ -42,7 +49,13 @@ class Replay:
         )
         used = set().union(*(picture.characters for picture in self.pictures), *self.captions)
         page = Template(PAGE.read_text(encoding="utf-8"))
-        return page.substitute(fonts=font_faces(used), frames=frames, last=len(self) - 1)
+        back, forward = (
+            translate(each, self.language) for each in (message("Back"), message("Next"))
+        )
+        fonts = font_faces(used | {*back, *forward})
+        return page.substitute(
+            fonts=fonts, frames=frames, last=len(self) - 1, back=back, next=forward
+        )
 
     def _repr_html_(self) -> str:
         width, height = self[0].width + 20, self[0].height + CONTROLS_HEIGHT

@@ -6,6 +6,8 @@ The built-in games give each text as a `Message`, whose arguments hold the facts
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from .messages import message
+
 
 @dataclass(frozen=True)
 class Card:
@@ -33,6 +35,12 @@ class Place:
     said: str = ""
     on_top: bool = False
     """Its play is winning the trick."""
+
+    @property
+    def hidden_count(self) -> str:
+        """The size of a hand that is face down, in words; empty for any other."""
+        is_hidden = self.hand and self.hand[0].name is None
+        return message("{count} in hand", count=len(self.hand)) if is_hidden else ""
 
 
 @dataclass(frozen=True)
@@ -81,6 +89,10 @@ class Offer:
     one_card: bool = False
     """`{cards}` stands for exactly one."""
 
+    @property
+    def takes_cards(self) -> bool:
+        return "{cards}" in self.move
+
 
 @dataclass(frozen=True)
 class Scene:
@@ -98,5 +110,7 @@ class Scene:
     scoring: Sequence[str] = ()
     """At the end, how the returns came about."""
     returns: Sequence[int] = ()
+    legend: Sequence[str] = ()
+    """Notes on how things are drawn, which mean nothing in text."""
     draw_pass: str = ""
     """While the cards are being drawn, the move that lets a turn go by."""

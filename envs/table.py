@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .cards import with_joker_note
 from .display import Display
 from .engine import LAST_DEAL_NUMBER, Engine, Move
 from .errors import IllegalMove, InputError, shown, whole_number
 from .game import Game
 from .kernels.chance import stream_key
 from .kernels.row import copy_rows
+from .messages import message
 from .options import Rules
 from .past import Past
 from .records import Played, Record
@@ -181,7 +183,14 @@ class Table(Display):
         rows = copy_rows(before)
         if not self.game.loops.step(rows, action):
             reason = self.game.explain(self._move_start[0], [*self._picks, action])
-            raise IllegalMove(f"seat {self.seat} cannot take action {action}: {reason}")
+            raise IllegalMove(
+                message(
+                    "seat {seat} cannot take action {action}: {reason}",
+                    seat=self.seat,
+                    action=action,
+                    reason=with_joker_note(reason),
+                )
+            )
         move = self.game.notation.write_move(before[0], action)
         if move is None:
             self._rows, self._picks = rows, (*self._picks, action)
@@ -213,7 +222,7 @@ class Table(Display):
 
     def _check_not_over(self) -> None:
         if self.over:
-            raise IllegalMove("the game is over")
+            raise IllegalMove(message("the game is over"))
 
     def copy(self) -> "Table":
         return copy.copy(self)

@@ -63,6 +63,10 @@ class View:
         return self.game.rule_inputs.of_rules(self._engine.rules)
 
     @property
+    def in_match(self) -> bool:
+        return self._engine.max_deals > 0
+
+    @property
     def phase(self) -> str:
         return self.game.phases[int(self._move_start["phase"][0])]
 
@@ -104,6 +108,20 @@ class View:
         if self.game.history is None:
             return list(self._past.told.get(self.seat, ()))
         return self._engine.moves_of(self._move_start, self._past.log, self.seat)
+
+    def narrated_moves(self) -> list[SeenMove]:
+        """`moves`, each with what came of it, found by playing the stand-in deal again."""
+        if (positions := self.game.positions) is None:
+            return self.moves
+        deal, texts = positions.write(self._engine, self._move_start, self._past.log, None)
+        alone = Engine(self.game.name, self.rules, False, None, 0, "training")
+        rows, narrated = alone.with_deal(alone.blank, deal), []
+        for text in texts:
+            before, rows = rows[0], alone.play(rows, text)[0].after
+            narrated.append(
+                (int(before["seat"]), self.game.narrate(before, text, rows[0], self.seat))
+            )
+        return narrated
 
     def legal_moves(self) -> Iterator[str]:
         """Each whole move that the seat may make, once. They are found as they are asked for."""

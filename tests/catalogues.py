@@ -24,6 +24,7 @@ def used():
         if "messages" not in path.read_text(encoding="utf-8"):
             continue
         home = path.parent.name if path.parent.name in (*GAMES, "table") else "common"
+        home = "briefings" if path.stem == "briefing" else home
         for _, english, _, context in extract_from_file("python", path, KEYWORDS):
             homes[context, english].add(home)
     catalogues = defaultdict(set)

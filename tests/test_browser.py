@@ -22,7 +22,6 @@ from support import cases, every_game
 
 from paizhuo import agents, envs
 from paizhuo.app.table import views
-from paizhuo.app.table.language import in_english
 from paizhuo.app.table.watching import Frame
 
 CHROMIUM = next(
@@ -34,6 +33,9 @@ pytestmark = [
 ]
 SEED = 5
 CARD = re.compile(r"\b(?:[2-9TJQKA][SHCD]|[RB]J)\b")
+INKED = re.compile("([♠♥♣♦])(10|[2-9JQKA])")
+SUITS = dict(zip("♠♥♣♦", "SHCD", strict=True))
+JOKERS = {"BJ": "small joker", "RJ": "big joker"}
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
@@ -70,7 +72,7 @@ def assert_nothing_hidden(body, record, seat):
     view = json.loads(body)
     table = list(envs.Table.replay(record))[view["turn"]]
     # It is what would be sent if all that the seat has not seen lay otherwise...
-    elsewhere = views.of_frame(Frame.opening(table.resample(seat, 1), seat), in_english)
+    elsewhere = views.of_frame(Frame.opening(table.resample(seat, 1), seat), "en")
     assert {key: view[key] for key in elsewhere} == elsewhere | {"last_trick": view["last_trick"]}
     # ...and nowhere does it name a card that has not been shown.
     movers = [each.seat for each in envs.Table.replay(record)]
@@ -78,14 +80,16 @@ def assert_nothing_hidden(body, record, seat):
     if record["game"] == "gelin":
         for (mover, move), line in zip(made, view["log"], strict=True):
             is_secret = mover != seat and move.startswith(("hide", "stab", "support"))
-            assert line.endswith("??") == is_secret
+            assert (line[-2:] == "??") == is_secret
         return
     seen = [move for mover, move in made if mover == seat or not move.startswith("bury")]
     seen.append(record["deal"]["hands"][seat])
     if "banker" in view["places"][seat]["tags"]:
         seen.append(record["deal"]["kitty"])
     callable_cards = [offer["move"] for offer in view["offers"] if offer["card"]]
-    assert set(CARD.findall(body)) <= set(CARD.findall(" ".join(seen + callable_cards)))
+    inked = [rank.replace("10", "T") + SUITS[sign] for sign, rank in INKED.findall(body)]
+    inked += [name for name, words in JOKERS.items() if words in body]
+    assert {*CARD.findall(body), *inked} <= set(CARD.findall(" ".join(seen + callable_cards)))
 
 
 @every_game
@@ -119,9 +123,9 @@ def test_a_refusal_gives_the_rule_in_either_language(context, address):
     click_move(page, f"hide {wrong}")
     expect(page.locator("#refusal")).to_contain_text("needs a black card on red-front")
     page.click("#language")
-    expect(page.locator("#prompt")).to_contain_text("红前线")
+    expect(page.locator("#prompt")).to_contain_text("红前锋")
     click_move(page, f"hide {wrong}")
-    expect(page.locator("#refusal")).to_contain_text("红前线要布一张黑牌")
+    expect(page.locator("#refusal")).to_contain_text("红前锋要布一张黑牌")
     assert turn(page) == before
 
 

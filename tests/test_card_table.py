@@ -1,27 +1,22 @@
-"""The table's server, its Chinese, its hints, and the terminal."""
+"""The table's server, its hints, and the terminal."""
 
-import functools
 import io
 import re
 import socket
 from urllib.parse import urlsplit
 
-import numpy as np
 import pytest
 from browsing import served
 from fastapi.testclient import TestClient
-from fontTools.ttLib import TTFont
 from stacking import banzipao
-from support import ROOT, cases, every_game, every_preset, every_variant, legal_moves
+from support import cases, every_game, every_preset, legal_moves
 
 from paizhuo import agents, envs
-from paizhuo.app.table import console, routes, server, views
+from paizhuo.app.table import console, routes, server
 from paizhuo.app.table.advice import likely_moves, objection
-from paizhuo.app.table.language import in_chinese, in_english
 from paizhuo.app.table.lobby import Lobby
 from paizhuo.app.table.review import Review
 from paizhuo.app.table.sitting import Sitting
-from paizhuo.envs.pictures.shapes import REGULAR
 
 HOME = "http://127.0.0.1:8000"
 GELIN = {"game": "gelin", "rules": "house", "agent": "heuristic", "seat": 0, "match": False}
@@ -130,13 +125,13 @@ def test_hints_begin_with_the_agents_move_and_give_each_moves_chance(game, rules
     table, agent = envs.Table(game, 2, rules=rules), agents.load("best", game, rules)
     while not table.over:
         advice = likely_moves(agent, table)
-        for move, chance in advice:
+        for move, chance, _ in advice:
             trial, product = table.copy(), 1.0
             for action in table.actions_of(move):
                 product *= agent.soft_policy(agents.Inputs.of_table(trial))[0, action]
                 trial.step(action)
             assert chance == pytest.approx(product)
-        assert len({move for move, _ in advice}) == len(advice)
+        assert len({each.move for each in advice}) == len(advice)
         assert table.game.mixed_strategy or advice[0].move == agent.move(table)
         table.play(advice[0].move)
 
@@ -147,66 +142,6 @@ def test_a_play_that_differs_only_in_suits_is_not_marked():
     lowest = agents.load(lambda _, mask: mask.argmax(axis=1), "banzipao")
     assert not objection(lowest, table, "3S") and not objection(lowest, table, "3H")
     assert objection(lowest, table, "3S 3H")[0].chance == 1
-
-
-def refusals(table, random):
-    """Why some moves that a person might click together are refused."""
-    scene = table.scene(table.seat)
-    hand = [card.name for card in scene.places[table.seat].hand]
-    lines = [side.name for triangle in scene.triangles for side in triangle.sides] or [""]
-    for offer in scene.offers:
-        for size in (1, 1, 1) if scene.triangles else (1, 2, 2, 3, 4, 8):
-            start = random.integers(len(hand) or 1)
-            cards = hand[start : start + size] if size < 8 else random.permutation(hand)[:size]
-            try:
-                table.copy().play(
-                    offer.move.format(cards=" ".join(cards), line=random.choice(lines))
-                )
-            except envs.IllegalMove as error:
-                yield str(error).split("': ", 1)[1]
-
-
-@functools.cache
-def glyphs():
-    return {chr(code) for code in TTFont(REGULAR).getBestCmap()}
-
-
-@every_variant
-def test_all_that_a_game_says_has_chinese(game, rules):
-    said, random = set(), np.random.default_rng(0)
-    records = [case["record"] for case in cases(game)][::3]
-    for seed, name in enumerate(["random", "heuristic"] * 2):
-        table, agent = envs.Table(game, seed, rules=rules), agents.load(name, game, seed=seed)
-        while not table.over:
-            said.update(refusals(table, random))
-            table.play(agent.move(table))
-        records.append(table.record())
-    for record in records:
-        views.of_review(Review(record, "random"), 0, 0, lambda text: said.add(text) or text)
-    translated = {in_chinese(text) for text in said}
-    assert not {text for text in translated if re.search("[a-z]", re.sub("'.*?'", "", text))}
-    assert len(translated) > 50
-
-
-@pytest.mark.parametrize(
-    ("english", "chinese"),
-    [
-        ("seat 0: pass", "0号位：过"),
-        ("seat 1: stab red-left ??", "1号位：刺杀红左翼 ??"),
-        ("seat 3: 2S (out; seat 3 captures 4)", "3号位：2S（出完；3号位得牌 4 张）"),
-        ("the lead must be followed with 2 cards, not 1", "必须跟 2 张牌，而不是 1 张"),
-        ("the play must include a pair of clubs: 3C 3C", "必须跟出梅花的一个对子：3C 3C"),
-        ("seat 0: no such words", "seat 0: no such words"),
-    ],
-)
-def test_each_part_of_a_line_is_translated_in_its_place(english, chinese):
-    assert in_chinese(english) == chinese
-
-
-def test_the_font_has_every_character_of_the_page():
-    table = ROOT / "app" / "table"
-    files = [*table.glob("chinese/*"), *table.glob("page/*")]
-    assert set("".join(file.read_text(encoding="utf-8") for file in files)) <= glyphs() | {"\n"}
 
 
 @every_game
@@ -220,7 +155,7 @@ def test_a_deal_in_the_terminal(game, monkeypatch, capsys, tmp_path):
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("builtins.input", typed)
-    console.play(sitting, in_english)
+    console.play(sitting, "en")
     text = capsys.readouterr().out
     assert "must wait for the end" in text and re.search(r"best: .* \(\d+%\)", text)
     assert "your total is" in text and len(list(tmp_path.iterdir())) == 2
@@ -231,7 +166,7 @@ def test_stepping_through_a_record_in_the_terminal(monkeypatch, capsys):
     review = Review(cases("gelin")[0]["record"], "heuristic")
     marks = [at for at, moment in enumerate(review.moments(0, 1)) if moment.instead]
     monkeypatch.setattr("sys.stdin", io.StringIO("\n\nb\nm\nq\n"))
-    console.step_through(review, 1, in_english)
+    console.step_through(review, 1, "en")
     text = capsys.readouterr().out
     assert [*map(int, re.findall(r"^(\d+) / ", text, re.MULTILINE))] == [0, 1, 2, 1, marks[0]]
     assert text.count("heuristic would have played") == 1

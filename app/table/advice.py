@@ -2,12 +2,14 @@
 
 import heapq
 import itertools
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ...agents import Agent, Inputs
 from ...envs import Table
+from ...envs.messages import COMMA, join, layout
 
 MOST_MOVES = 4
 LEAST_CHANCE = 0.01
@@ -20,6 +22,8 @@ UNUSUAL = 0.1
 class Advice(NamedTuple):
     move: str
     chance: float
+    said: str
+    """The move as a message."""
 
 
 def likely_moves(agent: Agent, table: Table) -> list[Advice]:
@@ -40,7 +44,7 @@ def likely_moves(agent: Agent, table: Table) -> list[Advice]:
             (minus_chance, _, trial, move), *rivals = branches
             for rival in rivals:
                 heapq.heappush(unfinished, rival)
-        found.append(Advice(move, float(-minus_chance)))
+        found.append(Advice(move, float(-minus_chance), table.game.say_move(move)))
     return [found[0], *sorted(found[1:], key=lambda each: -each.chance)]
 
 
@@ -50,3 +54,10 @@ def objection(agent: Agent, table: Table, move: str) -> list[Advice]:
     usual = [each for each in advice[1:] if table.game.mixed_strategy and each.chance >= UNUSUAL]
     agreed = any(table.actions_of(each.move) == played for each in [advice[0], *usual])
     return [] if agreed else advice
+
+
+def write_advice(advice: Sequence[Advice]) -> str:
+    return join(
+        COMMA,
+        [layout("{move} ({chance:.0%})", move=each.said, chance=each.chance) for each in advice],
+    )

@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...envs import load_record
-from ...envs.errors import whole_number
+from ...envs.errors import checked_language, whole_number
 from ..terminal import read_rules
 from . import console
-from .language import speaker
 from .lobby import Lobby
 from .review import Review
 
@@ -31,10 +30,10 @@ def play(
     match: bool,
     venue: Venue,
 ) -> None:
-    say = speaker(venue.language or "en")
+    language = checked_language(venue.language or "en")
     lobby = Lobby(game, agents, read_rules(rules), seed, seat, match)
     if venue.text:
-        console.play(lobby.sit(lobby.default), say)
+        console.play(lobby.sit(lobby.default), language)
     else:
         from . import routes, server  # the web libraries are slow to import
 
@@ -42,7 +41,7 @@ def play(
 
 
 def replay(file: Path, seat: int | None, agent: str, venue: Venue) -> None:
-    say = speaker(venue.language or "en")
+    language = checked_language(venue.language or "en")
     review = Review(load_record(file), agent)
     if seat is not None:
         whole_number("seat", seat, 0, review.game.seats - 1)
@@ -52,6 +51,6 @@ def replay(file: Path, seat: int | None, agent: str, venue: Venue) -> None:
         replaying = routes.for_replay(review, seat)
         server.serve(replaying, venue.port, venue.open_browser, venue.language)
     elif sys.stdin.isatty() and sys.stdout.isatty():
-        console.step_through(review, seat, say)
+        console.step_through(review, seat, language)
     else:
-        print(console.transcript(review, seat, say))
+        print(console.transcript(review, seat, language))

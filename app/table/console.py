@@ -4,53 +4,60 @@ import contextlib
 from collections.abc import Iterator
 
 from ...envs import InputError
+from ...envs.messages import join, layout, message, translate
+from ...envs.scene_text import labelled, write_choices, write_scene
 from ..terminal import save_new_record
-from .language import Say, in_english
+from .advice import write_advice
 from .review import Moment, Review
 from .sitting import Sitting
-from .writing import write_advice, write_choices, write_scene
 
 QUIT = ("q", "quit", "exit", "退出")
 
 
-def play(sitting: Sitting, say: Say) -> None:
-    print(say("type a move, or hint, save or quit"))
+def play(sitting: Sitting, language: str) -> None:
+    _say(message("type a move, or hint, save or quit"), language)
     with contextlib.suppress(EOFError, KeyboardInterrupt):
         while True:
             if sitting.is_my_turn or sitting.frame.over:
-                _ask(sitting, say)
+                _ask(sitting, language)
             else:
                 sitting.go_on()
-            if sitting.frame.log:
-                print(say(sitting.frame.log[-1]))
+            if sitting.frame.log and not sitting.frame.uneventful:
+                _say(sitting.frame.log[-1], language)
 
 
-def _ask(sitting: Sitting, say: Say) -> None:
+def _say(text: str, language: str) -> None:
+    print(translate(text, language))
+
+
+def _ask(sitting: Sitting, language: str) -> None:
     """Until the game has moved on."""
     scene, turn = sitting.frame.scene, sitting.turn
-    print(f"\n{write_scene(scene, say)}")
+    print()
+    _say(write_scene(scene), language)
     if sitting.frame.over:
-        print(say(sitting.standing))
-        print(say("press Enter for the next deal, or type save or quit"))
+        _say(sitting.standing, language)
+        _say(message("press Enter for the next deal, or type save or quit"), language)
     else:
-        print(write_choices(scene, say))
+        _say(write_choices(scene), language)
     while sitting.turn == turn:
         try:
-            _obey(sitting, _typed(), say)
+            _obey(sitting, _typed(), language)
         except InputError as error:
-            print(say(str(error)))
+            _say(error.message, language)
 
 
-def _obey(sitting: Sitting, typed: str, say: Say) -> None:
+def _obey(sitting: Sitting, typed: str, language: str) -> None:
     if typed.lower() in ("hint", "提示"):
-        print(f"{sitting.adviser.name}: {write_advice(sitting.hint())}")
+        _say(labelled(sitting.adviser.name, write_advice(sitting.hint())), language)
     elif typed.lower() in ("save", "保存"):
         record = sitting.record()
-        print(say("saved as"), save_new_record(record, record["game"]))
+        path = str(save_new_record(record, record["game"]))
+        _say(message("saved as {path}", path=path), language)
     elif sitting.frame.over and not typed:
         sitting.go_on()
     else:
-        sitting.play(typed.replace("*", ""))  # as a marked card was printed
+        sitting.play(typed)
 
 
 def _typed() -> str:
@@ -59,33 +66,32 @@ def _typed() -> str:
     return typed
 
 
-def step_through(review: Review, viewer: int | None, say: Say) -> None:
+def step_through(review: Review, viewer: int | None, language: str) -> None:
     moments, at = list(_moments(review, viewer)), 0
-    print(say("Enter steps on, b steps back, m finds the next mark, q quits"))
+    _say(message("Enter steps on, b steps back, m finds the next mark, q quits"), language)
     with contextlib.suppress(EOFError, KeyboardInterrupt):
         while at < len(moments):
-            print(f"\n{write_scene(moments[at].frame.scene, say)}")
-            print(
-                f"{at} / {len(moments) - 1}  {_move(review, moments[at], say) or say('the deal')}"
-            )
+            print()
+            _say(write_scene(moments[at].frame.scene), language)
+            _say(join("  ", [f"{at} / {len(moments) - 1}", _move(review, moments[at])]), language)
             marks = (later for later in range(at + 1, len(moments)) if moments[later].instead)
             at = {"b": max(at - 1, 0), "m": next(marks, at)}.get(_typed().lower(), at + 1)
 
 
-def transcript(review: Review, viewer: int | None, say: Say) -> str:
+def transcript(review: Review, viewer: int | None, language: str) -> str:
     """Each move as `viewer` saw it, with the table as each phase first begins and at the end."""
     moments, lines, phases = list(_moments(review, viewer)), [], set()
     for moment in moments:
         table, frame, _ = moment
         if frame.log:
-            lines.append(_move(review, moment, say))
+            lines.append(_move(review, moment))
         else:
             phases.clear()
         if frame.over or table.phase not in phases or moment is moments[-1]:
             english = table.render_ended_deal(viewer) or table.render(viewer)
-            lines += ["", english if say is in_english else write_scene(frame.scene, say), ""]
+            lines += ["", english if language == "en" else write_scene(frame.scene), ""]
         phases.add(table.phase)
-    return "\n".join(lines).replace("\n\n\n", "\n\n").strip()
+    return "\n".join(translate(line, language) for line in lines).replace("\n\n\n", "\n\n").strip()
 
 
 def _moments(review: Review, viewer: int | None) -> Iterator[Moment]:
@@ -93,7 +99,11 @@ def _moments(review: Review, viewer: int | None) -> Iterator[Moment]:
         yield from review.moments(deal, viewer)
 
 
-def _move(review: Review, moment: Moment, say: Say) -> str:
-    made = say(moment.frame.log[-1]) if moment.frame.log else ""
-    mark = f"\n  ≠ {review.agent.name} {say('would have played')} {write_advice(moment.instead)}"
-    return made + mark * bool(moment.instead)
+def _move(review: Review, moment: Moment) -> str:
+    made = moment.frame.log[-1] if moment.frame.log else message("the deal")
+    if not moment.instead:
+        return made
+    mark = message("{agent} would have played", agent=review.agent.name)
+    return layout(
+        "{made}\n  ≠ {mark} {moves}", made=made, mark=mark, moves=write_advice(moment.instead)
+    )

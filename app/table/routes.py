@@ -6,11 +6,13 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterator
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from ...envs import InputError
+from ...envs.errors import checked_language
+from ...envs.messages import message
 from . import views
-from .language import speaker
 from .lobby import Choice, Lobby
 from .review import Review
 from .sitting import Sitting
@@ -18,6 +20,10 @@ from .views import Json
 
 MOST_SITTINGS = 256
 """Beyond these, the one left alone for longest is forgotten."""
+
+
+class NoSuchGame(InputError):
+    """The server has been restarted, or has forgotten the game."""
 
 
 class Turn(BaseModel):
@@ -45,7 +51,7 @@ class Sittings:
     def held(self, key: str) -> Iterator[Sitting]:
         with self._lock:
             if (sitting := self._by_key.get(key)) is None:
-                raise HTTPException(404, "there is no such game on this server")
+                raise NoSuchGame(message("there is no such game on this server"))
             self._by_key.move_to_end(key)
         with sitting.lock:
             yield sitting
@@ -65,22 +71,22 @@ def for_play(lobby: Lobby) -> APIRouter:
     @routes.get("/sittings/{key}")
     def look(key: str, language: str = "en") -> Json:
         with sittings.held(key) as sitting:
-            return views.of_sitting(sitting, speaker(language))
+            return views.of_sitting(sitting, checked_language(language))
 
     @routes.post("/sittings/{key}")
     def act(key: str, asked: Turn, language: str = "en") -> Json:
-        say = speaker(language)
+        checked_language(language)
         with sittings.held(key) as sitting:
             if asked.turn == sitting.turn and asked.move is None:
                 sitting.go_on()
             elif asked.turn == sitting.turn and asked.move is not None:
                 sitting.play(asked.move)
-            return views.of_sitting(sitting, say)
+            return views.of_sitting(sitting, language)
 
     @routes.get("/sittings/{key}/hint")
     def hint(key: str, language: str = "en") -> Json:
         with sittings.held(key) as sitting:
-            moves = views.of_advice(sitting.hint(), speaker(language))
+            moves = views.of_advice(sitting.hint(), checked_language(language))
             return {"agent": sitting.adviser.name, "moves": moves}
 
     @routes.get("/sittings/{key}/record")
@@ -101,6 +107,6 @@ def for_replay(review: Review, first_viewer: int | None) -> APIRouter:
 
     @routes.get("/replay")
     def replay(deal: int = 0, seat: int | None = None, language: str = "en") -> Json:
-        return views.of_review(review, deal, seat, speaker(language))
+        return views.of_review(review, deal, seat, checked_language(language))
 
     return routes

@@ -13,8 +13,12 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from ...envs import InputError
+from ...envs.cards import without_joker_note
+from ...envs.messages import LANGUAGES, translate
 from ...envs.pictures.shapes import FONTS
-from .language import LANGUAGES, speaker
+from .prose import prose
+from .routes import NoSuchGame
+from .words import WORDS
 
 LOOPBACK = "127.0.0.1"
 PAGE = Path(__file__).parent / "page"
@@ -29,6 +33,7 @@ HEADERS = {
 def application(routes: APIRouter) -> FastAPI:
     app = FastAPI(openapi_url=None)  # its documentation pages would load from outside
     app.include_router(routes, prefix="/api")
+    app.get("/api/words")(_words)
     app.mount("/fonts", StaticFiles(directory=FONTS))
     app.mount("/", StaticFiles(directory=PAGE, html=True))
     app.exception_handler(InputError)(_refusal)
@@ -64,8 +69,16 @@ async def _own_origin_only(
     return response
 
 
+def _words() -> dict[str, dict[str, str]]:
+    """In every language at once, since the page needs them when the server has gone."""
+    return {
+        language: {key: translate(text, language) for key, text in WORDS.items()}
+        for language in LANGUAGES
+    }
+
+
 def _refusal(request: Request, error: Exception) -> JSONResponse:
-    language = request.query_params.get("language", "")
-    return JSONResponse(
-        {"detail": speaker(language if language in LANGUAGES else "en")(str(error))}, 400
-    )
+    assert isinstance(error, InputError)
+    asked = request.query_params.get("language", "")
+    detail = prose(without_joker_note(error.message), asked if asked in LANGUAGES else "en")
+    return JSONResponse({"detail": detail}, 404 if isinstance(error, NoSuchGame) else 400)

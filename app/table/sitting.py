@@ -2,12 +2,14 @@
 
 import secrets
 import threading
+from collections import deque
 from collections.abc import Mapping
 from typing import Any
 
 from ... import agents
 from ...envs import IllegalMove, InputError, Table
 from ...envs.errors import whole_number
+from ...envs.messages import message
 from ...envs.players import take_turn
 from .advice import Advice, likely_moves
 from .watching import Frame
@@ -37,6 +39,7 @@ class Sitting:
         adviser = "best" if agent.partition("@")[0] in BASELINES else agent
         self.adviser = agents.load(adviser, game, rules, self._seed)
         self.frame = Frame.opening(self._table, self.seat)
+        self._ahead: deque[Frame] = deque()
         self.turn, self.total = 0, 0
         self.lock = threading.Lock()
 
@@ -48,7 +51,7 @@ class Sitting:
 
     @property
     def is_my_turn(self) -> bool:
-        return self.frame.scene.to_move == self.seat
+        return self._asks_me(self.frame)
 
     @property
     def has_record(self) -> bool:
@@ -58,11 +61,13 @@ class Sitting:
     def standing(self) -> str:
         """What there is to say beyond the deal, once it is over."""
         if not self.match:
-            return f"your total is {self.total:+}"
+            return message("your total is {total:+}", total=self.total)
         if self._table.truncated:
-            return "the match has reached its length without a winner"
+            return message("the match has reached its length without a winner")
         outcome = (
-            "you win the match" if self._table.returns[self.seat] > 0 else "you lose the match"
+            message("you win the match")
+            if self._table.returns[self.seat] > 0
+            else message("you lose the match")
         )
         return outcome if self._table.over else ""
 
@@ -73,20 +78,19 @@ class Sitting:
             self._table.play(move)
         except IllegalMove as error:
             raise IllegalMove(error.reason) from None
-        self._moved()
+        self._show(self.frame.after(self._table))
 
     def go_on(self) -> None:
-        """Let the agent make one move, or start the next deal."""
+        """Show one more move that is not the person's to choose, or start the next deal."""
         if self.is_my_turn:
-            raise InputError("it is your turn")
+            raise InputError(message("it is your turn"))
         if self.frame.over:
             self._table = self._next_episode() if self._table.over else self._table
             self.frame, self.turn = Frame.opening(self._table, self.seat), self.turn + 1
             return
-        take_turn(self._table, self.opponent)
-        while self._table.last_move is None:
-            take_turn(self._table, self.opponent)
-        self._moved()
+        if not self._ahead:
+            self._play_ahead()
+        self._show(self._ahead.popleft())
 
     def hint(self) -> list[Advice]:
         self._check_my_turn()
@@ -95,7 +99,9 @@ class Sitting:
     def record(self) -> dict[str, Any]:
         """Of the last finished deal, or of the match up to its end."""
         if self._record is None:
-            raise InputError("the record shows every hand, so it must wait for the end of a deal")
+            raise InputError(
+                message("the record shows every hand, so it must wait for the end of a deal")
+            )
         return self._record
 
     def _next_episode(self) -> Table:
@@ -104,10 +110,27 @@ class Sitting:
 
     def _check_my_turn(self) -> None:
         if not self.is_my_turn:
-            raise InputError("it is not your turn")
+            raise InputError(message("it is not your turn"))
 
-    def _moved(self) -> None:
-        self.frame = self.frame.after(self._table)
+    def _asks_me(self, frame: Frame) -> bool:
+        scene = frame.scene
+        is_forced = [offer.move for offer in scene.offers] == [scene.draw_pass]
+        return scene.to_move == self.seat and not is_forced
+
+    def _play_ahead(self) -> None:
+        """One move, or a whole stretch of the draw, where a pause would show who could bid."""
+        frame = self.frame
+        while not self._ahead or (frame.scene.draw_pass and not self._asks_me(frame)):
+            if frame.scene.to_move == self.seat:
+                self._table.play(frame.scene.draw_pass)
+            else:
+                take_turn(self._table, self.opponent)
+                while self._table.last_move is None:
+                    take_turn(self._table, self.opponent)
+            self._ahead.append(frame := frame.after(self._table))
+
+    def _show(self, frame: Frame) -> None:
+        self.frame = frame
         self.turn += 1
         if self.frame.over:
             self.total += self.frame.scene.returns[self.seat]

@@ -1,17 +1,16 @@
 """What the page is sent: frames as JSON, in the reader's language."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ...envs import GAMES
+from ...envs.messages import cards_in, translate
 from ...envs.pictures.parts import face
-from ...envs.pictures.shapes import Text
 from ...envs.pictures.triangles import board
-from ...envs.scene import Card, Offer, Place, Scene
+from ...envs.scene import Card, Offer, Place
 from .advice import Advice
-from .language import Say
 from .lobby import Lobby
+from .prose import Prose, prose
 from .review import Review
 from .sitting import Sitting
 from .watching import Frame
@@ -28,62 +27,92 @@ def of_lobby(lobby: Lobby) -> Json:
     return {"games": games, "default": lobby.default, "decided": lobby.decided}
 
 
-def of_sitting(sitting: Sitting, say: Say) -> Json:
-    return of_frame(sitting.frame, say) | {
-        "log": [*map(say, sitting.frame.log)],
+def of_sitting(sitting: Sitting, language: str) -> Json:
+    return of_frame(sitting.frame, language) | {
+        "log": _lines(sitting.frame.log, language),
         "turn": sitting.turn,
+        "my_turn": sitting.is_my_turn,
         "names": sitting.names,
-        "standing": say(sitting.standing) if sitting.frame.over else "",
+        "standing": translate(sitting.standing, language) if sitting.frame.over else "",
         "has_record": sitting.has_record,
     }
 
 
-def of_review(review: Review, deal: int, viewer: int | None, say: Say) -> Json:
+def of_review(review: Review, deal: int, viewer: int | None, language: str) -> Json:
     moments = review.moments(deal, viewer)
     frames = [
-        of_frame(frame, say) | {"instead": of_advice(instead, say)} for _, frame, instead in moments
+        of_frame(frame, language)
+        | {
+            "move": prose(frame.log[-1], language, first_line=True) if frame.log else None,
+            "instead": of_advice(instead, language),
+        }
+        for _, frame, instead in moments
     ]
-    return {"frames": frames, "log": [*map(say, moments[-1].frame.log)]}
+    return {"frames": frames, "log": _lines(moments[-1].frame.log, language)}
 
 
-def of_advice(advice: Sequence[Advice], say: Say) -> list[Json]:
-    return [{"move": move, "label": say(move), "chance": chance} for move, chance in advice]
+def of_advice(advice: Sequence[Advice], language: str) -> list[Json]:
+    return [
+        {"move": move, "label": prose(said, language), "cards": cards_in(said), "chance": chance}
+        for move, chance, said in advice
+    ]
 
 
-def of_frame(frame: Frame, say: Say) -> Json:
+def of_frame(frame: Frame, language: str) -> Json:
     scene, near = frame.scene, frame.viewer or 0
+    triangles = board(scene, near).in_language(language) if scene.triangles else None
     return {
         "near": near,
-        "title": say(scene.title),
-        "facts": [*map(say, scene.facts)],
-        "places": [_place(place, say) for place in scene.places],
+        "title": translate(scene.title, language),
+        "facts": _lines([*scene.facts, *scene.legend], language),
+        "places": [_place(place, language) for place in scene.places],
         "to_move": scene.to_move,
-        "prompt": say(scene.prompt),
-        "offers": [_offer(offer, say) for offer in scene.offers],
-        "piles": [{"label": say(pile.label), "cards": _cards(pile.cards)} for pile in scene.piles],
-        "last_trick": [_place(place, say) for place in scene.last_trick],
-        "board": _board(scene, near, say) if scene.triangles else None,
-        "scoring": [*map(say, scene.scoring)],
+        "drawing": bool(scene.draw_pass),
+        "prompt": prose(scene.prompt, language),
+        "offers": [_offer(offer, language) for offer in scene.offers],
+        "piles": [
+            {"label": translate(pile.label, language), "cards": _cards(pile.cards)}
+            for pile in scene.piles
+        ],
+        "last_trick": [_place(place, language) for place in scene.last_trick],
+        "board": triangles and triangles.svg(with_fonts=False),
+        "scoring": _lines(scene.scoring, language),
         "returns": list(scene.returns),
     }
 
 
-def _place(place: Place, say: Say) -> Json:
+def _lines(texts: Iterable[str], language: str) -> list[Prose]:
+    return [prose(text, language) for text in texts]
+
+
+def _place(place: Place, language: str) -> Json:
     return {
         "seat": place.seat,
         "hand": _cards(place.hand),
-        "tags": [*map(say, place.tags)],
+        "tags": _lines(place.tags, language),
         "played": _cards(place.played),
-        "said": say(place.said),
+        "said": translate(place.said, language),
         "on_top": place.on_top,
     }
 
 
-def _offer(offer: Offer, say: Say) -> Json:
-    sides = [f"{offer.owner}:{line}" for line in offer.lines]
-    card = offer.card and _card(offer.card)
-    looks = {"label": say(offer.label), "card": card}
-    return looks | {"move": offer.move, "sides": sides, "one_card": offer.one_card}
+def _offer(offer: Offer, language: str) -> Json:
+    sides = [
+        {
+            "key": f"{offer.owner}:{line}",
+            "line": line,
+            "label": " ".join(translate(each, language) for each in (offer.label, line)),
+        }
+        for line in offer.lines
+    ]
+    return {
+        "label": prose(offer.label, language),
+        "card": offer.card and _card(offer.card),
+        "move": offer.move,
+        "sides": sides,
+        "takes_cards": offer.takes_cards,
+        "one_card": offer.one_card,
+    }
 
 
 def _cards(cards: Sequence[Card]) -> list[Json | None]:
@@ -95,12 +124,3 @@ def _card(card: Card) -> Json | None:
         return None
     looks = dict(zip(("index", "sign", "red"), face(card), strict=True))
     return looks | {"name": card.name, "marked": card.marked, "playable": card.playable}
-
-
-def _board(scene: Scene, near: int, say: Say) -> str:
-    picture = board(scene, near)
-    shapes = [
-        shape._replace(text=say(shape.text)) if isinstance(shape, Text) else shape
-        for shape in picture.shapes
-    ]
-    return replace(picture, shapes=shapes).svg(with_fonts=False)

@@ -1,14 +1,11 @@
 """A deal as one seat has watched it: the table now, the moves so far, and the last trick."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...envs import Table
+from ...envs.messages import Cards
 from ...envs.scene import Card, Place, Scene
-
-_PLAY = re.compile(r"[0-9A-Z]{2}( [0-9A-Z]{2})*")
-"""A move of bare cards puts them face up on the table."""
 
 
 @dataclass(frozen=True)
@@ -18,6 +15,8 @@ class Frame:
     log: Sequence[str] = ()
     trick: Sequence[Place] = ()
     """The plays of the trick in progress, for a game whose state keeps only the top one."""
+    uneventful: bool = False
+    """The last move was a pass during the draw."""
 
     @staticmethod
     def opening(table: Table, viewer: int | None) -> "Frame":
@@ -32,10 +31,11 @@ class Frame:
         move = table.last_move
         assert move is not None and self.scene.to_move is not None
         scene, trick = table.ended_scene() or table.scene(self.viewer), list(self.trick)
-        if _PLAY.fullmatch(move):
-            trick.append(Place(self.scene.to_move, (), played=[*map(Card, move.split())]))
+        if isinstance(said := table.game.say_move(move), Cards):  # they lie face up on the table
+            trick.append(Place(self.scene.to_move, (), played=[*map(Card, said.names)]))
         last_trick = self.scene.last_trick
         if trick and not any(place.on_top for place in scene.places):
             last_trick, trick = [*trick[:-1], replace(trick[-1], on_top=True)], []
         scene = replace(scene, last_trick=scene.last_trick or last_trick)
-        return Frame(self.viewer, scene, [*self.log, table.narrate(self.viewer) or move], trick)
+        log = [*self.log, table.narrate(self.viewer) or said]
+        return Frame(self.viewer, scene, log, trick, move == self.scene.draw_pass)

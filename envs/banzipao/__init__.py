@@ -3,6 +3,7 @@
 from ..game import Game
 from ..kernels.loops import Kernels
 from . import (
+    briefing,
     encoding,
     history,
     notation,
@@ -15,6 +16,7 @@ from . import (
     scoring,
     state,
     statistics,
+    wording,
 )
 
 GAME = Game(
@@ -46,6 +48,8 @@ GAME = Game(
     render=rendering.render,
     narrate=rendering.narrate,
     scene=scene.scene,
+    say_move=wording.say_move,
+    briefing=briefing,
     statistics=statistics.statistics,
     roles=statistics.roles,
     skills={

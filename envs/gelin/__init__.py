@@ -3,6 +3,7 @@
 from ..game import Game
 from ..kernels.loops import Kernels
 from . import (
+    briefing,
     chance,
     encoding,
     history,
@@ -16,6 +17,7 @@ from . import (
     showdown,
     state,
     statistics,
+    wording,
 )
 
 GAME = Game(
@@ -50,6 +52,8 @@ GAME = Game(
     render=rendering.render,
     narrate=rendering.narrate,
     scene=scene.scene,
+    say_move=wording.say_move,
+    briefing=briefing,
     statistics=statistics.statistics,
     roles=statistics.roles,
     skills={"hiding": ["hide"], "assassination": ["assassinate", "boost"], "betting": ["bet"]},

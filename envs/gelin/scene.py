@@ -30,10 +30,8 @@ def scene(s: Row, viewer: int | None) -> Scene:
     moving = viewer == s.seat and not s.over
     return Scene(
         title=message("Green Poker 格林扑克"),
-        facts=[
-            message("a Green is {total} or more", total=ten_of(s)),
-            message("assassins have an orange edge"),
-        ],
+        facts=[message("a Green is {total} or more", total=ten_of(s))],
+        legend=[message("assassins have an orange edge")],
         places=[_place(s, seat, viewer, moving) for seat in range(SEATS)],
         to_move=None if s.over else int(s.seat),
         prompt="" if s.over else _prompt(s),

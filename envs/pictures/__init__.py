@@ -4,10 +4,13 @@ from collections.abc import Sequence
 
 from ..errors import InputError
 from ..scene import Scene
+from ..scene_text import labelled, seat_word
 from . import round_table, triangles
 from .picture import Picture
 
 __all__ = ["Picture", "draw"]
+
+LONGEST_NAME = 18
 
 
 def draw(scene: Scene, near: int = 0, names: Sequence[str] | None = None) -> Picture:
@@ -15,5 +18,14 @@ def draw(scene: Scene, near: int = 0, names: Sequence[str] | None = None) -> Pic
     seats = len(scene.places)
     if names is not None and (isinstance(names, str) or len(names) != seats):
         raise InputError(f"names is a list of {seats}, one for each seat")
-    labels = [f"seat {seat}" + (f": {names[seat]}" if names else "") for seat in range(seats)]
+    labels = [seat_word(seat) for seat in range(seats)]
+    if names:
+        labels = [
+            labelled(label, _shortened(name)) for label, name in zip(labels, names, strict=True)
+        ]
     return (triangles if scene.triangles else round_table).lay_out(scene, near, labels)
+
+
+def _shortened(name: object) -> str:
+    text = str(name)
+    return text if len(text) <= LONGEST_NAME else text[: LONGEST_NAME - 1] + "…"

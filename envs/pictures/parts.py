@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from ..messages import COMMA, join
 from ..scene import Card, Place, Scene
+from ..scene_text import labelled, seat_word
 from .shapes import (
     BACK,
     CHALK,
@@ -25,7 +27,6 @@ STEP, BACK_STEP = 21, 7
 """How much of a covered card shows."""
 HEADER = 44
 SUIT_SIGNS = dict(zip("SHCD", "♠♥♣♦", strict=True))
-LONGEST_NAME = 26
 
 
 def face(card: Card) -> tuple[str, str, bool]:
@@ -91,18 +92,18 @@ def draw_cloth(scene: Scene, width: float, height: float) -> Iterator[Shape]:
     yield Box(0, 0, width, height, FELT, radius=0)
     yield Box(0, 0, width, HEADER, DARK_FELT, radius=0)
     yield Text(16, 29, scene.title, 18)
-    yield Text(width - 16, 28, "  ·  ".join(scene.facts), 15, GOLD, "end")
+    yield Text(width - 16, 28, join("  ·  ", [*scene.facts, *scene.legend]), 15, GOLD, "end")
 
 
 def caption(scene: Scene, place: Place, label: str) -> tuple[str, str, str]:
     """A seat's name, what is known of it, and the colour to write the name in."""
-    name = label if len(label) <= LONGEST_NAME else label[: LONGEST_NAME - 1] + "…"
-    hidden = [f"{len(place.hand)} in hand"] if place.hand and place.hand[0].name is None else []
-    if scene.returns:
-        name += f"  {scene.returns[place.seat]:+}"
     moving = scene.to_move == place.seat
-    return "▶ " * moving + name, ", ".join([*place.tags, *hidden]), GOLD if moving else CHALK
+    result = f"  {scene.returns[place.seat]:+}" if scene.returns else ""
+    notes = join(COMMA, filter(None, [*place.tags, place.hidden_count]))
+    return join("", ["▶ " * moving, label, result]), notes, GOLD if moving else CHALK
 
 
 def footer(scene: Scene) -> Sequence[str]:
-    return scene.scoring or [f"seat {scene.to_move}: {scene.prompt}"]
+    if scene.to_move is None:
+        return scene.scoring
+    return [labelled(seat_word(scene.to_move), scene.prompt)]

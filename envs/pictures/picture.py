@@ -2,13 +2,14 @@
 
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
-from ..errors import InputError
+from ..errors import InputError, checked_language
 from ..files import write_whole
+from ..messages import translate
 from .shapes import Shape, Text
 from .svg import font_faces, markup
 
@@ -22,6 +23,16 @@ class Picture:
     @property
     def characters(self) -> set[str]:
         return {each for shape in self.shapes if isinstance(shape, Text) for each in shape.text}
+
+    def in_language(self, language: str) -> "Picture":
+        checked_language(language)
+        shapes = [
+            shape._replace(text=translate(shape.text, language))
+            if isinstance(shape, Text)
+            else shape
+            for shape in self.shapes
+        ]
+        return replace(self, shapes=shapes)
 
     def svg(self, with_fonts: bool = True) -> str:
         """With its fonts inside, it looks the same on every machine."""

@@ -27,9 +27,8 @@ def board(scene: Scene, near: int) -> Picture:
 def lay_out(scene: Scene, near: int, labels: Sequence[str]) -> Picture:
     table = HEADER + 2 * HAND + board_height(scene)
     # Each duel's result is written at its lines, so only what is left over is listed.
-    lines = footer(scene)[
-        sum(len(each.sides) for each in scene.triangles) // 2 * bool(scene.scoring) :
-    ]
+    shown = {side.outcome for triangle in scene.triangles for side in triangle.sides}
+    lines = [line for line in footer(scene) if line not in shown]
     shapes = [*draw_cloth(scene, WIDTH, table + 40), Box(0, table, WIDTH, 40, DARK_FELT, radius=0)]
     shapes += _board(scene, near, (HEADER + table) / 2)
     shapes += [Text(WIDTH / 2, table + 25, line, anchor="middle") for line in lines]
@@ -37,12 +36,12 @@ def lay_out(scene: Scene, near: int, labels: Sequence[str]) -> Picture:
         y = table - HAND + 26 if place.seat == near else HEADER + 26
         name, notes, colour = caption(scene, place, labels[place.seat])
         shapes += [Text(16, y + 20, name, 16, colour), Text(16, y + 40, notes, 13, PALE)]
-        piles = [pile for pile in scene.piles if pile.label.startswith(f"seat {place.seat}")]
+        piles = [pile for pile in scene.piles if pile.owner == place.seat]
         room = WIDTH - 226 - 120 * len(piles)
         shapes += draw_row(place.hand, 210, y, room, 0, CARD_WIDTH + 1)
         for number, pile in enumerate(piles):
             x = WIDTH - 16 - 120 * number
-            shapes.append(Text(x, y - 6, pile.label.split()[2], 13, PALE, "end"))
+            shapes.append(Text(x, y - 6, pile.short_label or pile.label, 13, PALE, "end"))
             shapes += draw_row(pile.cards, x, y, 112, 1, 32)
     return Picture(WIDTH, table + 40, shapes)
 

@@ -3,6 +3,7 @@
 from ..game import Game
 from ..kernels.loops import Kernels
 from . import (
+    briefing,
     dealing,
     encoding,
     history,
@@ -18,6 +19,7 @@ from . import (
     scoring,
     state,
     statistics,
+    wording,
 )
 
 GAME = Game(
@@ -49,6 +51,8 @@ GAME = Game(
     render=rendering.render,
     narrate=rendering.narrate,
     scene=scene.scene,
+    say_move=wording.say_move,
+    briefing=briefing,
     history=history.HISTORY,
     statistics=statistics.statistics,
     roles=statistics.roles,

@@ -8,7 +8,7 @@ const isChosen = (element) => element.ariaPressed === "true";
 const lift = (element, chosen) => (element.ariaPressed = String(chosen));
 
 export function offerMoves(frame, send) {
-  const takesCards = frame.offers.some((offer) => offer.move.includes("{cards}"));
+  const takesCards = frame.offers.some((offer) => offer.takes_cards);
   const takesOne = frame.offers.some((offer) => offer.one_card);
   const buttons = frame.places[frame.near].hand.map((face) => {
     const button = card(face, "button");
@@ -21,18 +21,18 @@ export function offerMoves(frame, send) {
 
   function attempt(offer, line = "") {
     const cards = handCards().filter(isChosen).map((each) => each.dataset.name).join(" ");
-    if (offer.move.includes("{cards}") && !cards) return complain(new Refusal(word("pickFirst")));
+    if (offer.takes_cards && !cards) return complain(new Refusal(word("pickFirst")));
     send(offer.move.replace("{cards}", cards).replace("{line}", line));
   }
 
   for (const offer of frame.offers) {
     for (const side of offer.sides) {
-      const slot = $("felt").querySelector(`[data-key="${side}"]`);
+      const slot = $("felt").querySelector(`[data-key="${side.key}"]`);
       slot.classList.add("target");
       slot.dataset.move = offer.move;
       slot.tabIndex = 0;
-      slot.ariaLabel = `${offer.label} ${side}`;
-      slot.onclick = (event) => event.detail < 2 && attempt(offer, side.split(":")[1]);
+      slot.ariaLabel = side.label;
+      slot.onclick = (event) => event.detail < 2 && attempt(offer, side.line);
       slot.onkeydown = (event) => event.key === "Enter" && slot.onclick(event);
     }
   }

@@ -37,24 +37,18 @@ export function row(faces) {
   return make(isFaceDown ? "div.row.backs" : "div.row", faces.map((face) => card(face)));
 }
 
-const SIGNS = { S: "♠", H: "♥", C: "♣", D: "♦" };
-const NOTATION = /\b([2-9TJQKA][SHCD]|[RB][1-9J]|[2-9TJQKA]*T[2-9TJQKA]*)\b/;
-
-// Text with its cards as players write them: TH is a red ♥10.
-export function prose(text) {
-  return text.split(NOTATION).map((part, place) => (place % 2 ? spelled(part) : part));
+// Text, or a list of texts and the cards between them.
+export function prose(parts) {
+  const inked = ({ card, red }) => make(red ? "span.ink.red" : "span.ink", card);
+  return [parts].flat().map((part) => (part.card ? inked(part) : part));
 }
 
-function spelled(name) {
-  const ten = (rank) => rank.replace("T", "10");
-  const [first, second] = name;
-  const inked = (text, isRed) => make(isRed ? "span.ink.red" : "span.ink", text);
-  if (second in SIGNS) return inked(SIGNS[second] + ten(first), "HD".includes(second));
-  if ("RB".includes(first)) return inked(second === "J" ? word(name) : word(first) + second, first === "R");
-  return [...name].map(ten).join("-");
+export class Refusal extends Error {
+  constructor(reason) {
+    super("refused");
+    this.reason = reason;
+  }
 }
-
-export class Refusal extends Error {}
 
 export async function ask(path, body, query = {}) {
   const sending = body && {
@@ -69,6 +63,6 @@ export async function ask(path, body, query = {}) {
 }
 
 export function complain(error) {
-  reveal($("refusal"), prose(error instanceof Refusal ? error.message : word("unreachable")));
+  reveal($("refusal"), prose(error instanceof Refusal ? error.reason : word("unreachable")));
   if (!(error instanceof Refusal)) console.error(error);
 }

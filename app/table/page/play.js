@@ -7,6 +7,7 @@ import { drawAdvice, drawFrame, drawLog, drawResult } from "./table.js";
 import { word } from "./words.js";
 
 const LOCK_WAIT = 500;
+const DRAW_SPEED = 5; // how much faster than moves the cards are drawn
 let key = null;
 let timer;
 
@@ -74,7 +75,7 @@ function show(view) {
   reveal($("refusal"));
   $("log").scrollTop = $("log").scrollHeight;
   $("download").disabled = !view.has_record;
-  const state = view.to_move === null ? "over" : view.to_move === view.near ? "mine" : "theirs";
+  const state = view.to_move === null ? "over" : view.my_turn ? "mine" : "theirs";
   Object.assign(document.body.dataset, { state, turn: view.turn });
   if (state === "mine") {
     fill($("prompt"), prose(view.prompt));
@@ -84,9 +85,9 @@ function show(view) {
     fill($("prompt"));
     fill($("offers"), button("nextDeal", () => act(view.turn)));
   } else {
-    fill($("prompt"), word("thinking", view.to_move));
+    fill($("prompt"), view.drawing ? word("drawing") : word("thinking", view.to_move));
     fill($("offers"));
-    timer = setTimeout(() => act(view.turn), $("pace").value);
+    timer = setTimeout(() => act(view.turn), $("pace").value / (view.drawing ? DRAW_SPEED : 1));
   }
 }
 
@@ -100,7 +101,7 @@ async function hint(turn) {
   if (document.body.dataset.turn !== String(turn)) return;
   drawAdvice(word("wouldPlay", agent), moves);
   reveal($("refusal"));
-  choose(moves[0].move.split(" "));
+  choose(moves[0].cards);
 }
 
 async function download() {

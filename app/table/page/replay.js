@@ -47,7 +47,7 @@ function show(wanted) {
   drawFrame(frame);
   drawResult(frame);
   drawAdvice(word("wouldHavePlayed", about.agent), frame.instead);
-  const [move] = (log[at() - 1] ?? word("toMove", frame.to_move)).split("\n");
+  const move = frame.move ?? word("toMove", frame.to_move);
   fill($("prompt"), `${at()} / ${log.length} · `, prose(move));
   $("next-mark").disabled = nextMark() < 0;
   document.body.dataset.turn = at();

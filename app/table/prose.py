@@ -1,0 +1,42 @@
+"""Messages for the page, which shows their cards as players write them: TH is a red ♥10."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ...envs.messages import NEW_LINE, Cards, message, pieces, translate
+from ...envs.pictures.parts import face
+from ...envs.scene import Card
+
+Prose = str | list[str | dict[str, Any]]
+"""Plain text if it names no card."""
+
+_JOKERS = {"BJ": message("small joker"), "RJ": message("big joker")}
+
+
+def prose(text: str, language: str, first_line: bool = False) -> Prose:
+    parts: list[str | dict[str, Any]] = []
+    for piece in pieces(text, language):
+        if first_line and piece == NEW_LINE:
+            break
+        parts += _spelled(piece, language) if isinstance(piece, Cards) else [piece]
+    words = [part for part in parts if isinstance(part, str)]
+    return "".join(words) if len(words) == len(parts) else parts
+
+
+def _spelled(cards: Cards, language: str) -> Iterator[str | dict[str, Any]]:
+    separator = cards.separator or "-" * ("T" in cards.names)  # 9-10-J, but 345
+    for place, name in enumerate(cards.names):
+        if place:
+            yield separator
+        yield name.replace("T", "10") if len(name) == 1 else _inked(name, language)
+
+
+def _inked(name: str, language: str) -> dict[str, Any]:
+    index, sign, red = face(Card(name))
+    if name in _JOKERS:
+        text = _JOKERS[name]
+    elif sign:
+        text = sign + index
+    else:
+        text = message("R{number}", number=index) if red else message("B{number}", number=index)
+    return {"card": translate(text, language), "red": red}
