@@ -19,7 +19,7 @@ if rank == 1:
 class Watched(loop.RunState):
     def save(self, run):
         super().save(run)
-        weights = torch.nn.utils.parameters_to_vector(self.learner.trained.parameters())
+        weights = torch.nn.utils.parameters_to_vector(self.algorithm.trained.parameters())
         np.save(folder / f"{rank}-{self.updates}", weights.detach().numpy())
 
 
