@@ -18,10 +18,10 @@ def run(file: Path, agent: str, seed: int, allow_code: bool, as_json: bool) -> N
     advice = sorted(likely_moves(adviser, view.table()), key=lambda each: -each.chance)
     if as_json:
         head = {"game": view.game.name, "rules": view.rules, "seat": view.seat}
-        moves = [{"move": move, "probability": chance} for move, chance in advice]
+        moves = [{"move": move, "probability": chance} for move, chance, _ in advice]
         print(json.dumps(head | {"agent": adviser.name, "moves": moves}))
         return
     rules = view.game.rulebook.describe(view.rules)
     print(f"{view.render()}\n\nThe likeliest moves of {adviser.name}, under the rules {rules}:")
-    for move, chance in advice:
+    for move, chance, _ in advice:
         print(f"{chance:6.0%}  {move}")

@@ -10,7 +10,6 @@ from ..train import RunFolder, load_config
 from ..train.evaluation import shares_of_rules
 from .comparing import heading, summary
 from .table.console import transcript
-from .table.language import in_english
 from .table.review import Review
 from .training import refuse_code, train_with_progress
 
@@ -46,7 +45,7 @@ def run(source: str, minutes: float, deals: int, allow_code: bool) -> None:
     print(
         f"\nOne deal: the agent has seat {' and '.join(map(str, seats))}, against the heuristic.\n"
     )
-    print(transcript(Review(table.record(), learner), None, in_english))
+    print(transcript(Review(table.record(), learner), None, "en"))
     print(f"\nSee it again: paizhuo replay {saved}\n")
     for pair in results:
         print(heading(pair[0]), *map(summary, pair), sep="\n")
