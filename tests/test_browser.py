@@ -116,6 +116,20 @@ def test_a_whole_deal_by_clicking_shows_no_hidden_card(context, address, game):
         assert_nothing_hidden(body, record, 1)
 
 
+def test_the_page_passes_for_a_person_who_cannot_bid_during_the_draw(context, address):
+    page, asked = new_tab(context, address), 0
+    sit_down(page, "shengji", rules="club", seat=1)
+    while turn(page) < 100:
+        assert page.locator("#offers [data-move^=bid]").count() > 0
+        assert page.locator("#felt .seat .card:not(.back)").count() == 0
+        assert page.locator("#own .card").count() == turn(page) // 4 + 1
+        started, asked = turn(page), asked + 1
+        click_move(page, "pass")
+        page.wait_for_selector(f"body:not([data-turn='{started}'])")
+        settled(page)
+    assert 0 < asked < 25 and page.locator("#own .card").count() == 25
+
+
 def test_a_refusal_gives_the_rule_in_either_language(context, address):
     page = new_tab(context, address)
     sit_down(page, "gelin")
