@@ -131,7 +131,7 @@ def test_a_run_with_a_damaged_checkpoint_can_still_be_started_from(tiny_run, tmp
     "text",
     [
         "update,decisions,loss,score\r\n1,10,0.5\r\n2,20,0.4,7\r\n",
-        "\ufeffupdate,decisions,loss,score\n1,10,0.5\n\n2,20,0.4,7",
+        "\ufeffupdate, decisions, loss, score\n1,10,0.5\n \n2,20,0.4,7",
         'update,decisions,loss,score\n1,1E+01,0.5,,"my, note"\n2.00,20,0.4,7\n,,,\n',
         "update,decisions,loss,score\n1,10,0.5\n2,20,0.4,7\n3,30,0.1\n4,4",
         "update,decisions,loss,score\n1,10,0.5\n2,20,0.4,7\n1",

@@ -6,13 +6,13 @@ import shutil
 import pytest
 import safetensors.torch
 import torch
-from run_folders import logged, tiny
-from support import ROOT, TINY
+from run_folders import assert_same_run, logged, tiny
+from support import ROOT, TINY, every_variant
 from test_cli import SETTINGS, paizhuo  # noqa: F401
 
-from paizhuo import agents, envs
+from paizhuo import agents, arena, envs
 from paizhuo.agents import shipped
-from paizhuo.train import RunFolder, load_config, memory, train
+from paizhuo.train import RunFolder, load_config, memory, response_config, starting, train
 from paizhuo.train.state import RunState
 
 # ruff: noqa: F811
@@ -216,3 +216,52 @@ def test_an_old_response_resumes_with_its_own_best_and_budget(paizhuo, tmp_path)
     assert "not a response to random" in paizhuo(*command, "random")[0]
     assert "other rules" in paizhuo(*command, "best", "--rules=two_bombs=true")[0]
     assert "seed = 0" in paizhuo(*command, "best", "--seed=1")[0]
+
+
+def test_settings_change_or_replace_a_mix_of_rules(tmp_path):
+    book = envs.get_game("shengji").rulebook
+    (file := tmp_path / "mix.toml").write_text('game = "shengji"\nrules = ["club", {decks = 1}]')
+
+    def rules(*changes):
+        return load_config(file, changes).rules
+
+    assert rules("rules.throw_fine=0") == [
+        book.resolve("club,throw_fine=0"),
+        book.resolve("decks=1"),
+    ]
+    assert rules("rules.preset=standard") == rules("rules=standard") == book.resolve("standard")
+    assert rules('rules=["house", "club"]') == [book.resolve("house"), book.resolve("club")]
+
+
+def test_a_mix_of_rules_is_evaluated_under_each_and_resumes_exactly(paizhuo, tmp_path):
+    first = ["train", "gelin", '--rules=["house", "house", "betting=false"]', *SETTINGS]
+    assert paizhuo(*first, "--out=whole", "--set=updates=3")[0] == 0
+    assert paizhuo(*first, "--out=parts", "--set=updates=1")[0] == 0
+    assert paizhuo(*first, "--out=parts", "--set=updates=2", "--resume")[0] == 0
+    assert paizhuo("train", "parts", "--set=updates=3", "--resume")[0] == 0
+    assert_same_run(tmp_path / "whole", tmp_path / "parts")
+    for other in ("house", '["house", "betting=false"]'):
+        assert "cannot be resumed" in paizhuo("train", "parts", "--resume", "--rules", other)[0]
+
+    last = logged(tmp_path / "whole")[-1]
+    means = []
+    for seed, rules in enumerate(["house", "house,betting=false"]):
+        alone = arena.compare(
+            "gelin", tmp_path / "whole", "random", 4, seed, rules, stream="tuning"
+        )
+        means.append(float(last[f"vs_random/{rules}/mean"]))
+        assert means[-1] == pytest.approx(alone.mean)
+    assert float(last["vs_random/mean"]) == pytest.approx((2 * means[0] + means[1]) / 3, abs=1e-4)
+
+
+def test_the_demo_measures_a_mix_under_each_of_its_rules(paizhuo, tmp_path):
+    (tmp_path / "mix.toml").write_text(MINE + 'rules = ["house", "betting=false"]')
+    code, text = paizhuo("demo", "mix.toml", "--deals=4")
+    assert code == 0 and text.count("against heuristic") == 2
+    assert "gelin (house)," in text and "gelin (house,betting=false)," in text
+
+
+@every_variant
+def test_a_response_can_start_from_best_under_any_rules(game, rules):
+    config = response_config(game, "heuristic", rules)
+    assert starting.started_from(config, starting.read_start(config, config.best)).game.name == game

@@ -55,15 +55,16 @@ def _table_up_to(path: Path, updates: float) -> list[list[str]]:
     """A spreadsheet leaves out a row's last empty cells, and its user may add notes anywhere."""
     text = read_text(path, LARGEST_LOG) if path.exists() else ""
     try:
-        table = [row for row in csv.reader(io.StringIO(text, newline="")) if any(row)]
+        table = [row for row in csv.reader(io.StringIO(text, newline="")) if "".join(row).strip()]
         if not table:
             return [[]]
         header, *rows = table
+        header = [name.strip() for name in header]
         column = header.index("update")
     except (ValueError, csv.Error) as error:
         raise InputError(
-            f"{path} is not as the run wrote it: its first row must name the columns, with commas "
-            "between them. Save it so, or move it away to start a new one"
+            f"{path} is not as the run wrote it: its first row must be update,decisions,… with "
+            "commas. Save it so, or move it away to start a new one"
         ) from error
     if rows and len(rows[-1]) == 1 and text.endswith(rows[-1][0]) and rows[-1][0].isdigit():
         rows.pop()  # a crash cut it short inside its number
