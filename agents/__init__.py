@@ -3,5 +3,6 @@
 from ..envs.inputs import Inputs
 from .base import Agent
 from .loading import AgentSpec, load
+from .player import Player
 
-__all__ = ["Agent", "AgentSpec", "Inputs", "load"]
+__all__ = ["Agent", "AgentSpec", "Inputs", "Player", "load"]

@@ -1,25 +1,32 @@
 """What every agent can do. It all derives from one method, `policy`."""
 
-from collections.abc import Mapping
+import warnings
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from ..envs import Game, InputError, Table
-from ..envs.inputs import Inputs, View
+from ..envs import Game, InputError, Rules, Table, View
+from ..envs.inputs import Inputs
 from .chance import places_at, uniforms
 from .checks import asked_actions, asked_probabilities, checked_inputs
+from .rules import rule_sets, rules_in
 
 
 class Agent:
     """Is given only what its seat knows, so it cannot use a hidden card."""
 
-    trained_rules: Mapping[str, Any] | None = None
+    trained_rules: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None
+    """Or a mix of them. None for an agent that suits any rules."""
+    refuses_other_rules = False
+    """It would know nothing at all there, as a table of positions does not."""
+    whole_moves = False
     needs_views = False
     """It searches, or thinks in whole moves, and so cannot act on arrays alone."""
 
     def __init__(self, name: str, game: Game, seed: int | None = None) -> None:
         self.name, self.game = name, game
+        self._rules_met: set[tuple[Any, ...]] = set()
         self.reseed(seed)
 
     def reseed(self, seed: int | None) -> None:
@@ -72,16 +79,43 @@ class Agent:
         chances = self.soft_policy(inputs) if soft else self.policy(inputs)
         return chances[0] if np.ndim(observation) == 1 else chances
 
-    def move(self, table: Table) -> str:
-        """A whole move in notation for the seat to move. The table is unchanged."""
-        if table.game is not self.game:
-            raise InputError(f"{self.name} plays {self.game.name}, not {table.game.name}")
-        if table.over:
-            raise InputError("the game is over, so there is no move to make")
-        trial, move = table.copy(), None
+    def move(self, position: View | Table) -> str:
+        """A whole move in notation, from the mover's view or a table. A table is unchanged."""
+        view = view_to_move(self, position)
+        trial, move = position.copy() if isinstance(position, Table) else view.table(), None
         while move is None:
-            move = trial.step(self.sample(Inputs.of_table(trial))[0])
+            inputs = Inputs.of_table(trial)
+            own_act = self.defines("act")
+            actions = asked_actions(self.name, self.act, inputs) if own_act else self.sample(inputs)
+            move = trial.step(actions[0])
         return move
+
+    def under(self, rules: Rules) -> "Agent":
+        """The agent that plays under these rules, with a warning if it was trained for others."""
+        if self.trained_rules:
+            book, trained = self.game.rulebook, rule_sets(self.game, self.trained_rules)
+            (played,) = rule_sets(self.game, rules)
+            if played not in trained:
+                names = " and ".join(dict.fromkeys(map(book.describe, trained)))
+                fault = (
+                    f"{self.name} was trained under the rules {names}, not {book.describe(played)}"
+                )
+                if self.refuses_other_rules:
+                    raise InputError(f"{fault}, and its table has no positions of other rules")
+                warnings.warn(fault, stacklevel=3)
+            self._rules_met.add(tuple(played.items()))
+        return self
+
+    def check_rules(self, inputs: Inputs) -> None:
+        """As `under`, once for each set of rules that these decisions show."""
+        for shown, _ in rules_in(inputs, {}) if self.trained_rules else ():
+            if tuple(shown.items()) not in self._rules_met:
+                trained = rule_sets(self.game, self.trained_rules)
+                filled = [each | shown for each in trained]
+                nearest = next((each for each in filled if each in trained), filled[0])
+                if tuple(nearest.items()) not in self._rules_met:
+                    self.under(nearest)
+                self._rules_met.add(tuple(shown.items()))
 
     def choose(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
         """One action a row, for a subclass to define."""
@@ -104,6 +138,22 @@ class Agent:
 def one_hot(game: Game, actions: np.ndarray) -> np.ndarray:
     """The policy that is sure of these actions."""
     return (np.arange(game.actions) == np.asarray(actions)[:, None]).astype(np.float64)
+
+
+def view_to_move(agent: Agent, position: View | Table) -> View:
+    """The view from which the agent is to move, if there is a move for it to make."""
+    if not isinstance(position, View | Table):
+        raise InputError(f"move takes a view or a table, not {type(position).__name__}")
+    if position.game is not agent.game:
+        raise InputError(f"{agent.name} plays {agent.game.name}, not {position.game.name}")
+    view = position.view() if isinstance(position, Table) else position
+    if view.to_move is None:
+        raise InputError("the game is over, so there is no move to make")
+    if view.to_move != view.seat:
+        raise InputError(
+            f"this is the view of seat {view.seat}, and seat {view.to_move} is to move"
+        )
+    return view
 
 
 def views_for(agent: Agent, inputs: Inputs) -> list[View]:

@@ -1,144 +1,148 @@
-"""Turns a name, a path or a function into an agent."""
+"""Turns a name, a path, a function, a player or a model into an agent."""
 
-import importlib
-import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from ..envs import Game, InputError, Rules, get_game
-from ..envs.errors import unknown, whole_number
+from ..envs.errors import shown, unknown, whole_number
 from . import shipped
 from .base import Agent
+from .names import BUDGET, LEAST_BUDGET, MOST_BUDGET, NAMES, Searcher, as_text, built_in, names_code
+from .player import MovingAgent, Player, PlayerAgent
+from .registry import imported
 from .rollout import RolloutAgent
-from .simple import FunctionAgent, HeuristicAgent, Policy, RandomAgent
+from .rules import rule_sets
+from .simple import ActingAgent, FunctionAgent, HeuristicAgent, Policy, RandomAgent
 
-AgentSpec: TypeAlias = str | Path | Agent | Policy
-
-NAMES = ("random", "heuristic", "rollout", "best", "search")
-BUDGET, LEAST_BUDGET, MOST_BUDGET = 64, 8, 4096
-"""How many worlds an agent that searches tries its actions in."""
-_FUNCTION = re.compile(r"[\w.]+:\w+")
-_SEARCHER = re.compile(r"(?P<kind>rollout|search)(@(?P<budget>\d{1,9}))?(=(?P<network>.+))?")
+AgentSpec: TypeAlias = str | Path | Agent | Player | type[Player] | Policy
 
 
 def load(
     spec: AgentSpec,
     game: str,
-    rules: Rules = None,
+    rules: Rules | Sequence[Rules] = None,
     seed: int | None = None,
     *,
     budget: int | None = None,
+    allow_code: bool = False,
 ) -> Agent:
-    """`spec` is one of `NAMES`, a run's or weights' path, "module:function" or a policy.
+    """`spec` is one of `NAMES`, a run's or weights' path, a policy of your own, or "module:name".
 
     "search@256" is "search" with a `budget` of 256, and "search=PATH" searches with that network.
+    With `allow_code`, weights may import the module that their model is in.
     """
     played = get_game(game)
-    resolved = None if rules is None else played.rulebook.resolve(rules)
+    mix = rule_sets(played, rules)
+    if not mix:
+        raise InputError("a mix of rules needs at least one")
     seed = None if seed is None else whole_number("seed", seed, 0)
-    if isinstance(spec, str) and (searcher := _SEARCHER.fullmatch(spec)):
-        return _searching_agent(searcher, played, resolved, seed, budget)
-    if budget is not None:
+    name = built_in(spec)
+    if name and (searcher := Searcher.named(name)):
+        agent = _searching_agent(searcher, played, mix[0], seed, budget, allow_code)
+    elif budget is not None:
         raise InputError(f"only rollout and search have a budget, not {spec}")
-    if isinstance(spec, Agent):
-        if spec.game is not played:
-            raise InputError(f"{spec.name} plays {spec.game.name}, not {game}")
-        return spec
-    if callable(spec):
-        return FunctionAgent(getattr(spec, "__name__", type(spec).__name__), played, spec)
-    if not isinstance(spec, str | Path):
-        raise InputError(f"an agent is a name, a path or a function, not {spec!r}")
-    if spec == "random":
-        return RandomAgent(played, seed)
-    if spec == "heuristic":
-        return HeuristicAgent(played)
-    if spec in shipped.NAMES or Path(spec).expanduser().exists():
-        from .weights import load_agent  # torch takes a second to import
-
-        name = str(spec) if spec in shipped.NAMES else None
-        return load_agent(weights_path(spec, played, resolved), played, resolved, seed, name)
-    if names_code(str(spec)):
-        return _import_policy(str(spec), played)
-    raise InputError(
-        f"{unknown('agent', str(spec), NAMES)}; nor is it an existing path or a module:function"
-    )
+    elif name:
+        agent = _built_in_agent(name, played, mix[0], seed)
+    elif isinstance(spec, str) and names_code(spec):
+        agent = _own_agent(imported(spec), played, seed, spec)
+    elif isinstance(spec, str | Path):
+        agent = _trained_agent(spec, played, seed, allow_code)
+    else:
+        agent = _own_agent(spec, played, seed, None)
+    for each in mix if rules is not None else ():
+        agent.under(each)
+    return agent
 
 
-def names_code(spec: str) -> bool:
-    """Whether loading this agent imports a module."""
-    return _FUNCTION.fullmatch(spec) is not None and not Path(spec).exists()
-
-
-def with_budget(specs: Sequence[str], budget: int) -> list[str]:
-    """The names, with this budget for those that search and have none."""
-    searchers = [_SEARCHER.fullmatch(spec) for spec in specs]
-    if not any(searchers):
-        raise InputError("only rollout and search have a budget")
-    whole_number("the budget", budget, LEAST_BUDGET, MOST_BUDGET)
-    return [
-        spec.replace(found["kind"], f"{found['kind']}@{budget}", 1)
-        if found and not found["budget"]
-        else spec
-        for spec, found in zip(specs, searchers, strict=True)
-    ]
-
-
-def weights_path(spec: str | Path, game: Game, rules: Rules) -> Path:
-    """Of "best" under these rules, or of a run or a file."""
-    if spec in shipped.NAMES:
-        return shipped.weights_of(str(spec), game, rules)
+def weights_path(spec: str | Path, game: Game, rules: Rules | Sequence[Rules]) -> Path:
+    """Of a run or a file; or of a `best` under these rules, or under the first of a mix."""
+    if (name := built_in(spec)) in shipped.NAMES:
+        return shipped.weights_of(str(name), game, rule_sets(game, rules)[0])
     return Path(spec).expanduser()
 
 
-def frozen(spec: str, game: str, rules: Rules | Sequence[Rules], release: str | None = None) -> str:
-    """The name with `best` replaced by the release that it means today, or by this one."""
-    searcher = _SEARCHER.fullmatch(spec)
-    searches_best = (
-        searcher and searcher["kind"] == "search" and searcher["network"] in (None, "best")
-    )
-    if spec != "best" and not searches_best:
-        return spec
-    release = release or shipped.frozen_name(get_game(game), rules)
-    return f"{spec.removesuffix('=best')}={release}" if searches_best else release
+def _built_in_agent(name: str, game: Game, rules: Rules, seed: int | None) -> Agent:
+    if name == "random":
+        return RandomAgent(game, seed)
+    if name == "heuristic":
+        return HeuristicAgent(game)
+    from .best import BestAgent  # torch takes a second to import
+
+    return BestAgent(name, name, game, rules, seed)
+
+
+def _trained_agent(spec: str | Path, game: Game, seed: int | None, allow_code: bool) -> Any:
+    path = Path(spec).expanduser()
+    if isinstance(spec, str) and not (spec and path.exists()):
+        raise InputError(
+            f"{unknown('agent', spec, NAMES)}; nor is it an existing path or a module:function"
+        )
+    from .weights import load_agent
+
+    return load_agent(path, game, seed, as_text(path), allow_code)
 
 
 def _searching_agent(
-    spec: re.Match[str],
-    game: Game,
-    rules: Mapping[str, Any] | None,
-    seed: int | None,
-    budget: int | None,
+    spec: Searcher, game: Game, rules: Rules, seed: int | None, budget: int | None, allow_code: bool
 ) -> Agent:
-    worlds = int(spec["budget"] or BUDGET) if budget is None else budget
+    if spec.budget and budget not in (None, int(spec.budget)):
+        raise InputError(f"{spec} names its own budget, so it cannot have one of {shown(budget)}")
+    worlds = int(spec.budget or BUDGET) if budget is None else budget
     worlds = whole_number("the budget", worlds, LEAST_BUDGET, MOST_BUDGET)
-    name = spec["kind"] + f"@{worlds}" * (worlds != BUDGET)
-    if spec["kind"] == "rollout":
-        if spec["network"]:
+    name = spec.kind + f"@{worlds}" * (worlds != BUDGET)
+    if spec.kind == "rollout":
+        if spec.network:
             raise InputError("rollout plays by the heuristic, and takes no network")
         return RolloutAgent(name, game, worlds, seed)
-    from .search import SearchAgent
-    from .weights import load_agent
+    from .best import BestAgent
+    from .search import searching
 
-    source = spec["network"] or "best"
-    policy = load_agent(weights_path(source, game, rules), game, rules, seed, source)
-    name += f"={source}" * (source != "best")
-    if policy.network.tabular:  # a solved game leaves nothing to search for
-        policy.name = name
-        return policy
-    return SearchAgent(name, policy, worlds, seed)
+    release = built_in(spec.network) if spec.network else "best"
+    if release is None:
+        network = _trained_agent(Path(str(spec.network)), game, seed, allow_code)
+        return searching(f"{name}={spec.network}", network, worlds, seed)
+    if release not in shipped.NAMES:
+        raise InputError(f"search needs a network, and {release} is not one")
+    return BestAgent(name + f"={release}" * (release != "best"), release, game, rules, seed, worlds)
 
 
-def _import_policy(spec: str, game: Game) -> Agent:
-    module, function = spec.split(":")
-    # A console script, unlike `python`, does not look in the working directory.
-    if (here := str(Path.cwd())) not in sys.path:
-        sys.path.append(here)
-    try:
-        policy = getattr(importlib.import_module(module), function)
-    except Exception as error:
-        raise InputError(f"cannot import {spec}: {type(error).__name__}: {error}") from error
-    if not callable(policy):
-        raise InputError(f"{spec} is not a function")
-    return FunctionAgent(spec, game, policy)
+def _own_agent(given: Any, game: Game, seed: int | None, name: str | None) -> Agent:
+    kind = given if isinstance(given, type) else type(given)
+    name = name or getattr(given, "__name__", kind.__name__)
+    if isinstance(given, Agent):
+        return _subclassed_agent(given, game, seed)
+    if issubclass(kind, Player):
+        return PlayerAgent(name, game, given)
+    # Whoever has a model has imported its base class, so torch need not be imported to ask.
+    if (models := sys.modules.get(f"{__package__}.models")) and issubclass(kind, models.Model):
+        from .weights import agent_of
+
+        return agent_of(given, game, seed, name)
+    if issubclass(kind, Agent):
+        raise InputError(f"{name} is a class of agents: give an instance of it")
+    if isinstance(given, type):
+        raise InputError(f"{name} is a class, so it must subclass agents.Player or models.Model")
+    if not callable(given):
+        raise InputError(
+            f"an agent is a name, a path, a function, a Player or a Model, not {shown(given)}"
+        )
+    return FunctionAgent(name, game, given)
+
+
+def _subclassed_agent(agent: Agent, game: Game, seed: int | None) -> Agent:
+    """Whichever of an agent's methods a user has replaced is the one that plays."""
+    if not hasattr(agent, "game"):
+        raise InputError(f"{type(agent).__name__} must call super().__init__(name, game)")
+    if agent.game is not game:
+        raise InputError(f"{agent.name} plays {agent.game.name}, not {game.name}")
+    if agent.defines("move") and not agent.whole_moves:
+        agent = MovingAgent(agent)
+    elif agent.defines("act"):
+        agent = ActingAgent(agent)
+    elif not any(map(agent.defines, ("policy", "probabilities", "weigh", "choose"))):
+        raise InputError(f"{agent.name} must define policy, weigh or choose")
+    if seed is not None:
+        agent.reseed(seed)
+    return agent

@@ -1,6 +1,6 @@
 """The agent that plays by a network."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,17 +20,19 @@ class NetworkAgent(Agent):
         self,
         name: str,
         network: Network,
-        rules: Mapping[str, Any] | None,
+        rules: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None,
         mixed: bool,
         seed: int | None,
     ) -> None:
         super().__init__(name, network.game, seed)
         self.network, self.trained_rules, self.mixed = network, rules, mixed
+        self.refuses_other_rules = network.tabular
 
     def policy(self, inputs: Inputs) -> np.ndarray:
         return self.as_played(self.soft_policy(inputs))
 
     def soft_policy(self, inputs: Inputs) -> np.ndarray:
+        self.check_rules(inputs)
         chances = np.zeros(inputs.action_mask.shape)
         if len(inputs):
             decisions, by_place = self._by_place(inputs)
@@ -39,6 +41,7 @@ class NetworkAgent(Agent):
         return chances / chances.sum(axis=1, keepdims=True)
 
     def sample(self, inputs: Inputs) -> np.ndarray:
+        self.check_rules(inputs)
         actions = inputs.action_mask.argmax(axis=1)
         if len(free := np.flatnonzero(np.count_nonzero(inputs.action_mask, axis=1) > 1)):
             inputs = inputs.take(free)

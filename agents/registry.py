@@ -1,8 +1,10 @@
 """Finds a user's class: by a name that was registered, or as `module:Class`."""
 
+import contextlib
 import importlib
 import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -10,6 +12,23 @@ from ..envs import InputError
 from ..envs.errors import shown, unknown
 
 Base = TypeVar("Base")
+
+
+_permissions: list[None] = []
+
+
+@contextlib.contextmanager
+def allowing_code() -> Iterator[None]:
+    """Meanwhile all weights load as with `allow_code=True`, in every thread: `--allow-code`."""
+    _permissions.append(None)
+    try:
+        yield
+    finally:
+        _permissions.pop()
+
+
+def code_is_allowed() -> bool:
+    return bool(_permissions)
 
 
 def is_code(name: object) -> bool:

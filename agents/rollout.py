@@ -8,8 +8,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..envs import Game
-from ..envs.inputs import Inputs, View
+from ..envs import Game, View
+from ..envs.inputs import Inputs
 from ..envs.kernels.compiling import compile_loop
 from ..envs.kernels.row import Rows
 from ..envs.worlds import Worlds

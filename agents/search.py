@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from scipy.special import softmax
 
-from ..envs import InputError
-from ..envs.inputs import Inputs, View
+from ..envs import InputError, Rules, View
+from ..envs.inputs import Inputs
 from ..envs.worlds import Worlds
 from .base import Agent, views_for
 from .chance import fresh_key, generator
@@ -52,6 +52,14 @@ def believed_worlds(agent: Any, view: View, count: int, key: int) -> tuple[World
     return worlds, softmax(logits[0].double().numpy())
 
 
+def searching(name: str, base: NetworkAgent, budget: int, seed: int | None) -> Agent:
+    """The network with search. A solved game leaves nothing to search for."""
+    if base.network.tabular:
+        base.name = name
+        return base
+    return SearchAgent(name, base, budget, seed)
+
+
 class SearchAgent(Agent):
     needs_views = True
 
@@ -59,6 +67,10 @@ class SearchAgent(Agent):
         super().__init__(name, base.game, seed)
         self.base, self.heads, self.budget = base, heads_of(base), budget
         self.trained_rules = base.trained_rules
+
+    def under(self, rules: Rules) -> Agent:
+        self.base.under(rules)
+        return self
 
     def policy(self, inputs: Inputs) -> np.ndarray:
         return self.base.as_played(self.soft_policy(inputs))

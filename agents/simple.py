@@ -11,7 +11,7 @@ from ..envs.inputs import Inputs
 from ..envs.kernels.compiling import compile_loop
 from .base import Agent, one_hot
 from .chance import uniforms
-from .checks import asked_actions
+from .checks import asked_actions, asked_probabilities
 from .knowledge import heuristic_kernel
 
 Policy = Callable[[np.ndarray, np.ndarray], Any]
@@ -77,3 +77,19 @@ class FunctionAgent(Agent):
 
     def sample(self, inputs: Inputs) -> np.ndarray:
         return asked_actions(self.name, self._function, inputs)
+
+
+class ActingAgent(FunctionAgent):
+    """Asks an agent that has its own `act`."""
+
+    def __init__(self, agent: Agent) -> None:
+        self.name, self.game, self.random = agent.name, agent.game, agent.random
+        self._agent, self._function = agent, agent.act
+
+    def reseed(self, seed: int | None) -> None:
+        self._agent.reseed(seed)
+
+    def policy(self, inputs: Inputs) -> np.ndarray:
+        if self._agent.defines("probabilities") or self._agent.defines("weigh"):
+            return asked_probabilities(self.name, self._agent.probabilities, inputs)
+        return super().policy(inputs)

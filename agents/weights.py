@@ -3,7 +3,6 @@
 import contextlib
 import json
 import threading
-import warnings
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -22,7 +21,7 @@ from .models import MODELS, Model, Table
 from .models.settings import NetworkSettings
 from .network import Network, build_model, new_network
 from .network_agent import NetworkAgent
-from .registry import already_imported, imported, is_code
+from .registry import already_imported, code_is_allowed, imported, is_code
 from .search_heads import HeadSettings
 
 FORMAT = 2
@@ -154,7 +153,6 @@ def weights_file(path: Path, in_folder: str = WEIGHTS_FILE) -> Path:
 def load_agent(
     path: Path,
     game: Game,
-    rules: Mapping[str, Any] | None,
     seed: int | None,
     name: str | None = None,
     allow_code: bool = False,
@@ -163,15 +161,8 @@ def load_agent(
     file, name = weights_file(path), name or str(path)
     label, weights, _ = read(file, game)
     network = _filled_network(file, game, label, weights, _model_class(file, label, allow_code))
-    book = game.rulebook
-    trained = book.without_pins(book.resolve(label.rules))
-    if rules is not None and book.without_pins(rules) != trained:
-        warnings.warn(
-            f"{name} was trained under the rules {book.describe(trained)}, "
-            f"not {book.describe(book.without_pins(rules))}",
-            stacklevel=3,
-        )
-    return NetworkAgent(name, network, trained, label.mixed, seed)
+    trained = [game.rulebook.without_pins(rules) for rules in network.rule_sets]
+    return NetworkAgent(name, network, trained if trained[1:] else trained[0], label.mixed, seed)
 
 
 def agent_of(model: Model | type[Model], game: Game, seed: int | None, name: str) -> NetworkAgent:
@@ -198,7 +189,7 @@ def _model_class(file: Path, label: Label, allow_code: bool) -> type[Model]:
     can_import = is_code(source) and not source.startswith("__main__:")
     if is_code(kind) and (found := already_imported(kind)) is not None:
         return MODELS.checked(found, kind)
-    if can_import and allow_code:
+    if can_import and (allow_code or code_is_allowed()):
         return MODELS.checked(imported(source), source)
     module = source.partition(":")[0]
     first = f"import {module}" if is_code(kind) else f"call models.register({kind!r}, CLASS)"

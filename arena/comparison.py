@@ -8,6 +8,7 @@ import numpy as np
 
 from .. import agents
 from ..agents import Agent, AgentSpec
+from ..agents.rules import rule_sets
 from ..envs import Game, InputError, Rules, get_game
 from ..envs.errors import whole_number
 from .duplicate import DealSet, duplicate_playings
@@ -105,10 +106,12 @@ def is_outnumbered(game: Game) -> bool:
 
 def check_default_rules(game: Game, rules: Rules, *players: Agent) -> None:
     """Forgetting the rules must not quietly measure a network at a game that it never learned."""
-    book, default = game.rulebook, game.rulebook.resolve(None)
+    book, (default,) = game.rulebook, rule_sets(game, None)
     for player in players if rules is None else ():
-        if player.trained_rules is not None and book.without_pins(player.trained_rules) != default:
+        if player.trained_rules and default not in (
+            trained := rule_sets(game, player.trained_rules)
+        ):
             raise InputError(
-                f"{player.name} was trained under the rules {book.describe(player.trained_rules)}, "
+                f"{player.name} was trained under the rules {book.describe(trained[0])}, "
                 f"and the default is {book.describe(default)}: say which rules to play"
             )

@@ -53,6 +53,16 @@ class Playing(NamedTuple):
     finals: np.ndarray
     actions: np.ndarray
     """[deals, steps] `NO_ACTION` after the end."""
+    spelt: Sequence[Mapping[int, str]]
+    """For each deal, by step, the moves whose suits a `Player` chose."""
+
+    def taken(self) -> list[Sequence[Any]]:
+        """Each deal's actions, with a move in place of one that does not say all of it."""
+        taken = [row[row != NO_ACTION] for row in self.actions]
+        return [
+            [moves.get(step, action) for step, action in enumerate(row)] if moves else row
+            for row, moves in zip(taken, self.spelt, strict=True)
+        ]
 
 
 class Turn(NamedTuple):
@@ -128,4 +138,7 @@ def play_out(
         taken.append(np.full(batch.size, NO_ACTION, np.int16))
         taken[-1][rows] = actions
     finals = batch.finals(np.arange(batch.size))
-    return Playing(finals["episode"]["returns"].astype(np.float64), finals, np.stack(taken, axis=1))
+    ended = enumerate((batch.numbers() - batch.size).tolist())
+    spelt = [batch.spelt(row, number) for row, number in ended]
+    returns = finals["episode"]["returns"].astype(np.float64)
+    return Playing(returns, finals, np.stack(taken, axis=1), spelt)

@@ -140,4 +140,4 @@ def exploit(game: str, agent: AgentSpec, rules: Rules = None) -> Exact:
     """How much an exact best response wins against the agent's strategy."""
     player = agents.load(agent, game, rules)  # first, since walking the tree is slow
     tree = tree_of(game, rules)
-    return tree.measure(tree.policy_of(player))
+    return tree.measure(tree.policy_of(player.under(tree.rules)))

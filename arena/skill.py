@@ -10,6 +10,7 @@ import pandas as pd
 from .. import agents
 from ..agents import Agent, AgentSpec
 from ..agents.delegating import Delegating
+from ..agents.names import OURS
 from ..envs import Rules, get_game
 from ..envs.inputs import Inputs
 from .comparison import check_default_rules, compare
@@ -54,7 +55,7 @@ def skills(
     played = get_game(game)
     own, random, heuristic = (
         agents.load(spec, game, rules, seed=3 * seed + offset)
-        for offset, spec in enumerate((agent, "random", "heuristic"))
+        for offset, spec in enumerate((agent, f"{OURS}random", f"{OURS}heuristic"))
     )
     check_default_rules(played, rules, own)
     named = played.skills or {phase: (phase,) for phase in played.phases}

@@ -31,7 +31,7 @@ class Pairing(NamedTuple):
     score: Score
     returns: np.ndarray
     roles: Mapping[str, np.ndarray]
-    actions: Sequence[Sequence[np.ndarray]]
+    actions: Sequence[Sequence[Sequence[Any]]]
     """By deal and lineup."""
 
 
@@ -95,8 +95,11 @@ class Tournament:
             raise InputError(f"{agent} did not play against itself")
         table = self.deals.table(whole_number("deal", deal, 0, self.deals.count - 1))
         whole_number("lineup", lineup, 0, len(table.game.lineups) - 1)
-        for action in self._pairings[agent, opponent].actions[deal][lineup].tolist():
-            table.advance(action)
+        for action in self._pairings[agent, opponent].actions[deal][lineup]:
+            if isinstance(action, str):
+                table.play(action)
+            else:
+                table.advance(action)
         return table.record()
 
     def to_json(self) -> dict[str, Any]:

@@ -8,10 +8,11 @@ import numpy as np
 
 from .. import agents as catalogue
 from ..agents import Agent, AgentSpec
+from ..agents.names import OURS, built_in
 from ..envs import Game, InputError, Rules, get_game
 from ..envs.errors import whole_number
 from .comparison import check_default_rules, is_outnumbered
-from .duplicate import NO_ACTION, DealSet, Playing, duplicate_playings, own_values
+from .duplicate import DealSet, Playing, duplicate_playings, own_values
 from .progress import Progress, counter
 from .scores import Outcomes, Score
 from .standings import Pairing, Tournament
@@ -19,7 +20,7 @@ from .standings import Pairing, Tournament
 Entrants: TypeAlias = Sequence[AgentSpec] | Mapping[str, AgentSpec]
 
 MOST_DEALS = 10**6
-LADDER = ("random", "heuristic", "best")
+LADDER = ("random", "heuristic", "best-0.3", "best")
 
 
 def tournament(
@@ -56,8 +57,8 @@ def tournament(
 def ladder(
     game: str, agent: AgentSpec, deals: int = 2000, rules: Rules = None, **settings: Any
 ) -> Tournament:
-    """Rate an agent among `random`, `heuristic` and `best`. It takes `tournament`'s settings."""
-    rungs = [name for name in LADDER if name != agent]
+    """Rate an agent among those of `LADDER`. It takes `tournament`'s settings."""
+    rungs = [OURS + name for name in LADDER if name != built_in(agent)]
     return tournament(game, [agent, *rungs], deals, rules=rules, **settings)
 
 
@@ -73,7 +74,7 @@ def _named(entrants: Entrants, game: Game, rules: Rules, seed: int) -> dict[str,
         name = agent.name if name is None else str(name)
         while name in players:
             name += f" ({place + 1})"
-        if callable(spec):
+        if agent is not spec:
             agent.name = name  # so that its errors say which one it is
         players[name] = agent
     return players
@@ -85,7 +86,7 @@ def _play(
     """The agent's side of the games, and the opponent's if that is the other lineup's."""
     ours, theirs = [], []
     for block in duplicate_playings(deals, agent, opponent, advance):
-        taken = [[row[row != NO_ACTION] for row in each.actions] for each in block]
+        taken = [each.taken() for each in block]
         for side, playings, actions in ((ours, block, taken), (theirs, block[::-1], taken[::-1])):
             roles = {} if deals.match else _roles(agent, playings)
             side.append((Outcomes.of(deals, playings), roles, zip(*actions, strict=True)))

@@ -11,8 +11,6 @@ from .replays import Replay
 from .table import Table
 from .view import View
 
-Viewpoint = View
-
 __all__ = [
     "GAMES",
     "Batch",
@@ -25,7 +23,6 @@ __all__ = [
     "Step",
     "Table",
     "View",
-    "Viewpoint",
     "get_game",
     "load_record",
     "register",

@@ -10,7 +10,7 @@ from .engine import LAST_DEAL_NUMBER, Engine
 from .errors import IllegalMove, InputError, whole_number
 from .history import NO_LOGS, Logs
 from .kernels.loops import PROGRESS
-from .kernels.row import joined_rows, take_rows
+from .kernels.row import copy_rows, joined_rows, take_rows
 from .options import Rules
 from .past import Past
 from .table import Table
@@ -82,6 +82,8 @@ class Batch:
         self._rows: np.ndarray | None = None
         self._progress = np.zeros(self.size, PROGRESS)
         self._given: dict[int, Mapping[str, Any]] = {}
+        self._spelt: dict[int, tuple[int, dict[int, str]]] = {}
+        """By row: an episode's number, and by step the moves that its actions alone do not give."""
         self._logs: Logs | None = None
         """Of each row's deal, then of its last episode. They are kept once asked for."""
         longest = self.game.max_steps * max(self._engine.max_deals, 1)
@@ -224,6 +226,9 @@ class Batch:
         """[size] Which of the stream's episodes each row is playing."""
         return self._progress["number"].copy()
 
+    def number(self, row: int) -> int:
+        return int(self._progress["number"][row])
+
     def finals(self, rows: np.ndarray) -> np.ndarray:
         """How these rows' last episodes ended, for `game.statistics`."""
         return take_rows(self._finals, rows)
@@ -245,7 +250,7 @@ class Batch:
     def view(self, row: int, seat: int | None = None) -> View:
         """All that a seat knows of one row's deal; by default the seat to move."""
         engine, games = self._engine_of(row), self._started()
-        if self.game.history is None:
+        if self.game.history is None or self.spelt(row, self.number(row)):
             return self.table(row).view(seat)
         chosen, logs = np.array([row]), Logs.blank(engine.history, 1)
         steps = self._progress["steps"][chosen]
@@ -254,9 +259,6 @@ class Batch:
             start, _ = self._replay(chosen, np.array([whole]), Logs.blank(engine.history, 1))
         seat = int(games["seat"][row]) if seat is None else seat
         return View(engine, start, picks, Past(logs.log(0), {}), seat)
-
-    def viewpoint(self, row: int) -> View:
-        return self.view(row)
 
     def worlds(self, count: int, key: int, history: bool = False) -> Worlds:
         """For each row in turn, `count` games that its seat to move cannot tell from it."""
@@ -269,9 +271,29 @@ class Batch:
         engine = self._engine_of(row)
         number, steps = self._progress[row].item()
         table = Table.on(engine, number, self._given.get(number))
-        for action in self._actions[row, :steps]:
-            table.advance(action)
+        spelt = self.spelt(row, number)
+        for step, action in enumerate(self._actions[row, :steps]):
+            if step in spelt:
+                table.play(spelt[step])
+            else:
+                table.advance(action)
         return table
+
+    def spell(self, row: int, move: str) -> None:
+        """Let the row's next action make this very move, where it would leave the suits open."""
+        one, notation = self._started()[row : row + 1], self.game.notation
+        named = copy_rows(one)
+        (action,) = notation.read_move(named[0], move)
+        if notation.write_move(named[0], action) != notation.write_move(one[0], action):
+            if self.game.history is not None:
+                self._logged()  # from now on the actions alone would not replay it
+            number, steps = self._progress[row].item()
+            one[:], self._spelt[row] = named, (number, self.spelt(row, number) | {steps: move})
+
+    def spelt(self, row: int, number: int) -> dict[int, str]:
+        """By step, the moves that `spell` changed in this episode of the row."""
+        episode, moves = self._spelt.get(row, (number, {}))
+        return moves if episode == number else {}
 
     def position(self) -> dict[str, np.ndarray]:
         """Each row's episode number and actions so far: plain numbers, from which to `restore`."""
@@ -296,7 +318,7 @@ class Batch:
                     raise InputError(f"row {row} of the position does not replay")
                 if one["over"][0]:
                     loops.next_deal(one, self._engine_of(row).blank)
-        self._rows, self._given, self._logs = rows, {}, None
+        self._rows, self._given, self._spelt, self._logs = rows, {}, {}, None
         self._progress["number"], self._progress["steps"] = numbers, steps
         self._actions[:, : steps.max()] = actions[:, : steps.max()]
         return self.look()

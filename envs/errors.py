@@ -35,6 +35,8 @@ class PolicyError(InputError):
 
     record: dict[str, Any] | None = None
     """Of the deal, up to the move that it failed to make."""
+    row: int | None = None
+    """Of the batch, if the agent knows in which one it failed."""
 
     def at(self, record: dict[str, Any]) -> "PolicyError":
         self.record = record

@@ -105,8 +105,21 @@ class Inputs:
         """None where there is no table: for bare arrays, and in imagined worlds."""
         if isinstance(self._source, _Arrays | Worlds):
             return None
-        view = self._source.viewpoint if isinstance(self._source, Batch) else self._source.view
-        return [view(row) for row in self._rows.tolist()]
+        return [self._source.view(row) for row in self._rows.tolist()]
+
+
+def episode_of(inputs: Inputs, place: int) -> tuple[object, int, int]:
+    """What tells one game in progress from another: its batch or table, its row and its number."""
+    source, row = inputs._source, int(inputs._rows[place])
+    if isinstance(source, Batch):
+        return source, row, source.number(row)
+    return source.table if isinstance(source, _OneTable) else source.view(row), 0, 0
+
+
+def spell(inputs: Inputs, place: int, move: str) -> None:
+    """Tell a batch the move that a decision's action stands for."""
+    if isinstance(inputs._source, Batch):
+        inputs._source.spell(int(inputs._rows[place]), move)
 
 
 @dataclass
@@ -144,10 +157,10 @@ class _OneTable:
     table: Table
 
     def rule_inputs(self, rows: np.ndarray) -> np.ndarray:
-        return self.table.game.rule_vector(self.table.rules)[None]
+        return self.table.game.rule_inputs.of_rules(self.table.rules)[None]
 
     def history(self, rows: np.ndarray) -> History:
         return _Views([self.view(0)]).history(rows)
 
     def view(self, row: int) -> View:
-        return self.table.viewpoint()
+        return self.table.view()

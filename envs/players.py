@@ -18,8 +18,11 @@ class Player(Protocol):
     """Every `agents.Agent` is one."""
 
     name: str
+    whole_moves: bool
 
     def sample(self, inputs: Inputs) -> np.ndarray: ...
+
+    def move(self, position: Table, /) -> str: ...
 
     def reseed(self, seed: int | None) -> None: ...
 
@@ -42,7 +45,7 @@ def choose_actions(
         try:
             actions[turn] = player.sample(inputs)
         except PolicyError as error:
-            row = rows[turn[_first_failure(player, inputs)]]
+            row = rows[turn[_first_failure(player, inputs)]] if error.row is None else error.row
             raise error.at(batch.table(int(row)).record()) from error.__cause__
         for refused in turn[~step.action_mask[turn, actions[turn]]]:
             make_action(batch.table(int(rows[refused])), player, int(actions[refused]))
@@ -60,8 +63,11 @@ def _first_failure(player: Player, inputs: Inputs) -> int:
 
 
 def take_turn(table: Table, player: Player) -> None:
-    """Let a player make one action."""
+    """Let a player make one action, or a whole move if that is how it thinks."""
     try:
+        if player.whole_moves:
+            table.play(player.move(table))
+            return
         (action,) = player.sample(Inputs.of_table(table))
     except PolicyError as error:
         raise error.at(table.record()) from error.__cause__

@@ -139,9 +139,6 @@ class Table(Display):
         past, seat = self._deal_so_far(), self.seat if seat is None else seat
         return View(self._engine, self._move_start, self._picks, past, seat)
 
-    def viewpoint(self) -> View:
-        return self.view()
-
     def _deal_so_far(self) -> Past:
         self._write_moves()
         self._past, self._recent = self._past.after(self.game, self._recent), ()

@@ -76,6 +76,11 @@ class View:
         return None if self._move_start["over"][0] else int(self._move_start["seat"][0])
 
     @property
+    def picks(self) -> tuple[int, ...]:
+        """The actions that the seat has already taken towards its move."""
+        return self._picks
+
+    @property
     def observation(self) -> np.ndarray:
         if self.to_move == self.seat:
             return self._engine.look(self._rows())[1][0]

@@ -125,7 +125,7 @@ class AgainstOpponent(SelfPlay):
     ) -> None:
         super().__init__(config, ranks, network, also)
         game = self.batch.game
-        self._opponent = agents.load(str(config.opponent), game.name, config.rule_sets[0], seed=0)
+        self._opponent = agents.load(str(config.opponent), game.name, config.rule_sets, seed=0)
         lineups = np.array([np.isin(range(game.seats), seats) for seats in game.lineups])
         # The games take a mix's rules in turn, and each of those must meet every lineup.
         turn = len(config.rules) if isinstance(config.rules, list) else 1

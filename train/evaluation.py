@@ -7,6 +7,7 @@ import numpy as np
 
 from .. import agents, arena
 from ..agents import Agent
+from ..agents.names import OURS
 from ..arena import Comparison, Estimate
 from ..arena.comparison import MOST_DEALS
 from ..envs import InputError, get_game
@@ -34,7 +35,7 @@ class Evaluator:
         if len(set(settings.opponents)) < len(settings.opponents):
             raise InputError(f"evaluation.opponents repeats a name: {shown(settings.opponents)}")
         # Two deals now find a bad name, and compile the opponent before training starts.
-        self.columns = list(self._figures("random", deals=2))
+        self.columns = list(self._figures(f"{OURS}random", deals=2))
 
     def __call__(self, agent: Agent) -> dict[str, float]:
         return self._figures(agent, self.config.evaluation.deals)
@@ -42,7 +43,9 @@ class Evaluator:
     def _figures(self, agent: agents.AgentSpec, deals: int) -> dict[str, float]:
         game, figures, is_mix = self.config.game, {}, len(self.shares) > 1
         for name in self.config.evaluation.opponents:
-            results = self._compare(agent, meant(name, self.config), deals)
+            # The run's own folder may have a baseline's name.
+            opponent = OURS + name if name in ("random", "heuristic") else meant(name, self.config)
+            results = self._compare(agent, opponent, deals)
             figures |= _parts(f"vs_{name}", self._mean(results))
             void = sum(self.shares[rules] * each.void_rate for rules, each in results.items())
             figures[f"vs_{name}/void_rate"] = void

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..agents.loading import frozen
+from ..agents.names import built_in, frozen
 from ..agents.shipped import RELEASES
 from ..envs import InputError
 from ..envs.errors import unknown
@@ -21,6 +21,8 @@ def noted(config: Config) -> Config:
     names = [config.start_from, config.opponent, *config.evaluation.opponents]
     if config.best is not None or not _names_best(names):
         return config
+    for name in names:
+        built_in(name)  # refuses one that a run has too
     return config.model_copy(update={"best": frozen("best", config.game, config.rules)})
 
 

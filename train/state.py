@@ -43,7 +43,7 @@ class RunState:
 
     def agent(self) -> NetworkAgent:
         network, mixed = self.algorithm.averaged, self.algorithm.mixed
-        return NetworkAgent("the run", network, network.rule_sets[0], mixed, seed=0)
+        return NetworkAgent("the run", network, network.rule_sets, mixed, seed=0)
 
     def update(self) -> dict[str, float]:
         random = np.random.default_rng([self.config.seed, self.updates, self.ranks.rank])

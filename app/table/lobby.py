@@ -7,7 +7,8 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from ... import agents
-from ...agents.loading import NAMES
+from ...agents.names import NAMES, OURS
+from ...agents.rules import rule_sets
 from ...envs import GAMES, Game, InputError, Rules, Table, get_game
 from ...envs.errors import unknown, whole_number
 from .sitting import Sitting
@@ -43,7 +44,7 @@ class Lobby:
     ) -> None:
         if game is None and (rules is not None or match):
             raise InputError("--rules and --match need the GAME that they are for")
-        self._seed = seed
+        self._seed, self._named = seed, named
         games = [get_game(game)] if game else list(GAMES.values())
         fits = {name: _agents_by_game(name, games, rules) for name in named}
         first = get_game(next(iter(fits[named[0]]))) if named else games[0]
@@ -67,7 +68,8 @@ class Lobby:
         if choice.agent not in menu.agents:
             raise InputError(unknown("agent", choice.agent, menu.agents))
         rules = menu.rules[choice.rules]
-        return Sitting(choice.game, rules, choice.agent, choice.seat, choice.match, self._seed)
+        agent = choice.agent if choice.agent in self._named else OURS + choice.agent
+        return Sitting(choice.game, rules, agent, choice.seat, choice.match, self._seed)
 
 
 def _agents_by_game(name: str, games: Sequence[Game], rules: Rules) -> dict[str, agents.Agent]:
@@ -86,7 +88,12 @@ def _agents_by_game(name: str, games: Sequence[Game], rules: Rules) -> dict[str,
 def _menu(game: Game, fits: Mapping[str, Mapping[str, agents.Agent]], rules: Rules) -> Menu:
     book = game.rulebook
     own = {name: loaded[game.name] for name, loaded in fits.items() if game.name in loaded}
-    trained = [agent.trained_rules for agent in own.values() if agent.trained_rules is not None]
+    trained = [
+        each
+        for agent in own.values()
+        if agent.trained_rules
+        for each in rule_sets(game, agent.trained_rules)
+    ]
     choices = [*([] if rules is None else [rules]), *trained, *book.presets]
     resolved = {book.describe(each): each for each in map(book.resolve, choices)}
     return Menu(resolved, list(dict.fromkeys([*own, "best", *reversed(NAMES)])))

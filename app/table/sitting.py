@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ... import agents
+from ...agents.names import OURS
 from ...envs import IllegalMove, InputError, Table
 from ...envs.errors import whole_number
 from ...envs.messages import message
@@ -36,7 +37,7 @@ class Sitting:
         self._table = self._next_episode()
         self.seat = whole_number("seat", seat, 0, self._table.game.seats - 1)
         self.opponent = agents.load(agent, game, rules, self._seed)
-        adviser = "best" if agent.partition("@")[0] in BASELINES else agent
+        adviser = f"{OURS}best" if self.opponent.name.partition("@")[0] in BASELINES else agent
         self.adviser = agents.load(adviser, game, rules, self._seed)
         self.frame = Frame.opening(self._table, self.seat)
         self._ahead: deque[Frame] = deque()

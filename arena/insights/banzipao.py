@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ...agents import Agent, AgentSpec, load
+from ...agents import Agent, AgentSpec
 from ...agents.features import describer
 from ...agents.search import believed_worlds
 from ...envs import Batch, Rules
@@ -15,7 +15,7 @@ from ...envs.cards import SUITS
 from .. import plots
 from ..duplicate import turns
 from ..scores import rules_in_short
-from .watching import Finding, decisions, for_each, shares_by
+from .watching import Finding, decisions, for_each, shares_by, watched
 
 WORLDS = 128
 CARDS_A_POINT = 4
@@ -51,15 +51,15 @@ def called_cards(
 
 def partner_guesses(agent: AgentSpec = "best", deals: int = 1500, rules: Rules = None) -> Finding:
     """The chance that a seat gives to the dealer's true partner, while it has not been shown."""
-    player = load(agent, "banzipao", rules or {}, seed=0)
+    player = watched(agent, "banzipao", rules).under(rules)
     game, samples = player.game, []
     batch = Batch("banzipao", deals, 0, rules, stream="benchmark")
     for rows, step, _ in turns(batch, [player] * game.seats):
         seen, truth = game.observation.split(step.observation), batch.hidden()[rows]
         secret = seen["called"].any(axis=1) & (seen["called_out"] + seen["holds_called"] == 0)
         for place in np.flatnonzero(secret):
-            viewpoint = batch.viewpoint(int(rows[place]))
-            worlds, belief = believed_worlds(player, viewpoint, WORLDS, len(samples))
+            view = batch.view(int(rows[place]))
+            worlds, belief = believed_worlds(player, view, WORLDS, len(samples))
             partners = game.hidden.records(worlds.hidden())["partner"]
             right = partners @ game.hidden.records(truth[place])["partner"]
             played = CARDS - seen["cards_left"][place].sum()

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from ...agents import AgentSpec, load
+from ...agents import AgentSpec
 from ...envs import Rules
 from ...envs.gelin.lines import CARDS, LINE_NAMES, NUMBERS, TEN
 from ...envs.gelin.naming import CARD_NAMES
 from ...envs.gelin.state import STAB, SUPPORT
 from .. import plots
 from ..scores import rules_in_short
-from .watching import Finding, decisions
+from .watching import Finding, decisions, watched
 
 THEIRS = 1
 
@@ -39,7 +39,7 @@ def stab_aim(agent: AgentSpec = "best", deals: int = 4000, rules: Rules = None) 
 
 
 def _stabs(agent: AgentSpec, deals: int, rules: Rules) -> tuple[str, pd.DataFrame]:
-    player = load(agent, "gelin", rules or {}, seed=0)
+    player = watched(agent, "gelin", rules)
     made = decisions(player, "assassinate", deals, rules, opening=False)
     stabs = made.action < SUPPORT
     line, card = np.divmod(made.action[stabs] - STAB, CARDS)

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from ... import agents
 from ...agents import Agent, AgentSpec
 from ...envs import Batch, Rules
+from ..comparison import check_default_rules
 from ..duplicate import turns
 from ..estimates import Estimate
 from ..scores import rules_in_short
@@ -63,9 +64,15 @@ def shares_by(deal: np.ndarray, x: np.ndarray, value: np.ndarray) -> pd.DataFram
     return pd.DataFrame(rows, columns=["x", "mean", "low", "high", "deals"])
 
 
+def watched(spec: AgentSpec, game: str, rules: Rules) -> Agent:
+    agent = agents.load(spec, game, rules, seed=0)
+    check_default_rules(agent.game, rules, agent)
+    return agent
+
+
 def for_each(
     specs: Sequence[AgentSpec], game: str, rules: Rules, measure: Callable[[Agent], pd.DataFrame]
 ) -> pd.DataFrame:
-    players = [agents.load(spec, game, rules or {}, seed=0) for spec in specs]
+    players = [watched(spec, game, rules) for spec in specs]
     parts = [measure(each).assign(agent=each.name) for each in players]
     return pd.concat(parts, ignore_index=True).assign(rules=rules_in_short(game, rules))

@@ -1,0 +1,69 @@
+"""`best` and `search`: at each table, the shipped weights that are nearest to its rules."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..envs import Game, Rules
+from ..envs.inputs import Inputs
+from . import shipped
+from .base import Agent
+from .delegating import Delegating
+from .network import Network
+from .rules import rule_sets, rules_in
+from .search import searching
+from .weights import load_agent
+
+
+class BestAgent(Delegating):
+    """With a `budget` it searches. `rules` count only where a decision does not show its own."""
+
+    def __init__(
+        self,
+        name: str,
+        release: str,
+        game: Game,
+        rules: Rules,
+        seed: int | None,
+        budget: int | None = None,
+    ) -> None:
+        self._by_file: dict[Path, Any] = {}
+        self._by_rules: dict[tuple[Any, ...], Agent] = {}
+        super().__init__(name, game, seed)
+        self.release, self.budget, self.needs_views = release, budget, budget is not None
+        self._assumed = rule_sets(game, rules)[0]
+        self._nearest(self._assumed)
+
+    @property
+    def network(self) -> Network:
+        """The one for the rules that it was loaded with."""
+        agent = self._nearest(self._assumed)
+        return getattr(agent, "base", agent).network
+
+    def reseed(self, seed: int | None) -> None:
+        super().reseed(seed)
+        for agent in self._by_file.values():
+            agent.random = self.random
+
+    def under(self, rules: Rules) -> Agent:
+        return self._nearest(rules).under(rules)
+
+    def shares(self, inputs: Inputs) -> list[tuple[Agent, np.ndarray]]:
+        found = rules_in(inputs, self._assumed)
+        for rules, _ in found:
+            if tuple(rules.values()) not in self._by_rules:
+                self._by_rules[tuple(rules.values())] = self._nearest(rules)
+        return [(self._by_rules[tuple(rules.values())], places) for rules, places in found]
+
+    def _nearest(self, rules: Rules) -> Any:
+        file = shipped.weights_of(self.release, self.game, rules)
+        if file not in self._by_file:
+            agent = load_agent(file, self.game, None, self.name)
+            # That release used its table under other rules too, and its moves are frozen.
+            agent.refuses_other_rules &= self.release != "best-0.3"
+            if self.budget is not None:
+                agent = searching(self.name, agent, self.budget, None)
+            agent.random = self.random
+            self._by_file[file] = agent
+        return self._by_file[file]

@@ -1,0 +1,170 @@
+"""Policies that think in cards and whole moves, and how they are asked for actions."""
+
+import copy
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ..envs import Game, IllegalMove, InputError, PolicyError, Table, View
+from ..envs.errors import BrokenRule, shown
+from ..envs.inputs import Inputs, episode_of, spell
+from .base import Agent, one_hot, view_to_move, views_for
+from .chance import fresh_key, generator
+
+
+class Player(ABC):
+    """Each seat of each game gets its own instance, so it may remember what it has seen.
+
+    Give the class wherever an agent goes. Or give an instance, which is copied for each seat.
+    """
+
+    @abstractmethod
+    def play(self, view: View) -> str:
+        """A whole move in notation, such as one of `view.legal_moves()`."""
+
+
+Ask = Callable[[View, np.random.Generator], Any]
+
+
+@dataclass
+class _Seat:
+    """One seat of one episode."""
+
+    episode: int
+    ask: Ask
+    actions: list[int] = field(default_factory=list)
+    """Of its last move."""
+    after: Any = None
+    """The moves that had been made when it chose that one."""
+
+
+class WholeMoveAgent(Agent, ABC):
+    """Is asked once for each move, whose actions it then gives out one at a time."""
+
+    needs_views = True
+    whole_moves = True
+
+    def __init__(self, name: str, game: Game, seed: int | None) -> None:
+        super().__init__(name, game, seed)
+        self._seats: WeakKeyDictionary[Any, dict[tuple[int, int], _Seat]] = WeakKeyDictionary()
+
+    @abstractmethod
+    def sit_down(self) -> Ask:
+        """What gives the moves of one seat in one game."""
+
+    def policy(self, inputs: Inputs) -> np.ndarray:
+        return one_hot(self.game, self.sample(inputs))
+
+    def sample(self, inputs: Inputs) -> np.ndarray:
+        actions = np.empty(len(inputs), np.int64)
+        for place, view in enumerate(views_for(self, inputs)):
+            try:
+                actions[place] = self._next_action(inputs, place, view)
+            except PolicyError as error:
+                error.row = episode_of(inputs, place)[1]
+                raise
+        return actions
+
+    def move(self, position: View | Table) -> str:
+        view = view_to_move(self, position)
+        seat = self._seat(position, 0, 0, view.seat)
+        return self._asked(seat, view, self.random)[0]
+
+    def _next_action(self, inputs: Inputs, place: int, view: View) -> int:
+        seat = self._seat(*episode_of(inputs, place), view.seat)
+        # A batch that skips forced actions may begin or finish a move without asking.
+        if not view.picks or seat.after != view.moves:
+            move, seat.actions = self._asked(seat, view, generator(inputs, place, self.random))
+            seat.after = view.moves if len(seat.actions) > 1 else None
+            if len(seat.actions) == 1:
+                spell(inputs, place, move)
+        if tuple(seat.actions[: len(view.picks)]) != view.picks:
+            raise PolicyError(f"{self.name} chose a move without the cards that were picked for it")
+        return seat.actions[len(view.picks)]
+
+    def _seat(self, table: Any, row: int, episode: int, seat: int) -> _Seat:
+        seats = self._seats.setdefault(table, {})
+        if (row, seat) not in seats or seats[row, seat].episode != episode:
+            seats[row, seat] = _Seat(episode, self._guarded(self.sit_down))
+        return seats[row, seat]
+
+    def _asked(self, seat: _Seat, view: View, random: np.random.Generator) -> tuple[str, list[int]]:
+        move = self._guarded(seat.ask, view, random)
+        if not isinstance(move, str):
+            raise PolicyError(f"{self.name} must return a move as text, not {shown(move)}")
+        try:
+            return move, view.actions_of(move)
+        except IllegalMove as error:
+            raise BrokenRule(f"{self.name} broke a rule: {error}") from None
+
+    def _guarded(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            return function(*arguments)
+        except Exception as error:
+            raise PolicyError(f"{self.name} raised {type(error).__name__}: {error}") from error
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_seats": dict(self._seats)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _seats=WeakKeyDictionary(state["_seats"]))
+
+
+class PlayerAgent(WholeMoveAgent):
+    def __init__(self, name: str, game: Game, player: Player | type[Player]) -> None:
+        super().__init__(name, game, None)
+        self._player = _checked(name, player)
+
+    def sit_down(self) -> Ask:
+        player = self._player
+        return _AskPlayer(player() if isinstance(player, type) else copy.deepcopy(player))
+
+
+@dataclass
+class _AskPlayer:
+    player: Player
+
+    def __call__(self, view: View, random: np.random.Generator) -> Any:
+        return self.player.play(view)
+
+
+def _checked(name: str, player: Player | type[Player]) -> Player | type[Player]:
+    if not isinstance(player, type):
+        try:
+            return copy.deepcopy(player)
+        except Exception as error:
+            raise InputError(
+                f"{name} is copied for each seat, and cannot be: {error}. "
+                "Keep what the seats share outside the instance"
+            ) from error
+    if inspect.isabstract(player):
+        raise InputError(f"{name} must define {', '.join(sorted(player.__abstractmethods__))}")
+    try:
+        inspect.signature(player).bind()
+    except TypeError:
+        raise InputError(f"{name} takes arguments, so give an instance of it") from None
+    return player
+
+
+class MovingAgent(WholeMoveAgent):
+    """Asks an agent that has its own `move`, at a table whose hidden cards are redrawn."""
+
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+        super().__init__(agent.name, agent.game, 0)
+
+    def reseed(self, seed: int | None) -> None:
+        super().reseed(seed)
+        if hasattr(self, "_seats"):  # being wrapped leaves the agent's own seed as it is
+            self._agent.reseed(seed)
+
+    def sit_down(self) -> Ask:
+        return self._ask
+
+    def _ask(self, view: View, random: np.random.Generator) -> Any:
+        return self._agent.move(view.table(fresh_key(random)))
