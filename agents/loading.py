@@ -139,9 +139,9 @@ def _subclassed_agent(agent: Agent, game: Game, seed: int | None) -> Agent:
         raise InputError(f"{agent.name} plays {agent.game.name}, not {game.name}")
     if agent.defines("move") and not agent.whole_moves:
         agent = MovingAgent(agent)
-    elif agent.defines("act"):
+    elif agent.defines("act") or agent.defines("probabilities"):
         agent = ActingAgent(agent)
-    elif not any(map(agent.defines, ("policy", "probabilities", "weigh", "choose"))):
+    elif not any(map(agent.defines, ("policy", "weigh", "choose"))):
         raise InputError(f"{agent.name} must define policy, weigh or choose")
     if seed is not None:
         agent.reseed(seed)

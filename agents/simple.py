@@ -80,7 +80,7 @@ class FunctionAgent(Agent):
 
 
 class ActingAgent(FunctionAgent):
-    """Asks an agent that has its own `act`."""
+    """Asks an agent that has its own `act` or `probabilities`."""
 
     def __init__(self, agent: Agent) -> None:
         self.name, self.game, self.random = agent.name, agent.game, agent.random

@@ -29,7 +29,8 @@ class Advice(NamedTuple):
 def likely_moves(agent: Agent, table: Table) -> list[Advice]:
     """First the move made of the agent's likeliest actions, and then its rivals."""
     if agent.whole_moves:
-        return [Advice(agent.move(table.view()), 1.0)]
+        only = agent.move(table.view())
+        return [Advice(only, 1.0, table.game.say_move(only))]
     order = itertools.count()
     unfinished: list[tuple[float, int, Table, str | None]] = [(-1.0, next(order), table, None)]
     found: list[Advice] = []
