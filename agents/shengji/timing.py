@@ -34,14 +34,16 @@ class Timing(NamedTuple):
     overturn_for_bank: Bar
 
 
+# Tuned as replies to each other on 30,000 deals of the tuning stream under `club`.
+# Published figures depend on them, so they stay as they are.
 TIMING = Timing(
-    open_for_bank=Bar(85.0, 0.0),
-    open_as_banker=Bar(90.0, 0.0),
-    open_as_attacker=Bar(95.0, 0.0),
-    reinforce=Bar(80.0, 0.0),
+    open_for_bank=Bar(85.0, 0.4),
+    open_as_banker=Bar(80.0, 0.6),
+    open_as_attacker=Bar(85.0, 0.6),
+    reinforce=Bar(90.0, 0.0),
     overturn=Bar(0.0, 1.0),
     overturn_partner=Bar(30.0, 1.0),
-    overturn_for_bank=Bar(-20.0, 1.0),
+    overturn_for_bank=Bar(-10.0, 1.0),
 )
 
 
