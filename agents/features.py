@@ -10,10 +10,10 @@ import numpy as np
 
 from ..envs import Game
 from ..envs.kernels.compiling import compile_loop, kernel
-from ..envs.kernels.layout import Field, Layout
+from ..envs.kernels.layout import Layout
 from ..envs.kernels.row import Row
 from .decisions import Decisions
-from .knowledge import game_module
+from .knowledge import NO_FEATURE, game_module
 
 
 @kernel
@@ -31,7 +31,7 @@ class Describer:
         module, brief = game_module(game, "features"), game_module(game, "summary")
         self.game = game
         self.version: int = module.VERSION if module else 0
-        self.layout: Layout = module.FEATURES if module else Layout(Field("zero", (), "unused"))
+        self.layout: Layout = module.FEATURES if module else Layout(NO_FEATURE)
         describe = module.describe if module else _describe_nothing
         summarise = brief.summarise if brief else _summarise_nothing
         left_out, added = (brief.LEFT_OUT, brief.ADDED) if brief else ((), ())

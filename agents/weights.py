@@ -132,11 +132,10 @@ def read(path: Path, game: Game) -> Stored:
         raise InputError(f"{path} was not written by paizhuo: it has no valid label") from None
     if label.game != game.name:
         raise InputError(f"{path} was trained for {label.game}, not for {game.name}")
-    theirs = (label.format, label.encoding_version, label.features_version)
-    ours = (FORMAT, game.version, describer(game).version)
-    if not 1 <= theirs[0] <= ours[0] or theirs[1] != ours[1] or theirs[2] > ours[2]:
+    theirs, ours = (label.format, label.encoding_version), (FORMAT, game.version)
+    if not 1 <= label.format <= FORMAT or label.encoding_version != game.version:
         raise InputError(
-            f"{path} has format, encoding and feature versions {theirs}; this release has {ours}"
+            f"{path} has format and encoding versions {theirs}; this release has {ours}"
         )
     weights = {name: each for name, each in tensors.items() if not name.startswith(TRAINING_PREFIX)}
     return Stored(label, weights, under(TRAINING_PREFIX, tensors))
@@ -202,10 +201,18 @@ def _model_class(file: Path, label: Label, allow_code: bool) -> type[Model]:
     )
 
 
-def check_history_version(file: Path | str, label: Label, network: Network) -> None:
-    theirs, ours = label.interface.history_version, Interface.current(network.game).history_version
+def check_inputs(file: Path | str, label: Label, network: Network) -> None:
+    """Refuse weights whose inputs can no longer be given, or not yet."""
+    game = network.game
+    theirs, ours = label.interface.history_version, Interface.current(game).history_version
     if "history" in network.needs and theirs != ours:
         raise InputError(f"{file} reads version {theirs} of the history; this release has {ours}")
+    theirs, ours = label.features_version, describer(game).version
+    if network.needs & {"features", "summary"} and theirs > ours:
+        raise InputError(
+            f"{file} reads version {theirs} of the features of {game.name}, and those here have "
+            f"version {ours}: register yours first, or upgrade"
+        )
 
 
 def _filled_network(
@@ -218,7 +225,7 @@ def _filled_network(
             network = Network(model, label.network, label.interface, rule_sets)
             if label.heads is not None:
                 network.add_heads(label.heads)
-        check_history_version(file, label, network)
+        check_inputs(file, label, network)
         network.load_tensors(weights)
     except (KeyError, RuntimeError) as error:
         kind = label.network.kind

@@ -26,7 +26,7 @@ def as_in_checkpoint(config: Config, checkpoint: Path) -> Network:
     """Without its weights. It takes the inputs that it began with, whatever came since."""
     label = weights.read(checkpoint, get_game(config.game)).label
     network = untrained(config, label.interface)
-    weights.check_history_version(checkpoint, label, network)
+    weights.check_inputs(checkpoint, label, network)
     if label.heads is not None:
         network.add_heads(label.heads)
     return network
@@ -55,7 +55,7 @@ def started_from(config: Config, start: Stored) -> Network:
     }
     for interface in (None, label.interface):
         network = untrained(config, interface)
-        weights.check_history_version(source, label, network)
+        weights.check_inputs(source, label, network)
         if _load_widened(network.model, policy, label, network):
             return network
     raise InputError(f"the weights of {source} do not fit the {config.network.kind} model")

@@ -52,7 +52,9 @@ class HistoryReader(nn.Module):
         if game.history is None:
             raise ValueError(f"{game.name} has no history")
         # A token's number has these fields as its digits, so padding is token 0.
-        used = game.history.each(lambda field: field.name in ("kind", "seat", "card", "line"))
+        names = {field.name for field in game.history.fields}
+        card = "slot" if "slot" in names else "card"  # as the observation numbers them
+        used = game.history.each(lambda field: field.name in ("kind", "seat", "line", card))
         sizes = np.where(used, game.history.high.astype(int) + 1, 1)
         self.register_buffer("places", torch.tensor(used * (sizes.cumprod() // sizes)))
         self.tokens = nn.Embedding(int(sizes.prod()), EVENT_WIDTH)

@@ -11,6 +11,7 @@ import torch
 from pydantic import BaseModel
 from torch import Tensor, nn
 
+from ...agents.decisions import Decisions
 from ...agents.network import Network
 from ...agents.registry import Registry
 from ...agents.weights import under
@@ -52,7 +53,6 @@ class Algorithm(ABC):
         self.settings: Any = self.settings_in(config)
         self.trained = self.build().to(ranks.device)
         self.averaged = self.frozen_copy(network.to(ranks.device))
-        network.learns = True
         learning = [each for each in self.trained.parameters() if each.requires_grad]
         if not learning:
             raise InputError(f"the {config.network.kind} model has no parameters to train")
@@ -62,7 +62,20 @@ class Algorithm(ABC):
         self.optimisers = [self.adam, Soap(matrices)] if matrices else [self.adam]
         # Unlike machines round differently, so equal gradients do not make equal weights.
         self.optimisers[-1].register_step_post_hook(lambda *_: ranks.broadcast(learning))
-        self.batch.look()  # the games are dealt now, so that the run's clock does not count it
+        self._check_gradient()
+
+    def _check_gradient(self) -> None:
+        """This also deals the games, so that the run's clock does not count it."""
+        decisions, network = self._some_decisions(), self.network
+        is_trained = any(each.requires_grad for each in network.model.parameters())
+        if is_trained and not network(decisions).logits.requires_grad:
+            kind = network.settings.kind
+            raise InputError(f"the {kind} model's output does not depend on any parameter")
+        network.learns = True  # only now, since that pass must not count for batch norm
+
+    def _some_decisions(self) -> Decisions:
+        rows = np.arange(min(self.batch.size, GAMES_CHECKED))
+        return self.network.encode(Inputs.of_batch(self.batch, rows, self.batch.look(rows)))
 
     @classmethod
     def sections(cls, name: str) -> Mapping[str, type[BaseModel]]:
@@ -140,8 +153,7 @@ class Algorithm(ABC):
     @torch.no_grad()
     def check_health(self) -> None:
         """Weights can be finite, and yet so large that the logits are not."""
-        rows = np.arange(min(self.batch.size, GAMES_CHECKED))
-        decisions = self.network.encode(Inputs.of_batch(self.batch, rows, self.batch.look(rows)))
+        decisions = self._some_decisions()
         for network in (self.network, self.averaged):
             check_finite(network(decisions).logits)
         for tensor in (*self.trained.parameters(), *self._moments().values()):
