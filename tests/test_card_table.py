@@ -1,6 +1,7 @@
 """The table's server, its hints, and the terminal."""
 
 import io
+import mimetypes
 import re
 import socket
 from urllib.parse import urlsplit
@@ -34,6 +35,16 @@ def seated(client, **changes):
 def play_deal(sitting):
     while not sitting.frame.over:
         sitting.play(sitting.hint()[0].move) if sitting.is_my_turn else sitting.go_on()
+
+
+def test_the_page_is_served_with_its_own_types_whatever_the_system_says(monkeypatch):
+    mimetypes.init()
+    expected = {".css": "css", ".html": "html", ".js": "javascript", ".svg": "svg"}
+    for suffix in expected:
+        monkeypatch.setitem(mimetypes.types_map, suffix, "text/plain")
+    client = TestClient(server.application(routes.for_play(Lobby(seed=5))), HOME)
+    for path in server.PAGE.iterdir():
+        assert expected[path.suffix] in client.get(f"/{path.name}").headers["content-type"]
 
 
 def test_it_listens_on_the_loopback_address_alone():

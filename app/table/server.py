@@ -1,6 +1,7 @@
 """Serves the page on the loopback address, to this machine's own browser and to no other site."""
 
 import contextlib
+import mimetypes
 import socket
 import webbrowser
 from collections.abc import Awaitable, Callable
@@ -28,9 +29,19 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
+MEDIA_TYPES = {
+    ".css": "text/css",
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".otf": "font/otf",
+    ".svg": "image/svg+xml",
+}
+"""Python would take these from Windows' registry, which may be wrong, and browsers insist."""
 
 
 def application(routes: APIRouter) -> FastAPI:
+    for suffix, media_type in MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app = FastAPI(openapi_url=None)  # its documentation pages would load from outside
     app.include_router(routes, prefix="/api")
     app.get("/api/words")(_words)
