@@ -43,6 +43,18 @@ class Step(NamedTuple):
         return Step(*(array[rows] for array in self))
 
 
+class _Given(NamedTuple):
+    """An episode that a row plays in place of its own."""
+
+    engine: Engine
+    number: int
+    deal: Mapping[str, Any] | None
+
+    def opening(self) -> np.ndarray:
+        rows = self.engine.begin(np.array([self.number]))
+        return rows if self.deal is None else self.engine.with_deal(rows, self.deal)
+
+
 class Batch:
     """Row i plays episodes `first` + i, `first` + i + size, … of the seed's stream.
 
@@ -81,7 +93,7 @@ class Batch:
         self._random = np.random.default_rng(self.seed)
         self._rows: np.ndarray | None = None
         self._progress = np.zeros(self.size, PROGRESS)
-        self._given: dict[int, Mapping[str, Any]] = {}
+        self._given: dict[int, _Given] = {}
         self._spelt: dict[int, tuple[int, dict[int, str]]] = {}
         """By row: an episode's number, and by step the moves that its actions alone do not give."""
         self._logs: Logs | None = None
@@ -122,7 +134,7 @@ class Batch:
 
     def _place(
         self, rows: np.ndarray, numbers: np.ndarray, deals: Sequence[Mapping[str, Any]]
-    ) -> dict[int, Mapping[str, Any]]:
+    ) -> dict[int, _Given]:
         if not isinstance(deals, Sequence) or len(deals) != self.size:
             raise InputError(f"deals must be a list of {self.size}, one for each row")
         for row, deal in enumerate(deals):
@@ -131,7 +143,26 @@ class Batch:
             except InputError as error:
                 raise InputError(f"row {row}: {error}") from None
         write_deal = self.game.notation.write_deal
-        return {int(number): write_deal(s) for number, s in zip(numbers, rows, strict=True)}
+        return {
+            number: _Given(self._engine_of(row), number, write_deal(rows[row]))
+            for row, number in enumerate(numbers.tolist())
+        }
+
+    def substitute(
+        self, row: int, seed: int, number: int, deal: Mapping[str, Any] | None = None
+    ) -> None:
+        """In place of a row's present episode, start one of another seed, or a given deal."""
+        given = _Given(self._engine_of(row).reseeded(seed), number, deal)
+        self._started()[row : row + 1] = opening = given.opening()
+        if deal is not None:  # a copy, which the caller cannot change
+            given = given._replace(deal=self.game.notation.write_deal(opening[0]))
+        self._given[int(self._progress["number"][row])] = given
+        if len(self._given) > 2 * self.size:
+            playing = self._given.keys() & self.numbers().tolist()
+            self._given = {each: self._given[each] for each in playing}
+        self._progress["steps"][row] = 0
+        if self._logs is not None:
+            self._logs.counts[row] = 0
 
     def abandon(self, rows: Any) -> Step:
         """Give up these rows' episodes, and start their next ones."""
@@ -200,10 +231,9 @@ class Batch:
         """These rows after so many steps, and how many of the last one's make whole moves."""
         numbers = self._progress["number"][chosen]
         rows = self._begin(chosen, numbers)
-        for place, (row, number) in enumerate(zip(chosen.tolist(), numbers.tolist(), strict=True)):
+        for place, number in enumerate(numbers.tolist()):
             if number in self._given:
-                one = rows[place : place + 1]
-                one[:] = self._engine_of(row).with_deal(one, self._given[number])
+                rows[place : place + 1] = self._given[number].opening()
         actions, blanks = self._actions[chosen], self._blanks_of(chosen)
         return rows, self.game.loops.replay(rows, *logs, actions, steps, blanks)
 
@@ -270,7 +300,7 @@ class Batch:
         self._started()
         engine = self._engine_of(row)
         number, steps = self._progress[row].item()
-        table = Table.on(engine, number, self._given.get(number))
+        table = Table.on(*self._given.get(number, (engine, number, None)))
         spelt = self.spelt(row, number)
         for step, action in enumerate(self._actions[row, :steps]):
             if step in spelt:

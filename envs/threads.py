@@ -1,7 +1,8 @@
-"""Shares a compiled loop's rows between threads."""
+"""Shares a compiled loop's rows between threads, and keeps threads sound across a fork."""
 
 import functools
 import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -26,3 +27,13 @@ def in_threads(
 def _pool(process: int, workers: int) -> ThreadPoolExecutor:
     """Keyed by process, because a forked child inherits a pool without its threads."""
     return ThreadPoolExecutor(workers, thread_name_prefix="paizhuo")
+
+
+def _give_torch_one_thread() -> None:
+    """A forked child also inherits torch's pool without its threads, and would wait for them."""
+    if (torch := sys.modules.get("torch")) is not None:
+        torch.set_num_threads(1)
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_give_torch_one_thread)

@@ -23,7 +23,7 @@ pytestmark = pytest.mark.xdist_group("exact")
 )
 def test_openspiels_own_test_passes(parameters):
     game = pyspiel.load_game("paizhuo_gelin", parameters)
-    pyspiel.random_sim_test(game, num_sims=5, serialize=False, verbose=False)
+    pyspiel.random_sim_test(game, num_sims=5, serialize=True, verbose=False)
 
 
 def test_the_tree_has_the_stated_size_and_each_information_set_its_own_observation():

@@ -8,12 +8,17 @@ from gymnasium.vector import AutoresetMode
 from ..agents import AgentSpec
 from ..agents.gym import make_vector_env
 from ..envs import InputError
+from ..envs.adapters.common import checked_options
 
 try:
     import sb3_contrib  # noqa: F401 (it brings Stable-Baselines3, and MaskablePPO)
     from stable_baselines3.common.monitor import Monitor
     from stable_baselines3.common.vec_env import VecEnv
-    from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
+    from stable_baselines3.common.vec_env.base_vec_env import (
+        VecEnvIndices,
+        VecEnvObs,
+        VecEnvStepReturn,
+    )
 except ImportError as error:
     raise InputError(
         "this needs Stable-Baselines3, an optional extra: run `pip install sb3-contrib`, "
@@ -36,13 +41,14 @@ class CardVecEnv(VecEnv):
         self.env = make_vector_env(
             game, opponent, num_envs=num_envs, autoreset_mode=same_step, seed=seed, **settings
         )
-        self.env.seating.reseed(self.env.batch.seed)
         self._actions = np.zeros(0, np.int64)
         self._lengths = np.zeros(num_envs, np.int64)
         super().__init__(num_envs, self.env.single_observation_space, self.env.single_action_space)
 
-    def reset(self) -> np.ndarray:
-        observations, _ = self.env.reset(seed=self._seeds[0])
+    def reset(self) -> VecEnvObs:
+        """It takes up the seed of `seed()`, and the deals of `set_options()`."""
+        deals = [checked_options(each, "deal").get("deal") for each in self._options]
+        observations, _ = self.env.reset(seed=self._seeds[0], options={"deal": deals})
         self._reset_seeds()
         self._reset_options()
         self._lengths[:] = 0
@@ -59,7 +65,7 @@ class CardVecEnv(VecEnv):
         for row in np.flatnonzero(dones):
             infos[row] = {
                 "terminal_observation": info["final_obs"][row],
-                "TimeLimit.truncated": bool(truncated[row]),
+                "TimeLimit.truncated": bool(truncated[row] and not terminated[row]),
                 "illegal_action": bool(info["illegal_action"][row]),
                 # As `Monitor` gives it, so that SB3 logs the returns without one.
                 "episode": {"r": float(rewards[row]), "l": int(self._lengths[row])},

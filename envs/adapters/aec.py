@@ -10,7 +10,8 @@ from ..engine import Engine
 from ..errors import IllegalMove, InputError, unknown
 from ..options import Rules
 from ..table import Table
-from .common import RENDER_MODES, box, checked_render_mode, show
+from .common import RENDER_MODES, checked_render_mode, show
+from .observing import Observer, box
 
 
 class CardEnv(AECEnv[str, dict[str, np.ndarray], Any]):
@@ -24,12 +25,15 @@ class CardEnv(AECEnv[str, dict[str, np.ndarray], Any]):
         max_deals: int | None = None,
         render_mode: str | None = None,
         stream: str = "training",
+        history: bool = False,
+        rule_inputs: bool = False,
     ) -> None:
         super().__init__()
         self._engine = Engine(game, rules, match, max_deals, None, stream)
         self._number = 0
         self._table: Table | None = None
         self.game = self._engine.game
+        self._observer = Observer(self.game, np.int8, history, rule_inputs)
         self.render_mode = checked_render_mode(render_mode)
         self.metadata = {
             "name": f"{game}_v{self.game.version}",
@@ -38,18 +42,17 @@ class CardEnv(AECEnv[str, dict[str, np.ndarray], Any]):
             "is_parallelizable": False,
         }
         self.possible_agents = [f"player_{seat}" for seat in range(self.game.seats)]
-        seen, hidden = self.game.observation, self.game.hidden
         self.action_spaces = {
             agent: spaces.Discrete(self.game.actions) for agent in self.possible_agents
         }
         self.observation_spaces: dict[str, Any] = {
             agent: spaces.Dict(
-                observation=box(seen),
+                **self._observer.spaces(),
                 action_mask=spaces.Box(0, 1, (self.game.actions,), np.int8),
             )
             for agent in self.possible_agents
         }
-        self.state_space = box(seen, hidden)
+        self.state_space = box([self.game.observation, self.game.hidden], np.int8)
 
     @property
     def table(self) -> Table:
@@ -107,7 +110,9 @@ class CardEnv(AECEnv[str, dict[str, np.ndarray], Any]):
             observation, mask = table.look()
         else:  # no mask, which would give away the mover's cards
             observation, mask = table.observe(seat), np.zeros(self.game.actions, np.bool_)
-        return {"observation": observation, "action_mask": mask.view(np.int8)}
+        return self._observer.at_table(table, seat, observation) | {
+            "action_mask": mask.view(np.int8)
+        }
 
     def state(self) -> np.ndarray:
         return self.table.state()

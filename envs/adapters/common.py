@@ -1,22 +1,30 @@
-"""What the PettingZoo and Gymnasium adapters share: spaces and render modes."""
+"""What the PettingZoo and Gymnasium adapters share: render modes, and the options of a reset."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium import spaces
 
-from ..errors import InputError, unknown
-from ..kernels.layout import Layout
+from ..errors import InputError, check_keys, unknown
 from ..pictures import draw
 from ..table import Table
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 
 
-def box(*layouts: Layout) -> spaces.Box:
-    """The space of these layouts' vectors, end to end."""
-    low = np.concatenate([layout.low for layout in layouts])
-    high = np.concatenate([layout.high for layout in layouts])
-    return spaces.Box(low, high, dtype=np.int8)
+def checked_options(options: Mapping[str, Any] | None, *known: str) -> Mapping[str, Any]:
+    if options is not None and not isinstance(options, Mapping):
+        raise InputError(f"options are a dict, which may have {' and '.join(known)}")
+    check_keys("reset option", options or {}, (), known)
+    return options or {}
+
+
+def seats_for_given_deal(first: int, seats: int, fixed: bool) -> Iterator[int]:
+    """Where to try the learner, until it gets a move. A given deal cannot be dealt again."""
+    yield from [first] if fixed else ((first + offset) % seats for offset in range(seats))
+    where = f"seat {first}" if fixed else "any seat"
+    raise InputError(f"the given deal ends before the learner has a move in {where}")
 
 
 def checked_render_mode(mode: str | None) -> str | None:

@@ -1,5 +1,7 @@
 """Makes a game known to PettingZoo and Gymnasium, as `paizhuo/NAME-vVERSION`."""
 
+import multiprocessing
+
 import gymnasium
 import pettingzoo
 
@@ -19,3 +21,8 @@ def register_ids(game: Game) -> None:
         vector_entry_point="paizhuo.agents.gym:make_vector_env",
         kwargs=kwargs,
     )
+
+
+# A worker that is not forked knows only what it imports, and from a notebook that is nothing.
+# Every new process is sent these settings, and has to import this package to unpickle them.
+vars(multiprocessing.current_process())["_config"]["paizhuo"] = register_ids

@@ -5,7 +5,7 @@ Importing this registers them. Their parameters are `preset` and `options`, as i
 """
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from ..engine import Engine
 from ..errors import InputError
 from ..game import Game
 from ..tree import Node
+from .resampling import resampled_path
 
 try:
     import pyspiel as _pyspiel
@@ -53,6 +54,9 @@ class SpielGame(pyspiel.Game):
         )
         super().__init__(_game_type(game), info, given)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.get_parameters(),)
+
     def new_initial_state(self) -> "SpielState":
         return SpielState(self, self.root)
 
@@ -68,6 +72,14 @@ class SpielState(pyspiel.State):
     def __init__(self, game: SpielGame, node: Node) -> None:
         super().__init__(game)
         self.node = node
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _state_after, (self.get_game(), self.node.path)
+
+    def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "SpielState":
+        """A history that `player` cannot tell from this one. `ISMCTSBot` searches those."""
+        path = resampled_path(self.node, player, int(sampler() * 2**53))
+        return _state_after(self.get_game(), path)
 
     def current_player(self) -> int:
         if self.node.over:
@@ -94,6 +106,13 @@ class SpielState(pyspiel.State):
 
     def __str__(self) -> str:
         return self.node.story(None)
+
+
+def _state_after(game: SpielGame, path: Sequence[int]) -> SpielState:
+    state = game.new_initial_state()
+    for action in path:
+        state.apply_action(action)
+    return state
 
 
 class Observer:

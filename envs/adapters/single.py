@@ -1,5 +1,6 @@
 """Every game as a Gymnasium environment: one learner, with agents in the other seats."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import gymnasium
@@ -11,10 +12,11 @@ from ..errors import IllegalMove, InputError
 from ..options import Rules
 from ..players import Player, Seating, ended_masks, take_turn
 from ..table import Table
-from .common import RENDER_MODES, box, checked_render_mode, show
+from .common import RENDER_MODES, checked_options, checked_render_mode, seats_for_given_deal, show
+from .observing import Observation, Observer
 
 
-class SeatEnv(gymnasium.Env[np.ndarray, Any]):
+class SeatEnv(gymnasium.Env[Observation, Any]):
     """A masked action forfeits the episode, since Gymnasium's checker makes them; or, with
     `strict`, raises. An episode in which the learner would never move is dealt again.
     """
@@ -33,12 +35,16 @@ class SeatEnv(gymnasium.Env[np.ndarray, Any]):
         max_deals: int | None = None,
         stream: str = "training",
         strict: bool = False,
+        history: bool = False,
+        rule_inputs: bool = False,
         render_mode: str | None = None,
     ) -> None:
         self._engine = Engine(game, rules, match, max_deals, None, stream)
         self.game, self.render_mode = self._engine.game, checked_render_mode(render_mode)
         self._seating = Seating(self.game, opponent, partner, seat, match)
-        self.observation_space = box(self.game.observation)
+        self._seat_is_fixed = seat is not None
+        self._observer = Observer(self.game, np.float32, history, rule_inputs)
+        self.observation_space = self._observer.space()
         self.action_space = spaces.Discrete(self.game.actions)
         self._strict, self._number, self._ended = strict, 0, True
         self.table = Table.on(self._engine, 0)
@@ -48,20 +54,33 @@ class SeatEnv(gymnasium.Env[np.ndarray, Any]):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[np.ndarray, dict[str, Any]]:
+    ) -> tuple[Observation, dict[str, Any]]:
+        """`options={"deal": …}` plays a given deal."""
+        deal = checked_options(options, "deal").get("deal")
+        engine = self._engine if seed is None else self._engine.reseeded(seed)
+        if deal is not None:
+            engine.with_deal(engine.blank, deal)  # refuses a bad one before anything changes
         if seed is not None:
-            self._engine, self._number = self._engine.reseeded(seed), 0
-            self._seating.reseed(self._engine.seed)
-        super().reset(seed=None if seed is None else self._engine.seed)
+            self._engine, self._number = engine, 0
+            self._seating.reseed(engine.seed)
+        super().reset(seed=None if seed is None else engine.seed)
         self._ended = True
+        openings = self._openings(deal)
         while self._ended:
-            self.table = Table.on(self._engine, self._number)
-            self.seat = self._seating.learner_seat(self._engine.seed, self._number)
-            self._number += 1
+            self.table, self.seat = next(openings)
             self._play_others()
         return self._look(illegal=False)
 
-    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+    def _openings(self, deal: Any) -> Iterator[tuple[Table, int]]:
+        """Episodes and the learner's seats in them, to try until it gets a move."""
+        while True:
+            number, self._number = self._number, self._number + 1
+            first = self._seating.learner_seat(self._engine.seed, number)
+            seats = seats_for_given_deal(first, self.game.seats, self._seat_is_fixed)
+            for seat in [first] if deal is None else seats:
+                yield Table.on(self._engine, number, deal), seat
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if self._ended:
             raise InputError("no episode is in progress: call reset()")
         try:
@@ -90,10 +109,11 @@ class SeatEnv(gymnasium.Env[np.ndarray, Any]):
             take_turn(table, seating.players[seating.whose(self.seat, table.seat)])
         self._ended = table.over
 
-    def _look(self, illegal: bool) -> tuple[np.ndarray, dict[str, Any]]:
+    def _look(self, illegal: bool) -> tuple[Observation, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
         # int8 is what `action_space.sample(mask)` takes.
         mask = self.action_masks().astype(np.int8)
         info = {"action_mask": mask, "seat": self.seat, "illegal_action": illegal}
-        return self.table.observe(self.seat), info
+        seen = self._observer.at_table(self.table, self.seat, self.table.observe(self.seat))
+        return self._observer.packed(seen), info
