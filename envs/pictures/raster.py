@@ -35,4 +35,4 @@ def paint(width: float, height: float, shapes: Sequence[Shape], scale: float) ->
 
 @functools.lru_cache(maxsize=64)
 def _font(size: float, bold: bool) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(BOLD if bold else REGULAR, size)
+    return ImageFont.truetype(str(BOLD if bold else REGULAR), size)  # Pillow 10.1 takes no Path
