@@ -156,7 +156,7 @@ _JOKER = re.compile("[BRHS]J|JOKER|(?<!刺)王")
 def with_joker_note(reason: str, typed: str = "") -> str:
     """A refusal, with a warning if it or the typed move may be about a joker."""
     is_typed = _JOKER.search(_narrow(typed[:LONGEST_TEXT]))
-    if without_joker_note(reason) != reason or not (is_typed or {*cards_in(reason)} & {*JOKERS}):
+    if JOKER_NOTE in reason or not (is_typed or {*cards_in(reason)} & {*JOKERS}):
         return reason
     return message("{reason} ({note})", reason=reason, note=JOKER_NOTE)
 

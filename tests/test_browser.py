@@ -118,7 +118,7 @@ def test_a_whole_deal_by_clicking_shows_no_hidden_card(context, address, game):
 
 def test_the_page_passes_for_a_person_who_cannot_bid_during_the_draw(context, address):
     page, asked = new_tab(context, address), 0
-    sit_down(page, "shengji", rules="club", seat=1)
+    sit_down(page, "shengji", rules="club", seat=3)
     while turn(page) < 100:
         assert page.locator("#offers [data-move^=bid]").count() > 0
         assert page.locator("#felt .seat .card:not(.back)").count() == 0
