@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from .. import agents, arena
+from .. import arena
 from ..agents import Agent
 from ..agents.names import OURS
 from ..arena import Comparison, Estimate
@@ -28,19 +28,19 @@ def shares_of_rules(config: Config) -> dict[str, float]:
 class Evaluator:
     """A mix of rules gets a figure under each of them, and their mean by their shares."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, agent: Agent) -> None:
         self.config, self.shares = config, shares_of_rules(config)
         settings = config.evaluation
         whole_number("evaluation.deals", settings.deals, 2, MOST_DEALS)
         if len(set(settings.opponents)) < len(settings.opponents):
             raise InputError(f"evaluation.opponents repeats a name: {shown(settings.opponents)}")
-        # Two deals now find a bad name, and compile the opponent before training starts.
-        self.columns = list(self._figures(f"{OURS}random", deals=2))
+        # Two deals now find a bad name, or an agent that cannot be measured, before any training.
+        self.columns = list(self._figures(agent, deals=2))
 
     def __call__(self, agent: Agent) -> dict[str, float]:
         return self._figures(agent, self.config.evaluation.deals)
 
-    def _figures(self, agent: agents.AgentSpec, deals: int) -> dict[str, float]:
+    def _figures(self, agent: Agent, deals: int) -> dict[str, float]:
         game, figures, is_mix = self.config.game, {}, len(self.shares) > 1
         for name in self.config.evaluation.opponents:
             # The run's own folder may have a baseline's name.
@@ -57,7 +57,7 @@ class Evaluator:
             figures |= {f"exploitability/{each}": exact[each] for each in exact if is_mix}
         return figures
 
-    def _compare(self, agent: agents.AgentSpec, opponent: str, deals: int) -> dict[str, Comparison]:
+    def _compare(self, agent: Agent, opponent: str, deals: int) -> dict[str, Comparison]:
         """Each set of rules has deals of their own, so that the results are independent."""
         game = self.config.game
         return {

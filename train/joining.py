@@ -1,5 +1,8 @@
 """How the ranks of a run find each other, and learn that one of them never will."""
 
+# torch exports its stores only where it was built with them, so pyright takes them for private.
+# pyright: reportPrivateImportUsage=false
+
 import contextlib
 import os
 import sys

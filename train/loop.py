@@ -52,7 +52,7 @@ def train(
         config = settled(config, ranks.device)
         stack.enter_context(torch_settings(config.threads, ranks.device))
         state = _first_state(as_meant(config), ranks, folder, resume)
-        evaluate = Evaluator(config) if ranks.writes else None
+        evaluate = Evaluator(config, state.agent()) if ranks.writes else None
         ranks.wait()
         stack.enter_context(stop.listening())
         if ranks.writes:
