@@ -28,13 +28,14 @@ def torchrun():
 
 
 def test_two_ranks_hold_identical_weights_and_see_different_deals(tmp_path):
-    names = ["banzipao", "banzipao-dmc", "banzipao-sb3"]
+    names = ["banzipao", "banzipao-dmc", "banzipao-sb3", "banzipao network.kind=test-awkward"]
     python(
         *torchrun(), ROOT / "tests" / "rank_report.py", tmp_path, *names, env=LOOPBACK, timeout=240
     )
     for name in names:
         first, second = (np.load(tmp_path / f"{name}-{rank}.npz") for rank in range(2))
         assert np.array_equal(first["after"], second["after"])
+        assert np.array_equal(first["buffers"], second["buffers"])
         assert not np.array_equal(first["after"], first["before"])
         assert not set(first["deals"]) & set(second["deals"])
 

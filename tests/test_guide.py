@@ -1,0 +1,40 @@
+"""The guide's examples that are a file and some commands, run as they are printed."""
+
+import re
+import shlex
+
+import pytest
+from support import ROOT, python
+
+from paizhuo import arena, envs
+from paizhuo.agents import knowledge
+
+GUIDE = (ROOT / "docs" / "guide.md").read_text(encoding="utf-8")
+
+
+def run_example(name, folder):
+    """What its last command prints."""
+    pattern = rf"`{name}\.py`:\s+```python\n(.*?)```\s+```\n(.*?)```"
+    code, commands = re.search(pattern, GUIDE, re.DOTALL).groups()
+    assert len((code + commands).splitlines()) < 30
+    (folder / f"{name}.py").write_text(code, encoding="utf-8")
+    return [python(*shlex.split(line)[1:], cwd=folder) for line in commands.splitlines()][-1]
+
+
+def test_a_users_gru_is_trained_and_then_rated_in_a_new_process(tmp_path):
+    ladder = run_example("recall", tmp_path)
+    assert all(name in ladder for name in ("runs/recall", "random", "heuristic", "best"))
+
+
+@pytest.mark.slow
+def test_a_users_algorithm_is_run_and_then_rated_in_a_new_process(tmp_path):
+    ladder = run_example("reinforce", tmp_path)
+    assert all(name in ladder for name in ("runs/reinforce", "random", "heuristic", "best"))
+    assert arena.compare("gelin", tmp_path / "runs" / "reinforce", "random", 300).low > 0
+
+
+def test_a_built_in_games_knowledge_cannot_be_replaced():
+    with pytest.raises(envs.InputError, match="has its heuristic already"):
+        knowledge.register("gelin", heuristic=lambda observation, mask: 0)
+    with pytest.raises(envs.InputError, match="go together"):
+        knowledge.register("gelin", describe=lambda *_: None)
