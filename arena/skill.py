@@ -1,6 +1,5 @@
 """Whether an agent has learned a skill: swap only those decisions, and see what changes."""
 
-from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import product
 
@@ -11,7 +10,8 @@ from .. import agents
 from ..agents import Agent, AgentSpec
 from ..agents.delegating import Delegating
 from ..agents.names import OURS
-from ..envs import Rules, get_game
+from ..envs import Game, Rules, get_game
+from ..envs.game import Skill
 from ..envs.inputs import Inputs
 from .comparison import check_default_rules, compare
 from .estimates import Estimate
@@ -24,17 +24,27 @@ MEASURES = ("over random", "over heuristic", "lent to heuristic")
 class Hybrid(Delegating):
     """One agent, with another making its decisions of some kinds."""
 
-    def __init__(self, host: Agent, guest: Agent, phases: Sequence[str]) -> None:
+    def __init__(self, host: Agent, guest: Agent, skill: Skill) -> None:
+        phases = skill.phases
         super().__init__(f"{host.name} with the {'/'.join(phases)} of {guest.name}", host.game)
-        self._host, self._guest = host, guest
+        self._host, self._guest, self._when = host, guest, skill.when
         self._phases = [host.game.phases.index(phase) for phase in phases]
         self.needs_views = host.needs_views or guest.needs_views
 
     def shares(self, inputs: Inputs) -> list[tuple[Agent, np.ndarray]]:
-        phases = self.game.observation.records(inputs.observation)["phase"]
-        lent = phases[:, self._phases].any(axis=1)
+        seen = self.game.observation.records(inputs.observation)
+        lent = seen["phase"][:, self._phases].any(axis=1)
+        if self._when is not None:
+            lent &= self._when(seen)
         shares = (self._host, ~lent), (self._guest, lent)
         return [(agent, np.flatnonzero(own)) for agent, own in shares if own.any()]
+
+
+def _called_for(game: Game, rules: Rules) -> dict[str, Skill]:
+    declared = game.skills or {phase: [phase] for phase in game.phases}
+    every = {name: it if isinstance(it, Skill) else Skill(it) for name, it in declared.items()}
+    chosen = game.rulebook.resolve(rules)
+    return {name: it for name, it in every.items() if it.option is None or chosen[it.option]}
 
 
 def skills(
@@ -58,17 +68,17 @@ def skills(
         for offset, spec in enumerate((agent, f"{OURS}random", f"{OURS}heuristic"))
     )
     check_default_rules(played, rules, own)
-    named = played.skills or {phase: (phase,) for phase in played.phases}
+    named = _called_for(played, rules)
     pairs = dict(zip(MEASURES, [(own, random), (own, heuristic), (heuristic, own)], strict=True))
     rows = []
     with counter(len(named) * len(pairs), progress, "swaps") as advance:
-        for (skill, phases), (measure, (host, guest)) in product(named.items(), pairs.items()):
-            hybrid = Hybrid(host, guest, phases)
+        for (name, skill), (measure, (host, guest)) in product(named.items(), pairs.items()):
+            hybrid = Hybrid(host, guest, skill)
             gain = compare(
                 game, hybrid, host, deals, seed, rules or {}, stream=stream, both_ways=False
             )
             worth = -gain if host is own else Estimate(gain.mean, gain.low, gain.high)
             setting = {"void_rate": gain.void_rate, "rules": rules_in_short(game, gain.rules)}
-            rows.append({"skill": skill, "measure": measure, **asdict(worth), **setting})
+            rows.append({"skill": name, "measure": measure, **asdict(worth), **setting})
             advance(1)
     return pd.DataFrame(rows)

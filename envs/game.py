@@ -4,7 +4,7 @@ import functools
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -73,6 +73,16 @@ class ExplicitChance(Protocol):
         ...
 
 
+class Skill(NamedTuple):
+    """Decisions that the arena can swap for another agent's."""
+
+    phases: Sequence[str]
+    option: str | None = None
+    """The skill is only called for while this option is on."""
+    when: Callable[[np.ndarray], np.ndarray] | None = None
+    """[decisions] Which of those phases' observations, given as records, are part of it."""
+
+
 @dataclass(frozen=True, eq=False)
 class Game:
     name: str
@@ -107,7 +117,7 @@ class Game:
     mixed_strategy: bool = False
     """Good play is random, so a network samples its policy and does not take its best action."""
     chance: ExplicitChance | None = None
-    skills: Mapping[str, Sequence[str]] | None = None
+    skills: Mapping[str, Sequence[str] | Skill] | None = None
     """The phases that make up each named skill. Without this, each phase is one."""
     roles: Callable[[np.ndarray], Mapping[str, np.ndarray]] | None = None
     """[deals, seats] Labels from rows of finished deals, for each way of breaking results down."""

@@ -58,11 +58,40 @@ def with_pile(seen, pile):
 
 
 @kernel
+def with_slots(seen, slots):
+    for slot in slots:
+        seen = with_pile(seen, (1 << int(slot), 0))
+    return seen
+
+
+@kernel
+def of_shengji_deal(s, hand_size, kitty_size):
+    """The order of the deal is a whole deck, in which every bid's cards come in time."""
+    seen = with_slots((0, 0, 0), s.dealt_kitty[:kitty_size])
+    for seat in range(4):
+        seen = with_slots(seen, s.dealt[seat, :hand_size])
+        for bid in range(shengji.BIDS):
+            if has(s.bids[seat], bid):
+                drawn = (
+                    min(s.bid_turns[bid] // 4 + 1, hand_size) if s.rules.live_bids else hand_size
+                )
+                held = with_slots((0, 0, 0), s.dealt[seat, :drawn])
+                assert holds(held, shengji.BID_CARDS[bid]), "a card was bid before it was drawn"
+    assert seen == (DECK_OF_54, DECK_OF_54 * (s.rules.decks - 1), 0), "the deal is not a deck"
+
+
+@kernel
 def of_shengji(s):
     seen = with_pile(with_pile((0, 0, 0), s.kitty), s.gone)
     hand_size, kitty_size = (25, 8) if s.rules.decks == 2 else (12, 6)
+    if (
+        s.phase == shengji.BURYING or s.over or (s.phase == shengji.BIDDING and s.turns % 7 == 1)
+    ):  # it is slow
+        of_shengji_deal(s, hand_size, kitty_size)
     for seat in range(4):
         seen = with_pile(seen, s.hands[seat])
+        if s.phase == shengji.BIDDING:
+            seen = with_slots(seen, s.dealt[seat, size(s.hands[seat]) : hand_size])
         assert holds(s.most[seat], s.hands[seat]), "a card in a hand has been ruled out"
         assert seat == s.banker or holds(s.hands[seat], s.shown[seat]), "a shown card is not held"
     assert seen == (DECK_OF_54, DECK_OF_54 * (s.rules.decks - 1), 0), "a card is lost or doubled"
@@ -72,9 +101,13 @@ def of_shengji(s):
         left = hand_size - size(s.gone) // 4
         for seat in range(4):
             assert size(s.hands[seat]) == left, "the hands differ in size between tricks"
-        assert left == 0 or s.bid == shengji.NO_BID or not s.over, "the deal ended early"
+        assert left == 0 or s.phase == shengji.BIDDING or not s.over, "the deal ended early"
     assert s.attacker_points % 5 == 0, "points come in fives"
-    assert s.over or s.attacker_points + s.points_buried <= 100 * s.rules.decks, "too many points"
+    fines = s.rules.throw_fine * s.failed_throws
+    assert s.attacker_points >= -fines, "too few points"
+    most = 100 * s.rules.decks + fines
+    assert s.over or s.attacker_points + s.points_buried <= most, "too many points"
+    assert s.passes <= 4 and (s.passes == 0 or not s.rules.live_bids or s.turns > 4 * hand_size)
     assert s.returns[0] == s.returns[2] == -s.returns[1], "partners' returns differ"
 
 

@@ -9,7 +9,6 @@ os.environ["NUMBA_BOUNDSCHECK"] = "1"  # before Numba is imported
 
 import functools
 import itertools
-import json
 import time
 from typing import Annotated
 
@@ -24,22 +23,26 @@ from paizhuo.agents.features import describer
 from paizhuo.envs.kernels.compiling import compile_loop
 
 SIZE = 1024
+"""Rows of a batch. Each mix of a game's options needs one."""
 THOROUGH_EVERY = 211
 """Steps between the slower checks. It is prime, so that it falls on every part of a deal."""
-PRESETS_SHARE = 0.8
+PRESETS_SHARE = 0.5
+MATCH_LENGTH = 40
 
 
 def plan(game, deals):
-    """(settings, deals): mostly the presets; the rest are matches and each mix of the options."""
+    """(name, settings, deals): the presets, then every mix of the options, in deals and matches."""
     book = game.rulebook
-    presets = [{"rules": name} for name in book.presets]
     free = book.resolve(None)
-    mixes = itertools.product(*(book.options[name].choices for name in free))
-    others = [{"rules": dict(zip(free, mix, strict=True))} for mix in mixes]
-    others += [each | {"match": True} for each in presets if game.max_deals]
+    choices = itertools.product(*(book.options[name].choices for name in free))
+    mixes = [dict(zip(free, mix, strict=True)) for mix in choices]
+    presets = {name: {"rules": name} for name in book.presets}
+    others = {"every mix": {"rules": mixes}}
+    if game.max_deals:
+        others["matches of every mix"] = {"rules": mixes, "match": True, "max_deals": MATCH_LENGTH}
     for group, share in ((presets, PRESETS_SHARE), (others, 1 - PRESETS_SHARE)):
-        for settings in group:
-            yield settings, max(share * deals / len(group), SIZE)
+        for name, settings in group.items():
+            yield name, settings, max(share * deals / len(group), SIZE)
 
 
 @functools.cache
@@ -95,6 +98,9 @@ def check_hidden_cards(batch, step, key):
     assert (observation == step.observation).all(), "a hidden card shows in an observation"
     assert (mask == step.action_mask).all(), "a hidden card shows in a mask"
     check_range(batch.game.hidden, batch.hidden())
+    if batch.game.history and (history := batch.history()[0]).size:
+        check_range(batch.game.history, history.max(axis=1))
+        assert history.min() >= 0, "an event has a value below zero"
 
 
 def check_agents(game, step):
@@ -104,7 +110,7 @@ def check_agents(game, step):
     describer(game).summarise(step.observation)
 
 
-def soak(game, settings, deals, seed, first, agents):
+def soak(game, name, settings, deals, seed, first, agents):
     """Returns the deals finished and the decisions made."""
     batch = envs.Batch(game.name, SIZE, seed, first=first, **settings)
     step, finished, steps = batch.reset(), 0, 0
@@ -118,7 +124,7 @@ def soak(game, settings, deals, seed, first, agents):
             step, steps = batch.step(batch.sample()), steps + 1
             finished += check_endings(batch, step)
     except Exception as error:
-        error.add_note(f"at step {steps} of {game.name} {json.dumps(settings)}, seed {seed}")
+        error.add_note(f"at step {steps} of {game.name}, {name}, seed {seed}")
         raise
     return finished, steps * SIZE
 
@@ -145,13 +151,13 @@ def main(
         prove_bounds_checking(game)
         start = time.monotonic()
         counts = [
-            soak(game, settings, share, seed, part * 2**40, agents)
-            for part, (settings, share) in enumerate(plan(game, deals))
+            soak(game, *planned, seed, part * 2**40, agents)
+            for part, planned in enumerate(plan(game, deals))
         ]
         finished, decisions = np.sum(counts, axis=0)
         print(
-            f"{game.name}: {finished:,} deals and {decisions:,} decisions under {len(counts)} "
-            f"settings, with bounds checking, in {time.monotonic() - start:.0f} s: no failure",
+            f"{game.name}: {finished:,} deals and {decisions:,} decisions under every mix of "
+            f"options, with bounds checking, in {time.monotonic() - start:.0f} s: no failure",
             flush=True,
         )
 

@@ -26,6 +26,7 @@ _PRESETS = [(name, preset) for name, game in envs.GAMES.items() for preset in ga
 _OTHER_RULES = [
     ("banzipao", {"two_bombs": True}),
     ("shengji", {"decks": 1, "throws": True}),
+    ("shengji", {"decks": 1, "live_bids": True, "no_bid": "kitty"}),
     ("gelin", {"preset": "mini", "betting": True}),
     ("gelin", {"betting": False}),
 ]

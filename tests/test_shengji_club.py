@@ -8,11 +8,13 @@ import pytest
 from stacking import shengji, shengji_deal
 from support import cases, fields, finished, random_walk
 
-from paizhuo import agents, envs
+from paizhuo import agents, arena, envs
+from paizhuo.arena import insights
 from paizhuo.envs.shengji import GAME
 from paizhuo.envs.shengji.history import NO_POINTS
 from paizhuo.envs.shengji.order import RANK_NAMES
 from paizhuo.envs.shengji.scoring import level_after
+from paizhuo.envs.shengji.state import PASS
 
 NEWER = ("live_bids", "no_bid", "throw_fine", "kitty_factor", "must_play")
 CHOICES = [GAME.rulebook.options[name].choices for name in NEWER]
@@ -270,3 +272,28 @@ def test_each_newer_option_works_with_every_other_and_with_the_older_ones(match)
     for row in range(0, len(mix), 9):
         table = batch.table(row)
         assert envs.Table.from_record(table.record()).record() == table.record()
+
+
+def waits(observation, action_mask):
+    """The heuristic, but for bidding no sooner than with a whole hand."""
+    seen = GAME.observation.split(observation)
+    actions = agents.load("heuristic", "shengji").act(observation, action_mask)
+    return np.where(seen["phase"][..., 0] & (seen["cards_left"][..., 0] < 25), PASS, actions)
+
+
+def test_skills_measure_the_timing_of_bids_by_swapping_only_turns_in_the_draw():
+    measured = arena.skills("shengji", waits, 40, rules="club", progress=None)
+    worth = measured.query("measure == 'over heuristic'").set_index("skill")["mean"]
+    assert worth["bid timing"] != 0 == worth["burying"]
+    assert worth["bid timing"] == worth["bidding"]  # nothing else differs from the heuristic
+    older = arena.skills("shengji", "heuristic", 2, rules="standard", progress=None)
+    assert set(older["skill"]) == {"bidding", "burying"}
+
+
+def test_insights_show_when_bids_are_made():
+    timing = insights.bid_timing([waits], 60).table.set_index("x")["mean"]
+    assert not timing[timing.index < 25].any() and timing[25] > 0.3
+    rate = insights.bid_rate(["heuristic"], 200, "club").table
+    assert rate["mean"].iloc[0] < rate["mean"].iloc[-1]
+    with pytest.raises(envs.InputError, match="only with the option live_bids"):
+        insights.bid_timing(rules="standard")

@@ -2,12 +2,13 @@
 
 from .banzipao import called_cards, partner_guesses, solo_rate
 from .gelin import stab_aim, stab_map
-from .shengji import bid_rate, buried_cards
+from .shengji import bid_rate, bid_timing, buried_cards
 from .watching import Finding
 
 __all__ = [
     "Finding",
     "bid_rate",
+    "bid_timing",
     "buried_cards",
     "called_cards",
     "partner_guesses",

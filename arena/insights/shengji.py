@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...agents import Agent, AgentSpec
-from ...envs import Rules
+from ...envs import InputError, Rules, get_game
 from ...envs.shengji.order import FIRST_LEVEL_CARD, NO_TRUMP_SUIT, RANK_NAMES, SLOTS, SUIT_LENGTH
 from ...envs.shengji.state import BID, PASS
 from .. import plots
@@ -18,7 +18,10 @@ CARD_KINDS = np.array([*(rank.replace("T", "10") for rank in RANK_NAMES), "trump
 def bid_rate(
     agents: Sequence[AgentSpec] = ("best", "heuristic"), deals: int = 4000, rules: Rules = None
 ) -> Finding:
-    """How often a seat that could open the bidding in a suit does bid, by its longest such suit."""
+    """How often a seat that could open the bidding in a suit does bid, by its longest such suit.
+
+    With `live_bids` each turn is a chance, and the trumps are those drawn by then.
+    """
 
     def measure(agent: Agent) -> pd.DataFrame:
         made = decisions(agent, "bid", deals, rules, opening=True)
@@ -30,8 +33,28 @@ def bid_rate(
         return shares_by(made.deal[could], longest[could], made.action[could] != PASS)
 
     table = for_each(agents, "shengji", rules, measure)
-    across = "trumps in the hand under its best bid"
+    across = "trumps held at that turn, under the best bid"
     return Finding(table, plots.shares(table, "Opening bids", across, "share of chances taken"))
+
+
+def bid_timing(
+    agents: Sequence[AgentSpec] = ("best", "heuristic"), deals: int = 4000, rules: Rules = "club"
+) -> Finding:
+    """How often a seat that could open the bidding does, by the number of cards it has drawn."""
+    if not get_game("shengji").rulebook.resolve(rules)["live_bids"]:
+        raise InputError("bids have a timing only with the option live_bids, as in the preset club")
+
+    def measure(agent: Agent) -> pd.DataFrame:
+        made = decisions(agent, "bid", deals, rules, opening=True)
+        seen = agent.game.observation.split(made.observation)
+        could = made.mask[:, BID:].any(axis=1) & ~seen["bidder"].any(axis=1)
+        drawn = seen["cards_left"][could, 0]
+        return shares_by(made.deal[could], drawn, made.action[could] != PASS)
+
+    table = for_each(agents, "shengji", rules, measure)
+    return Finding(
+        table, plots.shares(table, "When to bid", "cards drawn", "share of chances taken")
+    )
 
 
 def buried_cards(

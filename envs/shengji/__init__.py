@@ -1,6 +1,6 @@
 """Shengji (升级): a partnership trick-taking game with bidding, a kitty and tractors."""
 
-from ..game import Game
+from ..game import Game, Skill
 from ..kernels.loops import Kernels
 from . import (
     briefing,
@@ -59,5 +59,9 @@ GAME = Game(
     statistics=statistics.statistics,
     roles=statistics.roles,
     void=statistics.void,
-    skills={"bidding": ["bid"], "burying": ["bury"]},
+    skills={
+        "bidding": ["bid"],
+        "bid timing": Skill(["bid"], option="live_bids", when=encoding.has_cards_to_come),
+        "burying": ["bury"],
+    },
 )

@@ -1,5 +1,7 @@
 """What a seat knows, as named fields."""
 
+import numpy as np
+
 from ..kernels.bits import BYTE_BITS, mark
 from ..kernels.compiling import kernel
 from ..kernels.layout import Field, Layout
@@ -11,6 +13,7 @@ from .state import (
     BIDDING,
     BIDS,
     FOLLOWING,
+    HAND_SIZE,
     LEADING,
     NO_BID,
     PHASES,
@@ -57,6 +60,11 @@ OBSERVATION = Layout(
     Field("shown", (OTHERS, SLOTS), "bid, turned or in a failed throw, and not played since", 2),
     Field("levels", (2,), "in a match, the own and the other team's level", ACE, match_only=True),
 )
+
+
+def has_cards_to_come(seen: np.ndarray) -> np.ndarray:
+    """Of observations of the bidding, as records: the seat may show now, or wait for a card."""
+    return seen["cards_left"][:, 0] < HAND_SIZE[2 - seen["one_deck"]]
 
 
 @kernel
