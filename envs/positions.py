@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from .cards import read_pile
+from .cards import read_pile, with_joker_note
 from .engine import Engine
 from .errors import IllegalMove, InputError, check_keys, shown, whole_number
 from .files import shallow
@@ -96,7 +96,8 @@ def read_position(record: Any) -> View:
     engine, blank = _cleared_row(record)
     seat = engine.checked_seat(record["seat"])
     known = read_played({key: record[key] for key in ("deal", "moves")})
-    deal, moves = _positions(engine).read(engine, blank, seat, known)
+    with _noting_jokers(known):
+        deal, moves = _positions(engine).read(engine, blank, seat, known)
     table = Table.at(engine, engine.with_deal(blank, deal))
     for move in moves:
         table.play(move)
@@ -104,6 +105,18 @@ def read_position(record: Any) -> View:
         raise InputError("this deal is over: give the standing and the cards of the match's next")
     _pick(table, seat, record.get("picked", []))
     return table.view(seat)
+
+
+@contextlib.contextmanager
+def _noting_jokers(known: Played) -> Iterator[None]:
+    """A refusal that names a joker, or a JH that was typed as HJ, says how jokers are written."""
+    try:
+        yield
+    except InputError as error:
+        named = re.findall(r"\b(?:BJ|RJ|JH)\b", str(error))
+        typed = ["HJ"] if "JH" in named and "HJ" in str(known).upper() else named
+        error.args = (with_joker_note(error.message, " ".join(typed)),)
+        raise
 
 
 def _positions(engine: Engine) -> Any:

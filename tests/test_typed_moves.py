@@ -147,6 +147,14 @@ def test_the_note_on_jokers_comes_with_a_duty_to_play_one_and_with_a_bad_deal():
         envs.Table("shengji", deal=deal)
 
 
+def test_an_impossible_position_gets_the_note_on_jokers():
+    record = shengji("RJ RJ JH JH 3H", moves=["3H"]).view(0).record()
+    for typed, is_noted in {"RJ": True, "HJ": True, "JH": False}.items():
+        with pytest.raises(envs.IllegalMove, match="move 7") as error:
+            envs.View.from_record(record | {"moves": [*record["moves"], typed]})
+        assert str(error.value).count(NOTE) == is_noted
+
+
 def test_banzipaos_words():
     table = banzipao("")
     assert {made(table, typed) for typed in ("包牌", "独打", "go solo")} == {"solo"}
