@@ -55,6 +55,8 @@ def _change_from_checkpoint(path: Path, config: Config) -> Change | None:
     label, _, state = weights.read(path, game)
     if unlike := label.unlike(config.network):
         return unlike[0]
+    if label.network.cutoff != config.network.cutoff:
+        return "network.cutoff", label.network.cutoff, config.network.cutoff
     shown = {
         "rules": game.rulebook.resolve(json.loads(metadata["rules"])),
         **_settings_of_state(state),
