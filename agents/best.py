@@ -1,5 +1,6 @@
 """`best` and `search`: at each table, the shipped weights that are nearest to its rules."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,7 @@ class BestAgent(Delegating):
         budget: int | None = None,
     ) -> None:
         self._by_file: dict[Path, Any] = {}
-        self._by_rules: dict[tuple[Any, ...], Agent] = {}
+        self._by_rules: dict[tuple[Any, ...], Any] = {}
         super().__init__(name, game, seed)
         self.release, self.budget, self.needs_views = release, budget, budget is not None
         self._assumed = rule_sets(game, rules)[0]
@@ -47,17 +48,17 @@ class BestAgent(Delegating):
             agent.random = self.random
 
     def under(self, rules: Rules) -> Agent:
-        return self._nearest(rules).under(rules)
+        return self._nearest(rule_sets(self.game, rules)[0]).under(rules)
 
     def shares(self, inputs: Inputs) -> list[tuple[Agent, np.ndarray]]:
-        found = rules_in(inputs, self._assumed)
-        for rules, _ in found:
-            if tuple(rules.values()) not in self._by_rules:
-                self._by_rules[tuple(rules.values())] = self._nearest(rules)
-        return [(self._by_rules[tuple(rules.values())], places) for rules, places in found]
+        return [(self._nearest(rules), places) for rules, places in rules_in(inputs, self._assumed)]
 
-    def _nearest(self, rules: Rules) -> Any:
-        file = shipped.weights_of(self.release, self.game, rules)
+    def _nearest(self, rules: Mapping[str, Any]) -> Any:
+        if (key := tuple(rules.values())) not in self._by_rules:
+            self._by_rules[key] = self._loaded(shipped.weights_of(self.release, self.game, rules))
+        return self._by_rules[key]
+
+    def _loaded(self, file: Path) -> Agent:
         if file not in self._by_file:
             agent = load_agent(file, self.game, None, self.name)
             # That release used its table under other rules too, and its moves are frozen.

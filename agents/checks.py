@@ -8,6 +8,7 @@ import numpy as np
 from ..envs import Game, InputError, PolicyError
 from ..envs.inputs import History, Inputs
 from ..envs.kernels.layout import Layout
+from .rules import shows_its_rules
 
 
 def checked_inputs(
@@ -25,13 +26,18 @@ def checked_inputs(
     mask = np.ascontiguousarray(mask, np.bool_)
     if not (has_action := mask.any(axis=1)).all():
         raise InputError(f"row {has_action.argmin()} has no legal action: it is not to move")
-    return Inputs.of_arrays(
+    inputs = Inputs.of_arrays(
         game,
         np.ascontiguousarray(seen, np.int8),
         mask,
         None if history is None else _checked_history(game, history, rows),
         None if rules is None else _checked_rules(game, rules, rows),
     )
+    if not shows_its_rules(inputs):
+        raise InputError(
+            f"{name} was given rules that are not the rules that the observation shows"
+        )
+    return inputs
 
 
 def _fits(values: np.ndarray, layout: Layout) -> bool:

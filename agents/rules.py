@@ -38,6 +38,15 @@ def rules_in(inputs: Inputs, assumed: Mapping[str, Any]) -> list[tuple[dict[str,
     ]
 
 
+def shows_its_rules(inputs: Inputs) -> bool:
+    """Whether the observations agree with the rules that came beside them."""
+    return inputs.rules is None or all(
+        (inputs.observation[places, column] == values.index(rules[option])).all()
+        for rules, places in rules_in(inputs, {})
+        for column, (option, values) in _shown_columns(inputs.game).items()
+    )
+
+
 @functools.cache
 def _given_options(game: Game, vector: bytes) -> dict[str, Any]:
     fields = game.rule_inputs.split(np.frombuffer(vector, np.int8)) if vector else {}

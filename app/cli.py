@@ -17,7 +17,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-AGENT_HELP = "random, heuristic, rollout, best, search, a run or its weights, or module:function."
+AGENT_HELP = (
+    "random, heuristic, rollout, best, best-0.3, search, a run or its weights, "
+    "or module:name for a function, a Player or a Model."
+)
 GameName = Annotated[str, typer.Argument(metavar="GAME", help="The game's name, such as banzipao.")]
 RulesText = Annotated[
     str | None,
@@ -33,10 +36,26 @@ Language = Annotated[
     str | None, typer.Option(help="en or zh.", show_default="the browser's; en in a terminal")
 ]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="On this machine; 0 takes a free one.")]
-AllowCode = Annotated[
-    bool, typer.Option("--allow-code", help="Run the module:function agents that the config names.")
-]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Only print the page's address.")]
+
+
+def _allow_code(context: typer.Context, allowed: bool) -> bool:
+    """It holds for all the weights that the command loads, wherever it loads them."""
+    if allowed:
+        from ..agents.registry import allowing_code
+
+        context.with_resource(allowing_code())
+    return allowed
+
+
+AllowCode = Annotated[
+    bool,
+    typer.Option(
+        "--allow-code",
+        callback=_allow_code,
+        help="Import the Python modules that weights or a config name.",
+    ),
+]
 
 
 @app.command()
@@ -85,6 +104,7 @@ def arena(
     one_way: Annotated[
         bool, typer.Option("--one-way", help="In Banzipao, seat only A among three of B.")
     ] = False,
+    allow_code: AllowCode = False,
     as_json: AsJson = False,
 ) -> None:
     """Compare two agents on duplicate deals, or rate several."""
@@ -101,6 +121,7 @@ def skills(
     deals: Deals = 10_000,
     rules: RulesText = None,
     seed: DealSeed = 0,
+    allow_code: AllowCode = False,
     as_json: AsJson = False,
 ) -> None:
     """Measure what each of an agent's skills is worth, by swapping only those decisions."""
@@ -143,6 +164,7 @@ def exploit(
         Path | None, typer.Option(help="The response's run.", show_default="a new one in runs/")
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Continue the run in --out.")] = False,
+    allow_code: AllowCode = False,
     as_json: AsJson = False,
 ) -> None:
     """Measure an agent against a best response: exact in a small game, and otherwise learned."""
@@ -179,6 +201,7 @@ def play(
     text: AsText = False,
     language: Language = None,
     port: Port = 0,
+    allow_code: AllowCode = False,
     no_browser: NoBrowser = False,
 ) -> None:
     """Sit down against the agents."""
@@ -198,6 +221,7 @@ def replay(
     text: AsText = False,
     language: Language = None,
     port: Port = 0,
+    allow_code: AllowCode = False,
     no_browser: NoBrowser = False,
 ) -> None:
     """Step through a recorded deal or match. Into a pipe or a file, it is printed."""

@@ -5,16 +5,19 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .. import agents
 from ..agents import Agent, AgentSpec
-from ..envs import Game, InputError, Rules
+from ..envs import Game, InputError, Rules, View
 from ..envs.files import check_writable, write_whole
+from ..envs.inputs import Inputs
 from ..envs.tree import small_game_root
+from ..envs.tree_views import views_along
 
+ASKED_AT_ONCE = 2048
 CHECK_EVERY = 60
 """Iterations between measurements of exploitability."""
 
@@ -29,6 +32,13 @@ class Exact:
     rules: dict[str, Any]
 
 
+class InformationSet(NamedTuple):
+    observation: np.ndarray
+    actions: list[int]
+    path: tuple[int, ...]
+    """The choices of chance and of the seats that lead to one of its histories."""
+
+
 class Tree:
     """A whole game in memory. Building it is the slow part, so it is kept."""
 
@@ -39,11 +49,10 @@ class Tree:
         self.cached = pyspiel.convert_to_cached_tree(load_game(game, rules))
 
     @functools.cached_property
-    def information_sets(self) -> dict[str, tuple[np.ndarray, list[int]]]:
-        """Each one's observation and legal actions."""
-        found, pending = {}, [self.cached.new_initial_state()]
+    def information_sets(self) -> dict[str, InformationSet]:
+        found, pending = {}, [(self.cached.new_initial_state(), ())]
         while pending:
-            state = pending.pop()
+            state, path = pending.pop()
             if state.is_terminal():
                 continue
             actions = state.legal_actions()
@@ -51,9 +60,16 @@ class Tree:
                 not state.is_chance_node()
                 and (key := state.information_state_string()) not in found
             ):
-                found[key] = np.array(state.observation_tensor(), np.int8), actions
-            pending += [state.child(action) for action in actions]
+                observation = np.array(state.observation_tensor(), np.int8)
+                found[key] = InformationSet(observation, actions, path)
+            pending += [(state.child(action), (*path, action)) for action in actions]
         return found
+
+    @functools.cached_property
+    def views(self) -> list[View]:
+        """Of each information set. They are made only for an agent that reads its history."""
+        root = small_game_root(self.game.name, self.rules)
+        return views_along(root, [each.path for each in self.information_sets.values()])
 
     def measure(self, policy: Any) -> Exact:
         root = self.cached.new_initial_state()
@@ -65,9 +81,9 @@ class Tree:
         """The observation and the mask of each information set."""
         sets = self.information_sets
         masks = np.zeros((len(sets), self.game.actions), np.bool_)
-        for mask, (_, actions) in zip(masks, sets.values(), strict=True):
+        for mask, (_, actions, _) in zip(masks, sets.values(), strict=True):
             mask[actions] = True
-        return np.stack([seen for seen, _ in sets.values()]), masks
+        return np.stack([each.observation for each in sets.values()]), masks
 
     def save(self, policy: Any, path: Path) -> None:
         from ..agents import weights  # torch takes a second to import
@@ -82,13 +98,16 @@ class Tree:
         if agent.needs_views:
             raise InputError(f"{agent.name} needs a table, so it has no strategy to list")
         sets, (observations, masks) = self.information_sets, self.positions()
-        chances = agent.probabilities(observations, masks)
+        rules = self.game.rule_vector(self.rules)
+        inputs = Inputs.of_later_views(self.game, observations, masks, rules, lambda: self.views)
+        parts = np.array_split(np.arange(len(inputs)), len(inputs) // ASKED_AT_ONCE + 1)
+        chances = np.concatenate([agent.policy(inputs.take(part)) for part in parts])
         if chances[~masks].any():
             story = list(sets)[(chances * ~masks).any(axis=1).argmax()]
             raise InputError(f"{agent.name} chose an illegal action after:\n{story}")
         table = {
             key: list(zip(actions, row[actions].tolist(), strict=True))
-            for row, (key, (_, actions)) in zip(chances, sets.items(), strict=True)
+            for row, (key, (_, actions, _)) in zip(chances, sets.items(), strict=True)
         }
         return self.pyspiel.TabularPolicy(table)
 

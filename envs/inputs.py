@@ -1,6 +1,6 @@
 """What an agent is given: a batch of decisions, each as the seat to move knows it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -54,6 +54,18 @@ class Inputs:
         observation = np.stack([view.observation for view in views])
         mask = np.stack([view.action_mask for view in views])
         return Inputs(views[0].game, observation, mask, _Views(views), np.arange(len(views)))
+
+    @staticmethod
+    def of_later_views(
+        game: Game,
+        observation: np.ndarray,
+        action_mask: np.ndarray,
+        rules: np.ndarray,
+        views: Callable[[], Sequence[View]],
+    ) -> "Inputs":
+        """Under one set of rules, where the views are too dear to make unless they are read."""
+        rows = np.arange(len(observation))
+        return Inputs(game, observation, action_mask, _LaterViews(rules, views), rows)
 
     @staticmethod
     def of_arrays(
@@ -150,6 +162,21 @@ class _Views:
 
     def view(self, row: int) -> View:
         return self.views[row]
+
+
+@dataclass
+class _LaterViews:
+    rules: np.ndarray
+    views: Callable[[], Sequence[View]]
+
+    def rule_inputs(self, rows: np.ndarray) -> np.ndarray:
+        return np.tile(self.rules, (len(rows), 1))
+
+    def history(self, rows: np.ndarray) -> History:
+        return _Views(self.views()).history(rows)
+
+    def view(self, row: int) -> View:
+        return self.views()[row]
 
 
 @dataclass

@@ -8,7 +8,6 @@ A file is named for its rules: `GAME-PRESET.safetensors`, with `+FLAG` or `+OPTI
 change to the preset. Its card is the `.md` file beside it.
 """
 
-import functools
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -44,7 +43,6 @@ def frozen_name(game: Game, rules: Rules | Sequence[Rules]) -> str:
     )
 
 
-@functools.cache
 def _files(name: str, game: Game) -> dict[Path, dict[str, Any]]:
     """Each file's rules."""
     releases = RELEASES if name == "best" else RELEASES[: RELEASES.index(name) + 1]
@@ -52,10 +50,10 @@ def _files(name: str, game: Game) -> dict[Path, dict[str, Any]]:
     latest = {
         file.stem: file for each in releases for file in sorted((FOLDER / each).glob(pattern))
     }
-    return {file: _rules_named(game, stem) for stem, file in latest.items()}
+    return {file: rules_of(game, file) for file in latest.values()}
 
 
-def _rules_named(game: Game, stem: str) -> dict[str, Any]:
-    preset, *changes = stem.removeprefix(f"{game.name}-").split("+")
+def rules_of(game: Game, file: Path) -> dict[str, Any]:
+    preset, *changes = file.stem.removeprefix(f"{game.name}-").split("+")
     options = {name: value or True for name, _, value in (each.partition("=") for each in changes)}
     return game.rulebook.resolve({"preset": preset, **options})
