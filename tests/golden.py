@@ -61,6 +61,12 @@ def any_legal(mask, chance):
     return int(legal[int(chance.random() * len(legal))])
 
 
+def whole(observation):
+    """Gymnasium gives the same values as floats."""
+    assert np.array_equal(values := observation.astype(np.int8), observation)
+    return values
+
+
 def through_pettingzoo(game, settings):
     env, pins, chance = pettingzoo.make("aec", env_id(game), **settings), Pins(), random.Random(0)
     env.reset(seed=0)
@@ -86,10 +92,12 @@ def through_gymnasium(game, settings):
     for seed in range(4):
         (observation, info), over = env.reset(seed=seed), False
         while not over:
-            pins.add(observation=observation, action_mask=info["action_mask"], seat=info["seat"])
+            pins.add(
+                observation=whole(observation), action_mask=info["action_mask"], seat=info["seat"]
+            )
             observation, reward, *endings, info = env.step(any_legal(info["action_mask"], chance))
             over = any(endings)
-        pins.add(observation=observation, endings=endings)
+        pins.add(observation=whole(observation), endings=endings)
         rewards.append(reward)
     return {"rewards": rewards} | pins.digests()
 
