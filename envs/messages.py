@@ -130,8 +130,9 @@ def _catalogue(language: str) -> dict[Key | None, str]:
     for path in sorted((CATALOGUES / language).glob("*.po")):
         with path.open("rb") as file:
             for entry in read_po(file, abort_invalid=True):
-                english, translated = (
-                    each if isinstance(each, str) else each[0] for each in (entry.id, entry.string)
+                english = entry.id[0] if entry.pluralizable else entry.id
+                translated = (
+                    entry.string[0] if entry.pluralizable and entry.string else entry.string
                 )
                 if english and translated:
                     entries[entry.context, english] = translated

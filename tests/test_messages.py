@@ -109,8 +109,6 @@ def test_no_english_is_left_in_what_a_game_says_in_chinese(game, rules):
     """An f-string would turn a message into plain English, which no catalogue could show."""
     said, random = set(), np.random.default_rng(0)
     records = [finished(envs.Table(game, seed, rules=rules), seed).record() for seed in range(2)]
-    if rules == "house":
-        records += [case["record"] for case in cases(game)][::6]
     for record in records:
         for table in envs.Table.replay(record):
             scene = table.scene(table.seat)
@@ -122,6 +120,9 @@ def test_no_english_is_left_in_what_a_game_says_in_chinese(game, rules):
             said.update(
                 each.text for each in picture.in_language("zh").shapes if isinstance(each, Text)
             )
+    for case in cases(game) if rules == "house" else ():  # they have the rare endings
+        table = envs.Table.from_record(case["record"])
+        said.add(translate(join("\n", [table.narrate() or "", write_scene(table.scene())]), "zh"))
     assert not {text for text in said if re.search("[a-z]", re.sub("'.*?'", "", text))}
     assert len(said) > 40
 

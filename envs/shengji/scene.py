@@ -58,7 +58,7 @@ def _cards(s: Row, pile: Pile, playable: int = 0) -> list[Card]:
 
 
 def _facts(s: Row, viewer: int | None) -> list[str]:
-    facts = [message("level {level}", level=Cards([RANK_NAMES[s.level]]))]
+    facts: list[str] = [message("level {level}", level=Cards([RANK_NAMES[s.level]]))]
     if standing_trump(s) != UNDECIDED:
         facts.append(TRUMP_WORDS[standing_trump(s)])
     if is_turned(s):
@@ -98,6 +98,7 @@ def _place(s: Row, seat: int, viewer: int | None, trick: int, moving: bool) -> P
 
 
 def _tags(s: Row, seat: int) -> list[str]:
+    tags: list[str]
     if s.banker < 0:
         tags = [in_context("shengji", "dealer")] * int(seat == s.dealer)
     elif seat == s.banker:
