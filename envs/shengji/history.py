@@ -6,6 +6,8 @@ puts a seat's own cards there.
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ..history import History, SeenMove
 from ..kernels.bits import lowest
 from ..kernels.compiling import inlined, kernel, lookup
@@ -48,6 +50,21 @@ CARD_IN = lookup(
     ]
 )
 """By level, trump suit and slot: the card's place in the deck."""
+
+
+class Event(NamedTuple):
+    kind: int
+    seat: int
+    first: int
+    card: int
+    slot: int
+    position: int
+    held: int
+    points: int
+
+
+ONE = Event(*np.eye(8, dtype=np.int8).view(np.int64).ravel().tolist())
+"""An event's eight bytes are also one number, which is quicker to copy. 1 in a field adds this."""
 
 
 class Move(NamedTuple):
@@ -135,29 +152,51 @@ def kind_of_follow(s: Row, seat: int, trick: int, cards: Pile) -> int:
 
 @kernel
 def recall(s: Row, seat: int, log: Rows, count: int, events: Rows) -> int:
-    draws = cards_drawn(s, seat, s.turns) if s.rules.live_bids else 0
-    drawn = length = 0
-    for place in range(count):
-        kind, own = log[place].kind, log[place].seat == seat
-        if own and drawn < draws and log[place].first:  # each of its first turns came with a card
-            write_draw(s, seat, drawn, events[length])
-            drawn, length = drawn + 1, length + 1
-        if own and TOOK <= kind <= BURIED:
-            length = write_kitty(s, log[place], events, length)
+    logged, recalled = log.view(np.int64), events.view(np.int64)
+    copied = added = 0
+    if s.rules.live_bids:
+        copied, added = recall_draw(s, seat, logged[:count], recalled)
+    while seat == s.banker and copied < count and log[copied].kind <= BURIED:
+        if log[copied].kind >= TOOK:
+            added = write_kitty(s, log[copied], events, copied + added) - copied - 1
         else:
-            events[length] = log[place]
-            events[length].seat = (log[place].seat - seat) & (SEATS - 1)
-            length += 1
-    if drawn < draws:
-        write_draw(s, seat, drawn, events[length])
-        length += 1
-    return length
+            recalled[copied + added] = seen_from(seat, logged[copied])
+        copied += 1
+    rest, room = logged[copied:count], recalled[copied + added :]
+    for place in range(len(rest)):
+        room[place] = seen_from(seat, rest[place])
+    return count + added
 
 
-@kernel
-def write_draw(s: Row, seat: int, drawn: int, event: Row) -> None:
-    move = Move(0, drawn, 0, NO_POINTS, s.level, NO_TRUMP_SUIT)
-    write(event, move, DREW, slot_at(s.dealt[seat], drawn), True)
+@inlined
+def seen_from(seat: int, event: int) -> int:
+    """An event as one number, with its seat counted from this one."""
+    return (event + (SEATS - seat) * ONE.seat) & ~(SEATS * ONE.seat)
+
+
+@inlined
+def recall_draw(s: Row, seat: int, logged: Rows, recalled: Rows) -> tuple[int, int]:
+    """Put each of the seat's cards before its turn. Returns the events copied, and those added."""
+    draws, own_turn = cards_drawn(s, seat, s.turns), seat * ONE.seat + ONE.first
+    copied = drawn = 0
+    for event in logged:
+        if drawn == draws:
+            break
+        if event & ((SEATS - 1) * ONE.seat + ONE.first) == own_turn:
+            recalled[np.uint64(copied + drawn)] = draw_event(s, seat, drawn)
+            drawn += 1
+        recalled[np.uint64(copied + drawn)] = seen_from(seat, event)
+        copied += 1
+    if drawn < draws:  # the turn that comes with this card is still to be taken
+        recalled[copied + drawn] = draw_event(s, seat, drawn)
+    return copied, draws
+
+
+@inlined
+def draw_event(s: Row, seat: int, drawn: int) -> int:
+    slot = slot_at(s.dealt[seat], drawn)
+    card = (CARD_IN[s.level, NO_TRUMP_SUIT, slot] + 1) * ONE.card + (slot + 1) * ONE.slot
+    return DREW * ONE.kind + ONE.first + card + drawn * ONE.held + NO_POINTS * ONE.points
 
 
 @kernel
