@@ -21,6 +21,7 @@ def run_example(name, folder):
     return [python(*shlex.split(line)[1:], cwd=folder) for line in commands.splitlines()][-1]
 
 
+@pytest.mark.slow
 def test_a_users_gru_is_trained_and_then_rated_in_a_new_process(tmp_path):
     ladder = run_example("recall", tmp_path)
     assert all(name in ladder for name in ("runs/recall", "random", "heuristic", "best"))

@@ -122,7 +122,12 @@ def test_a_history_model_reads_it_at_a_table_and_still_acts_without_it(recall_ru
     assert not np.allclose(agent.soft_policy(bare), agent.soft_policy(inputs), atol=1e-3)
     actions = agent.act(inputs.observation, inputs.action_mask)
     assert inputs.action_mask[np.arange(batch.size), actions].all()
-    assert len(arena.skills("banzipao", recall_run, 2, progress=False))
+
+
+@pytest.mark.slow
+def test_a_history_model_has_skills(recall_run):
+    table = arena.skills("banzipao", recall_run, 2, progress=False)
+    assert len(table) and np.isfinite(table["mean"]).all()
 
 
 @pytest.mark.parametrize("kind", ["test-recall", "test-awkward", "sequence"])
