@@ -14,7 +14,7 @@ from .kernels.chance import stream_key
 from .table import Table
 
 
-class Player(Protocol):
+class Seated(Protocol):
     """Every `agents.Agent` is one."""
 
     name: str
@@ -31,7 +31,7 @@ def choose_actions(
     batch: Batch,
     rows: np.ndarray,
     step: Step,
-    players: Sequence[Player],
+    players: Sequence[Seated],
     whose: np.ndarray,
     keys: np.ndarray | None = None,
 ) -> np.ndarray:
@@ -52,7 +52,7 @@ def choose_actions(
     return actions
 
 
-def _first_failure(player: Player, inputs: Inputs) -> int:
+def _first_failure(player: Seated, inputs: Inputs) -> int:
     """The decision to blame, found by asking for one at a time; the first if none fails alone."""
     for place in range(len(inputs)):
         try:
@@ -62,7 +62,7 @@ def _first_failure(player: Player, inputs: Inputs) -> int:
     return 0
 
 
-def take_turn(table: Table, player: Player) -> None:
+def take_turn(table: Table, player: Seated) -> None:
     """Let a player make one action, or a whole move if that is how it thinks."""
     try:
         if player.whole_moves:
@@ -74,7 +74,7 @@ def take_turn(table: Table, player: Player) -> None:
     make_action(table, player, action)
 
 
-def make_action(table: Table, player: Player, action: int) -> None:
+def make_action(table: Table, player: Seated, action: int) -> None:
     try:
         table.advance(action)
     except IllegalMove as error:
@@ -85,7 +85,7 @@ class Seating:
     """Where a lone learner sits, who plays the other seats, and what an illegal action costs it."""
 
     def __init__(
-        self, game: Game, opponent: Player, partner: Player | None, seat: int | None, match: bool
+        self, game: Game, opponent: Seated, partner: Seated | None, seat: int | None, match: bool
     ) -> None:
         if partner is not None and len(game.lineups[0]) == 1:
             raise InputError(f"{game.name} has no fixed partners, so it takes no partner")

@@ -4,7 +4,7 @@ import re
 import shlex
 
 import pytest
-from support import ROOT, python
+from support import ROOT, python, python_blocks
 
 from paizhuo import arena, envs
 from paizhuo.agents import knowledge
@@ -32,6 +32,14 @@ def test_a_users_algorithm_is_run_and_then_rated_in_a_new_process(tmp_path):
     ladder = run_example("reinforce", tmp_path)
     assert all(name in ladder for name in ("runs/reinforce", "random", "heuristic", "best"))
     assert arena.compare("gelin", tmp_path / "runs" / "reinforce", "random", 300).low > 0
+
+
+def test_a_users_bot_is_short_and_beats_random():
+    (code,) = [block for block in python_blocks("docs/guide.md") if "agents.Player" in block]
+    assert len(code.splitlines()) < 30 and "arena.ladder" in code
+    names = {}
+    exec(code.partition("ladder =")[0], names)  # the whole of it is run with the other examples
+    assert arena.compare("shengji", names["Bot"], "random", 15).mean > 0
 
 
 def test_a_built_in_games_knowledge_cannot_be_replaced():

@@ -10,7 +10,7 @@ from gymnasium import spaces
 from ..engine import Engine
 from ..errors import IllegalMove, InputError
 from ..options import Rules
-from ..players import Player, Seating, ended_masks, take_turn
+from ..players import Seated, Seating, ended_masks, take_turn
 from ..table import Table
 from .common import RENDER_MODES, checked_options, checked_render_mode, seats_for_given_deal, show
 from .observing import Observation, Observer
@@ -26,8 +26,8 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
     def __init__(
         self,
         game: str,
-        opponent: Player,
-        partner: Player | None = None,
+        opponent: Seated,
+        partner: Seated | None = None,
         *,
         seat: int | None = None,
         rules: Rules = None,

@@ -11,7 +11,7 @@ from gymnasium.vector.utils import batch_space
 
 from ..batch import Batch
 from ..errors import InputError, check_keys, unknown, whole_number
-from ..players import Player, Seating, ended_masks
+from ..players import Seated, Seating, ended_masks
 from ..table import Table
 from .common import checked_options
 from .observing import Observation, Observer
@@ -29,8 +29,8 @@ class SeatVectorEnv(VectorEnv):
     def __init__(
         self,
         game: str,
-        opponent: Player,
-        partner: Player | None = None,
+        opponent: Seated,
+        partner: Seated | None = None,
         *,
         num_envs: int = 1,
         seat: int | None = None,
