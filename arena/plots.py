@@ -117,9 +117,10 @@ def _run_note(run: str | Path, figure: str) -> str:
         rules = settings.get("rules")
         mix = rules if isinstance(rules, list) else [rules]
         notes += dict.fromkeys(rules_in_short(settings.get("game", ""), each) for each in mix)
-    void = read_metrics(run).get(f"{figure}/void_rate", pd.Series()).dropna()
-    if len(void) and void.iloc[-1]:
-        notes.append(f"{undecided(void.iloc[-1])} at the end")
+    metrics, column = read_metrics(run), f"{figure}/void_rate"
+    void = metrics[column].dropna().to_numpy() if column in metrics else []
+    if len(void) and void[-1]:
+        notes.append(f"{undecided(void[-1])} at the end")
     return "; ".join(notes)
 
 

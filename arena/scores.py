@@ -24,9 +24,9 @@ class Outcomes(NamedTuple):
         game, columns = get_game(deals.game), []
         for seats, playing in zip(game.lineups, playings, strict=True):
             truncated = playing.finals["episode"]["truncated"]
-            # A match goes on after a void deal.
-            can_be_void = game.void is not None and not deals.match
-            void = game.void(playing.finals) if can_be_void else np.zeros_like(truncated)
+            void = np.zeros_like(truncated)
+            if game.void is not None and not deals.match:  # a match goes on after a void deal
+                void = game.void(playing.finals)
             columns.append((playing.returns[:, seats[0]], void, truncated))
         return Outcomes(*(np.stack(each, axis=1) for each in zip(*columns, strict=True)))
 

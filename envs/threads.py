@@ -33,6 +33,8 @@ def _give_torch_one_thread() -> None:
     """A forked child also inherits torch's pool without its threads, and would wait for them."""
     if (torch := sys.modules.get("torch")) is not None:
         torch.set_num_threads(1)
+        if torch.backends.mkldnn.is_acl_available():  # on Arm, oneDNN keeps its own count
+            torch.backends.mkldnn.enabled = False
 
 
 if sys.platform != "win32":

@@ -267,7 +267,7 @@ assert torch.get_num_threads() == 2
 forked = {"context": "fork", "daemon": True}
 env = gymnasium.make_vec("paizhuo/banzipao-v0", 2, "async", forked, opponent="best")
 env.reset_async(seed=0)
-print(env.reset_wait(timeout=200)[0].shape[0], torch.get_num_threads())
+print(env.reset_wait(timeout=150)[0].shape[0], torch.get_num_threads())
 """
     settings = {"env": os.environ | {"OMP_NUM_THREADS": "2"}, "timeout": 300}
     assert python("-c", script, **settings).split() == ["2", "2"]

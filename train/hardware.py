@@ -47,7 +47,8 @@ def matrix_precision(precision: str) -> Iterator[None]:
 @contextlib.contextmanager
 def one_dnn(enabled: bool) -> Iterator[None]:
     backend = cast(Any, torch.backends.mkldnn)
-    before, backend.enabled = backend.enabled, enabled
+    before = backend.enabled
+    backend.enabled = before and enabled  # a forked process must leave it off
     try:
         yield
     finally:

@@ -1,7 +1,7 @@
 """Every game as a Gymnasium vector environment on one `Batch`, with batched opponents."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -95,8 +95,9 @@ class SeatVectorEnv(VectorEnv):
         given = checked_options(options, "deal", "reset_mask")
         chosen = self._checked_mask(given.get("reset_mask"))
         deals = self._checked_deals(given.get("deal"), chosen)
-        if seed is not None and np.ndim(seed) == 0 and "reset_mask" not in given:
-            self._sit_at(Batch(**self._batch_settings | {"seed": seed}), seeded=True)
+        if seed is not None and not isinstance(seed, Sized) and "reset_mask" not in given:
+            self._batch_settings["seed"] = whole_number("seed", seed, 0)
+            self._sit_at(Batch(**self._batch_settings), seeded=True)
         elif seed is not None:
             self._seed_rows(seed, chosen)
         if self._masks is None:
@@ -132,7 +133,7 @@ class SeatVectorEnv(VectorEnv):
 
     def _seed_rows(self, seed: Any, chosen: np.ndarray) -> None:
         """As in Gymnasium's own vector environments, where one seed stands for seed + row."""
-        if np.ndim(seed) == 0:
+        if not isinstance(seed, Sized):
             seed = [whole_number("seed", seed, 0) + row for row in range(self.num_envs)]
         given = self._by_row("seeds", seed, chosen)
         seeds = {row: whole_number("seed", each, 0) for row, each in given.items()}
