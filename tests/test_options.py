@@ -90,7 +90,8 @@ from paizhuo import agents, envs, train
 warnings.filterwarnings("error", ".*trained under")
 mix = [{"ante": 1}, {"ante": 2}]
 if not pathlib.Path("run").exists():
-    settings = {"games": 16, "steps": 4, "updates": 3, "evaluation": {"deals": 2}}
+    evaluation = {"deals": 2, "opponents": ["random"]}
+    settings = {"games": 16, "steps": 4, "updates": 3, "evaluation": evaluation}
     train.train(train.Config(game="kuhn", rules=mix, **settings), "run")
     for number, rules in enumerate(mix):
         envs.save_record(envs.Table("kuhn", 0, rules=rules).record(), f"{number}.json")
