@@ -62,7 +62,8 @@ def styled(fill: Callable[Arguments, Axes]) -> Callable[Arguments, Figure]:
 
 def new_axes(title: str, across: str, up: str, width: float = 7, height: float = 4) -> Axes:
     axes = Plot(figsize=(width, height), layout="constrained").subplots()
-    axes.set(title=title, xlabel=across, ylabel=up)
+    axes.set_title(title, wrap=True)  # rules can be long
+    axes.set(xlabel=across, ylabel=up)
     return axes
 
 
