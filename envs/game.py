@@ -42,7 +42,16 @@ class Notation(Protocol):
 
 
 class Briefing(Protocol):
-    """What `View.text` tells a reader of the game. A game's `briefing` module has these."""
+    """What `View.text` and the card table tell of the game. A `briefing` module has these."""
+
+    @property
+    def PRESETS(self) -> Mapping[str, str]:
+        """A line on each."""
+        ...
+
+    def options_in_words(self, rules: Mapping[str, Any]) -> Mapping[str, str]:
+        """The sentence of the rules that each option decides; empty if there is nothing to say."""
+        ...
 
     def rules_in_brief(self, rules: Mapping[str, Any], match: bool) -> Iterable[str]: ...
 

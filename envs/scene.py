@@ -3,10 +3,14 @@
 The built-in games give each text as a `Message`, whose arguments hold the facts that it states.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
 
 from .messages import message
+
+if TYPE_CHECKING:
+    from .pictures import Picture
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,8 @@ class Card:
     """A trump, the called card, or a promoted one."""
     playable: bool = False
     """It is the viewer's turn, and some legal move has this card."""
+    fresh: bool = False
+    """It has just come to the hand, by a draw or with the kitty."""
 
 
 def face_down(count: int) -> list[Card]:
@@ -52,26 +58,26 @@ class Pile:
     """For where it lies beside its owner."""
 
 
-@dataclass(frozen=True)
-class Side:
-    """One side of a triangle, with the cards on it."""
+class Board(Protocol):
+    """What lies between the seats, in a game that has more there than tricks."""
 
+    def draw(self, near: int, narrow: bool = False) -> "Picture":
+        """With seat `near` at the bottom. `narrow` is for a phone: about 380 units wide."""
+        ...
+
+    def write(self, seat: int) -> Iterable[str]:
+        """The seat's part of it, as lines of text."""
+        ...
+
+
+@dataclass(frozen=True)
+class Target:
+    """A place on the board that a move may name."""
+
+    key: str
+    """Of the `Box` that is clicked."""
     name: str
-    cards: Sequence[Card]
-    assassin: Card | None
-    note: str
-    lit: bool
-    outcome: str = ""
-    """The line of the scene's `scoring` that `note` sums up."""
-
-
-@dataclass(frozen=True)
-class Triangle:
-    seat: int
-    corners: Sequence[Card]
-    """The apex, if there is one, then left and right."""
-    sides: Sequence[Side]
-    """The front, then any left and right."""
+    """In notation."""
 
 
 @dataclass(frozen=True)
@@ -80,14 +86,14 @@ class Offer:
 
     label: str
     move: str
-    """In notation, with `{cards}` for those chosen from the hand and `{line}` for a side."""
+    """In notation, with `{cards}` for those chosen from the hand and `{target}` for a target."""
     card: Card | None = None
     """To show in place of the label."""
-    owner: int | None = None
-    lines: Sequence[str] = ()
-    """The sides of that owner's triangles that may be named."""
-    one_card: bool = False
-    """`{cards}` stands for exactly one."""
+    targets: Sequence[Target] = ()
+    count: int = 0
+    """How many cards `{cards}` stands for; 0 if that is open."""
+    meaning: str = ""
+    """What it does and costs, if the label does not say."""
 
     @property
     def takes_cards(self) -> bool:
@@ -106,9 +112,11 @@ class Scene:
     offers: Sequence[Offer] = ()
     piles: Sequence[Pile] = ()
     last_trick: Sequence[Place] = ()
-    triangles: Sequence[Triangle] = ()
+    board: Board | None = None
+    notes: Sequence[str] = ()
+    """What has happened and still matters, to be kept in sight."""
     scoring: Sequence[str] = ()
-    """At the end, how the returns came about."""
+    """At the end, how the returns came about. An entry may list more under a `NEW_LINE`."""
     returns: Sequence[int] = ()
     legend: Sequence[str] = ()
     """Notes on how things are drawn, which mean nothing in text."""

@@ -1,10 +1,12 @@
-"""A view as text: all that a reader needs in order to move."""
+"""A game's rules in words, and a view as text: all that a reader needs in order to move."""
 
 import itertools
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 from .errors import checked_language
+from .game import Game
 from .messages import COMMA, join, message, translate
 from .scene_text import indented, labelled, seat_word, write_choices, write_scene
 from .view import View
@@ -17,7 +19,7 @@ def tell(view: View, language: str) -> str:
     game = view.game
     table = write_scene(view.scene()) if game.scene else view.render()
     sections = [
-        _section(message("Rules"), _rules(view)),
+        _section(message("Rules"), rules_in_a_minute(game, view.rules, view.in_match)),
         _section(message("Moves so far"), _moves(view)),
         _section(message("The table"), [table]),
         _section(message("You"), _turn(view)),
@@ -29,12 +31,29 @@ def _section(heading: str, lines: Iterable[str]) -> str:
     return join("\n", [join(" ", ["#", heading]), *lines])
 
 
-def _rules(view: View) -> Iterator[str]:
-    if view.game.briefing is not None:
-        yield from view.game.briefing.rules_in_brief(view.rules, view.in_match)
-    else:
-        options = [f"{name}={json.dumps(value)}" for name, value in view.rules.items()]
-        yield join(COMMA, [view.game.name, *options])
+def rules_in_a_minute(game: Game, rules: Mapping[str, Any], match: bool) -> list[str]:
+    if game.briefing is None:
+        return [join(COMMA, [game.name, *_settings(rules)])]
+    return list(game.briefing.rules_in_brief(rules, match))
+
+
+def rules_in_force(game: Game, rules: Mapping[str, Any], match: bool) -> list[str]:
+    """Those sentences of the rules that another choice of options would change."""
+    if game.briefing is None:
+        return _settings(rules)
+    decided = game.briefing.options_in_words(rules).values()
+    return [line for line in rules_in_a_minute(game, rules, match) if line in decided]
+
+
+def preset_lines(game: Game) -> dict[str, str]:
+    if game.briefing is None:
+        presets = game.rulebook.presets.items()
+        return {name: join(COMMA, _settings(rules)) for name, rules in presets}
+    return dict(game.briefing.PRESETS)
+
+
+def _settings(rules: Mapping[str, Any]) -> list[str]:
+    return [f"{name}={json.dumps(value)}" for name, value in rules.items()]
 
 
 def _moves(view: View) -> Iterator[str]:

@@ -35,11 +35,11 @@ def test_the_sources_example_a_support_of_two_saves_a_stabbed_nine(assassin, tot
 
 def test_the_sources_example_at_the_table():
     for answer, line in (
-        ("support red-front B2", "[B9+B2 !R9] = 16"),
-        ("king B2", "[B9 !R9] killed = 14"),
+        ("support red-front B2", "9 (hidden) + 2 (support) − 9 (assassin, other colour) = 16"),
+        ("king B2", "9 (hidden) − 9 (killed by an assassin of the same value) = 14"),
     ):
         table = finished(after("stab red-front R9", answer))
-        assert f"red-front {line}" in re.sub(r"\^\d+", "", table.render())
+        assert re.search(rf"red-front: \d \+ \d \(corners\) \+ {re.escape(line)}", table.render())
 
 
 def test_the_sources_ranks_nineteen_is_green_nine_and_a_green_rus_is_above_it():

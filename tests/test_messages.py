@@ -16,6 +16,7 @@ from support import ROOT, cases, every_game, every_variant, finished
 from paizhuo import envs
 from paizhuo.app.table.prose import prose
 from paizhuo.app.table.words import WORDS
+from paizhuo.envs.gelin.lines import LINE_NAMES
 from paizhuo.envs.messages import Cards, join, message, plural, translate
 from paizhuo.envs.pictures.shapes import REGULAR, Text
 from paizhuo.envs.scene_text import write_choices, write_scene
@@ -86,13 +87,13 @@ def refusals(table, random):
     """Of some moves that a person might click together or type, and of an action."""
     scene = table.scene(table.seat)
     hand = [card.name for card in scene.places[table.seat].hand]
-    lines = [side.name for triangle in scene.triangles for side in triangle.sides] or [""]
+    lines = LINE_NAMES if scene.board else [""]
     moves = [random.choice(["过", "??", "RJ", "亮 2H", "无主", "叫 A", "刺杀 某处 R1", "刺王"])]
     for offer in scene.offers[:3]:
-        size = random.choice((1, 1) if scene.triangles else (1, 2, 2, 3, 4, 8))
+        size = random.choice((1, 1) if scene.board else (1, 2, 2, 3, 4, 8))
         start = random.integers(len(hand) or 1)
         cards = hand[start : start + size] if size < 8 else random.permutation(hand)[:size]
-        moves.append(offer.move.format(cards=" ".join(cards), line=random.choice(lines)))
+        moves.append(offer.move.format(cards=" ".join(cards), target=random.choice(lines)))
     for move in moves:
         try:
             table.actions_of(str(move))
@@ -132,14 +133,3 @@ def test_a_replay_can_be_in_chinese():
     assert "0号位：布阵 ??" in replay.captions and "格林扑克" in replay[0].svg(with_fonts=False)
     with pytest.raises(envs.InputError, match="unknown language 'fr'"):
         replay[0].in_language("fr")
-
-
-def test_green_pokers_picture_lists_only_what_its_lines_do_not_show():
-    table = next(
-        each
-        for each in (finished(envs.Table("gelin", seed), seed) for seed in range(20))
-        if len(each.scene().scoring) == 7
-    )
-    *duels, kings = table.scene().scoring
-    texts = {each.text for each in table.picture().shapes if isinstance(each, Text)}
-    assert {kings, "discarded"} <= texts and not texts & set(duels)

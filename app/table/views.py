@@ -6,7 +6,6 @@ from typing import Any
 from ...envs import GAMES
 from ...envs.messages import cards_in, translate
 from ...envs.pictures.parts import face
-from ...envs.pictures.triangles import board
 from ...envs.scene import Card, Offer, Place
 from .advice import Advice
 from .lobby import Lobby
@@ -60,7 +59,7 @@ def of_advice(advice: Sequence[Advice], language: str) -> list[Json]:
 
 def of_frame(frame: Frame, language: str) -> Json:
     scene, near = frame.scene, frame.viewer or 0
-    triangles = board(scene, near).in_language(language) if scene.triangles else None
+    board = scene.board and scene.board.draw(near).in_language(language)
     return {
         "near": near,
         "title": translate(scene.title, language),
@@ -75,7 +74,7 @@ def of_frame(frame: Frame, language: str) -> Json:
             for pile in scene.piles
         ],
         "last_trick": [_place(place, language) for place in scene.last_trick],
-        "board": triangles and triangles.svg(with_fonts=False),
+        "board": board and board.svg(with_fonts=False),
         "scoring": _lines(scene.scoring, language),
         "returns": list(scene.returns),
     }
@@ -99,11 +98,11 @@ def _place(place: Place, language: str) -> Json:
 def _offer(offer: Offer, language: str) -> Json:
     sides = [
         {
-            "key": f"{offer.owner}:{line}",
-            "line": line,
-            "label": " ".join(translate(each, language) for each in (offer.label, line)),
+            "key": target.key,
+            "line": target.name,
+            "label": " ".join(translate(each, language) for each in (offer.label, target.name)),
         }
-        for line in offer.lines
+        for target in offer.targets
     ]
     return {
         "label": prose(offer.label, language),
@@ -111,7 +110,7 @@ def _offer(offer: Offer, language: str) -> Json:
         "move": offer.move,
         "sides": sides,
         "takes_cards": offer.takes_cards,
-        "one_card": offer.one_card,
+        "one_card": offer.count == 1,
     }
 
 

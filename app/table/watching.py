@@ -34,7 +34,7 @@ class Frame:
         if isinstance(said := table.game.say_move(move), Cards):  # they lie face up on the table
             trick.append(Place(self.scene.to_move, (), played=[*map(Card, said.names)]))
         last_trick = self.scene.last_trick
-        if trick and not any(place.on_top for place in scene.places):
+        if trick and (scene.to_move is None or not any(place.on_top for place in scene.places)):
             last_trick, trick = [*trick[:-1], replace(trick[-1], on_top=True)], []
         scene = replace(scene, last_trick=scene.last_trick or last_trick)
         log = [*self.log, table.narrate(self.viewer) or said]

@@ -3,33 +3,57 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..messages import message
+from ..messages import Cards, message
+from .scoring import COUNTER_STAKE, SOLO_STAKE
+
+PRESETS = {"house": message("The game as it is played in Zunyi.")}
+SOLO = message(
+    "Solo (包牌): play alone against three, to win {stake} by going out first, "
+    "or else lose {stake}.",
+    stake=SOLO_STAKE,
+)
+COUNTER = message(
+    "Counter (反包): the next seat takes the soloist on alone, and the first out wins {stake} "
+    "from the other.",
+    stake=COUNTER_STAKE,
+)
+CALL = message(
+    "Call (叫牌): the dealer names a card that it lacks. Its holder is the dealer's partner, "
+    "in secret until that card is played."
+)
+
+
+def options_in_words(rules: Mapping[str, Any]) -> dict[str, str]:
+    return {
+        "two_bombs": message("2s may make a bomb or a 豆, but are never part of a run.")
+        if rules["two_bombs"]
+        else message("A 2 is played only as a single or a pair.")
+    }
 
 
 def rules_in_brief(rules: Mapping[str, Any], match: bool) -> Iterator[str]:
     yield message(
         "Four seats play in turn, with 13 cards each and no jokers. "
-        "Ranks rise 3 4 5 6 7 8 9 T J Q K A 2. The holder of 7S is the dealer."
+        "Ranks rise {ranks}. The holder of {card} is the dealer (庄家).",
+        ranks=Cards("3456789TJQKA2"),
+        card=Cards(["7S"]),
     )
     yield message(
         "A hand with four cards each of three consecutive ranks (滚龙) claims 36 at once, "
         "and one with 13 different ranks (十三烂) claims 18."
     )
     yield message(
-        "From the dealer, each seat may go solo against the other three. The next seat may then "
-        "counter, and those two play alone. If all pass, the dealer calls a card that it lacks, "
-        "whose holder is its partner, in secret until that card is played."
+        "From the dealer, each seat may go solo, and the next may then counter. "
+        "If all pass, the dealer calls."
     )
+    yield from (SOLO, COUNTER, CALL)
     yield message(
         "The plain patterns are a single, a pair, and a straight of three or more ranks. Each "
         "beats only a lower one of its kind and length. Above them, in rising power: a bomb (three "
         "of a rank), 板子炮 (three or more consecutive pairs), 豆 (four of a rank) and 滚筒 (three "
         "or more consecutive bombs). Within one of those kinds, the longer wins, then the higher."
     )
-    if rules["two_bombs"]:
-        yield message("2s may make a bomb or a 豆, but are never part of a run.")
-    else:
-        yield message("A 2 is played only as a single or a pair.")
+    yield options_in_words(rules)["two_bombs"]
     yield message(
         "The seat that countered, or else the soloist, or else the dealer, leads first. Each seat "
         "beats the standing play or passes, and may play later in the trick. When all the others "
@@ -37,9 +61,8 @@ def rules_in_brief(rules: Mapping[str, Any], match: bool) -> Iterator[str]:
         "leads. A 豆 that wins its trick earns 3 from the others, and a 滚筒 9."
     )
     yield message(
-        "A soloist wins 9 by going out first, and otherwise loses 9. After a counter, the first "
-        "out wins 18 from the other. Partners who are the first two out win 2 each. Otherwise the "
-        "last seat's captures go to the first seat out, and the team with more captured cards wins "
+        "After a call, partners who are the first two out (双飞) win 2 each. Otherwise the last "
+        "seat's captures go to the first seat out, and the team with more captured cards wins "
         "1 each; on a tie, that of the first seat out."
     )
 

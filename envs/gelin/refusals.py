@@ -22,13 +22,13 @@ def expected(s: Row) -> str:
     colour = COLOUR_WORDS[HIDDEN_COLOUR[s.line]]
     return (
         message(
-            "the formation needs a {colour} card on {line}: 'hide CARD'",
+            "{line} needs a {colour} hidden card, since a line hides the other colour than its own",
             colour=colour,
             line=LINE_WORDS[s.line],
         ),
-        message("a turn is 'stab LINE CARD', 'support LINE CARD' or 'king CARD'; nobody passes"),
-        message("the king must be answered with 'boost LINE' or 'decline'"),
-        message("before each duel, a seat says 'raise' or 'check'"),
+        message("a turn uses one card, to stab, to support or to try for the king; nobody passes"),
+        message("after a try for the king, boost a line or decline"),
+        message("before each duel, raise or check"),
     )[s.phase]
 
 
@@ -44,7 +44,7 @@ def explain(s: Row, actions: Sequence[int]) -> str:
     if s.phase == HIDING:
         return expected(s)
     if action >= KING:
-        return message("'king' needs a card in the opponent's hand")
+        return message("a try for the king needs a card in the opponent's hand")
     if action < SUPPORT:
         return message("the opponent's {line} already has an assassin", line=LINE_WORDS[line])
     if s.assassin[s.seat, line] == NO_CARD:

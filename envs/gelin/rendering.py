@@ -2,11 +2,12 @@
 
 from ..kernels.bits import count, has, members
 from ..kernels.row import Row
-from ..messages import NEW_LINE, join, layout, message
-from .lines import FACES, LINE_NAMES, NO_CARD, is_killed, total_of
-from .naming import CARD_NAMES, LINE_WORDS, card_word, lines_used
-from .showdown import line_at_stake, points_won, stake_on
-from .state import BETTING, BOOSTING, LIVES, PHASES, SEATS, line_of, ten_of
+from ..messages import NEW_LINE, join, message
+from . import results
+from .lines import LINE_NAMES, NO_CARD
+from .naming import CARD_NAMES, lines_used
+from .showdown import line_at_stake
+from .state import BETTING, BOOSTING, LIVES, PHASES, SEATS
 from .wording import say_move
 
 WIDTH = 38
@@ -30,7 +31,7 @@ def render(s: Row, viewer: int | None) -> str:
         _seat(s, near, viewer),
         "  [hidden+support^boost !assassin]   * promoted",
     ]
-    lines += [f"  {_duel(s, line)}" for line in members(s.settled[s.first])]
+    lines += [f"  {results.duel(s, line)}" for line in members(s.settled[s.first])]
     if s.over:
         lines.append("  returns " + " ".join(f"{value:+}" for value in s.returns))
     return "\n".join(lines)
@@ -41,23 +42,19 @@ def narrate(before: Row, move: str, after: Row, viewer: int | None) -> str:
     is_hidden = verb in ("hide", "stab", "support") and viewer not in (None, mover)
     said = say_move(move.rpartition(" ")[0] + " ??" if is_hidden else move)
     if verb == "king":
-        drawn, other = after.turn_drawn[before.turns], 1 - mover
+        *_, king = results.kings(after)
         said = message(
-            "{move} (draws {card}, which is {fate})",
-            move=said,
-            card=_card(before, other, drawn),
-            fate=message("discarded")
-            if has(after.discarded[other], drawn)
-            else message("promoted"),
+            "{move} (draws {card}: {outcome})", move=said, card=king.drawn, outcome=king.outcome
         )
     first = after.first
-    duels = [_duel(after, line) for line in members(after.settled[first] & ~before.settled[first])]
+    duels = [
+        results.duel(after, line) for line in members(after.settled[first] & ~before.settled[first])
+    ]
     return join(NEW_LINE, [said, *duels])
 
 
 def _card(s: Row, owner: int, card: int, face_up: bool = True) -> str:
-    mark = "*" * has(int(s.promoted[owner]), int(card))
-    return layout("{card}{mark}", card=card_word(card), mark=mark) if face_up else "??"
+    return results.card_in_words(card, s.promoted[owner]) if face_up else "??"
 
 
 def _seat(s: Row, seat: int, viewer: int | None) -> str:
@@ -105,29 +102,3 @@ def _triangle(s: Row, seat: int, colour: int, viewer: int | None, turned: bool) 
 
 def _side_by_side(left: list[str], right: list[str]) -> list[str]:
     return [(a + b).rstrip() for a, b in zip(left, right, strict=True)]
-
-
-def _duel(s: Row, line: int) -> str:
-    def side(seat: int, own: int) -> str:
-        cards = line_of(s, seat, own)
-        killed = [message("killed")] if is_killed(cards) else []
-        made = join(" ", [LINE_WORDS[own], _pile(s, seat, own, None), *killed])
-        return layout("{line} = {total}", line=made, total=total_of(cards, ten_of(s)))
-
-    return message(
-        "seat {seat} {own} v {other}: {result}",
-        seat=s.first,
-        own=side(s.first, line),
-        other=side(1 - s.first, FACES[line]),
-        result=duel_result(s, line) or message("a tie"),
-    )
-
-
-def duel_result(s: Row, line: int) -> str | None:
-    """At a line of the seat that went first; None for a tie."""
-    points, stake = points_won(s, s.first, line), stake_on(s, s.first, line)
-    winner = s.first if points > 0 else 1 - s.first
-    won = message(
-        "seat {seat} wins {points} × {stake}", seat=winner, points=abs(points), stake=stake
-    )
-    return won if points else None

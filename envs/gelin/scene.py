@@ -2,13 +2,14 @@
 
 from ..kernels.bits import count, has, members
 from ..kernels.row import Row, allows
-from ..messages import join, layout, message
-from ..scene import Card, Offer, Pile, Place, Scene, Side, Triangle, face_down
-from .lines import FACES, LINES, NO_CARD, is_killed, total_of
-from .naming import CARD_NAMES, LINE_WORDS, lines_used
-from .rendering import duel_result
+from ..messages import message
+from ..scene import Card, Offer, Pile, Place, Scene, Target, face_down
+from . import briefing, results
+from .board import Side, Triangle, Triangles
+from .lines import HIDDEN_COLOUR, LINES, NO_CARD, is_killed
+from .naming import CARD_NAMES, COLOUR_WORDS, LINE_WORDS, lines_used
 from .rules import TRIANGLE, line_and_card
-from .showdown import line_at_stake, points_won, stake_on
+from .showdown import line_at_stake
 from .state import (
     ACTIONS,
     BETTING,
@@ -16,7 +17,7 @@ from .state import (
     BOOSTING,
     HIDING,
     KING,
-    LIVES,
+    KINGED,
     SEATS,
     STAB,
     SUPPORT,
@@ -28,19 +29,19 @@ from .wording import VERB_WORDS
 
 def scene(s: Row, viewer: int | None) -> Scene:
     moving = viewer == s.seat and not s.over
+    triangles = [_triangle(s, seat, colour, viewer) for seat in range(SEATS) for colour in (0, 1)]
     return Scene(
         title=message("Green Poker 格林扑克"),
         facts=[message("a Green is {total} or more", total=ten_of(s))],
-        legend=[message("assassins have an orange edge")],
+        legend=[message("orange edge: assassin"), message("gold tag: boost")],
         places=[_place(s, seat, viewer, moving) for seat in range(SEATS)],
         to_move=None if s.over else int(s.seat),
         prompt="" if s.over else _prompt(s),
         offers=_offers(s) if moving else (),
         piles=_piles(s, viewer),
-        triangles=[
-            _triangle(s, seat, colour, viewer) for seat in range(SEATS) for colour in (0, 1)
-        ],
-        scoring=_scoring(s) if s.over else (),
+        board=Triangles(triangles, showdown=bool(s.phase == BETTING)),
+        notes=() if s.over else _notes(s),
+        scoring=results.scoring(s) if s.over else (),
         returns=s.returns.tolist() if s.over else (),
     )
 
@@ -63,7 +64,7 @@ def _place(s: Row, seat: int, viewer: int | None, moving: bool) -> Place:
         message("net {amount:+}", amount=s.net[seat]),
     ]
     if s.episode.max_deals:
-        tags.append(message("lives {count}", count=LIVES + s.episode.lives_won[seat]))
+        tags.append(message("lives {count}", count=results.lives_of(s, seat)))
     return Place(seat, hand if viewer in (None, seat) else face_down(count(s.hands[seat])), tags)
 
 
@@ -96,37 +97,48 @@ def _side(s: Row, seat: int, line: int, viewer: int | None) -> Side:
     settled, assassin = has(s.settled[seat], line), s.assassin[seat, line]
     own, theirs = (settled or viewer in (None, owner) for owner in (seat, 1 - seat))
     pile = [card for card in (s.hidden[seat, line], s.support[seat, line]) if card != NO_CARD]
-    notes: list[str] = (
-        [message("boost +{amount}", amount=s.boost[seat, line])] if s.boost[seat, line] else []
-    )
+    state = message("raised") if has(s.raised[seat], line) else ""
+    total = payment = ""
     if settled:
-        won = points_won(s, seat, line) * stake_on(s, seat, line)
-        notes = [_total(s, seat, line), f"{won:+}" if won else message("tie")]
-    elif has(s.raised[seat], line):
-        notes.append(message("raised"))
+        state = message("killed") if is_killed(line_of(s, seat, line)) else ""
+        total, won = results.ranked_total(s, seat, line), results.winnings(s, seat, line)
+        payment = f"{won:+}" if won else message("tie")
     hiding = s.phase == HIDING and seat == s.seat and line == s.line
     fighting = s.phase == BETTING and not s.over and line == line_at_stake(s, seat)
     return Side(
-        LINE_WORDS[line],
-        [_card(s, seat, card, own) for card in pile],
-        None if assassin == NO_CARD else _card(s, 1 - seat, assassin, theirs),
-        join(" · ", notes),
-        bool(hiding or fighting),
-        _duel(s, line if seat == s.first else FACES[line]) if settled else "",
+        key=_key(seat, line),
+        name=LINE_WORDS[line],
+        cards=[_card(s, seat, card, own) for card in pile],
+        assassin=None if assassin == NO_CARD else _card(s, 1 - seat, assassin, theirs),
+        boost=int(s.boost[seat, line]),
+        state=state,
+        total=total,
+        payment=payment,
+        lit=bool(hiding or fighting),
     )
 
 
-def _total(s: Row, seat: int, line: int) -> str:
-    cards = line_of(s, seat, line)
-    total, ten = total_of(cards, ten_of(s)), ten_of(s)
-    kind = message("total") if total < ten else message("Green") if total % ten else message("Rus")
-    ranked = layout("{kind} {total}", kind=kind, total=total)
-    return message("killed, {total}", total=ranked) if is_killed(cards) else ranked
+def _key(seat: int, line: int) -> str:
+    return f"{seat}:{LINE_WORDS[line]}"
+
+
+def _notes(s: Row) -> list[str]:
+    """The duel just settled, or else a try for the king until its defender has had a turn."""
+    if settled := members(s.settled[s.first]):
+        return [results.duel(s, settled[-1])]
+    if s.turns and s.turn_kind[s.turns - 1] == KINGED:
+        *_, king = results.kings(s)
+        return [king.told]
+    return []
 
 
 def _prompt(s: Row) -> str:
     return (
-        message("hide a card on {line}", line=LINE_WORDS[s.line]),
+        message(
+            "hide a {colour} card on {line}",
+            colour=COLOUR_WORDS[HIDDEN_COLOUR[s.line]],
+            line=LINE_WORDS[s.line],
+        ),
         message("choose a card, then stab or support a line, or try for the king"),
         message("boost a line by {amount}, or decline", amount=s.to_boost),
         message("raise or check on {line}", line=LINE_WORDS[line_at_stake(s, s.seat)]),
@@ -134,51 +146,23 @@ def _prompt(s: Row) -> str:
 
 
 def _offers(s: Row) -> list[Offer]:
-    def on_lines(verb: str, move: str, owner: int, actions: range) -> list[Offer]:
-        lines = [LINE_WORDS[line] for line in sorted({line for line, _ in _named(s, actions)})]
-        return (
-            [Offer(VERB_WORDS[verb], move, owner=int(owner), lines=lines, one_card=True)]
-            if lines
-            else []
-        )
+    def on_lines(verb: str, gaps: str, owner: int, actions: range) -> list[Offer]:
+        lines = sorted({line for line, _ in _named(s, actions)})
+        targets = [Target(_key(owner, line), LINE_WORDS[line]) for line in lines]
+        count = int("{cards}" in gaps)
+        return [Offer(VERB_WORDS[verb], f"{verb} {gaps}", None, targets, count)] if lines else []
 
     if s.phase == HIDING:
-        return [Offer(VERB_WORDS["hide"], "hide {cards}", one_card=True)]
+        return [Offer(VERB_WORDS["hide"], "hide {cards}", count=1)]
     if s.phase == BETTING:
-        return [Offer(VERB_WORDS["raise"], "raise"), Offer(VERB_WORDS["check"], "check")]
+        raising = Offer(VERB_WORDS["raise"], "raise", meaning=briefing.BETS)
+        return [raising, Offer(VERB_WORDS["check"], "check")]
     if s.phase == BOOSTING:
-        boosts = on_lines("boost", "boost {line}", s.seat, range(BOOST, BOOST + LINES))
+        boosts = on_lines("boost", "{target}", s.seat, range(BOOST, BOOST + LINES))
         return [*boosts, Offer(VERB_WORDS["decline"], "decline")]
+    king = Offer(VERB_WORDS["king"], "king {cards}", count=1, meaning=briefing.king(ten_of(s)))
     return [
-        *on_lines("stab", "stab {line} {cards}", 1 - s.seat, range(STAB, SUPPORT)),
-        *on_lines("support", "support {line} {cards}", s.seat, range(SUPPORT, KING)),
-        *(
-            [Offer(VERB_WORDS["king"], "king {cards}", one_card=True)]
-            if _named(s, range(KING, BOOST))
-            else []
-        ),
+        *on_lines("stab", "{target} {cards}", 1 - s.seat, range(STAB, SUPPORT)),
+        *on_lines("support", "{target} {cards}", s.seat, range(SUPPORT, KING)),
+        *([king] if _named(s, range(KING, BOOST)) else []),
     ]
-
-
-def _duel(s: Row, line: int) -> str:
-    return message(
-        "{line} ({total}) against {other_line} ({other_total}): {result}",
-        line=LINE_WORDS[line],
-        total=_total(s, s.first, line),
-        other_line=LINE_WORDS[FACES[line]],
-        other_total=_total(s, 1 - s.first, FACES[line]),
-        result=duel_result(s, line) or message("tie"),
-    )
-
-
-def _scoring(s: Row) -> list[str]:
-    first, lines = s.first, [_duel(s, line) for line in lines_used(s)]
-    duels = sum(points_won(s, first, line) * stake_on(s, first, line) for line in lines_used(s))
-    if kings := s.net[first] - duels:
-        winner = first if kings > 0 else 1 - first
-        lines.append(
-            message(
-                "seat {seat} wins {amount} from tries for the king", seat=winner, amount=abs(kings)
-            )
-        )
-    return lines

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..errors import InputError
 from ..scene import Scene
 from ..scene_text import labelled, seat_word
-from . import round_table, triangles
+from . import board_table, round_table
 from .picture import Picture
 
 __all__ = ["Picture", "draw"]
@@ -23,7 +23,9 @@ def draw(scene: Scene, near: int = 0, names: Sequence[str] | None = None) -> Pic
         labels = [
             labelled(label, _shortened(name)) for label, name in zip(labels, names, strict=True)
         ]
-    return (triangles if scene.triangles else round_table).lay_out(scene, near, labels)
+    if scene.board is None:
+        return round_table.lay_out(scene, near, labels)
+    return board_table.lay_out(scene, scene.board.draw(near), near, labels)
 
 
 def _shortened(name: object) -> str:

@@ -25,44 +25,51 @@ from .shapes import (
 CARD_WIDTH, CARD_HEIGHT = 40, 54
 STEP, BACK_STEP = 21, 7
 """How much of a covered card shows."""
-HEADER = 44
+LIFT = 7
+"""Of a fresh card."""
+HEADER, LINE_HEIGHT = 44, 19
 SUIT_SIGNS = dict(zip("SHCD", "♠♥♣♦", strict=True))
 
 
 def face(card: Card) -> tuple[str, str, bool]:
-    """Its index, the sign under that, and whether it is red. A number card has no sign."""
+    """Its index, the sign under that, and whether it is red. Only a suit or a joker has a sign."""
     assert card.name is not None
-    first, second = card.name
-    if second == "J":
+    first, last = card.name[:-1], card.name[-1:]
+    if card.name in ("BJ", "RJ"):
         return "大" if first == "R" else "小", "王", first == "R"
-    if second.isdigit():
-        return second, "", first == "R"
-    return first.replace("T", "10"), SUIT_SIGNS[second], second in "HD"
+    if pip(card):
+        return last, "", first == "R"
+    if len(first) == 1 and last in SUIT_SIGNS:
+        return first.replace("T", "10"), SUIT_SIGNS[last], last in "HD"
+    return card.name, "", False
 
 
-def draw_card(card: Card, x: float, y: float, edge: str | None = None) -> Iterator[Shape]:
+def pip(card: Card) -> str:
+    """What tells a red number card from a black one, without their colours."""
+    name = card.name or ""
+    return {"R": "♦", "B": "♠"}.get(name[:-1], "") if name[-1:].isdigit() else ""
+
+
+def draw_card(
+    card: Card, x: float, y: float, scale: float = 1, edge: str | None = None
+) -> Iterator[Shape]:
     fill = BACK if card.name is None else MARKED_PAPER if card.marked else PAPER
     stroke = edge or (PALE if card.name is None else EDGE)
-    yield Box(x, y, CARD_WIDTH, CARD_HEIGHT, fill, stroke, 3 if edge else 1)
+    yield Box(x, y, scale * CARD_WIDTH, scale * CARD_HEIGHT, fill, stroke, 3 * scale if edge else 1)
     if card.name is None:
         return
     index, sign, red = face(card)
-    ink = RED if red else INK
     if sign:
-        yield Text(
-            x + 11,
-            y + 19,
-            index,
-            17 if index.isascii() and len(index) == 1 else 15,
-            ink,
-            "middle",
-            True,
-        )
-        yield Text(x + 11, y + 37, sign, 15 if sign == "王" else 17, ink, "middle", True)
+        narrow = index.isascii() and len(index) == 1
+        marks = [(11, 19, index, 17 if narrow else 15), (11, 37, sign, 15 if sign == "王" else 17)]
+    elif pip(card):
+        marks = [(23, 41, index, 30), (9.5, 15, pip(card), 15), (31, 16, "★" * card.marked, 13)]
     else:
-        yield Text(x + CARD_WIDTH / 2, y + 38 - 5 * card.marked, index, 30, ink, "middle", True)
-        if card.marked:
-            yield Text(x + CARD_WIDTH / 2, y + 49, "★", 13, ink, "middle")
+        marks = [(11, 19, index, 17 if len(index) == 1 else 28 / len(index))]
+    for across, down, text, size in marks:
+        if text:
+            at, ink = (x + scale * across, y + scale * down), RED if red else INK
+            yield Text(*at, text, scale * size, ink, "middle", bool(sign or pip(card)))
 
 
 def row_step(cards: Sequence[Card], room: float, step: float = STEP) -> float:
@@ -85,7 +92,7 @@ def draw_row(
     if lit and cards:
         yield Box(x - align * width - 4, y - 4, width + 8, CARD_HEIGHT + 8, GOLD, radius=7)
     for place, card in enumerate(cards):
-        yield from draw_card(card, x - align * width + place * step, y)
+        yield from draw_card(card, x - align * width + place * step, y - LIFT * card.fresh)
 
 
 def draw_cloth(scene: Scene, width: float, height: float) -> Iterator[Shape]:
@@ -106,4 +113,13 @@ def caption(scene: Scene, place: Place, label: str) -> tuple[str, str, str]:
 def footer(scene: Scene) -> Sequence[str]:
     if scene.to_move is None:
         return scene.scoring
-    return [labelled(seat_word(scene.to_move), scene.prompt)]
+    return [*scene.notes, labelled(seat_word(scene.to_move), scene.prompt)]
+
+
+def draw_footer(
+    lines: Sequence[str], width: float, bottom: float, height: float
+) -> Iterator[Shape]:
+    yield Box(0, bottom - height, width, height, DARK_FELT, radius=0)
+    for number, line in enumerate(lines):
+        y = bottom - height / 2 + 5 + LINE_HEIGHT * (number - (len(lines) - 1) / 2)
+        yield Text(width / 2, y, line, 14, anchor="middle")

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from ..scene import Place, Scene
-from .parts import CARD_HEIGHT, caption, draw_cloth, draw_row, footer
+from .parts import CARD_HEIGHT, caption, draw_cloth, draw_footer, draw_row, footer
 from .picture import Picture
-from .shapes import DARK_FELT, GOLD, PALE, Box, Shape, Text
+from .shapes import GOLD, PALE, Shape, Text
 
-WIDTH, HEIGHT, FOOTER = 920, 650, 72
+WIDTH, HEIGHT, FOOTER = 920, 720, 142
 MIDDLE, MARGIN = WIDTH / 2, 20
 BOTTOM, RIGHT, TOP, LEFT = range(4)
 SIDE_ROOM, CARDS_A_ROW, ROW_STEP = 250, 11, 43
@@ -27,11 +27,7 @@ def lay_out(scene: Scene, near: int, labels: Sequence[str]) -> Picture:
         side = (place.seat - near) % len(scene.places) * 4 // len(scene.places)
         draw_hand = _end_hand if side in (TOP, BOTTOM) else _side_hand
         shapes += [*draw_hand(scene, place, labels[place.seat], side), *_play(place, side)]
-    shapes += [*_piles(scene), Box(0, HEIGHT - FOOTER, WIDTH, FOOTER, DARK_FELT, radius=0)]
-    lines = footer(scene)
-    for number, line in enumerate(lines):
-        y = HEIGHT - FOOTER / 2 + 5 + 21 * (number - (len(lines) - 1) / 2)
-        shapes.append(Text(MIDDLE, y, line, anchor="middle"))
+    shapes += [*_piles(scene), *draw_footer(footer(scene), WIDTH, HEIGHT, FOOTER)]
     return Picture(WIDTH, HEIGHT, shapes)
 
 

@@ -9,7 +9,6 @@ REGULAR, BOLD = FONTS / "regular.otf", FONTS / "bold.otf"
 FELT, DARK_FELT, CHALK, PALE = "#1f6148", "#164734", "#ffffff", "#bfdccf"
 GOLD, RED, INK = "#ffd166", "#c4161c", "#1b1b1f"
 PAPER, MARKED_PAPER, BACK, EDGE = "#ffffff", "#ffefb8", "#35508f", "#77808a"
-BLADE = "#ff8c69"
 
 
 class Box(NamedTuple):
@@ -46,3 +45,10 @@ class Text(NamedTuple):
 
 
 Shape = Box | Line | Text
+
+
+def shifted(shape: Shape, across: float, down: float) -> Shape:
+    if isinstance(shape, Line):
+        x1, y1, x2, y2 = shape[:4]
+        return Line(x1 + across, y1 + down, x2 + across, y2 + down, shape.stroke, shape.thickness)
+    return shape._replace(x=shape.x + across, y=shape.y + down)

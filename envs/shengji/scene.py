@@ -142,9 +142,9 @@ def _prompt(s: Row) -> str:
 
 def _offers(s: Row) -> list[Offer]:
     if s.phase == BURYING:
-        return [Offer(message("bury"), "bury {cards}")]
+        return [Offer(message("bury"), "bury {cards}", count=int(s.move_size))]
     if s.phase != BIDDING:
-        return [Offer(message("play"), "{cards}")]
+        return [Offer(message("play"), "{cards}", count=int(s.move_size))]
     bids = [f"bid {write_cards(s, load(BID_CARDS[bid]))}" for bid in _legal_bids(s)]
     return [Offer(say_move(move), move) for move in (*bids, "pass")]
 

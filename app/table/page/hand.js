@@ -22,7 +22,7 @@ export function offerMoves(frame, send) {
   function attempt(offer, line = "") {
     const cards = handCards().filter(isChosen).map((each) => each.dataset.name).join(" ");
     if (offer.takes_cards && !cards) return complain(new Refusal(word("pickFirst")));
-    send(offer.move.replace("{cards}", cards).replace("{line}", line));
+    send(offer.move.replace("{cards}", cards).replace("{target}", line));
   }
 
   for (const offer of frame.offers) {
