@@ -8,10 +8,10 @@ from paizhuo.arena import duplicate
 
 DRAWING = [
     ("shengji", "random", 30),
-    ("banzipao", "random", 30),
+    pytest.param("banzipao", "random", 30, marks=pytest.mark.slow),
     ("gelin", "best", 30),
-    ("gelin", "rollout@8", 5),
-    ("gelin", "search@8", 3),
+    pytest.param("gelin", "rollout@8", 5, marks=pytest.mark.slow),
+    pytest.param("gelin", "search@8", 3, marks=pytest.mark.slow),
 ]
 
 
@@ -38,7 +38,8 @@ def test_exchanging_two_agents_that_draw_changes_only_the_sign():
 
 
 def test_an_agent_against_itself_does_not_mirror_its_games():
-    assert arena.compare("gelin", "random", "random", 50).mean != 0
+    twins = arena.tournament("gelin", {"a": "random", "b": "random"}, 50, progress=None)
+    assert twins.matrix.loc["a", "b"] == arena.compare("gelin", "random", "random", 50).mean != 0
 
 
 def test_chance_by_deal_is_uniform_and_new_at_each_step_and_seed():

@@ -81,6 +81,14 @@ def test_the_views_of_a_tree_are_those_of_a_table_with_the_same_moves():
     assert kings
 
 
+@pytest.mark.slow
+def test_an_exact_exploit_gives_a_model_its_history():
+    game = envs.get_game("gelin")
+    blind = agents.load(Counter(game), "gelin").act
+    figures = [arena.exploit("gelin", each, "mini").value for each in (Counter(game), blind)]
+    assert figures[0] != figures[1]
+
+
 def test_every_command_that_loads_weights_can_allow_their_code(tmp_path, monkeypatch):
     for command in ("train", "arena", "skills", "exploit", "play", "replay", "advise", "demo"):
         assert "allow-code" in CliRunner().invoke(app, [command, "--help"]).output

@@ -24,7 +24,8 @@ PINS = (ROOT / "tests" / "fixtures" / "best-0.3.jsonl").read_text().splitlines()
 
 def pin_case(line):
     pin = json.loads(line)
-    marks = [pytest.mark.slow] * pin["agent"].startswith("search=")
+    searches, is_first = pin["agent"].startswith("search"), pin["number"] == 0
+    marks = [pytest.mark.slow] * (searches and not (is_first and "@8" in pin["agent"]))
     return pytest.param(pin, id="{agent} {game} {rules} {number}".format(**pin), marks=marks)
 
 

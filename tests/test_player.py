@@ -209,8 +209,11 @@ def test_what_cannot_be_seated_is_refused_at_once():
             agents.load(spec, "gelin")
 
 
+SEARCHERS = [pytest.param(name, marks=pytest.mark.slow) for name in ("rollout@8", "search@8")]
+
+
 @every_game
-@pytest.mark.parametrize("spec", ["random", "heuristic", "best", "rollout@8", "search@8", First])
+@pytest.mark.parametrize("spec", ["random", "heuristic", "best", *SEARCHERS, First])
 def test_every_agent_moves_from_a_view_as_from_its_table(game, spec):
     agent = agents.load(spec, game)
     for table in islice(random_walk(envs.Table(game, 1)), 3, 22, 6):
