@@ -48,6 +48,11 @@ class Display(ABC):
         ended = self._ended_deal()
         return None if ended is None else self._engine.scene(ended, seat)
 
+    def ended_returns(self) -> list[int] | None:
+        """Of the deal that the last move ended, if it ended one, even in a match."""
+        ended = self._ended_deal()
+        return None if ended is None else ended["returns"][0].tolist()
+
     def _ended_deal(self) -> np.ndarray | None:
         move = self._latest()
         return move.after if move is not None and move.after["over"][0] else None

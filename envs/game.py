@@ -140,6 +140,8 @@ class Game:
     say_move: Callable[[str], str] = str
     """A move in notation as a message, which can be typed back in any language."""
     briefing: Briefing | None = None
+    gist: Callable[[str], str] = str
+    """A move in notation, less what makes no difference. Moves with one gist are equally good."""
 
     @functools.cached_property
     def loops(self) -> Loops:

@@ -263,21 +263,24 @@ class Table(Display):
         return table
 
     @classmethod
-    def replay(cls, record: Any, seed: int = 0) -> Iterator["Table"]:
-        """The table at the start of each of a record's deals, and after each move."""
+    def replay(cls, record: Any, seed: int = 0, number: int = 0) -> Iterator["Table"]:
+        """The table at the start of each of a record's deals, and after each move.
+
+        Any further deals of a match are those of the seed's episode `number`.
+        """
         game, rules, deals, match, max_deals = Record.from_json(record)
-        table = cls(game, seed, rules=rules, match=match, max_deals=max_deals)
-        for number, (deal, moves) in enumerate(deals, 1):
-            where = f"deal {number}, " if match else ""
-            if table.over or len(table._deals) != number:
+        table = cls(game, seed, rules=rules, match=match, max_deals=max_deals, number=number)
+        for place, (deal, moves) in enumerate(deals, 1):
+            where = f"deal {place}, " if match else ""
+            if table.over or len(table._deals) != place:
                 cause = "the match is over" if table.over else "the one before it is unfinished"
-                raise InputError(f"deal {number} cannot be played: {cause}")
+                raise InputError(f"deal {place} cannot be played: {cause}")
             table._rows = table._move_start = table._engine.with_deal(table._rows, deal)
             table._deals, table._last = (*table._deals[:-1], _Deal(table._rows)), None
             yield table.copy()
             for count, move in enumerate(moves, 1):
                 try:
-                    if len(table._deals) != number:
+                    if len(table._deals) != place:
                         raise IllegalMove("the deal is over")
                     table.play(move)
                 except IllegalMove as error:

@@ -16,6 +16,21 @@ settings.register_profile("short", max_examples=200, derandomize=True, **_UNTIME
 settings.load_profile("short")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def shared_data_folder(tmp_path_factory):
+    """No test, nor a server that several tests share, may write to the user's own folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PAIZHUO_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
+@pytest.fixture
+def data_folder(tmp_path_factory, monkeypatch):
+    """An empty one, for a test that looks at the saved games."""
+    monkeypatch.setenv("PAIZHUO_DATA_DIR", str(folder := tmp_path_factory.mktemp("data")))
+    return folder
+
+
 @pytest.fixture(scope="session")
 def tiny_run(tmp_path_factory):
     """The folder of a barely trained Banzipao run. Tests must not change it."""

@@ -50,6 +50,7 @@ GAME = Game(
     scene=scene.scene,
     say_move=wording.say_move,
     briefing=briefing,
+    gist=notation.gist,
     statistics=statistics.statistics,
     roles=statistics.roles,
     skills={

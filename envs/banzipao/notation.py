@@ -106,3 +106,8 @@ def write_move(s: Row, action: int) -> str:
     if action >= CALL:
         return f"call {CARD_NAMES[action - CALL]}"
     return next(word for word, number in WORDS.items() if number == action)
+
+
+def gist(move: str) -> str:
+    """The caller knows nothing that tells two absent cards of one rank apart."""
+    return move[:-1] if move.startswith("call ") else move
