@@ -54,14 +54,16 @@ class Decisions(NamedTuple):
         counts = self.starts[rows + 1] - self.starts[rows]
         starts = np.append(0, counts.cumsum())
         legal = np.repeat(self.starts[rows] - starts[:-1], counts) + np.arange(starts[-1])
-        by_decision = (self.observation, self.rules, self.summary, self.lengths)
-        by_action = (self.actions, self.features, self.precomputed)
-        history = self.history[rows, : self.lengths[rows].max(initial=1)]
         taken = Decisions(
             starts,
-            *(each.take(rows, axis=0) for each in by_decision),
-            history,
-            *(each.take(legal, axis=0) for each in by_action),
+            self.observation.take(rows, axis=0),
+            self.rules.take(rows, axis=0),
+            self.summary.take(rows, axis=0),
+            self.lengths[rows],
+            self.history[rows, : self.lengths[rows].max(initial=1)],
+            self.actions[legal],
+            self.features.take(legal, axis=0),
+            self.precomputed.take(legal, axis=0),
         )
         return taken, legal
 

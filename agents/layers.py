@@ -42,7 +42,9 @@ class RuleLayer(nn.Module):
             self.register_buffer("usual", torch.zeros(self.size))
 
     def forward(self, rules: Tensor) -> Tensor | float:
-        return (rules - self.usual) @ self.weight if self.size else 0.0
+        if not self.size or not (difference := rules - self.usual).any():
+            return 0.0  # most runs have one set of rules, and need not pay for the product
+        return difference @ self.weight
 
 
 def set_usual_rules(module: nn.Module, rules: np.ndarray) -> None:

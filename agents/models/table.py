@@ -94,14 +94,16 @@ class Table(Model):
     def own_critic(self, rule_sets: Sequence[Mapping[str, Any]]) -> Critic:
         return TableCritic(get_game(self.game.name), rule_sets[0])
 
-    def _load_from_state_dict(self, state_dict: dict[str, Tensor], prefix: str, *rest: Any) -> None:
+    def _load_from_state_dict(
+        self, state_dict: dict[str, Tensor], prefix: str, *args: Any, **kwargs: Any
+    ) -> None:
         """Stored weights say how long the table is."""
         keys = state_dict.get(f"{prefix}keys", self.keys)
         if keys.dtype != torch.int64 or keys.ndim != 1 or not len(keys):
             raise RuntimeError("a table's keys are a list of int64")
         if keys.shape != self.keys.shape:
             self._list(torch.empty_like(keys, device=self.keys.device))
-        super()._load_from_state_dict(state_dict, prefix, *rest)
+        super()._load_from_state_dict(state_dict, prefix, *args, **kwargs)
 
 
 class TableCritic(Critic):

@@ -109,7 +109,7 @@ class PoolPPO(Algorithm):
         plain.trunk, plain.head = policy.mlp_extractor.policy_net, policy.action_net
         if config.start_from is not None:
             plain.load_state_dict(first_weights)
-        self._take_up(self.vec_env.reset())
+        self._take_up(np.asarray(self.vec_env.reset()))
         return policy
 
     @property
