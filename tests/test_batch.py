@@ -32,7 +32,9 @@ def test_random_play_keeps_the_invariants(game, rules):
     seen, hidden, (lowest, highest) = batch.game.observation, batch.game.hidden, batch.game.returns
     batch.reset()
     deals = 0
-    for _ in range(600):
+    for turn in range(1100):
+        if turn >= 600 and deals > 800:  # only deals with a draw need longer
+            break
         step = batch.step(batch.sample())
         assert step.action_mask.any(axis=1).all()
         assert ((seen.low <= step.observation) & (step.observation <= seen.high)).all()
