@@ -19,7 +19,10 @@ from support import (
 )
 
 from paizhuo import envs
+from paizhuo.envs.pictures import Picture, draw
 from paizhuo.envs.pictures.shapes import BOLD, REGULAR, Box, Text
+from paizhuo.envs.scene import Card, Place, Scene
+from paizhuo.envs.scene_text import write_scene
 
 NAME = '<b>&"张三"'
 
@@ -108,3 +111,21 @@ def test_a_finished_scene_explains_the_returns(game):
     table = finished(envs.Table(game, 3))
     scene = table.scene(0)
     assert list(scene.returns) == table.returns and scene.scoring and scene.to_move is None
+
+
+class Pot:
+    def draw(self, near, narrow=False):
+        return Picture(200, 60, [Box(0, 0, 200, 60, None, key="pot"), Text(10, 40, "3 chips")])
+
+    def write(self, seat):
+        return [f"has put in {seat + 1}"]
+
+
+@pytest.mark.parametrize("board", [None, Pot()])
+def test_another_game_has_plain_cards_and_may_have_a_board(board):
+    places = [Place(seat, [Card(name)]) for seat, name in enumerate(["K", "Duke", "10"])]
+    scene = Scene("Pot", [], places, to_move=0, prompt="bet", board=board)
+    picture = draw(scene)
+    texts = {shape.text for shape in picture.shapes if isinstance(shape, Text)}
+    assert {"K", "Duke", "10"} <= texts and picture.rgb().std() > 10
+    assert ("3 chips" in texts) == ("has put in 2" in write_scene(scene)) == bool(board)

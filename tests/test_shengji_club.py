@@ -117,7 +117,7 @@ def test_a_turned_card_names_the_trumps_and_is_shown_by_the_banker(card, trump, 
     rows = ended._rows
     assert ended.returns[0] != 0 and not GAME.void(rows)[0] and "all four" not in ended.render()
     assert GAME.roles(rows)["role"][0, banker] == "banker"
-    assert "attackers have" in ended.scene().scoring[-1]
+    assert "the score is" in ended.scene().scoring[-1]
     samples = GAME.statistics(rows)
     assert samples["kitty_turned"].all() and not samples["all_passed"].any()
     assert len(samples["attacker_points"]) == 1
@@ -142,7 +142,7 @@ def test_a_failed_throw_is_fined_at_once_and_points_may_go_below_zero():
     assert "a fine of 10; attackers have -10" in table.narrate(0)
     assert fields(table, 0)["attacker_points"] == 0
     assert GAME.history.split(table.view(0).history)["points"][-1] == NO_POINTS - 2
-    assert any(line.startswith("failed throws cost") for line in finished(table).scene().scoring)
+    assert any("(their own failed throws)" in line for line in finished(table).scene().scoring)
 
 
 @pytest.mark.parametrize(

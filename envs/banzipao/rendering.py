@@ -6,8 +6,12 @@ from ..messages import SEMICOLON, join, message
 from .encoding import possible_partners
 from .notation import CARD_NAMES, write_cards
 from .patterns import KIND, KIND_NAMES, NO_PATTERN
-from .state import MODES, NO_CARD, PHASES, SEATS, TWO_V_TWO, UNDECIDED
+from .results import team_of
+from .scoring import QUAD_BONUS, with_dealer
+from .state import MODES, NO_CARD, ONE_V_ONE, PHASES, SEATS, TWO_V_TWO, UNDECIDED
 from .wording import say_move
+
+_PARTNER = message("dealer's partner")
 
 
 def render(s: Row, viewer: int | None) -> str:
@@ -47,6 +51,17 @@ def narrate(before: Row, move: str, after: Row, viewer: int | None) -> str:
     for seat, gain in enumerate(after.captured - before.captured):
         if gain:
             news.append(message("seat {seat} captures {count}", seat=seat, count=gain))
+    for seat, gain in enumerate(after.bonus - before.bonus):
+        if gain > 0:
+            kind = "豆" if gain == QUAD_BONUS else "滚筒"
+            news.append(
+                message(
+                    "a {kind} earns seat {seat} a bonus of {amount}",
+                    kind=kind,
+                    seat=seat,
+                    amount=gain,
+                )
+            )
     said = say_move(move)
     return message("{move} ({news})", move=said, news=join(SEMICOLON, news)) if news else said
 
@@ -56,16 +71,26 @@ def has_passed(s: Row, seat: int) -> bool:
 
 
 def tags(s: Row, seat: int, viewer: int | None) -> list[str]:
-    return [*_roles(s, seat, viewer), *_gains(s, seat)]
+    roles = _roles(s, seat, viewer)
+    if _knows_teams(s, viewer):
+        (mate,) = {*team_of(s, seat)} - {seat}
+        if mate == viewer:
+            roles = [*(role for role in roles if role != _PARTNER), message("your partner")]
+        elif not with_dealer(s, seat):
+            roles.append(message("seat {seat}'s partner", seat=mate))
+    return [*roles, *_gains(s, seat)]
+
+
+def _knows_teams(s: Row, viewer: int | None) -> bool:
+    return s.mode == TWO_V_TWO and (viewer is None or count(possible_partners(s, viewer)) == 1)
 
 
 def _roles(s: Row, seat: int, viewer: int | None) -> list[str]:
-    is_partner = s.mode == TWO_V_TWO and seat == s.partner
     roles = {
         message("dealer"): seat == s.dealer,
-        message("partner"): is_partner
-        and (viewer is None or count(possible_partners(s, viewer)) == 1),
+        _PARTNER: seat == s.partner and _knows_teams(s, viewer),
         message("soloist"): seat == s.soloist,
+        message("countered"): s.mode == ONE_V_ONE and seat == (s.soloist + 1) % SEATS,
         message("watching"): not has(s.in_play, seat),
     }
     return [role for role, applies in roles.items() if applies]

@@ -4,15 +4,16 @@ from ..kernels.bits import count, has, members
 from ..kernels.row import Row, allows
 from ..messages import Cards, message
 from ..scene import Card, Offer, Pile, Place, Scene, face_down
+from . import briefing, results
 from .notation import CARD_NAMES, WORDS
-from .patterns import NO_PATTERN, RANK_SET, is_dragon
+from .patterns import NO_PATTERN, RANK_SET
 from .rendering import has_passed, tags
 from .rules import pattern_of
-from .scoring import both_out, first_out_team_lead, with_dealer
 from .state import (
     ACTIONS,
     CALL,
     CALLING,
+    COUNTERING,
     NO_CARD,
     ONE_V_ONE,
     ONE_V_THREE,
@@ -24,7 +25,12 @@ from .state import (
 )
 from .wording import describe, say_move
 
-_MODES = {ONE_V_THREE: message("1v3"), ONE_V_ONE: message("1v1"), TWO_V_TWO: message("2v2")}
+_MODES = {
+    ONE_V_THREE: message("solo (包牌): 1 against 3"),
+    ONE_V_ONE: message("countered (反包): 1 against 1"),
+    TWO_V_TWO: message("2 against 2"),
+}
+_MEANINGS = {"solo": briefing.SOLO, "counter": briefing.COUNTER}
 _PROMPTS = (
     message("claim the winning hand"),
     message("go solo, or pass"),
@@ -50,9 +56,33 @@ def scene(s: Row, viewer: int | None) -> Scene:
         piles=[]
         if s.called == NO_CARD
         else [Pile(message("called card"), _cards(s, 1 << int(s.called)))],
-        scoring=_scoring(s) if s.over else (),
+        notes=_notes(s, viewer),
+        scoring=results.scoring(s) if s.over else (),
         returns=s.returns.tolist() if s.over else (),
     )
+
+
+def _notes(s: Row, viewer: int | None) -> list[str]:
+    """What is being played for, so that a seat which was never asked knows it too."""
+    if s.over or s.phase != PLAYING:
+        return [briefing.SOLO] if s.phase == COUNTERING else []
+    if s.mode != TWO_V_TWO:
+        return [briefing.SOLO if s.mode == ONE_V_THREE else briefing.COUNTER]
+    if not has(s.hands[s.partner], s.called):
+        return []
+    card = Cards([CARD_NAMES[s.called]])
+    if viewer == s.partner:
+        return [
+            message(
+                "you hold {card}, so you are the dealer's partner; the others do not know yet",
+                card=card,
+            )
+        ]
+    return [
+        message(
+            "whoever holds {card} is the dealer's partner, in secret until it is played", card=card
+        )
+    ]
 
 
 def _cards(s: Row, cards: int, playable: int = 0) -> list[Card]:
@@ -94,66 +124,12 @@ def _offers(s: Row) -> list[Offer]:
     if s.phase == CALLING:
         names = [name for card, name in enumerate(CARD_NAMES) if allows(s, CALL + card)]
         return [
-            Offer(say_move(f"call {name}"), f"call {name}", Card(name)) for name in reversed(names)
+            Offer(say_move(f"call {name}"), f"call {name}", Card(name), meaning=briefing.CALL)
+            for name in reversed(names)
         ]
     said = [
-        Offer(say_move(word), word) for word, action in reversed(WORDS.items()) if allows(s, action)
+        Offer(say_move(word), word, meaning=_MEANINGS.get(word, ""))
+        for word, action in reversed(WORDS.items())
+        if allows(s, action)
     ]
     return [Offer(message("play"), "{cards}"), *said] if s.phase == PLAYING else said
-
-
-def _scoring(s: Row) -> list[str]:
-    if s.mode == UNDECIDED:
-        return [
-            message(
-                "seat {seat} holds {hand}: {amount} from each other seat",
-                seat=s.seat,
-                hand="滚龙" if is_dragon(s.hands[s.seat]) else "十三烂",
-                amount=s.returns[s.seat] // 3,
-            )
-        ]
-    seat = s.first_out
-    stake = abs(s.returns[seat] - s.bonus[seat])
-    if s.mode == ONE_V_THREE and seat == s.soloist:
-        lines = [
-            message(
-                "seat {seat} is out first, so the soloist wins 3 with each other seat", seat=seat
-            )
-        ]
-    elif s.mode == ONE_V_THREE:
-        lines = [
-            message(
-                "seat {seat} is out first, so the soloist loses 3 with each other seat", seat=seat
-            )
-        ]
-    elif s.mode == ONE_V_ONE:
-        lines = [
-            message(
-                "seat {seat} is out first, and wins {stake} from its rival", seat=seat, stake=stake
-            )
-        ]
-    else:
-        lines = _team_scoring(s, stake)
-    if s.bonus.any():
-        amounts = " ".join(f"{each:+}" for each in s.bonus)
-        lines.append(message("bonuses for 豆 and 滚筒: {amounts}", amounts=amounts))
-    return list(lines)
-
-
-def _team_scoring(s: Row, stake: int) -> list[str]:
-    side, lead = with_dealer(s, s.first_out), first_out_team_lead(s)
-    one, other = (seat for seat in range(SEATS) if with_dealer(s, seat) == side)
-    team = message("seats {one} and {other}", one=one, other=other)
-    if both_out(s):
-        return [
-            message(
-                "{team} are the first two out (双飞): each wins {stake}", team=team, stake=stake
-            )
-        ]
-    facts = {"team": team, "count": abs(lead), "stake": stake}
-    return [
-        message("{team} lead by {count} captured cards: each wins {stake}", **facts)
-        if lead >= 0
-        else message("{team} trail by {count} captured cards: each loses {stake}", **facts),
-        message("the last seat's captures count for the first seat out"),
-    ]

@@ -200,16 +200,10 @@ def _net(s: Row) -> str:
     )
 
 
-def lives_of(s: Row, seat: int) -> int:
-    """With the deal's net, once it is over. A match that has ended has already counted that."""
-    pending = s.returns[seat] if s.over and not s.episode.over else 0
-    return int(min(max(LIVES + s.episode.lives_won[seat] + pending, 0), 2 * LIVES))
-
-
 def _lives(s: Row) -> Iterator[str]:
     if s.episode.max_deals:
         lives = (
-            message("seat {seat} has {count}", seat=seat, count=lives_of(s, seat))
+            message("seat {seat} has {count}", seat=seat, count=LIVES + s.episode.lives_won[seat])
             for seat in range(SEATS)
         )
         yield labelled(message("lives after this deal"), join(COMMA, lives))

@@ -18,6 +18,7 @@ from .state import (
     HIDING,
     KING,
     KINGED,
+    LIVES,
     SEATS,
     STAB,
     SUPPORT,
@@ -64,7 +65,7 @@ def _place(s: Row, seat: int, viewer: int | None, moving: bool) -> Place:
         message("net {amount:+}", amount=s.net[seat]),
     ]
     if s.episode.max_deals:
-        tags.append(message("lives {count}", count=results.lives_of(s, seat)))
+        tags.append(message("lives {count}", count=LIVES + s.episode.lives_won[seat]))
     return Place(seat, hand if viewer in (None, seat) else face_down(count(s.hands[seat])), tags)
 
 
@@ -123,7 +124,7 @@ def _key(seat: int, line: int) -> str:
 
 
 def _notes(s: Row) -> list[str]:
-    """The duel just settled, or else a try for the king until its defender has had a turn."""
+    """The duel just settled, or else a try for the king until the next turn has been taken."""
     if settled := members(s.settled[s.first]):
         return [results.duel(s, settled[-1])]
     if s.turns and s.turn_kind[s.turns - 1] == KINGED:

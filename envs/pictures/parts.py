@@ -99,7 +99,7 @@ def draw_cloth(scene: Scene, width: float, height: float) -> Iterator[Shape]:
     yield Box(0, 0, width, height, FELT, radius=0)
     yield Box(0, 0, width, HEADER, DARK_FELT, radius=0)
     yield Text(16, 29, scene.title, 18)
-    yield Text(width - 16, 28, join("  ·  ", [*scene.facts, *scene.legend]), 15, GOLD, "end")
+    yield Text(width - 16, 28, join(" · ", [*scene.facts, *scene.legend]), 14, GOLD, "end")
 
 
 def caption(scene: Scene, place: Place, label: str) -> tuple[str, str, str]:

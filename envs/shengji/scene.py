@@ -1,18 +1,31 @@
 """What there is to see at a Shengji table."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from ..kernels.bits import has, members
 from ..kernels.row import Row, allows
 from ..messages import Cards, in_context, message
 from ..scene import Card, Offer, Place, Scene, face_down
 from ..scene import Pile as Heap
-from .bidding import UNDECIDED, is_turned, is_void, standing_trump
+from . import results
+from .bidding import UNDECIDED, is_turned, standing_trump
 from .dealing import is_drawing
 from .duties import cores_and_pools
-from .naming import TRUMP_WORDS, named_turned, rising_names, slots_in, so_many_cards, write_cards
-from .order import NO_TRUMP_SUIT, RANK_NAMES, SUIT_OF, TRUMPS
+from .naming import (
+    DECK,
+    TRUMP_WORDS,
+    named_turned,
+    names_as_dealt,
+    rising_names,
+    slots_in,
+    so_many_cards,
+    write_cards,
+)
+from .order import NO_TRUMP_SUIT, SUIT_OF, TRUMPS
 from .piles import EMPTY, Pile, load, size
 from .rendering import how_far_drawn, just_drawn
-from .scoring import BAND_PER_DECK, kitty_multiplier
+from .scoring import BAND_PER_DECK
 from .state import (
     BID,
     BID_CARDS,
@@ -21,6 +34,7 @@ from .state import (
     BIDS,
     BURYING,
     FOLLOWING,
+    KITTY_SIZE,
     LEADING,
     NO_BID,
     SEATS,
@@ -34,6 +48,7 @@ def scene(s: Row, viewer: int | None) -> Scene:
     moving = viewer == s.seat and not s.over
     # A finished trick stays on the table until the next lead.
     shown_trick = s.tricks - (s.phase == LEADING)
+    last_trick = s.tricks - (not s.over)
     return Scene(
         title=message("Shengji 升级"),
         facts=_facts(s, viewer),
@@ -42,8 +57,9 @@ def scene(s: Row, viewer: int | None) -> Scene:
         prompt="" if s.over else _prompt(s),
         offers=_offers(s) if moving else (),
         piles=_piles(s, viewer),
-        last_trick=_trick(s, s.tricks - 1) if s.tricks else (),
-        scoring=_scoring(s) if s.over else (),
+        last_trick=_trick(s, last_trick) if last_trick >= 0 and s.phase >= LEADING else (),
+        notes=_notes(s, viewer),
+        scoring=results.scoring(s) if s.over else (),
         returns=s.returns.tolist() if s.over else (),
         draw_pass="pass" if is_drawing(s) else "",
     )
@@ -57,8 +73,34 @@ def _cards(s: Row, pile: Pile, playable: int = 0) -> list[Card]:
     ]
 
 
+def _just_taken(s: Row, seat: int) -> Sequence[str]:
+    """The kitty while it is being buried, or the card that was just drawn."""
+    if seat == s.seat and s.phase == BURYING:
+        return sorted(names_as_dealt(s, s.dealt_kitty[: KITTY_SIZE[s.rules.decks]]), key=DECK.index)
+    return just_drawn(s).names if seat == s.seat and is_drawing(s) else ()
+
+
+def _with_fresh(hand: Sequence[Card], names: Sequence[str]) -> list[Card]:
+    cards = list(hand)
+    for name in names:
+        place = next(at for at, card in enumerate(cards) if card.name == name and not card.fresh)
+        cards[place] = replace(cards[place], fresh=True)
+    return cards
+
+
+def _notes(s: Row, viewer: int | None) -> list[str]:
+    if s.phase == BURYING and viewer in (None, s.seat):
+        return [message("from the kitty: {cards}", cards=Cards(_just_taken(s, s.seat)))]
+    if s.phase < LEADING or s.over:
+        return []
+    # A failed throw is told for as long as its trick is the present one or the last.
+    tricks = [trick for trick in (s.tricks - 1, s.tricks) if trick >= 0]
+    failed = [trick for trick in tricks if results.throw_failed(s, trick)]
+    return [line for trick in failed for line in results.why_the_throw_failed(s, trick)]
+
+
 def _facts(s: Row, viewer: int | None) -> list[str]:
-    facts: list[str] = [message("level {level}", level=Cards([RANK_NAMES[s.level]]))]
+    facts: list[str] = [message("level {level}", level=results.level_word(s.level))]
     if standing_trump(s) != UNDECIDED:
         facts.append(TRUMP_WORDS[standing_trump(s)])
     if is_turned(s):
@@ -69,7 +111,9 @@ def _facts(s: Row, viewer: int | None) -> list[str]:
             facts.append(message("you drew {card}", card=just_drawn(s)))
     if s.phase >= LEADING:
         points, goal = s.attacker_points, 2 * BAND_PER_DECK * s.rules.decks
-        facts.append(message("attackers have {points} ({goal} wins)", points=points, goal=goal))
+        facts.append(
+            message("attackers have {points} ({goal} takes the bank)", points=points, goal=goal)
+        )
     if s.phase == FOLLOWING and s.trick_points and not s.over:
         facts.append(message("{points} points in the trick", points=s.trick_points))
     return facts
@@ -83,13 +127,13 @@ def _place(s: Row, seat: int, viewer: int | None, trick: int, moving: bool) -> P
         said = message("pass") if since < s.passes else ""
     elif s.phase >= LEADING and trick >= 0:
         played = load(s.plays[trick, seat])
-        if seat == s.leaders[trick] and played != load(s.tried[trick]):
+        if seat == s.leaders[trick] and results.throw_failed(s, trick):
             said = message("the throw failed")
     on_top = {BIDDING: s.bidder, LEADING: s.seat}.get(int(s.phase), s.winner)
     seen = _cards(s, hand, _playable(s) if moving else 0) if viewer in (None, seat) else None
     return Place(
         seat,
-        face_down(size(hand)) if seen is None else seen,
+        face_down(size(hand)) if seen is None else _with_fresh(seen, _just_taken(s, seat)),
         _tags(s, seat),
         _cards(s, played),
         said,
@@ -106,7 +150,7 @@ def _tags(s: Row, seat: int) -> list[str]:
     else:
         tags = [message("banker's partner") if same_team(seat, s.banker) else message("attacker")]
     if s.episode.max_deals:
-        level = Cards([RANK_NAMES[s.episode.levels[seat % 2]]])
+        level = results.level_word(s.episode.levels[seat % 2])
         tags.append(message("at level {level}", level=level))
     return tags
 
@@ -124,7 +168,7 @@ def _piles(s: Row, viewer: int | None) -> list[Heap]:
 
 def _trick(s: Row, trick: int) -> list[Place]:
     seats = [int(s.leaders[trick] + offset) % SEATS for offset in range(SEATS)]
-    winner = s.leaders[trick + 1]
+    winner = results.winner_of(s, trick)
     return [
         Place(seat, (), played=_cards(s, load(s.plays[trick, seat])), on_top=bool(seat == winner))
         for seat in seats
@@ -163,44 +207,3 @@ def _playable(s: Row) -> int:
     for core, pool in cores_and_pools(s):
         slots |= core.once if size(core) == s.move_size else pool.once
     return slots
-
-
-def _fines(s: Row) -> list[str]:
-    """What failed throws have done to the attackers' points."""
-    leads = [(s.leaders[trick], trick) for trick in range(s.tricks + 1)]
-    failed = [seat for seat, trick in leads if load(s.tried[trick]) != load(s.plays[trick, seat])]
-    gained = s.rules.throw_fine * sum(same_team(seat, s.banker) for seat in failed)
-    lost = s.rules.throw_fine * len(failed) - gained
-    lines = [
-        message("failed throws of the banker's side give the attackers {points}", points=gained),
-        message("failed throws cost the attackers {points}", points=lost),
-    ]
-    return [line for line, points in zip(lines, (gained, lost), strict=True) if points]
-
-
-def _scoring(s: Row) -> list[str]:
-    if is_void(s):
-        return [message("all four passed, so nobody scores")]
-    lines, points, band = _fines(s), s.attacker_points, BAND_PER_DECK * s.rules.decks
-    if s.points_buried and not same_team(s.winner, s.banker):
-        lines.append(
-            message(
-                "the attackers take the last trick, and the kitty's {points} × {factor}",
-                points=s.points_buried,
-                factor=kitty_multiplier(s),
-            )
-        )
-    floor, result = points // band * band, s.returns[s.banker]
-    span = message("{low} to {high} points", low=max(floor, 5), high=floor + band - 5)
-    outcome = (
-        message("the banker's side wins {amount}", amount=result)
-        if result > 0
-        else message("the attackers win {amount}", amount=-result)
-    )
-    verdict = message(
-        "the attackers have {points}; with {span}, {outcome}",
-        points=points,
-        span=span if points > 0 else message("no points"),
-        outcome=outcome,
-    )
-    return [*lines, verdict]
