@@ -4,12 +4,14 @@ from ..settings import Schedule, Section
 from .base import ALGORITHMS, Algorithm, UpdateStatistics, minibatches
 from .dmc import DeepMonteCarlo
 from .guide import SearchTraining
+from .imitate import Imitation
 from .ppo import PPO
 
 ALGORITHMS.build_in("ppo", PPO)
 ALGORITHMS.build_in("dmc", DeepMonteCarlo)
 ALGORITHMS.build_in("sb3", f"{__name__}.maskable_ppo:PoolPPO")  # Stable-Baselines3 is optional
 ALGORITHMS.build_in("guide", SearchTraining)
+ALGORITHMS.build_in("imitate", Imitation)
 
 register = ALGORITHMS.register
 
