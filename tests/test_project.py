@@ -1,6 +1,7 @@
 """The layout, the packaging and the documentation."""
 
 import ast
+import re
 import runpy
 import tomllib
 
@@ -76,3 +77,15 @@ def test_examples_run_as_printed_and_their_agents_beat_random(example):
     exec(example, names)
     if "result" in names:
         assert names["result"].low > 0
+
+
+def test_the_chinese_readme_has_the_english_ones_code_links_and_figures():
+    def contents(name):
+        text = (ROOT / name).read_text(encoding="utf-8")
+        code = [ast.dump(ast.parse(block)) for block in python_blocks(name)]
+        other, *links = re.findall(r'(?:\]\(|src=")([^)"]+)', text)
+        return other, (code, links, text.count("\n## "), re.findall(r"\d+\.\d+|\d+×", text))
+
+    to_chinese, english = contents("README.md")
+    to_english, chinese = contents(to_chinese)
+    assert to_english == "README.md" and chinese == english
