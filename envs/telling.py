@@ -19,7 +19,7 @@ def tell(view: View, language: str) -> str:
     game = view.game
     table = write_scene(view.scene()) if game.scene else view.render()
     sections = [
-        _section(message("Rules"), rules_in_a_minute(game, view.rules, view.in_match)),
+        _section(message("Rules"), _rules(game, view.rules, view.in_match)),
         _section(message("Moves so far"), _moves(view)),
         _section(message("The table"), [table]),
         _section(message("You"), _turn(view)),
@@ -31,18 +31,24 @@ def _section(heading: str, lines: Iterable[str]) -> str:
     return join("\n", [join(" ", ["#", heading]), *lines])
 
 
-def rules_in_a_minute(game: Game, rules: Mapping[str, Any], match: bool) -> list[str]:
+def _rules(game: Game, rules: Mapping[str, Any], match: bool) -> list[str]:
     if game.briefing is None:
         return [join(COMMA, [game.name, *_settings(rules)])]
     return list(game.briefing.rules_in_brief(rules, match))
 
 
 def rules_in_force(game: Game, rules: Mapping[str, Any], match: bool) -> list[str]:
-    """Those sentences of the rules that another choice of options would change."""
+    """Those sentences of the rules that each belong to an option."""
     if game.briefing is None:
         return _settings(rules)
     decided = game.briefing.options_in_words(rules).values()
-    return [line for line in rules_in_a_minute(game, rules, match) if line in decided]
+    return [line for line in _rules(game, rules, match) if line in decided]
+
+
+def rules_in_a_minute(game: Game, rules: Mapping[str, Any], match: bool) -> list[str]:
+    """The other sentences, to be read first."""
+    in_force = rules_in_force(game, rules, match)
+    return [line for line in _rules(game, rules, match) if line not in in_force]
 
 
 def preset_lines(game: Game) -> dict[str, str]:

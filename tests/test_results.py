@@ -236,8 +236,9 @@ def test_the_rules_in_force_are_the_sentences_that_tell_presets_apart(game, rule
     game = envs.get_game(game)
     assert set(preset_lines(game)) == set(game.rulebook.presets)
     options = envs.Table(game.name, 0, rules=rules).rules
-    whole, in_force = (each(game, options, False) for each in (rules_in_a_minute, rules_in_force))
-    assert set() < set(in_force) < set(whole)
+    brief, in_force = (each(game, options, False) for each in (rules_in_a_minute, rules_in_force))
+    told = envs.Table(game.name, 0, rules=rules).view().text().split("\n\n")[0].splitlines()[1:]
+    assert in_force and brief and sorted([*brief, *in_force]) == sorted(told)
     for other in {*game.rulebook.presets} - {rules}:
         assert set(in_force) - set(
             rules_in_force(game, envs.Table(game.name, 0, rules=other).rules, False)

@@ -106,12 +106,12 @@ def _fine(points: int) -> str:
 
 
 def _bidding(options: Mapping[str, str]) -> Iterator[str]:
-    yield from (options["live_bids"], options["mixed_jokers"])
     yield message(
-        "A bid shows its cards, and must be stronger than the last. The last bid's suit is trumps; "
-        "jokers mean no trump suit. If there is no banker yet, the last bidder is."
+        "Each deal is played at a level, which is a rank. A bid shows cards of that rank, or "
+        "jokers, and must be stronger than the last. The last bid's suit is trumps; jokers mean "
+        "no trump suit. If there is no banker yet, the last bidder is."
     )
-    yield options["no_bid"]
+    yield from (options["mixed_jokers"], options["live_bids"], options["no_bid"])
     yield message("The banker takes the kitty, buries as many cards, and leads.")
     yield options["bury_points"]
 
