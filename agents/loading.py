@@ -110,7 +110,7 @@ def _searching_agent(
 
 def _own_agent(given: Any, game: Game, seed: int | None, name: str | None) -> Agent:
     kind = given if isinstance(given, type) else type(given)
-    name = name or getattr(given, "__name__", kind.__name__)
+    name = name or str(getattr(given, "__name__", kind.__name__))
     if isinstance(given, Agent):
         return _subclassed_agent(given, game, seed)
     if issubclass(kind, Player):

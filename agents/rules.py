@@ -65,14 +65,11 @@ def _shown_options(game: Game, flags: bytes) -> dict[str, Any]:
 @functools.cache
 def _shown_columns(game: Game) -> dict[int, tuple[str, tuple[Any, Any]]]:
     """The places in the observation that show an option, each with it and its two values."""
-    columns, options = {}, game.rulebook.options
-    for field in game.observation.fields:
+    columns, options, layout = {}, game.rulebook.options, game.observation
+    played = {field.name for field in game.rule_inputs.fields}
+    for field in layout.fields:
         name, values = _OTHER_FLAGS.get(field.name, (field.name, (False, True)))
         is_flag = (field.shape, field.low, field.high) == ((), 0, 1)
-        if (
-            is_flag
-            and name in game.rule_inputs.dtype.names
-            and {*values} == {*options[name].choices}
-        ):
-            columns[game.observation.dtype.fields[field.name][1]] = name, values
+        if is_flag and name in played and {*values} == {*options[name].choices}:
+            columns[int(layout.each(field.__eq__).argmax())] = name, values
     return columns

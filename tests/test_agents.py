@@ -225,7 +225,7 @@ def test_loading_leaves_torchs_generator_alone_and_the_agent_pickles(tiny_run):
 def test_weights_that_do_not_fit_are_refused_by_name(tiny_run, tmp_path):
     with pytest.raises(envs.InputError, match="trained for banzipao, not for shengji"):
         agents.load(tiny_run, "shengji")
-    with pytest.warns(UserWarning, match="trained under the rules house, not two_bombs=true"):
+    with pytest.warns(UserWarning, match="trained under the rules house, not house,two_bombs=true"):
         agents.load(tiny_run, "banzipao", {"two_bombs": True})
     with pytest.raises(envs.InputError, match="not a run's folder"):
         agents.load(tmp_path, "banzipao")

@@ -73,8 +73,10 @@ def test_best_is_small_has_a_card_and_beats_the_heuristic(game, rules):
 
 
 def test_best_says_when_it_was_trained_for_other_rules():
-    with pytest.warns(UserWarning, match="best was trained under the rules standard, not decks=1"):
-        agents.load("best", "shengji", {"preset": "standard", "decks": 1})
+    with pytest.warns(
+        UserWarning, match="0.3 was trained under the rules standard, not standard,decks=1"
+    ):
+        agents.load("best-0.3", "shengji", {"preset": "standard", "decks": 1})
 
 
 def test_rollout_beats_the_heuristic_at_a_small_game():

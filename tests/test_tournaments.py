@@ -79,7 +79,8 @@ def test_the_breakdown_names_the_roles_from_each_agents_side():
 
 def test_one_call_rates_a_function_on_the_ladder():
     ratings = arena.ladder("gelin", first_legal, deals=300).ratings
-    assert list(ratings["agent"][:2]) == ["best", "heuristic"] and len(ratings) == 4
+    assert set(ratings["agent"][:2]) == {"best", "best-0.3"}
+    assert ratings["agent"].iloc[2] == "heuristic" and len(ratings) == 5
     assert ratings.set_index("agent").loc["first_legal", "high"] < 0
 
 
