@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..envs import Game, InputError, Rules, Table, View
+from ..envs import Batch, Game, InputError, Rules, Table, View
 from ..envs.inputs import Inputs
 from .chance import places_at, uniforms
 from .checks import asked_actions, asked_probabilities, checked_inputs
@@ -23,6 +23,8 @@ class Agent:
     whole_moves = False
     needs_views = False
     """It searches, or thinks in whole moves, and so cannot act on arrays alone."""
+    games_at_once: int | None = None
+    """For an agent that waits on calls: how many games to play side by side, in threads."""
 
     def __init__(self, name: str, game: Game, seed: int | None = None) -> None:
         self.name, self.game = name, game
@@ -126,6 +128,14 @@ class Agent:
         if self.defines("choose"):
             return one_hot(self.game, self.choose(observation, mask))
         return self.policy(Inputs.of_arrays(self.game, observation, mask))
+
+    def tally(self, batch: Batch, row: int, seat: int) -> tuple[int, int]:
+        """In a row's latest game: a `Player`'s free moves, and how many fell back to chance."""
+        return 0, 0
+
+    def fingerprint(self) -> str:
+        """What tells it from another agent of its name, as far as that can be known."""
+        return ""
 
     def defines(self, method: str) -> bool:
         """Whether this agent has its own version of one of `Agent`'s methods."""

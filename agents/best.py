@@ -50,6 +50,9 @@ class BestAgent(Delegating):
     def under(self, rules: Rules) -> Agent:
         return self._nearest(rule_sets(self.game, rules)[0]).under(rules)
 
+    def fingerprint(self) -> str:
+        return self._nearest(self._assumed).fingerprint()
+
     def shares(self, inputs: Inputs) -> list[tuple[Agent, np.ndarray]]:
         return [(self._nearest(rules), places) for rules, places in rules_in(inputs, self._assumed)]
 

@@ -1,5 +1,6 @@
 """The agent that plays by a network."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -62,6 +63,12 @@ class NetworkAgent(Agent):
         least = self.network.settings.cutoff * policy.max(axis=1, keepdims=True, initial=0)
         kept = np.where(policy < least, 0, policy)
         return kept / kept.sum(axis=1, keepdims=True)
+
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256(f"{self.mixed} {self.network.settings.cutoff}".encode())
+        for _, tensor in sorted(self.network.tensors().items()):
+            digest.update(tensor.cpu().double().numpy().tobytes())
+        return digest.hexdigest()[:16]
 
     @torch.no_grad()
     def _by_place(self, inputs: Inputs) -> tuple[Decisions, np.ndarray]:

@@ -10,11 +10,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..envs import Game, IllegalMove, InputError, PolicyError, Table, View
-from ..envs.errors import BrokenRule, shown
+from ..envs import Batch, Game, IllegalMove, InputError, PolicyError, Table, View
+from ..envs.errors import BrokenRule, shown, whole_number
 from ..envs.inputs import Inputs, episode_of, spell
 from .base import Agent, one_hot, view_to_move, views_for
 from .chance import fresh_key, generator
+
+MOST_AT_ONCE = 256
 
 
 class Player(ABC):
@@ -23,9 +25,27 @@ class Player(ABC):
     Give the class wherever an agent goes. Or give an instance, which is copied for each seat.
     """
 
+    games_at_once: int | None = None
+    """If it waits on calls, set this, and the arena plays so many games side by side in threads."""
+
     @abstractmethod
     def play(self, view: View) -> str:
         """A whole move in notation, such as one of `view.legal_moves()`."""
+
+    def use_chance(self, random: np.random.Generator) -> None:  # noqa: B027
+        """Is called before each move. A player that draws from this can be reproduced."""
+
+    def fingerprint(self) -> str:
+        """Its settings, so that a journal of games with other settings is refused."""
+        return ""
+
+
+class Chosen(str):
+    """A move that a player which can fail did choose. The arena counts these and fallbacks."""
+
+
+class Fallback(str):
+    """A move that a player made at random, because it failed to choose one."""
 
 
 Ask = Callable[[View, np.random.Generator], Any]
@@ -41,6 +61,8 @@ class _Seat:
     """Of its last move."""
     after: Any = None
     """The moves that had been made when it chose that one."""
+    tried: int = 0
+    fallbacks: int = 0
 
 
 class WholeMoveAgent(Agent, ABC):
@@ -75,6 +97,10 @@ class WholeMoveAgent(Agent, ABC):
         seat = self._seat(position, 0, 0, view.seat)
         return self._asked(seat, view, self.random)[0]
 
+    def tally(self, batch: Batch, row: int, seat: int) -> tuple[int, int]:
+        own = self._seats.get(batch, {}).get((row, seat))
+        return (0, 0) if own is None else (own.tried, own.fallbacks)
+
     def _next_action(self, inputs: Inputs, place: int, view: View) -> int:
         seat = self._seat(*episode_of(inputs, place), view.seat)
         # A batch that skips forced actions may begin or finish a move without asking.
@@ -97,8 +123,10 @@ class WholeMoveAgent(Agent, ABC):
         move = self._guarded(seat.ask, view, random)
         if not isinstance(move, str):
             raise PolicyError(f"{self.name} must return a move as text, not {shown(move)}")
+        seat.tried += isinstance(move, Chosen | Fallback)
+        seat.fallbacks += isinstance(move, Fallback)
         try:
-            return move, view.actions_of(move)
+            return str(move), view.actions_of(move)
         except IllegalMove as error:
             raise BrokenRule(f"{self.name} broke a rule: {error}") from None
 
@@ -119,6 +147,11 @@ class PlayerAgent(WholeMoveAgent):
     def __init__(self, name: str, game: Game, player: Player | type[Player]) -> None:
         super().__init__(name, game, None)
         self._player = _checked(name, player)
+        if player.games_at_once is not None:
+            self.games_at_once = checked_games_at_once(player.games_at_once)
+
+    def fingerprint(self) -> str:
+        return "" if isinstance(self._player, type) else self._player.fingerprint()
 
     def sit_down(self) -> Ask:
         player = self._player
@@ -130,7 +163,12 @@ class _AskPlayer:
     player: Player
 
     def __call__(self, view: View, random: np.random.Generator) -> Any:
+        self.player.use_chance(random)
         return self.player.play(view)
+
+
+def checked_games_at_once(count: Any) -> int:
+    return whole_number("games_at_once", count, 1, MOST_AT_ONCE)
 
 
 def _checked(name: str, player: Player | type[Player]) -> Player | type[Player]:

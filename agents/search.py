@@ -72,6 +72,9 @@ class SearchAgent(Agent):
         self.base.under(rules)
         return self
 
+    def fingerprint(self) -> str:
+        return f"{self.base.fingerprint()}@{self.budget}"
+
     def policy(self, inputs: Inputs) -> np.ndarray:
         return self.base.as_played(self.soft_policy(inputs))
 

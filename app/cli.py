@@ -104,6 +104,9 @@ def arena(
     one_way: Annotated[
         bool, typer.Option("--one-way", help="In Banzipao, seat only A among three of B.")
     ] = False,
+    journal: Annotated[
+        Path | None, typer.Option(help="Save finished games in this file, and go on from it.")
+    ] = None,
     allow_code: AllowCode = False,
     as_json: AsJson = False,
 ) -> None:
@@ -111,7 +114,27 @@ def arena(
     from . import comparing
 
     saved = save_deal or []
-    comparing.run(game, agents, deals, rules, seed, match, budget, out, saved, one_way, as_json)
+    comparing.run(
+        game, agents, deals, rules, seed, match, budget, out, saved, one_way, journal, as_json
+    )
+
+
+@app.command()
+def record(
+    game: GameName,
+    agent: AgentName,
+    out: Annotated[Path, typer.Option(metavar="FILE.jsonl", help="A new file.")],
+    deals: Deals = 10_000,
+    rules: RulesText = None,
+    seed: DealSeed = 0,
+    match: AsMatch = False,
+    allow_code: AllowCode = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write the deals of an agent that plays every seat, one record a line."""
+    from . import recording
+
+    recording.run(game, agent, deals, out, rules, seed, match, as_json)
 
 
 @app.command()

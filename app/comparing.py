@@ -32,6 +32,7 @@ def run(
     out: Path | None,
     saved_deals: list[int],
     one_way: bool,
+    journal: Path | None,
     as_json: bool,
 ) -> None:
     if budget is not None:
@@ -41,7 +42,7 @@ def run(
     for deal in saved_deals:
         whole_number("--save-deal", deal, 0, deals - 1)
     settings: dict[str, Any] = {"deals": deals, "seed": seed, "rules": read_rules(rules)}
-    settings |= {"match": match, "progress": sys.stderr.isatty()}
+    settings |= {"match": match, "progress": sys.stderr.isatty(), "journal": journal}
     if len(agents) == 2 and out is None:
         pair = arena.compare(game, agents[0], agents[1], both_ways=not one_way, **settings)
         print(json.dumps(pair.to_json()) if as_json else f"{heading(pair)}\n{summary(pair)}")
@@ -88,7 +89,10 @@ def skills(game: str, agent: str, deals: int, rules: str | None, seed: int, as_j
         head = {"game": game, "rules": book.resolve(chosen), "agent": agent, "deals": deals}
         print(json.dumps(head | {"seed": seed, "skills": frame.to_dict("records")}))
         return
-    frame["worth"] = list(map(with_note, _estimates(frame), map(undecided, frame["void_rate"])))
+    notes = (
+        undecided(void, 0, lost) for void, lost in frame[["void_rate", "fallback_rate"]].values
+    )
+    frame["worth"] = list(map(with_note, _estimates(frame), notes))
     table = frame.pivot_table("worth", "skill", "measure", aggfunc="first", sort=False)
     print(f"{game} ({rules_in_short(game, chosen)}), {deals:,} duplicate deals, seed {seed}")
     print(f"What the decisions of {agent} are worth a deal [95% interval]")

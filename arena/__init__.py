@@ -4,6 +4,7 @@ from .comparison import Comparison, compare
 from .duplicate import BENCHMARK_VERSION
 from .estimates import Estimate
 from .exact import Exact, exploit, solve
+from .recording import record
 from .scores import Score
 from .skill import skills
 from .standings import Tournament
@@ -19,6 +20,7 @@ __all__ = [
     "compare",
     "exploit",
     "ladder",
+    "record",
     "skills",
     "solve",
     "tournament",

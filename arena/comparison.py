@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..envs import Game, InputError, Rules, get_game
 from ..envs.errors import whole_number
 from .duplicate import DealSet, duplicate_playings
 from .estimates import Estimate
+from .journal import Journal, Pages
 from .progress import Progress, counter
 from .scores import Outcomes, Score, mean_return, rules_in_short, with_note
 
@@ -56,10 +58,12 @@ def compare(
     stream: str = "benchmark",
     both_ways: bool = True,
     progress: Progress = None,
+    journal: str | Path | None = None,
 ) -> Comparison:
     """Play deals (or matches) 0 to `deals` - 1 once in each of the game's lineups.
 
     `progress` is called with the games played so far and their total; True shows a bar.
+    Finished games are saved in the file `journal`, and those found there are not played again.
     """
     played = get_game(game)
     deals, seed = whole_number("deals", deals, 2, MOST_DEALS), whole_number("seed", seed, 0)
@@ -70,10 +74,12 @@ def compare(
 
     reversed_too = both_ways and is_outnumbered(played)
     deal_set = DealSet(game, resolved, deals, seed, stream, match)
+    saved = None if journal is None else Journal(journal, deal_set, [first, second])
     with counter(deals * len(played.lineups) * (1 + reversed_too), progress) as advance:
-        ours, reverse, edge = _outcomes(deal_set, first, second, advance), None, None
+        ours = _outcomes(deal_set, first, second, advance, saved and saved.pages(0, 1))
+        reverse = edge = None
         if reversed_too:
-            theirs = _outcomes(deal_set, second, first, advance)
+            theirs = _outcomes(deal_set, second, first, advance, saved and saved.pages(1, 0))
             reverse = Score.of(deal_set, theirs, agent == opponent)
             both = np.hstack([ours.returns, -theirs.returns])
             edge = mean_return(deal_set, both, agent == opponent)
@@ -93,9 +99,13 @@ def compare(
 
 
 def _outcomes(
-    deals: DealSet, agent: Agent, opponent: Agent, advance: Callable[[int], None]
+    deals: DealSet,
+    agent: Agent,
+    opponent: Agent,
+    advance: Callable[[int], None],
+    saved: Pages | None,
 ) -> Outcomes:
-    blocks = duplicate_playings(deals, agent, opponent, advance)
+    blocks = duplicate_playings(deals, agent, opponent, advance, saved)
     return Outcomes.joined([Outcomes.of(deals, block) for block in blocks])
 
 

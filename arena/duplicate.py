@@ -1,9 +1,12 @@
 """Plays the same deals with the seats exchanged, so that the luck of the cards cancels."""
 
+import functools
 import itertools
+import threading
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from concurrent.futures import CancelledError
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +14,12 @@ from ..agents import Agent
 from ..envs import Batch, Step, Table
 from ..envs.kernels.chance import fork, stream_key
 from ..envs.kernels.compiling import compile_loop
+from ..envs.kernels.row import joined_rows
 from ..envs.players import choose_actions
+from .waiting import games_at_once, side_by_side, taking_turns
+
+if TYPE_CHECKING:
+    from .journal import Pages
 
 BENCHMARK_VERSION = 1
 """Of the benchmark stream's deals. A test pins them, so that figures stay comparable."""
@@ -51,10 +59,22 @@ class Playing(NamedTuple):
     returns: np.ndarray
     """[deals, seats]"""
     finals: np.ndarray
-    actions: np.ndarray
+    actions: Sequence[np.ndarray]
     """[deals, steps] `NO_ACTION` after the end."""
     spelt: Sequence[Mapping[int, str]]
     """For each deal, by step, the moves whose suits a `Player` chose."""
+    tallies: np.ndarray
+    """[deals, seats, 2] Each seat's `Agent.tally`."""
+
+    @staticmethod
+    def joined(parts: Sequence["Playing"]) -> "Playing":
+        if len(parts) == 1:
+            return parts[0]
+        returns, finals, actions, spelt, tallies = zip(*parts, strict=True)
+        lists = ([*itertools.chain(*each)] for each in (actions, spelt))
+        return Playing(
+            np.concatenate(returns), joined_rows(finals), *lists, np.concatenate(tallies)
+        )
 
     def taken(self) -> list[Sequence[Any]]:
         """Each deal's actions, with a move in place of one that does not say all of it."""
@@ -74,19 +94,63 @@ class Turn(NamedTuple):
     actions: np.ndarray
 
 
+class Stretch(NamedTuple):
+    """Deals in a row, in one lineup."""
+
+    lineup: int
+    first: int
+    size: int
+
+
 def duplicate_playings(
-    deals: DealSet, agent: Agent, opponent: Agent, advance: Callable[[int], None]
+    deals: DealSet,
+    agent: Agent,
+    opponent: Agent,
+    advance: Callable[[int], None],
+    saved: "Pages | None" = None,
 ) -> Iterator[list[Playing]]:
-    """For each block of deals, its playing in each lineup. `advance` is told of new games."""
-    size = SEARCHED_AT_ONCE if agent.needs_views or opponent.needs_views else DEALS_AT_ONCE
+    """For each block of deals, its playing in each lineup. `advance` is told of new games.
+
+    Games that are among the `saved` are not played again, and the others are added to them.
+    """
+    lineups, at_once = agent.game.lineups, games_at_once(agent, opponent)
+    searches = at_once is None and (agent.needs_views or opponent.needs_views)
+    size = SEARCHED_AT_ONCE if searches else DEALS_AT_ONCE
+    ours, theirs = taking_turns(agent, opponent)
+
+    def play(stretch: Stretch, stop: threading.Event) -> Playing:
+        if saved is not None and saved.has(stretch.lineup, stretch.first):
+            return saved.playing(stretch)
+        # Sharing its luck between lineups, an agent would only mirror its games against itself.
+        luck = stretch.lineup if agent.name == opponent.name else 0
+        batch = deals.batch(stretch.first, stretch.size)
+        playing = play_out(batch, ours, theirs, lineups[stretch.lineup], luck, stop)
+        if saved is not None:
+            saved.add(stretch, playing)
+        return playing
+
     for first in range(0, deals.count, size):
-        playings = []
-        for lineup, seats in enumerate(agent.game.lineups):
-            # Sharing its luck between lineups, an agent would only mirror its games against itself.
-            luck = lineup if agent.name == opponent.name else 0
-            playings.append(play_out(deals.batch(first, size), agent, opponent, seats, luck))
-            advance(len(playings[-1].returns))
-        yield playings
+        numbers = range(first, min(first + size, deals.count))
+        stretches = _stretches(numbers, len(lineups), saved, alone=at_once is not None)
+        by_lineup: list[list[Playing]] = [[] for _ in lineups]
+        with side_by_side(play, stretches, at_once) as playings:
+            for stretch, playing in zip(stretches, playings, strict=True):
+                by_lineup[stretch.lineup].append(playing)
+                advance(stretch.size)
+        yield [Playing.joined(parts) for parts in by_lineup]
+
+
+def _stretches(numbers: range, lineups: int, saved: "Pages | None", alone: bool) -> list[Stretch]:
+    """Each is wholly saved, or not at all. With `alone`, each is one game."""
+    if alone:
+        return [Stretch(lineup, number, 1) for number in numbers for lineup in range(lineups)]
+    stretches = []
+    for lineup in range(lineups):
+        is_saved = functools.partial(saved.has, lineup) if saved is not None else lambda _: False
+        for _, alike in itertools.groupby(numbers, is_saved):
+            first, *rest = alike
+            stretches.append(Stretch(lineup, first, 1 + len(rest)))
+    return stretches
 
 
 def duplicate_returns(
@@ -113,7 +177,9 @@ def _forks(keys: np.ndarray, labels: np.ndarray) -> np.ndarray:
 forks = compile_loop(_forks, "arena")
 
 
-def turns(batch: Batch, players: Sequence[Agent], luck: int = 0) -> Iterator[Turn]:
+def turns(
+    batch: Batch, players: Sequence[Agent], luck: int = 0, stop: threading.Event | None = None
+) -> Iterator[Turn]:
     """Play each row's first episode, however long it takes. A turn is given before it is made.
 
     The agents' chance depends on the seed, the episode, the step and `luck` alone. It has a stream
@@ -122,6 +188,8 @@ def turns(batch: Batch, players: Sequence[Agent], luck: int = 0) -> Iterator[Tur
     step, rows, steps = batch.reset(), np.arange(batch.size), itertools.count()
     keys = forks(np.full(batch.size, stream_key(f"agents/{luck}", batch.seed)), batch.numbers())
     while len(rows):
+        if stop is not None and stop.is_set():
+            raise CancelledError
         chance = forks(keys[rows], np.full(len(rows), next(steps)))
         actions = choose_actions(batch, rows, step, players, step.seat, chance)
         yield Turn(rows, step, actions)
@@ -130,15 +198,24 @@ def turns(batch: Batch, players: Sequence[Agent], luck: int = 0) -> Iterator[Tur
 
 
 def play_out(
-    batch: Batch, agent: Agent, opponent: Agent, seats: Collection[int], luck: int = 0
+    batch: Batch,
+    agent: Agent,
+    opponent: Agent,
+    seats: Collection[int],
+    luck: int = 0,
+    stop: threading.Event | None = None,
 ) -> Playing:
     players = [agent if seat in seats else opponent for seat in range(batch.game.seats)]
     taken = []
-    for rows, _, actions in turns(batch, players, luck):
+    for rows, _, actions in turns(batch, players, luck, stop):
         taken.append(np.full(batch.size, NO_ACTION, np.int16))
         taken[-1][rows] = actions
     finals = batch.finals(np.arange(batch.size))
     ended = enumerate((batch.numbers() - batch.size).tolist())
     spelt = [batch.spelt(row, number) for row, number in ended]
     returns = finals["episode"]["returns"].astype(np.float64)
-    return Playing(returns, finals, np.stack(taken, axis=1), spelt)
+    tallies = np.zeros((batch.size, len(players), 2), np.int64)
+    for seat, player in enumerate(players):
+        if player.needs_views:
+            tallies[:, seat] = [player.tally(batch, row, seat) for row in range(batch.size)]
+    return Playing(returns, finals, list(np.stack(taken, axis=1)), spelt, tallies)

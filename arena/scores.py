@@ -10,13 +10,23 @@ from ..envs import Rules, get_game
 from .duplicate import DealSet, Playing
 from .estimates import Estimate, Range
 
+RATES = {
+    "void_rate": "void",
+    "truncated_rate": "truncated",
+    "fallback_rate": "of moves random",
+    "opponent_fallback_rate": "of opponent's moves random",
+}
+"""What a reader must know beside a score, and the words that follow each share."""
+
 
 class Outcomes(NamedTuple):
-    """Each is [deals, lineups]."""
+    """Each begins [deals, lineups]."""
 
     returns: np.ndarray
     void: np.ndarray
     truncated: np.ndarray
+    tallies: np.ndarray
+    """[deals, lineups, 2, 2] The agent's `tally`, and then the opponent's."""
 
     @staticmethod
     def of(deals: DealSet, playings: Sequence[Playing]) -> "Outcomes":
@@ -27,7 +37,9 @@ class Outcomes(NamedTuple):
             void = np.zeros_like(truncated)
             if game.void is not None and not deals.match:  # a match goes on after a void deal
                 void = game.void(playing.finals)
-            columns.append((playing.returns[:, seats[0]], void, truncated))
+            ours = np.isin(range(game.seats), seats)
+            tallies = np.stack([playing.tallies[:, side].sum(axis=1) for side in (ours, ~ours)], 1)
+            columns.append((playing.returns[:, seats[0]], void, truncated, tallies))
         return Outcomes(*(np.stack(each, axis=1) for each in zip(*columns, strict=True)))
 
     @staticmethod
@@ -50,6 +62,9 @@ class Score(Estimate):
     win_high: float
     loss_low: float
     loss_high: float
+    fallback_rate: float = 0.0
+    """The share of its free moves for which a language model gave no legal answer."""
+    opponent_fallback_rate: float = 0.0
 
     @staticmethod
     def of(deals: DealSet, outcomes: Outcomes, against_itself: bool) -> "Score":
@@ -57,6 +72,8 @@ class Score(Estimate):
         games = np.full(len(returns), returns.shape[1])
         wins = Estimate.of_share((returns > 0).sum(axis=1), games)
         losses = Estimate.of_share((returns < 0).sum(axis=1), games)
+        tried, fallbacks = outcomes.tallies.sum(axis=(0, 1)).T
+        ours, theirs = (fallbacks / np.maximum(tried, 1)).tolist()
         return Score(
             **asdict(mean_return(deals, returns, against_itself)),
             win_rate=wins.mean,
@@ -67,12 +84,14 @@ class Score(Estimate):
             win_high=wins.high,
             loss_low=losses.low,
             loss_high=losses.high,
+            fallback_rate=ours,
+            opponent_fallback_rate=theirs,
         )
 
     @property
     def undecided(self) -> str:
-        """Such as `73% void`, or nothing if every game was played out."""
-        return undecided(self.void_rate, self.truncated_rate)
+        """Such as `73% void`, or nothing if the agents themselves played every game out."""
+        return undecided(*(getattr(self, rate) for rate in RATES))
 
     def __str__(self) -> str:
         return with_note(Estimate.__str__(self), self.undecided)
@@ -89,9 +108,10 @@ def return_limits(deals: DealSet) -> Range:
     return (-1, 1) if deals.match else get_game(deals.game).returns
 
 
-def undecided(void_rate: float, truncated_rate: float = 0) -> str:
-    rates = {"void": void_rate, "truncated": truncated_rate}
-    return ", ".join(f"{100 * rate:.3g}% {kind}" for kind, rate in rates.items() if rate > 0)
+def undecided(*rates: float) -> str:
+    """From the first few of the `RATES`."""
+    named = zip(rates, RATES.values(), strict=False)
+    return ", ".join(f"{100 * rate:.3g}% {kind}" for rate, kind in named if rate > 0)
 
 
 def with_note(text: str, note: str) -> str:

@@ -10,13 +10,14 @@ from .. import agents
 from ..agents import Agent, AgentSpec
 from ..agents.delegating import Delegating
 from ..agents.names import OURS
-from ..envs import Game, Rules, get_game
+from ..envs import Batch, Game, Rules, get_game
 from ..envs.game import Skill
 from ..envs.inputs import Inputs
 from .comparison import check_default_rules, compare
 from .estimates import Estimate
 from .progress import Progress, counter
 from .scores import rules_in_short
+from .waiting import games_at_once
 
 MEASURES = ("over random", "over heuristic", "lent to heuristic")
 
@@ -30,6 +31,11 @@ class Hybrid(Delegating):
         self._host, self._guest, self._when = host, guest, skill.when
         self._phases = [host.game.phases.index(phase) for phase in phases]
         self.needs_views = host.needs_views or guest.needs_views
+        self.games_at_once = games_at_once(host, guest)
+
+    def tally(self, batch: Batch, row: int, seat: int) -> tuple[int, int]:
+        """The other agent is one that cannot fail."""
+        return max(self._host.tally(batch, row, seat), self._guest.tally(batch, row, seat))
 
     def shares(self, inputs: Inputs) -> list[tuple[Agent, np.ndarray]]:
         seen = self.game.observation.records(inputs.observation)
@@ -78,7 +84,9 @@ def skills(
                 game, hybrid, host, deals, seed, rules or {}, stream=stream, both_ways=False
             )
             worth = -gain if host is own else Estimate(gain.mean, gain.low, gain.high)
-            setting = {"void_rate": gain.void_rate, "rules": rules_in_short(game, gain.rules)}
+            fallbacks = gain.opponent_fallback_rate if host is own else gain.fallback_rate
+            setting = {"void_rate": gain.void_rate, "fallback_rate": fallbacks}
+            setting |= {"rules": rules_in_short(game, gain.rules)}
             rows.append({"skill": name, "measure": measure, **asdict(worth), **setting})
             advance(1)
     return pd.DataFrame(rows)

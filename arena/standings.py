@@ -69,7 +69,9 @@ class Tournament:
         frame = pd.DataFrame(
             {"agent": self.names, **dict(zip(("rating", "low", "high"), figures.T, strict=True))}
         )
-        rates = self.payoffs.groupby("agent")[["void_rate", "truncated_rate"]].mean()
+        rates = self.payoffs.groupby("agent")[
+            ["void_rate", "truncated_rate", "fallback_rate"]
+        ].mean()
         frame = frame.join(pd.DataFrame(rates), on="agent")
         frame = frame.sort_values("rating", ascending=False, kind="stable", ignore_index=True)
         return frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="place"))

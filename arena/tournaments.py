@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain, combinations, permutations
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,6 +16,7 @@ from ..envs import Game, InputError, Rules, get_game
 from ..envs.errors import whole_number
 from .comparison import check_default_rules, is_outnumbered
 from .duplicate import DealSet, Playing, duplicate_playings, own_values
+from .journal import Journal, Pages
 from .progress import Progress, counter
 from .scores import Outcomes, Score
 from .standings import Pairing, Tournament
@@ -35,6 +37,7 @@ def tournament(
     match: bool = False,
     stream: str = "benchmark",
     progress: Progress = True,
+    journal: str | Path | None = None,
 ) -> Tournament:
     """Play every pairing on deals 0 to `deals` - 1. A dict gives the agents names of your own."""
     played = get_game(game)
@@ -45,11 +48,13 @@ def tournament(
     given = agents.values() if isinstance(agents, Mapping) else agents
     specs = dict(zip(players, given, strict=True))
     pairs = list((permutations if is_outnumbered(played) else combinations)(players, 2))
-    pairings = {}
+    pairings, places = {}, {name: place for place, name in enumerate(players)}
+    saved = None if journal is None else Journal(journal, deal_set, list(players.values()))
     with counter(len(pairs) * deals * len(played.lineups), progress) as advance:
         for agent, opponent in pairs:
             twins = specs[agent] == specs[opponent]
-            ours, theirs = _play(deal_set, players[agent], players[opponent], twins, advance)
+            pages = saved and saved.pages(places[agent], places[opponent])
+            ours, theirs = _play(deal_set, players[agent], players[opponent], twins, advance, pages)
             pairings[agent, opponent] = ours
             if not is_outnumbered(played):
                 pairings[opponent, agent] = theirs
@@ -83,11 +88,16 @@ def _named(entrants: Entrants, game: Game, rules: Rules, seed: int) -> dict[str,
 
 
 def _play(
-    deals: DealSet, agent: Agent, opponent: Agent, twins: bool, advance: Callable[[int], None]
+    deals: DealSet,
+    agent: Agent,
+    opponent: Agent,
+    twins: bool,
+    advance: Callable[[int], None],
+    saved: Pages | None,
 ) -> tuple[Pairing, Pairing]:
     """The agent's side of the games, and the opponent's if that is the other lineup's."""
     ours, theirs = [], []
-    for block in duplicate_playings(deals, agent, opponent, advance):
+    for block in duplicate_playings(deals, agent, opponent, advance, saved):
         taken = [each.taken() for each in block]
         for side, playings, actions in ((ours, block, taken), (theirs, block[::-1], taken[::-1])):
             roles = {} if deals.match else _roles(agent, playings)

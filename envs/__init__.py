@@ -3,9 +3,11 @@
 from . import banzipao, gelin, shengji
 from .adapters import register_ids
 from .batch import Batch, Step
+from .datasets import DecisionBatch, read_decisions
 from .errors import IllegalMove, InputError, PolicyError
 from .game import GAMES, Game, get_game
 from .options import Rules
+from .record_files import read_records
 from .records import load_record, save_record
 from .replays import Replay
 from .table import Table
@@ -14,6 +16,7 @@ from .view import View
 __all__ = [
     "GAMES",
     "Batch",
+    "DecisionBatch",
     "Game",
     "IllegalMove",
     "InputError",
@@ -25,6 +28,8 @@ __all__ = [
     "View",
     "get_game",
     "load_record",
+    "read_decisions",
+    "read_records",
     "register",
     "save_record",
 ]

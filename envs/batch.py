@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .engine import LAST_DEAL_NUMBER, Engine
+from .episodes import Episodes
 from .errors import IllegalMove, InputError, whole_number
 from .history import NO_LOGS, Logs
-from .kernels.loops import PROGRESS
-from .kernels.row import copy_rows, joined_rows, take_rows
+from .kernels.row import copy_rows, take_rows
 from .options import Rules
 from .past import Past
 from .table import Table
@@ -43,18 +43,6 @@ class Step(NamedTuple):
         return Step(*(array[rows] for array in self))
 
 
-class _Given(NamedTuple):
-    """An episode that a row plays in place of its own."""
-
-    engine: Engine
-    number: int
-    deal: Mapping[str, Any] | None
-
-    def opening(self) -> np.ndarray:
-        rows = self.engine.begin(np.array([self.number]))
-        return rows if self.deal is None else self.engine.with_deal(rows, self.deal)
-
-
 class Batch:
     """Row i plays episodes `first` + i, `first` + i + size, … of the seed's stream.
 
@@ -83,84 +71,34 @@ class Batch:
             raise InputError(f"a mix has from 1 to {self.size} rules, one a row, not {len(mix)}")
         self._engine = Engine(game, mix[0], match, max_deals, seed, stream)
         self.game, self.seed = self._engine.game, self._engine.seed
-        self._engines = [Engine(game, each, match, max_deals, self.seed, stream) for each in mix]
-        self._blanks = joined_rows([engine.blank for engine in self._engines])
-        self.rules: Any = [each.rules for each in self._engines] if is_mix else self._engine.rules
+        engines = [Engine(game, each, match, max_deals, self.seed, stream) for each in mix]
+        self.rules: Any = [each.rules for each in engines] if is_mix else self._engine.rules
         self._threads = whole_number("threads", threads, 1, MOST_THREADS)
         self._every_row = np.arange(self.size)
         self._first = whole_number("first", first, 0, LAST_DEAL_NUMBER)
         self._skip_forced = bool(skip_forced)
         self._random = np.random.default_rng(self.seed)
         self._rows: np.ndarray | None = None
-        self._progress = np.zeros(self.size, PROGRESS)
-        self._given: dict[int, _Given] = {}
-        self._spelt: dict[int, tuple[int, dict[int, str]]] = {}
-        """By row: an episode's number, and by step the moves that its actions alone do not give."""
+        self._episodes = Episodes(engines, self.size, self._skip_forced)
+        self._finals = np.zeros(self.size, self.game.row)
         self._logs: Logs | None = None
         """Of each row's deal, then of its last episode. They are kept once asked for."""
-        longest = self.game.max_steps * max(self._engine.max_deals, 1)
-        try:
-            self._actions = np.zeros((self.size, longest), np.int16)
-            self._finals = np.zeros(self.size, self.game.row)
-        except MemoryError:
-            raise InputError(
-                f"a batch of {self.size:,} episodes of up to {longest:,} steps does not fit in "
-                "memory: lower size" + " or max_deals" * match
-            ) from None
 
     def reset(self, deals: Sequence[Mapping[str, Any]] | None = None) -> Step:
         """Start each row's next episode, or one given deal a row."""
-        if self._rows is None:
-            numbers = self._first + np.arange(self.size)
-        else:
-            numbers = self._progress["number"] + self.size
-        rows = self._begin(self._every_row, numbers)
-        given = {} if deals is None else self._place(rows, numbers, deals)
-        self._rows, self._given = rows, given
+        is_first = self._rows is None
+        numbers = self._first + self._every_row if is_first else self.numbers() + self.size
+        self._rows = self._episodes.start(numbers, deals)
         if self._logs is not None:
             self._logs.counts[: self.size] = 0
-        self._progress["number"], self._progress["steps"] = numbers, 0
         return self.look()
-
-    def _begin(self, chosen: np.ndarray, numbers: np.ndarray) -> np.ndarray:
-        return self._engine.begin(numbers, self._blanks_of(chosen))
-
-    def _blanks_of(self, chosen: np.ndarray) -> np.ndarray:
-        mixed = len(self._blanks) > 1
-        return take_rows(self._blanks, chosen % len(self._blanks)) if mixed else self._blanks
-
-    def _engine_of(self, row: int) -> Engine:
-        return self._engines[whole_number("row", row, 0, self.size - 1) % len(self._engines)]
-
-    def _place(
-        self, rows: np.ndarray, numbers: np.ndarray, deals: Sequence[Mapping[str, Any]]
-    ) -> dict[int, _Given]:
-        if not isinstance(deals, Sequence) or len(deals) != self.size:
-            raise InputError(f"deals must be a list of {self.size}, one for each row")
-        for row, deal in enumerate(deals):
-            try:
-                rows[row : row + 1] = self._engine_of(row).with_deal(rows[row : row + 1], deal)
-            except InputError as error:
-                raise InputError(f"row {row}: {error}") from None
-        write_deal = self.game.notation.write_deal
-        return {
-            number: _Given(self._engine_of(row), number, write_deal(rows[row]))
-            for row, number in enumerate(numbers.tolist())
-        }
 
     def substitute(
         self, row: int, seed: int, number: int, deal: Mapping[str, Any] | None = None
     ) -> None:
         """In place of a row's present episode, start one of another seed, or a given deal."""
-        given = _Given(self._engine_of(row).reseeded(seed), number, deal)
-        self._started()[row : row + 1] = opening = given.opening()
-        if deal is not None:  # a copy, which the caller cannot change
-            given = given._replace(deal=self.game.notation.write_deal(opening[0]))
-        self._given[int(self._progress["number"][row])] = given
-        if len(self._given) > 2 * self.size:
-            playing = self._given.keys() & self.numbers().tolist()
-            self._given = {each: self._given[each] for each in playing}
-        self._progress["steps"][row] = 0
+        games = self._started()
+        games[row : row + 1] = self._episodes.substitute(row, seed, number, deal)
         if self._logs is not None:
             self._logs.counts[row] = 0
 
@@ -168,9 +106,7 @@ class Batch:
         """Give up these rows' episodes, and start their next ones."""
         chosen = self._chosen(rows)
         self._finals[chosen] = self._started()[chosen]
-        self._progress["number"][chosen] += self.size
-        self._progress["steps"][chosen] = 0
-        self._started()[chosen] = self._begin(chosen, self._progress["number"][chosen])
+        self._started()[chosen] = self._episodes.abandon(chosen)
         if self._logs is not None:
             self._logs.put(self.size + chosen, self._logs.take(chosen))
             self._logs.counts[chosen] = 0
@@ -188,10 +124,11 @@ class Batch:
         """
         games, chosen = self._started(), self._chosen(rows)
         actions = self._checked(actions, chosen)
-        engine, size = self._engine, len(chosen)
+        engine, episodes, size = self._engine, self._episodes, len(chosen)
+        episodes.about_to_take(chosen, actions)
         sight, endings = engine.blank_sight(size), self._no_endings(size)
-        state = games, self._progress, self._actions, self._finals, *(self._logs or NO_LOGS)
-        dealing = self._blanks, engine.key, self.size, self._skip_forced
+        state = games, episodes.progress, episodes.actions, self._finals, *(self._logs or NO_LOGS)
+        dealing = episodes.blanks, engine.key, self.size, self._skip_forced
         advance = self.game.loops.advance
         in_threads(
             self._threads, size, advance, *state, chosen, actions, *sight, *endings, *dealing
@@ -223,45 +160,39 @@ class Batch:
         if self._logs is None:
             logs = Logs.blank(self._engine.history, 2 * self.size)
             logs.counts[self.size :] = NOT_LOGGED
-            self._replay(self._every_row, self.steps(), logs)
+            self._episodes.replay(self._every_row, self.steps(), logs)
             self._logs = logs
         return self._logs
 
-    def _replay(self, chosen: np.ndarray, steps: np.ndarray, logs: Logs) -> tuple[np.ndarray, int]:
-        """These rows after so many steps, and how many of the last one's make whole moves."""
-        numbers = self._progress["number"][chosen]
-        rows = self._begin(chosen, numbers)
-        for place, number in enumerate(numbers.tolist()):
-            if number in self._given:
-                rows[place : place + 1] = self._given[number].opening()
-        actions, blanks = self._actions[chosen], self._blanks_of(chosen)
-        return rows, self.game.loops.replay(rows, *logs, actions, steps, blanks)
-
     def rules_of(self, row: int) -> dict[str, Any]:
-        return dict(self._engine_of(row).rules)
+        return dict(self._episodes.engine_of(row).rules)
 
     def rule_inputs(self, rows: Any = None) -> np.ndarray:
         """[size, r] int8: each row's rules, laid out by `game.rule_inputs`."""
-        return self._rule_inputs[self._chosen(rows) % len(self._blanks)]
+        return self._rule_inputs[self._chosen(rows) % len(self._episodes.blanks)]
 
     @functools.cached_property
     def _rule_inputs(self) -> np.ndarray:
-        return self.game.rule_inputs.of_rows(self._blanks)
+        return self.game.rule_inputs.of_rows(self._episodes.blanks)
 
     def steps(self) -> np.ndarray:
         """[size] How many actions each row's episode has had."""
-        return self._progress["steps"].copy()
+        return self._episodes.progress["steps"].copy()
 
     def numbers(self) -> np.ndarray:
         """[size] Which of the stream's episodes each row is playing."""
-        return self._progress["number"].copy()
+        return self._episodes.progress["number"].copy()
 
     def number(self, row: int) -> int:
-        return int(self._progress["number"][row])
+        return int(self._episodes.progress["number"][row])
 
     def finals(self, rows: np.ndarray) -> np.ndarray:
         """How these rows' last episodes ended, for `game.statistics`."""
         return take_rows(self._finals, rows)
+
+    def final_record(self, row: int) -> dict[str, Any]:
+        """The record of the deal or match that a row's last step ended. Ask before it moves on."""
+        return self._episodes.final_record(row)
 
     def final_observations(self, rows: np.ndarray, seats: np.ndarray) -> np.ndarray:
         """What one seat of each of these rows saw as its last episode ended."""
@@ -279,14 +210,14 @@ class Batch:
 
     def view(self, row: int, seat: int | None = None) -> View:
         """All that a seat knows of one row's deal; by default the seat to move."""
-        engine, games = self._engine_of(row), self._started()
+        engine, games = self._episodes.engine_of(row), self._started()
         if self.game.history is None or self.spelt(row, self.number(row)):
             return self.table(row).view(seat)
         chosen, logs = np.array([row]), Logs.blank(engine.history, 1)
-        steps = self._progress["steps"][chosen]
-        start, whole = self._replay(chosen, steps, logs)
-        if picks := tuple(self._actions[row, whole : steps[0]].tolist()):
-            start, _ = self._replay(chosen, np.array([whole]), Logs.blank(engine.history, 1))
+        steps, replay = self._episodes.progress["steps"][chosen], self._episodes.replay
+        start, whole = replay(chosen, steps, logs)
+        if picks := tuple(self._episodes.actions[row, whole : steps[0]].tolist()):
+            start, _ = replay(chosen, np.array([whole]), Logs.blank(engine.history, 1))
         seat = int(games["seat"][row]) if seat is None else seat
         return View(engine, start, picks, Past(logs.log(0), {}), seat)
 
@@ -298,16 +229,7 @@ class Batch:
     def table(self, row: int) -> Table:
         """A copy of one row, with its record."""
         self._started()
-        engine = self._engine_of(row)
-        number, steps = self._progress[row].item()
-        table = Table.on(*self._given.get(number, (engine, number, None)))
-        spelt = self.spelt(row, number)
-        for step, action in enumerate(self._actions[row, :steps]):
-            if step in spelt:
-                table.play(spelt[step])
-            else:
-                table.advance(action)
-        return table
+        return self._episodes.table(row)
 
     def spell(self, row: int, move: str) -> None:
         """Let the row's next action make this very move, where it would leave the suits open."""
@@ -317,40 +239,21 @@ class Batch:
         if notation.write_move(named[0], action) != notation.write_move(one[0], action):
             if self.game.history is not None:
                 self._logged()  # from now on the actions alone would not replay it
-            number, steps = self._progress[row].item()
-            one[:], self._spelt[row] = named, (number, self.spelt(row, number) | {steps: move})
+            one[:] = named
+            self._episodes.spell(row, move)
 
     def spelt(self, row: int, number: int) -> dict[int, str]:
         """By step, the moves that `spell` changed in this episode of the row."""
-        episode, moves = self._spelt.get(row, (number, {}))
-        return moves if episode == number else {}
+        return self._episodes.spelt(row, number)
 
     def position(self) -> dict[str, np.ndarray]:
         """Each row's episode number and actions so far: plain numbers, from which to `restore`."""
         self._started()
-        if np.isin(self._progress["number"], list(self._given)).any():
-            raise InputError("a position cannot hold given deals; use table(row).record()")
-        steps = self.steps()
-        taken = np.arange(steps.max()) < steps[:, None]
-        actions = self._actions[:, : steps.max()] * taken
-        return {"numbers": self.numbers(), "steps": steps, "actions": actions}
+        return self._episodes.position()
 
     def restore(self, numbers: np.ndarray, steps: np.ndarray, actions: np.ndarray) -> Step:
         """Go to the `position` of a batch that was made with the same arguments."""
-        fits = numbers.shape == steps.shape == actions.shape[:1] == (self.size,)
-        if not fits or steps.min() < 0 or steps.max() > actions.shape[1]:
-            raise InputError(f"this is not a position of a batch of {self.size}")
-        rows, loops = self._begin(self._every_row, numbers), self.game.loops
-        for row in range(self.size):
-            one = rows[row : row + 1]
-            for action in actions[row, : steps[row]].tolist():
-                if not loops.step(one, action) or one["episode"]["over"][0]:
-                    raise InputError(f"row {row} of the position does not replay")
-                if one["over"][0]:
-                    loops.next_deal(one, self._engine_of(row).blank)
-        self._rows, self._given, self._spelt, self._logs = rows, {}, {}, None
-        self._progress["number"], self._progress["steps"] = numbers, steps
-        self._actions[:, : steps.max()] = actions[:, : steps.max()]
+        self._rows, self._logs = self._episodes.restore(numbers, steps, actions), None
         return self.look()
 
     def _started(self) -> np.ndarray:

@@ -107,6 +107,10 @@ class Engine:
             raise InputError(f"{self.game.name} does not declare a history")
         return self.game.history
 
+    @functools.cached_property
+    def recorded_rules(self) -> dict[str, Any]:
+        return self.game.rulebook.recorded(self.rules)
+
     @property
     def key(self) -> int:
         return _stream_key(self.stream, self.seed)

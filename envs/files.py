@@ -14,6 +14,7 @@ import tempfile
 import tomllib
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +55,20 @@ def write_whole(path: str | Path, content: bytes | str) -> None:
             _replace(Path(os.path.realpath(path)), data)
     except OSError as error:  # name the file that was asked for, not the partial one
         raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+def append_whole(path: Path, lines: Iterable[str]) -> None:
+    """Add lines to a file. After a full disk or Ctrl-C it has all of them, or none."""
+    data = "".join(f"{line}\n" for line in lines).encode()
+    before = path.stat().st_size
+    try:
+        with path.open("ab") as file:
+            file.write(data)
+    except BaseException as error:
+        os.truncate(path, before)
+        if isinstance(error, OSError):
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        raise
 
 
 def check_writable(path: str | Path) -> None:

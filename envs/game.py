@@ -18,6 +18,7 @@ from .rule_inputs import RuleInputs
 from .scene import Scene
 
 if TYPE_CHECKING:
+    from .engine import Move
     from .positions import Positions
 
 
@@ -140,6 +141,8 @@ class Game:
     say_move: Callable[[str], str] = str
     """A move in notation as a message, which can be typed back in any language."""
     briefing: Briefing | None = None
+    facts: Callable[[Sequence["Move"]], dict[str, Any]] | None = None
+    """What happened in a finished deal, as JSON, from all of its moves."""
     gist: Callable[[str], str] = str
     """A move in notation, less what makes no difference. Moves with one gist are equally good."""
 

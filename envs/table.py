@@ -17,6 +17,7 @@ from .messages import message
 from .options import Rules
 from .past import Past
 from .records import Played, Record
+from .transcripts import record_of
 from .view import View
 
 _ONLY_ROW = np.zeros(1, np.int64)
@@ -243,10 +244,23 @@ class Table(Display):
         self._write_moves()
         if self._deals[0].opening["episode"]["deals"][0] and self._engine.max_deals:
             raise InputError("this table began in the middle of a match, so it has no record")
-        length, rules = self._engine.max_deals, self.game.rulebook.recorded(self.rules)
-        unusual = None if length == self.game.max_deals else length
-        deals = [self._played(deal) for deal in self._deals]
-        return Record(self.game.name, rules, deals, length > 0, unusual).to_json()
+        return record_of(self._engine, [self._played(deal) for deal in self._deals])
+
+    def facts(self, deal: int = -1) -> dict[str, Any]:
+        """What happened in a finished deal, ready for JSON: the last, or one of a match's."""
+        if self.game.facts is None:
+            raise InputError(f"{self.game.name} does not declare the facts of its deals")
+        self._write_moves()
+        finished = self._deals if self.over else self._deals[:-1]
+        if not finished:
+            raise InputError("no deal is finished yet, and facts would show its hidden cards")
+        chosen = finished[whole_number("deal", deal, -len(finished), len(finished) - 1)]
+        cards, texts = self._played(chosen)
+        rows, moves = self._engine.with_deal(chosen.opening, cards), []
+        for text in texts:
+            moves.append(self._engine.play(rows, text)[0])
+            rows = moves[-1].after
+        return self.game.facts(moves) | {"returns": rows["returns"][0].tolist()}
 
     def _played(self, deal: _Deal) -> Played:
         if deal.earlier is None:

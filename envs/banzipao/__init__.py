@@ -7,6 +7,7 @@ from . import (
     encoding,
     history,
     notation,
+    outcome,
     position,
     refusals,
     rendering,
@@ -51,6 +52,7 @@ GAME = Game(
     say_move=wording.say_move,
     briefing=briefing,
     gist=notation.gist,
+    facts=outcome.facts,
     statistics=statistics.statistics,
     roles=statistics.roles,
     skills={

@@ -1,5 +1,6 @@
 """Banzipao's deals and moves as text."""
 
+import functools
 from collections.abc import Iterable
 from typing import Any
 
@@ -16,6 +17,7 @@ from .wording import VERBS, pattern_named, read_words, say_move
 
 CARD_NAMES = [rank + suit for rank in RANK_NAMES for suit in SUITS]
 WORDS = {"pass": PASS, "claim": CLAIM, "solo": SOLO, "counter": COUNTER}
+_read_words = functools.lru_cache(maxsize=4096)(read_words)  # a data set repeats its moves
 
 
 def named(cards: int) -> Cards:
@@ -45,7 +47,7 @@ def read_move(s: Row, text: str) -> list[int]:
     """An action leaves suits open, so a play's exact cards are also noted in the row."""
     if s.phase != PLAYING and read_verb(text, VERBS)[0] in (None, "play"):
         raise IllegalMove(expected(s))
-    verb, names = read_words(text)
+    verb, names = _read_words(text)
     if verb in WORDS:
         return [WORDS[verb]]
     if verb == "call":

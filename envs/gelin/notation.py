@@ -4,7 +4,7 @@ from typing import Any
 
 from ..cards import bare
 from ..errors import IllegalMove, InputError, check_keys, shown, whole_number
-from ..kernels.row import Row
+from ..kernels.row import Row, allows
 from ..messages import message
 from .lines import HIDDEN_COLOUR, LINE_NAMES, NO_CARD, colour_of
 from .naming import CARD_NAMES, COLOUR_WORDS, LINE_WORDS, read_card, read_line, read_names
@@ -49,6 +49,7 @@ def _verb(action: int) -> str:
 
 
 MOVES = [_written(_verb(action), *map(int, line_and_card(action))) for action in range(ACTIONS)]
+_ACTION_OF = {move: action for action, move in enumerate(MOVES)}
 
 
 def read_deal(s: Row, deal: Any) -> None:
@@ -86,6 +87,8 @@ def write_deal(s: Row) -> dict[str, Any]:
 
 
 def read_move(s: Row, text: str) -> list[int]:
+    if text in _ACTION_OF and allows(s, _ACTION_OF[text]):  # as in a record
+        return [_ACTION_OF[text]]
     verb, line_name, card_name = read_words(text)
     if verb is None:
         raise IllegalMove(expected(s))
@@ -99,7 +102,7 @@ def read_move(s: Row, text: str) -> list[int]:
                 line=LINE_WORDS[line],
             )
         )
-    return [MOVES.index(_written(verb, line, card))]
+    return [_ACTION_OF[_written(verb, line, card)]]
 
 
 def write_move(s: Row, action: int) -> str:

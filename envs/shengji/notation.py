@@ -1,6 +1,7 @@
 """Shengji's deals and moves as text."""
 
 import contextlib
+import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -33,6 +34,7 @@ from .state import (
 from .wording import NO_TRUMPS, VERBS, read_words
 
 _BIDS = [Pile(*cards) for cards in BID_CARDS.tolist()]
+_read_words = functools.lru_cache(maxsize=4096)(read_words)  # a data set repeats its moves
 
 
 def read_deal(s: Row, deal: Any) -> None:
@@ -104,7 +106,7 @@ def write_dealt(s: Row, slots: np.ndarray) -> str:
 def read_move(s: Row, text: str) -> list[int]:
     if s.phase in (BIDDING, BURYING) and read_verb(text, VERBS)[0] is None:
         raise IllegalMove(expected(s))
-    verb, names = read_words(text)
+    verb, names = _read_words(text)
     if verb == "pass":
         return [PASS]
     if verb == NO_TRUMPS and s.phase == BIDDING:

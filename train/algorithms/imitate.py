@@ -21,7 +21,7 @@ from ..settings import Section, Weight
 from .base import Algorithm, UpdateStatistics, minibatches
 
 if TYPE_CHECKING:
-    from ..config import Config
+    pass
 
 CRITIC_EVERY = 4
 """A deal's decisions share one return, so the critic learns from one in this many."""

@@ -1,0 +1,113 @@
+"""A player that asks a language model, through any function from messages to text."""
+
+import copy
+import hashlib
+import itertools
+import re
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+
+from ..envs import IllegalMove, InputError, View
+from ..envs.errors import checked_language, shown, whole_number
+from ..envs.messages import translate
+from .player import Chosen, Fallback, Player, checked_games_at_once
+from .simple import RandomAgent
+
+Messages = list[dict[str, str]]
+"""Each has a `role`, which is "system", "user" or "assistant", and a `content`."""
+
+INSTRUCTIONS = {
+    "en": "You are playing a card game. Choose one legal move. "
+    "End your answer with a line that has 'Move:' and then only the move.",
+    "zh": "你在打牌。请选择一步合法的走法。回答的最后一行写“走法：”，后面只写这步走法。",
+}
+TRY_AGAIN = {
+    "en": "That move is refused: {reason}\nAnswer again with one legal move.",
+    "zh": "这步不行：{reason}\n请重新给出一步合法的走法。",
+}
+_LABEL = re.compile(r"(?:\bmove|走法)[*_ ]*[:：]", re.IGNORECASE)
+_DECORATION = " \t*_`\"'“”‘’.。<>[]"
+
+
+class LanguageModel(Player):
+    """`complete` is given the conversation about one move, and returns the model's answer.
+
+    A refused answer is explained, up to `retries` times; then the move is a random legal one.
+    In the arena `complete` is called from `games_at_once` threads. What it raises is passed on.
+    """
+
+    def __init__(
+        self,
+        complete: Callable[[Messages], str],
+        language: str = "en",
+        retries: int = 2,
+        *,
+        name: str | None = None,
+        instructions: str | None = None,
+        games_at_once: int = 8,
+    ) -> None:
+        if not callable(complete):
+            raise InputError(f"give a function from messages to text, not {shown(complete)}")
+        for key, text in {"name": name, "instructions": instructions}.items():
+            if text is not None and not isinstance(text, str):
+                raise InputError(f"{key} must be text, not {shown(text)}")
+        self.complete, self.language = complete, checked_language(language)
+        self.retries = whole_number("retries", retries, 0)
+        self.__name__ = name or getattr(complete, "__name__", type(complete).__name__)
+        self.instructions = INSTRUCTIONS[language] if instructions is None else instructions
+        self.games_at_once = checked_games_at_once(games_at_once)
+        self._random = np.random.default_rng()
+
+    def play(self, view: View) -> str:
+        legal = list(itertools.islice(view.legal_moves(), 2))
+        if not legal:
+            raise InputError(f"seat {view.seat} has no move to make")
+        if len(legal) == 1:  # not worth a call
+            return legal[0]
+        messages = [("system", self.instructions), ("user", view.text(self.language))]
+        for _ in range(1 + self.retries):
+            answer = self._answer(messages)
+            try:
+                view.actions_of(move := move_in(answer))
+            except IllegalMove as refusal:
+                reason = translate(refusal.reason or refusal.message, self.language)
+                again = TRY_AGAIN[self.language].format(reason=reason)
+                messages += [("assistant", answer), ("user", again)]
+            else:
+                return Chosen(move)
+        at_random = RandomAgent(view.game, int(self._random.integers(2**63)))
+        return Fallback(at_random.move(view))
+
+    def _answer(self, messages: list[tuple[str, str]]) -> str:
+        said = [{"role": role, "content": text} for role, text in messages]
+        answer = self.complete(said if self.instructions else said[1:])
+        if not isinstance(answer, str):
+            raise InputError(f"the function must return the answer as text, not {shown(answer)}")
+        return answer
+
+    def use_chance(self, random: np.random.Generator) -> None:
+        self._random = random
+
+    def fingerprint(self) -> str:
+        prompt = hashlib.sha256(self.instructions.encode()).hexdigest()[:8]
+        return f"({self.__name__}, {self.language}, {self.retries} retries, instructions {prompt})"
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """The seats share the function, which may hold a client or a whole model."""
+        twin = memo[id(self)] = copy.copy(self)
+        memo[id(self.complete)] = self.complete
+        vars(twin).update(copy.deepcopy(vars(self), memo))
+        return twin
+
+
+def move_in(answer: str) -> str:
+    """What follows the last "Move:", or else the last line, without any marks around it."""
+    *labelled, rest = _LABEL.split(answer.rpartition("</think>")[2])
+    lines = [line.strip(_DECORATION) for line in rest.splitlines() if not _is_fence(line)]
+    return [line for line in lines if line][0 if labelled else -1] if any(lines) else ""
+
+
+def _is_fence(line: str) -> bool:
+    return re.fullmatch(r"\s*```\w*\s*", line) is not None
