@@ -62,9 +62,9 @@ class Score(Estimate):
     win_high: float
     loss_low: float
     loss_high: float
-    fallback_rate: float = 0.0
+    fallback_rate: float
     """The share of its free moves for which a language model gave no legal answer."""
-    opponent_fallback_rate: float = 0.0
+    opponent_fallback_rate: float
 
     @staticmethod
     def of(deals: DealSet, outcomes: Outcomes, against_itself: bool) -> "Score":

@@ -69,9 +69,8 @@ class Tournament:
         frame = pd.DataFrame(
             {"agent": self.names, **dict(zip(("rating", "low", "high"), figures.T, strict=True))}
         )
-        rates = self.payoffs.groupby("agent")[
-            ["void_rate", "truncated_rate", "fallback_rate"]
-        ].mean()
+        kinds = ["void_rate", "truncated_rate", "fallback_rate"]
+        rates = self.payoffs.groupby("agent")[kinds].mean()
         frame = frame.join(pd.DataFrame(rates), on="agent")
         frame = frame.sort_values("rating", ascending=False, kind="stable", ignore_index=True)
         return frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="place"))
@@ -134,8 +133,11 @@ class Tournament:
 
     @property
     def undecided(self) -> str:
-        """The shares of all games that were void or truncated, if any were."""
-        return undecided(*self.payoffs[["void_rate", "truncated_rate"]].to_numpy().mean(axis=0))
+        """The shares of all games that were void or truncated, and each agent's of random moves."""
+        games = undecided(*self.payoffs[["void_rate", "truncated_rate"]].to_numpy().mean(axis=0))
+        rates = self.ratings[["agent", "fallback_rate"]].to_numpy()
+        moves = [f"{agent}: {undecided(0, 0, rate)}" for agent, rate in rates if rate > 0]
+        return "; ".join(filter(None, [games, *moves]))
 
     def _summary(self) -> pd.DataFrame:
         """The ladder, with each agent's return against every other."""
