@@ -4,6 +4,7 @@ from .comparison import Comparison, compare
 from .duplicate import BENCHMARK_VERSION
 from .estimates import Estimate
 from .exact import Exact, exploit, solve
+from .progression import Progression, snapshot_files, snapshots
 from .recording import record
 from .scores import Score
 from .skill import skills
@@ -15,6 +16,7 @@ __all__ = [
     "Comparison",
     "Estimate",
     "Exact",
+    "Progression",
     "Score",
     "Tournament",
     "compare",
@@ -22,6 +24,8 @@ __all__ = [
     "ladder",
     "record",
     "skills",
+    "snapshot_files",
+    "snapshots",
     "solve",
     "tournament",
 ]

@@ -1,6 +1,7 @@
 """A mean with its 95% interval."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,7 @@ Range = tuple[float, float]
 
 @dataclass(frozen=True)
 class Estimate:
-    """`low` and `high` are NaN where a single deal is all there is to go on."""
+    """`low` and `high` are NaN where a single deal or run is all there is to go on."""
 
     mean: float
     low: float
@@ -37,6 +38,16 @@ class Estimate:
     def of_share(hits: np.ndarray, chances: np.ndarray) -> "Estimate":
         """For a share, from each deal's numbers of hits and of chances."""
         return _estimate(hits, chances, (0, 1), (0, 1))
+
+    @staticmethod
+    def of_seeds(figures: Sequence[float] | np.ndarray) -> "Estimate":
+        """Student's t interval for a method's mean, from one figure for each run."""
+        values = np.asarray(figures, float)
+        count, mean = len(values), float(values.mean())
+        if count < 2:
+            return Estimate(mean, math.nan, math.nan)
+        margin = float(stdtrit(count - 1, 1 - TAIL) * values.std(ddof=1)) / math.sqrt(count)
+        return Estimate(mean, mean - margin, mean + margin)
 
     def __neg__(self) -> "Estimate":
         return Estimate(0 - self.mean, 0 - self.high, 0 - self.low)

@@ -2,8 +2,8 @@
 
 import functools
 import io
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
+import textwrap
+from collections.abc import Callable, Sequence
 from typing import Any, ParamSpec
 
 import matplotlib
@@ -14,12 +14,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from ..envs import InputError
-from ..envs.errors import unknown
-from ..envs.files import parse_toml, read_text
 from ..envs.pictures.shapes import REGULAR
+from .curves import Curve, Run, Runs, curves, has_groups
+from .curves import learning_table as learning_table
+from .curves import read_metrics as read_metrics
 from .estimates import with_interval
-from .scores import rules_in_short, undecided, with_note
+from .progression import Progression
+from .scores import undecided, with_note
 from .standings import Tournament
 
 Arguments = ParamSpec("Arguments")
@@ -36,8 +37,11 @@ STYLE: Any = {
     ),
     "legend.frameon": False,
 }
-LARGEST_CONFIG = 2**20
-ACROSS = {"decisions": (1e6, "decisions (millions)"), "minutes": (60, "minutes of training")}
+ACROSS = {
+    "decisions": (1e6, "decisions (millions)"),
+    "minutes": (1, "minutes of training"),
+    "updates": (1, "updates"),
+}
 
 
 class Plot(Figure):
@@ -67,62 +71,68 @@ def new_axes(title: str, across: str, up: str, width: float = 7, height: float =
     return axes
 
 
-def read_metrics(run: str | Path) -> pd.DataFrame:
-    """A run's `metrics.csv`: a row an update."""
-    path = Path(run).expanduser()
-    try:
-        return pd.read_csv(path / "metrics.csv" if path.is_dir() else path)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot read the metrics of {run}: {error}") from error
+def add_curve(axes: Axes, run: Run, figure: str, across: str, **style: Any) -> Line2D:
+    (curve,) = curves(run, figure, across)
+    return _draw_curve(axes, curve, figure, across, **style)
 
 
-def add_curve(axes: Axes, run: str | Path, figure: str, across: str, **style: Any) -> Line2D:
-    against = figure.startswith("vs_")
-    metrics, column = read_metrics(run), f"{figure}/mean" if against else figure
-    if column not in metrics:
-        raise InputError(unknown("column", column, list(metrics)))
-    points = metrics.dropna(subset=column)
-    x = points["seconds" if across == "minutes" else across] / ACROSS[across][0]
-    (line,) = axes.plot(x, points[column], marker="o" * (len(x) < 50), ms=4, lw=1.2, **style)
-    if against:
-        low, high = points[f"{figure}/low"], points[f"{figure}/high"]
-        axes.fill_between(x, low, high, color=line.get_color(), alpha=0.2, linewidth=0)
+def _draw_curve(axes: Axes, curve: Curve, figure: str, across: str, **style: Any) -> Line2D:
+    table, unit = curve.table, ACROSS[across][0]
+    x, low, high = table[across] / unit, table["low"], table["high"]
+    (line,) = axes.plot(x, table["mean"], marker="o" * (len(x) < 50), ms=4, lw=1.2, **style)
+    colour = line.get_color()
+    if low.notna().any():
+        axes.fill_between(x, low, high, color=colour, alpha=0.2, linewidth=0)
+    if len(x) == 1:  # a band needs two points
+        axes.vlines(x, low, high, color=colour, alpha=0.5)
+    for run in curve.runs if curve.runs[1:] else ():
+        dot = "." * (len(run) == 1)
+        axes.plot(run["x"] / unit, run["mean"], color=colour, marker=dot, lw=0.5, alpha=0.5)
+    if figure.startswith("vs_"):
         axes.axhline(0, color="black", linewidth=0.6)
     return line
 
 
 @styled
-def learning_curves(
-    runs: str | Path | Mapping[str, str | Path],
-    figure: str = "vs_heuristic",
-    across: str = "decisions",
-) -> Axes:
-    """An evaluation with its interval, or any other column of the metrics, such as `play/solo`."""
-    if across not in ACROSS:
-        raise InputError(unknown("axis", across, ACROSS))
-    against = figure.startswith("vs_")
+def learning_curves(runs: Runs, figure: str = "vs_heuristic", across: str = "decisions") -> Axes:
+    """An evaluation with its interval, or any other column of the metrics, such as `play/solo`.
+
+    A list of runs is one method's seeds: it gives their mean, with its interval over those seeds.
+    """
+    drawn, against = curves(runs, figure, across), figure.startswith("vs_")
+    title = "Learning curve" + ", with 95% intervals over deals" * against
+    if has_groups(runs):
+        title = "Learning curve: means, with 95% intervals over seeds"
     up = f"return a deal against {figure[3:]}" if against else figure
-    axes = new_axes("Learning curve" + ", with 95% intervals" * against, ACROSS[across][1], up)
-    named = runs if isinstance(runs, Mapping) else {Path(runs).name: runs}
-    lines = [add_curve(axes, run, figure, across) for run in named.values()]
+    axes = new_axes(title, ACROSS[across][1], up)
+    lines = [_draw_curve(axes, curve, figure, across) for curve in drawn]
     axes.set_xlim(left=0)
-    axes.legend(lines, [with_note(name, _run_note(run, figure)) for name, run in named.items()])
+    labels = [with_note(curve.name, "; ".join(curve.notes)) for curve in drawn]
+    axes.legend(lines, [textwrap.fill(label, 70, break_long_words=False) for label in labels])
     return axes
 
 
-def _run_note(run: str | Path, figure: str) -> str:
-    """A run's rules, and how many deals were void in its last evaluation."""
-    notes, config = [], Path(run).expanduser() / "config.toml"
-    if config.is_file():
-        settings = parse_toml(read_text(config, LARGEST_CONFIG))
-        rules = settings.get("rules")
-        mix = rules if isinstance(rules, list) else [rules]
-        notes += dict.fromkeys(rules_in_short(settings.get("game", ""), each) for each in mix)
-    metrics, column = read_metrics(run), f"{figure}/void_rate"
-    void = metrics[column].dropna().to_numpy() if column in metrics else []
-    if len(void) and void[-1]:
-        notes.append(f"{undecided(void[-1])} at the end")
-    return "; ".join(notes)
+@styled
+def progression(result: Progression) -> Axes:
+    """Of `arena.snapshots`. Steady progress is all blue, and cycling shows as red."""
+    table, updates, size = result.table, result.updates, len(result.updates) - 1
+    means = table.pivot(index="update", columns="against", values="mean").to_numpy()
+    title = f"{result.heading}\nBold figures are beyond their 95% intervals"
+    width, height = max(3 + 0.65 * size, 6.8), 2 + 0.45 * size
+    axes = new_axes(title, "against the snapshot of update", "snapshot of update", width, height)
+    # The untrained network loses by so much that it would wash out all the other colours.
+    most = np.nanmax(np.abs(means[:, 1:] if size > 1 else means)) or 1
+    image = axes.imshow(means, cmap="RdBu", vmin=-most, vmax=most, aspect="auto")
+    axes.figure.colorbar(image, label="the later one's return", extend="both")
+    for cell in table.to_dict("records"):
+        x, y = updates.index(cell["against"]), updates.index(cell["update"]) - 1
+        ink = "white" if abs(cell["mean"]) > 0.6 * most else "black"
+        weight = "bold" if cell["low"] > 0 or cell["high"] < 0 else "normal"
+        text = f"{cell['mean']:+.2f}"
+        axes.text(x, y, text, color=ink, ha="center", va="center", fontsize=9, weight=weight)
+    axes.set_xticks(range(size), map(str, updates[:-1]))
+    axes.set_yticks(range(size), map(str, updates[1:]))
+    return axes
 
 
 @styled

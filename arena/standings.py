@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..envs import InputError
+from ..envs import InputError, get_game
 from ..envs.errors import unknown, whole_number
 from ..envs.files import check_writable, write_whole
+from .comparison import is_outnumbered
 from .duplicate import DealSet
 from .estimates import Estimate, with_interval
 from .ratings import rate
@@ -87,13 +88,24 @@ class Tournament:
         columns = ["agent", "opponent", "by", "label", "share", "mean", "low", "high"]
         return pd.DataFrame(rows, columns=columns)
 
-    def record(self, agent: str, opponent: str, deal: int, lineup: int = 0) -> dict[str, Any]:
-        """One game as it was played, with `agent` in the seats `game.lineups[lineup]`."""
+    def edge(self, agent: str, opponent: str) -> Estimate:
+        """The agent's return; where it is outnumbered, half of that less the opponent's."""
+        self._check_pair(agent, opponent)
+        returns = self._pairings[agent, opponent].returns
+        if is_outnumbered(get_game(self.game)):
+            returns = np.hstack([returns, -self._pairings[opponent, agent].returns])
+        return Estimate.of_returns(returns, return_limits(self.deals))
+
+    def _check_pair(self, agent: str, opponent: str) -> None:
         for name in (agent, opponent):
             if name not in self.names:
                 raise InputError(unknown("agent", name, self.names))
         if agent == opponent:
             raise InputError(f"{agent} did not play against itself")
+
+    def record(self, agent: str, opponent: str, deal: int, lineup: int = 0) -> dict[str, Any]:
+        """One game as it was played, with `agent` in the seats `game.lineups[lineup]`."""
+        self._check_pair(agent, opponent)
         table = self.deals.table(whole_number("deal", deal, 0, self.deals.count - 1))
         whole_number("lineup", lineup, 0, len(table.game.lineups) - 1)
         for action in self._pairings[agent, opponent].actions[deal][lineup]:

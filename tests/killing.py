@@ -16,11 +16,14 @@ from pathlib import Path
 import typer
 from run_folders import assert_same_run, tiny
 
-from paizhuo import agents, envs
+from paizhuo import agents, arena, envs
 from paizhuo.agents import weights
-from paizhuo.train import RunFolder, train
+from paizhuo.train import RunFolder, snapshots, train
 
 CONFIGS = ("banzipao", "shengji", "gelin", "banzipao-dmc", "banzipao-sb3")
+AGAINST_SNAPSHOTS = ("gelin", "banzipao-dmc")
+KEEP = 3
+"""So few that kills often fall where snapshots are thinned."""
 KILLS_A_RUN = 10
 PATIENCE = 120
 
@@ -45,7 +48,7 @@ def kill_once(config, folder, chance):
         time.sleep(chance.uniform(0, 0.2))
     else:
         assert updating.wait(PATIENCE), "training did not resume"
-        time.sleep(chance.uniform(0, 0.1))
+        time.sleep(chance.uniform(0, 0.06))
         if moment < 0.6:
             wait_for(child, folder.path / "*.safetensors.*.partial")
     os.kill(child.pid, signal.SIGKILL)
@@ -54,19 +57,23 @@ def kill_once(config, folder, chance):
 
 
 def updates_kept(folder, game):
-    """It fails unless the weights and the checkpoint are both whole."""
-    for file in (folder.weights, folder.checkpoint):
+    """It fails unless the weights and the checkpoint are whole, and it has all its snapshots."""
+    files = arena.snapshot_files(folder.path)
+    for file in (folder.weights, folder.checkpoint, *list(files.values())[-1:]):
         if file.exists():
             agents.load(file, game)
     if not folder.checkpoint.exists():
         return 0
-    return int(weights.read(folder.checkpoint, envs.get_game(game))[2]["updates"])
+    updates = int(weights.read(folder.checkpoint, envs.get_game(game))[2]["updates"])
+    assert set(snapshots.kept(updates, KEEP)) <= set(files) and len(files) <= 2 * KEEP
+    return updates
 
 
 def break_one_run(name, root, chance, tally):
     quiet = ["evaluation.opponents=[]", "threads=1"]
     train(tiny(name, *quiet, "updates=1", "seed=1"), root / "source")
     settings = [*quiet, "checkpoint_seconds=1e-9", f"start_from='{root / 'source'}'"]
+    settings += [f"snapshots.keep={KEEP}", f"snapshots.share={0.25 * (name in AGAINST_SNAPSHOTS)}"]
     config, folder, kept = tiny(name, *settings), RunFolder(root / "broken"), 0
     for _ in range(KILLS_A_RUN):
         started = time.time()
@@ -76,13 +83,13 @@ def break_one_run(name, root, chance, tally):
         tally["kills"] += 1
         tally["before the first checkpoint"] += not folder.checkpoint.exists()
         tally["inside a write"] += any(
-            each.stat().st_mtime > started for each in folder.path.glob("*.partial")
+            each.stat().st_mtime > started for each in folder.path.rglob("*.partial")
         )
     config = tiny(name, *settings, f"updates={kept + 2}")
     train(config, folder.path, resume=True)
     train(config, root / "whole")
     assert_same_run(root / "whole", folder.path)
-    assert not any(folder.path.glob("*.partial"))
+    assert not any(folder.path.rglob("*.partial"))
 
 
 def main(folder: Path, kills: int = 100, seed: int = 0):

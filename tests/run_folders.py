@@ -31,8 +31,16 @@ def logged(folder):
         return list(csv.DictReader(file))
 
 
+def snapshots(folder):
+    return {
+        f"{path.name}/{name}": tensor
+        for path in folder.glob("snapshots/*")
+        for name, tensor in safetensors.torch.load(path.read_bytes()).items()
+    }
+
+
 def assert_same_run(folder, other):
-    ours, theirs = saved(folder), saved(other)
+    ours, theirs = (saved(each) | snapshots(each) for each in (folder, other))
     assert ours.keys() == theirs.keys()
     assert [name for name in ours if not torch.equal(ours[name], theirs[name])] == []
     learned = [

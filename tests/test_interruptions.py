@@ -15,6 +15,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from paizhuo import agents, envs
 from paizhuo.train import train
 from paizhuo.train.algorithms import Algorithm
+from paizhuo.train.state import RunState
 
 
 def test_ctrl_c_leaves_a_checkpoint_that_resumes_exactly(tmp_path):
@@ -31,15 +32,24 @@ def test_ctrl_c_leaves_a_checkpoint_that_resumes_exactly(tmp_path):
     assert_same_run(tmp_path / "whole", tmp_path / "parts")
 
 
-def test_after_a_crash_the_logs_drop_the_updates_that_were_lost(tmp_path):
-    def crash(report):
-        if report.updates == 4:
-            raise MemoryError
+def crash_after(updates, monkeypatch):
+    """An `on_update` that makes the next update fail, once."""
 
+    def fail(_):
+        monkeypatch.undo()
+        raise MemoryError
+
+    return lambda report: (
+        report.updates == updates and monkeypatch.setattr(RunState, "update", fail)
+    )
+
+
+def test_after_a_crash_the_logs_drop_the_updates_that_were_lost(tmp_path, monkeypatch):
     train(tiny("banzipao", "updates=2"), tmp_path / "parts")
     config = tiny("banzipao", "updates=5")
     with pytest.raises(MemoryError):
-        train(config, tmp_path / "parts", resume=True, on_update=crash)
+        train(config, tmp_path / "parts", resume=True, on_update=crash_after(4, monkeypatch))
+    assert int(saved(tmp_path / "parts")["training.updates"]) == 2
     with (tmp_path / "parts" / "metrics.csv").open("a") as file:
         file.write("5,6")
     train(config, tmp_path / "parts", resume=True)
@@ -162,13 +172,9 @@ def test_weights_that_blow_up_in_an_updates_last_step_are_not_saved(seconds, tmp
     assert int(saved(tmp_path)["training.updates"]) == 0
 
 
-def test_tensorboard_forgets_the_updates_that_a_crash_lost(tmp_path):
-    def crash(report):
-        if report.updates == 3:
-            raise MemoryError
-
+def test_tensorboard_forgets_the_updates_that_a_crash_lost(tmp_path, monkeypatch):
     with pytest.raises(MemoryError):
-        train(tiny("banzipao", "updates=5"), tmp_path, on_update=crash)
+        train(tiny("banzipao", "updates=5"), tmp_path, on_update=crash_after(3, monkeypatch))
     train(tiny("banzipao", "updates=2"), tmp_path, resume=True)
     events = EventAccumulator(str(tmp_path / "tensorboard")).Reload().Scalars("update")
     assert [event.value for event in events] == [1, 2]

@@ -41,7 +41,8 @@ def test_two_ranks_hold_identical_weights_and_see_different_deals(tmp_path):
 
 
 def test_a_run_resumes_exactly_after_a_rank_is_killed(tmp_path):
-    settings = [f"--set={each}" for each in [*TINY, "device=cpu", "checkpoint_seconds=0.05"]]
+    changes = ["device=cpu", "checkpoint_seconds=0.05", "snapshots.keep=4", "snapshots.share=0.25"]
+    settings = [f"--set={each}" for each in [*TINY, *changes]]
     command = ["-m", "paizhuo.app", "train", "banzipao", *settings]
     killed, whole = tmp_path / "killed", tmp_path / "whole"
     arguments = [sys.executable, *torchrun(), *command, f"--out={killed}"]

@@ -1,5 +1,6 @@
 """Where an algorithm's decisions come from: one network moving in a batch of games."""
 
+import math
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
@@ -118,21 +119,29 @@ class SelfPlay:
 
 
 class AgainstOpponent(SelfPlay):
-    """The network has one lineup of each game, and a frozen agent has the other seats."""
+    """The network has one lineup of each game, and a frozen agent has the other seats.
+
+    With `snapshots.share` that goes for only some games, and the run gives each update's opponent.
+    """
+
+    opponent: agents.Agent
 
     def __init__(
         self, config: "Config", ranks: Ranks, network: Network, also: Collection[str]
     ) -> None:
         super().__init__(config, ranks, network, also)
         game = self.batch.game
-        self._opponent = agents.load(str(config.opponent), game.name, config.rule_sets, seed=0)
         lineups = np.array([np.isin(range(game.seats), seats) for seats in game.lineups])
         # The games take a mix's rules in turn, and each of those must meet every lineup.
         turn = len(config.rules) if isinstance(config.rules, list) else 1
         self._learners = lineups[np.arange(config.games) // turn % len(lineups)]
+        if config.opponent is None:
+            self._learners[math.ceil(config.snapshots.share * config.games) :] = True
+        else:
+            self.opponent = agents.load(config.opponent, game.name, config.rule_sets, seed=0)
 
     def prepare(self, random: np.random.Generator) -> None:
-        self._opponent.reseed(int(random.integers(2**32)))
+        self.opponent.reseed(int(random.integers(2**32)))
         self._play_opponent(np.arange(self.batch.size))
 
     def turn(self, decide: Decide[Notes], rows: np.ndarray | None = None) -> Turn[Notes]:
@@ -151,7 +160,7 @@ class AgainstOpponent(SelfPlay):
         while (theirs := ~self._learners[rows[places], step.seat]).any():
             places, step = places[theirs], step.select(theirs)
             whose = np.zeros(len(places), np.int64)
-            actions = choose_actions(self.batch, rows[places], step, [self._opponent], whose)
+            actions = choose_actions(self.batch, rows[places], step, [self.opponent], whose)
             step = self.batch.step(actions, rows[places])
             rewards[places] += step.rewards * ~done[places, None]
             done[places] |= step.done
@@ -161,5 +170,5 @@ class AgainstOpponent(SelfPlay):
 def new_play(
     config: "Config", ranks: Ranks, network: Network, also: Collection[str] = ()
 ) -> SelfPlay:
-    kind = SelfPlay if config.opponent is None else AgainstOpponent
+    kind = SelfPlay if config.opponent is None and not config.snapshots.share else AgainstOpponent
     return kind(config, ranks, network, also)

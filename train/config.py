@@ -16,17 +16,39 @@ from ..envs import InputError, get_game
 from ..envs.errors import unknown
 from .algorithms import ALGORITHMS, Algorithm
 from .algorithms.base import section_name
-from .settings import Positive, Schedule, Section
+from .settings import Positive, Schedule, Section, Share
 
 FIRST_SECTIONS = {"ppo": "ppo", "dmc": "dmc", "sb3": "sb3", "search": "guide"}
 """Up to release 0.3.0, a run's config had them all, whatever its algorithm. By whose they are."""
 
 
+EVALUATION_SECONDS = 60.0
+
+
 class Evaluation(Section):
-    seconds: Positive = 60.0
+    seconds: Positive | None = EVALUATION_SECONDS
+    updates: int | None = Field(default=None, ge=1)
     deals: int = Field(default=1000, ge=2)
     opponents: list[str] = Field(default=["random", "heuristic"])
     exploitability: bool = False
+
+    @model_validator(mode="after")
+    def _has_one_schedule(self) -> Self:
+        if self.updates and self.seconds not in (None, EVALUATION_SECONDS):
+            raise InputError("evaluation goes by seconds or by updates: give only one of them")
+        self.seconds = None if self.updates else self.seconds or EVALUATION_SECONDS
+        return self
+
+    def is_due(self, updates: int, seconds_since: float) -> bool:
+        if self.updates:
+            return updates % self.updates == 0
+        return seconds_since >= (self.seconds or EVALUATION_SECONDS)
+
+
+class Snapshots(Section):
+    keep: int = Field(default=16, ge=0, le=1024)
+    share: Share = 0.0
+    """Of the games, those that are played against a snapshot."""
 
 
 class Config(Section):
@@ -58,6 +80,7 @@ class Config(Section):
     checkpoint_seconds: Positive = 30.0
     network: NetworkSettings = NetworkSettings()
     evaluation: Evaluation = Evaluation()
+    snapshots: Snapshots = Snapshots()
 
     if TYPE_CHECKING:
 
@@ -76,6 +99,8 @@ class Config(Section):
     def _fits_together(self) -> Self:
         """This imports no `module:Class`. Such a class's settings are checked as it is built."""
         self.rules = self._resolved_rules()
+        if self.snapshots.share and (self.opponent is not None or self.snapshots.keep < 2):
+            raise InputError("snapshots.share needs a snapshots.keep of 2 or more, and no opponent")
         ALGORITHMS.check_name(self.algorithm)
         algorithm = ALGORITHMS.find(self.algorithm) if self.algorithm in ALGORITHMS else Algorithm
         if "kind" not in self.network.model_fields_set:
@@ -150,7 +175,7 @@ def defaults(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def in_use(file: Mapping[str, Any], changed: Mapping[str, Any]) -> dict[str, Any]:
-    """A file's settings, without those of an algorithm or a model that `changed` has replaced.
+    """A file's settings, without those of an algorithm, model or schedule that is replaced.
 
     `changed` is the file with its overrides. Whatever else is unused stays, and is refused.
     """
@@ -166,6 +191,11 @@ def in_use(file: Mapping[str, Any], changed: Mapping[str, Any]) -> dict[str, Any
     before, after = file.get("network"), changed.get("network")
     if isinstance(before, dict) and isinstance(after, dict):
         kept["network"] = _network_in_use(before, after, is_old_run)
+    before, after = file.get("evaluation"), changed.get("evaluation")
+    if isinstance(before, dict) and isinstance(after, dict):
+        for new, old in (("seconds", "updates"), ("updates", "seconds")):
+            if new in after and new not in before:
+                kept["evaluation"] = _only(before, before.keys() - {old})
     return kept
 
 

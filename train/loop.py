@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from .config import Config
 from .evaluation import Evaluator
 from .hardware import choose_device, settled, torch_settings
 from .joining import sharing_failure
-from .logs import csv_log, tensorboard_log
+from .logs import Log, csv_log, tensorboard_log
 from .memory import check_fits, explaining_no_memory
 from .ranks import Ranks, is_writer, joined
 from .reading import validated
@@ -65,14 +65,7 @@ def train(
             columns = ["update", "decisions", "seconds", *evaluate.columns, *state.columns]
             logs.append(stack.enter_context(csv_log(folder, columns, state.updates)))
             logs.append(stack.enter_context(tensorboard_log(folder, state.decisions)))
-        report = _report(state, {})
-        for figures in _updates(state, evaluate, folder, stop):
-            report = _report(state, figures)
-            for log in logs:
-                log(figures)
-            if ranks.writes and on_update is not None:
-                on_update(report)
-        return report
+        return _run(state, evaluate, folder, stop, logs, on_update if ranks.writes else None)
 
 
 def _checked(config: Config, folder: RunFolder, resume: bool) -> Config:
@@ -94,11 +87,16 @@ def _first_state(config: Config, ranks: Ranks, folder: RunFolder, resume: bool) 
     return RunState(config, ranks, folder.checkpoint if has_checkpoint else None)
 
 
-def _updates(
-    state: RunState, evaluate: Evaluator | None, folder: RunFolder, stop: Stop
-) -> Iterator[dict[str, float]]:
-    """Each update's row of the logs. A checkpoint is written after its row."""
-    config, ranks = state.config, state.ranks
+def _run(
+    state: RunState,
+    evaluate: Evaluator | None,
+    folder: RunFolder,
+    stop: Stop,
+    logs: Sequence[Log],
+    on_update: Callable[[Report], None] | None,
+) -> Report:
+    """If an evaluation or `on_update` raises, what has been learned is saved first."""
+    config, ranks, report = state.config, state.ranks, _report(state, {})
     evaluated = saved = state.seconds
     ended = _spent(state) >= 1
     while not ended:
@@ -108,26 +106,31 @@ def _updates(
         took, stopping = ranks.largest([time.perf_counter() - started, stop.requested])
         state.seconds += took
         finished = _spent(state) >= 1
-        if finished or (state.seconds - evaluated >= config.evaluation.seconds and not stopping):
+        is_due = config.evaluation.is_due(state.updates, state.seconds - evaluated)
+        if finished or (is_due and not stopping):
             try:
                 with stop.interrupting():
                     figures |= evaluate(state.agent()) if evaluate is not None else {}
-            except Exception as error:  # what has been learned is saved first
+            except Exception as error:
                 failure = error
             ranks.wait()
-            (stopping,) = ranks.largest([stop.requested or failure is not None])
-            evaluated = state.seconds
-        yield figures | {
-            "update": state.updates,
-            "decisions": state.decisions,
-            "seconds": state.seconds,
-        }
-        ended = finished or stopping
+            stopping, evaluated = stop.requested, state.seconds
+        clock = {"update": state.updates, "decisions": state.decisions, "seconds": state.seconds}
+        report = _report(state, figures | clock)
+        for log in logs:  # before the checkpoint, which then never lacks its row
+            log(report.figures)
+        try:
+            if on_update is not None:
+                on_update(report)
+        except BaseException as error:  # a search prunes so, and sys.exit() counts too
+            failure = failure or error
+        ended = finished or any(ranks.largest([stopping or failure is not None]))
         if ended or state.seconds - saved >= config.checkpoint_seconds:
             state.save(folder)
             saved = state.seconds
         if failure is not None:
             raise failure
+    return report
 
 
 def _spent(state: RunState) -> float:

@@ -27,8 +27,9 @@ def check_fits(config: Config) -> None:
     game, room = get_game(config.game), _memory()
     # Deep Monte Carlo keeps whole deals, however many steps it takes.
     steps = 1 if config.algorithm == "dmc" else config.steps
+    pool = config.snapshots.keep if config.snapshots.share else 0
     needs = {
-        "the network needs": COPIES_OF_WEIGHTS * _bytes_of_weights(config),
+        "the network needs": (COPIES_OF_WEIGHTS + pool) * _bytes_of_weights(config),
         "games × steps need": config.games * steps * game.observation.size,
     }
     for what, size in needs.items():

@@ -25,6 +25,8 @@ Change = tuple[str, Any, Any]
 def forbidden_change(before: Config, now: Config) -> Change | None:
     """A run that has noted no `best` may still come to name it, as a yardstick."""
     free = {*MAY_CHANGE, *(["best"] if before.best is None else [])}
+    if not before.snapshots.share and not now.snapshots.share:  # then they bear on nothing learned
+        free.add("snapshots")
     return _first_change(*(each.model_dump(exclude=free) for each in (before, now)))
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ..agents.weights import WEIGHTS_FILE
+from ..arena.progression import SNAPSHOTS
 from ..envs import InputError
 from ..envs.files import PARTIAL, check_writable, write_whole
 from .config import Config
@@ -104,7 +105,8 @@ class RunFolder:
     def _partial_files(self) -> list[Path]:
         """What a kill in the middle of a write left behind."""
         files = (self.config, self.weights, self.checkpoint, self.metrics)
-        return [each for file in files for each in self.path.glob(f"{file.name}*{PARTIAL}")]
+        patterns = [*(file.name for file in files), f"{SNAPSHOTS}/update-"]
+        return [each for pattern in patterns for each in self.path.glob(f"{pattern}*{PARTIAL}")]
 
     @contextlib.contextmanager
     def _explaining_a_full_disk(self) -> Iterator[None]:

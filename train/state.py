@@ -20,6 +20,7 @@ from .hardware import matrix_precision
 from .ranks import Ranks
 from .reading import explaining
 from .runs import RunFolder
+from .snapshots import Pool, SnapshotFiles
 
 
 class RunState:
@@ -32,6 +33,8 @@ class RunState:
         with _torch_seeded(config.seed, ranks.device):
             self.algorithm = _new_algorithm(config, ranks, checkpoint)
         self.updates, self.decisions, self.seconds = 0, 0, 0.0
+        self._files = SnapshotFiles(config.snapshots.keep if ranks.writes else 0)
+        self._pool = Pool(config.snapshots.keep, self.algorithm) if config.snapshots.share else None
 
     @property
     def columns(self) -> list[str]:
@@ -49,6 +52,9 @@ class RunState:
         random = np.random.default_rng([self.config.seed, self.updates, self.ranks.rank])
         fraction = self.decisions / self.config.anneal_decisions
         for_torch = int(random.spawn(1)[0].integers(2**63))  # for dropout and the like
+        self._take_snapshot()
+        if self._pool is not None:
+            self._pool.seat_one(random)
         with matrix_precision(self.config.precision), _torch_seeded(for_torch, self.ranks.device):
             done = self._checked(self.algorithm.update(fraction, random))
         self.updates += 1
@@ -60,6 +66,11 @@ class RunState:
             values = [float(each[name]) for each in done.losses if name in each]
             samples[f"learn/{name}"] = np.array(values)
         return {name: float(each.mean()) for name, each in samples.items() if each.size}
+
+    def _take_snapshot(self) -> None:
+        self._files.take(self.updates, self.agent())
+        if self._pool is not None:
+            self._pool.take(self.updates)
 
     def _checked(self, done: object) -> UpdateStatistics:
         name = type(self.algorithm).__name__
@@ -83,12 +94,16 @@ class RunState:
             "decisions": torch.tensor(self.decisions),
             "seconds": torch.tensor(self.seconds, dtype=torch.float64),
         }
-        state = clock | games | self.algorithm.state()
+        self._take_snapshot()
+        state = clock | games | self.algorithm.state() | (self._pool.state() if self._pool else {})
+        self._files.write(folder.path)
         write_whole(
             folder.checkpoint,
             weights.serialise(self.agent(), state, {"config": self.config.to_toml()}),
         )
-        write_whole(folder.weights, weights.serialise(self.agent()))
+        notes = {"updates": str(self.updates)}
+        write_whole(folder.weights, weights.serialise(self.agent(), notes=notes))
+        self._files.thin(folder.path, self.updates)
 
     def restore(self, folder: RunFolder) -> None:
         if folder.checkpoint.exists():
@@ -114,6 +129,8 @@ class RunState:
             )
         self.algorithm.averaged.load_tensors(averaged)
         self.algorithm.restore(state)
+        if self._pool is not None:
+            self._pool.restore(state)
         self.updates, self.decisions = int(state["updates"]), int(state["decisions"])
         self.seconds = float(state["seconds"])
 

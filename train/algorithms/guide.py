@@ -47,6 +47,8 @@ class SearchTraining(Algorithm):
         kind = config.network.kind
         if config.start_from is None or (kind in MODELS and MODELS.find(kind).tabular):
             raise InputError('algorithm = "guide" needs start_from, a trained network to guide')
+        if config.snapshots.share:
+            raise InputError("a guide run's policy never changes, so it takes no snapshots.share")
 
     @property
     def mixed(self) -> bool:

@@ -81,6 +81,7 @@ class PoolPPO(Algorithm):
             'needs network.kind = "plain", its own MlpPolicy': config.network.kind != "plain",
             'needs optimiser = "adam"': config.optimiser != "adam",
             "plays against its own snapshots, and takes no opponent": config.opponent is not None,
+            "has its own sb3.pool, and takes no snapshots.share": config.snapshots.share > 0,
             "is not told the rules, so it takes no mix of them": len(config.rule_sets) > 1,
             "needs games × steps to be at least 2": config.games * config.steps < 2,
         }

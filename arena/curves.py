@@ -1,0 +1,195 @@
+"""Learning curves as tables: of one run over its deals, or of several runs over their seeds."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from ..envs import InputError
+from ..envs.errors import shown, unknown
+from ..envs.files import parse_toml, read_text
+from .estimates import Estimate
+from .scores import rules_in_short, undecided
+
+Run: TypeAlias = str | Path
+Runs: TypeAlias = Run | Sequence[Run] | Mapping[str, Run | Sequence[Run]]
+
+LARGEST_CONFIG = 2**20
+ACROSS = {"decisions": ("decisions", 1), "minutes": ("seconds", 60), "updates": ("update", 1)}
+"""The column of the metrics that each axis is, and what that is divided by."""
+LIKE_PACE = 1.25
+"""Updates are comparable if the runs' decisions an update are within this ratio."""
+NO_BEARING = ("seed", "minutes", "updates", "checkpoint_seconds", "device", "threads", "precision")
+NOT_LINED_UP = {
+    "interpolated": "interpolated, as the runs were measured at different points",
+    "ends": "only the runs' last figures, as they do not overlap",
+}
+
+
+class Curve(NamedTuple):
+    name: str
+    table: pd.DataFrame
+    runs: list[pd.DataFrame]
+    """Each run's own points."""
+    notes: list[str]
+
+
+def read_metrics(run: Run) -> pd.DataFrame:
+    """A run's `metrics.csv`: a row an update."""
+    path = Path(run).expanduser()
+    try:
+        return pd.read_csv(path / "metrics.csv" if path.is_dir() else path)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read the metrics of {run}: {error}") from error
+
+
+def learning_table(
+    runs: Runs, figure: str = "vs_heuristic", across: str = "decisions"
+) -> pd.DataFrame:
+    """The figures that `learning_curves` draws. `docs/arena.md` describes the columns."""
+    return pd.concat([curve.table for curve in curves(runs, figure, across)], ignore_index=True)
+
+
+def has_groups(runs: Runs) -> bool:
+    given = runs.values() if isinstance(runs, Mapping) else [runs]
+    return not all(isinstance(each, str | Path) for each in given)
+
+
+def curves(runs: Runs, figure: str, across: str) -> list[Curve]:
+    """If any is a group then all are, so that a plot's intervals are all of one kind."""
+    if across not in ACROSS:
+        raise InputError(unknown("axis", across, ACROSS))
+    lone = Path(runs).name if isinstance(runs, str | Path) else "runs"
+    named = runs if isinstance(runs, Mapping) else {lone: runs}
+    if not named:
+        raise InputError("there are no runs to draw")
+    make = _over_seeds if has_groups(runs) else _over_deals
+    return [make(str(name), _members(name, each), figure, across) for name, each in named.items()]
+
+
+def points(run: Run, figure: str, across: str) -> pd.DataFrame:
+    """The rows that have the figure, as `mean`; for an evaluation, with `low` and `high`."""
+    metrics, (axis, unit) = read_metrics(run), ACROSS[across]
+    parts = {part: f"{figure}/{part}" for part in ("mean", "low", "high")}
+    parts = parts if figure.startswith("vs_") else {"mean": figure}
+    for column in (*parts.values(), axis):
+        if column not in metrics:
+            raise InputError(f"{run} has an {unknown('column', column, list(metrics))}")
+    # Whoever opened the file in a spreadsheet may have added notes.
+    numbers = metrics.apply(pd.to_numeric, errors="coerce")
+    frame = pd.DataFrame({part: numbers[column] for part, column in parts.items()})
+    frame = frame.assign(x=numbers[axis] / unit, void=numbers.get(f"{figure}/void_rate"))
+    frame = frame.assign(update=numbers.get("update"), decisions=numbers.get("decisions"))
+    return frame.dropna(subset=["mean", "x"]).sort_values("x")
+
+
+def _members(name: object, given: Any) -> list[Run]:
+    is_group = isinstance(given, Sequence) and not isinstance(given, str)
+    members = list(given) if is_group else [given]
+    if not members or not all(isinstance(each, str | Path) for each in members):
+        raise InputError(f"{shown(name)} must be a run's folder or a list of them: {shown(given)}")
+    return members
+
+
+def _over_deals(name: str, runs: list[Run], figure: str, across: str) -> Curve:
+    own = points(runs[0], figure, across)
+    table = pd.DataFrame({"name": name, across: own["x"]}).join(
+        own.reindex(columns=["mean", "low", "high"])
+    )
+    table = table.assign(over="deals" if "low" in own else "", runs=1, lined_up="exact")
+    return Curve(name, table, [own], _notes([_settings(runs[0])], [own]))
+
+
+def _over_seeds(name: str, listed: list[Run], figure: str, across: str) -> Curve:
+    runs = list({Path(each).expanduser().resolve(): each for each in listed}.values())
+    owns = [points(run, figure, across) for run in runs]
+    for run, own in zip(runs, owns, strict=True):
+        if own.empty:
+            raise InputError(f"{run} has no figure for {figure} yet")
+    x, values, how = _lined_up(owns)
+    figures = pd.DataFrame(asdict(Estimate.of_seeds(each)) for each in values.T)
+    table = pd.DataFrame({"name": name, across: x}).join(figures)
+    table = table.assign(over="seeds", runs=len(runs), lined_up=how)
+    settings = [_settings(run) for run in runs]
+    is_cut = how != "ends" and max(own["x"].iloc[-1] for own in owns) > LIKE_PACE * x[-1]
+    notes = [f"{len(runs)} seeds" if runs[1:] else "1 seed, so no interval"]
+    caveats = {
+        NOT_LINED_UP.get(how, ""): how != "exact",
+        "as far as the shortest run": is_cut,
+        "a run that is listed twice counts once": len(runs) < len(listed),
+    }
+    notes += [*_notes(settings, owns), *filter(caveats.get, caveats), *_doubts(settings)]
+    return Curve(name, table, owns, notes)
+
+
+def _lined_up(runs: list[pd.DataFrame]) -> tuple[np.ndarray, np.ndarray, str]:
+    """Common points, the runs' figures there as [runs, points], and how those were come by."""
+    paces = np.array([run["decisions"].astype(float).max() for run in runs])
+    paces /= [run["update"].astype(float).max() for run in runs]
+    key, (grid, exact) = "update", (np.zeros(0), False)
+    if paces.max() <= LIKE_PACE * paces.min():
+        grid, exact = _grid([run[key].to_numpy() for run in runs])
+    if not exact:
+        key, (grid, exact) = "x", _grid([run["x"].to_numpy() for run in runs])
+    if not len(grid):
+        x, values = np.array([run[["x", "mean"]].iloc[-1:] for run in runs]).transpose(2, 0, 1)
+        return x.mean(axis=0), values, "ends"
+    x, values = (
+        np.array([np.interp(grid, run[key], run[column]) for run in runs])
+        for column in ("x", "mean")
+    )
+    return x.mean(axis=0), values, "exact" if exact else "interpolated"
+
+
+def _grid(runs: list[np.ndarray]) -> tuple[np.ndarray, bool]:
+    """Points in the stretch that all runs cover, and whether each run has all of them."""
+    start, end = max(run[0] for run in runs), min(run[-1] for run in runs)
+    if start > end:
+        return np.zeros(0), False
+    fewest = min((run[(start <= run) & (run <= end)] for run in runs), key=len)
+    shared = functools.reduce(np.intersect1d, runs)
+    if start in shared and len(shared) == len(fewest):
+        return shared, True
+    return np.union1d(fewest, [start, end]), False
+
+
+def _settings(run: Run) -> dict[str, Any]:
+    config = Path(run).expanduser() / "config.toml"
+    try:
+        return parse_toml(read_text(config, LARGEST_CONFIG)) if config.is_file() else {}
+    except ValueError as error:
+        raise InputError(f"cannot read {config}: {error}") from error
+
+
+def _notes(settings: list[dict[str, Any]], runs: list[pd.DataFrame]) -> list[str]:
+    """The runs' rules, and how many deals were void in their last evaluations."""
+    notes = []
+    for each in filter(None, settings):
+        rules = each.get("rules")
+        mix = rules if isinstance(rules, list) else [rules]
+        notes += [rules_in_short(each.get("game", ""), entry) for entry in mix]
+    void = pd.concat(run["void"].dropna().tail(1) for run in runs).astype(float).mean()
+    return [*dict.fromkeys(notes), *[f"{undecided(void)} at the end"] * bool(void > 0)]
+
+
+def _doubts(settings: list[dict[str, Any]]) -> list[str]:
+    """What keeps these runs from being seeds of one experiment."""
+    known = [_learning_settings(each) for each in settings if each]
+    shared = [key for key in (known[0] if known else ()) if all(key in each for each in known)]
+    unlike = [key for key in shared if any(each[key] != known[0][key] for each in known)]
+    seeds = [each["seed"] for each in settings if "seed" in each]
+    doubts = {
+        f"the runs differ in {', '.join(unlike[:3])}{', …' * (len(unlike) > 3)}": bool(unlike),
+        "a seed repeats": len(set(seeds)) < len(seeds),
+    }
+    return [*filter(doubts.get, doubts)]
+
+
+def _learning_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    """Under dotted keys."""
+    bearing = {key: each for key, each in settings.items() if key not in NO_BEARING}
+    return pd.json_normalize(bearing | {"evaluation": {}}).to_dict("records")[0]

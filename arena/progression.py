@@ -1,0 +1,155 @@
+"""A run's snapshots played against each other, which shows its progress and any cycling."""
+
+import json
+import re
+from dataclasses import asdict
+from functools import cached_property
+from itertools import combinations, permutations
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import safetensors
+
+from ..envs import InputError, Rules
+from ..envs.errors import whole_number
+from .scores import with_note
+from .standings import Tournament
+from .tournaments import tournament
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+SNAPSHOTS = "snapshots"
+MOST_NAMED = 5
+
+
+def snapshot_path(run: Path, updates: int) -> Path:
+    return run / SNAPSHOTS / f"update-{updates}.safetensors"
+
+
+def snapshot_files(run: str | Path) -> dict[int, Path]:
+    """A run's snapshots by their number of updates, earliest first. Each loads as an agent."""
+    paths = (Path(run).expanduser() / SNAPSHOTS).glob("*")
+    found = {
+        path: re.fullmatch(r"update-(0|[1-9][0-9]*)\.safetensors", path.name) for path in paths
+    }
+    return dict(sorted((int(match[1]), path) for path, match in found.items() if match))
+
+
+class Progression:
+    """`docs/arena.md` describes the members. Snapshots go by their number of updates."""
+
+    def __init__(self, result: Tournament, updates: list[int]) -> None:
+        self.tournament, self.updates = result, updates
+        self._edges = {
+            (one, other): result.edge(_name(one), _name(other))
+            for one, other in permutations(updates, 2)
+        }
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {"update": later, "against": earlier} | asdict(self._edges[later, earlier])
+            for earlier, later in combinations(self.updates, 2)
+        )
+
+    @cached_property
+    def setbacks(self) -> list[tuple[int, int]]:
+        """Pairs in which the first beats the second, although that one had trained for longer."""
+        return [pair for pair in combinations(self.updates, 2) if self._beats(*pair)]
+
+    @cached_property
+    def cycles(self) -> list[tuple[int, int, int]]:
+        """Threes in which each beats the next, and the last beats the first."""
+        return [
+            (a, b, c)
+            for a, b, c in permutations(self.updates, 3)
+            if a < min(b, c) and self._beats(a, b) and self._beats(b, c) and self._beats(c, a)
+        ]
+
+    def _beats(self, one: int, other: int) -> bool:
+        return self._edges[one, other].low > 0
+
+    @cached_property
+    def figure(self) -> "Figure":
+        from . import plots  # matplotlib is slow to import
+
+        return plots.progression(self)
+
+    @property
+    def heading(self) -> str:
+        return with_note(self.tournament.heading, self.tournament.undecided)
+
+    def to_json(self) -> dict[str, Any]:
+        own = {"updates": self.updates, "edges": self.table.to_dict("records")}
+        return self.tournament.to_json() | own | {"setbacks": self.setbacks, "cycles": self.cycles}
+
+    def __repr__(self) -> str:
+        def against(rivals: list[int]) -> list[str]:
+            pairs = zip(self.updates, rivals, strict=True)
+            return [str(self._edges.get(pair, "")) for pair in pairs]
+
+        first, *_, last = updates = self.updates
+        columns = {
+            "update": updates,
+            "against the one before": against([first, *updates[:-1]]),
+            "against the last": against([last] * len(updates)),
+        }
+        setbacks = [f"{earlier} beats {later}" for earlier, later in self.setbacks]
+        cycles = [" beats ".join(map(str, [*each, each[0]])) for each in self.cycles]
+        return (
+            f"{self.heading} [95% intervals]\n{pd.DataFrame(columns).to_string(index=False)}\n"
+            f"Setbacks: {_listed(setbacks)}\nCycles: {_listed(cycles)}"
+        )
+
+    def _repr_png_(self) -> bytes:
+        plot: Any = self.figure
+        return plot._repr_png_()
+
+
+def snapshots(
+    run: str | Path, deals: int = 1000, most: int = 8, rules: Rules = None, **settings: Any
+) -> Progression:
+    """Play at most `most` of a run's agents, from first to last. It takes `tournament`'s settings.
+
+    The rules are by default the run's, or the first of its mix.
+    """
+    most, folder = whole_number("most", most, 2), Path(run).expanduser()
+    files, latest = snapshot_files(folder), folder / "weights.safetensors"
+    if not latest.is_file():
+        raise InputError(f"{run} is not a run's folder: it has no {latest.name}")
+    game, own_rules, updates = _label(latest)
+    if updates is not None:
+        files = {at: path for at, path in files.items() if at < updates} | {updates: latest}
+    if len(files) < 2:
+        raise InputError(
+            f"{run} has no snapshot from before its latest weights: train it further, with "
+            "snapshots.keep above 0. Runs kept none before release 0.4.0"
+        )
+    places = np.unique(np.linspace(0, len(files) - 1, min(most, len(files))).round().astype(int))
+    chosen: list[int] = np.array(list(files))[places].tolist()
+    entrants = {_name(at): files[at] for at in chosen}
+    rules = own_rules if rules is None else rules
+    return Progression(tournament(game, entrants, deals, rules=rules, **settings), chosen)
+
+
+def _label(path: Path) -> tuple[str, Rules, int | None]:
+    """The game, the rules and, since release 0.4.0, the number of updates."""
+    try:
+        with safetensors.safe_open(path, "np") as file:
+            label = file.metadata() or {}
+        updates = int(label["updates"]) if "updates" in label else None
+        return label["game"], json.loads(label["rules"]), updates
+    except (KeyError, OSError, ValueError, safetensors.SafetensorError) as error:
+        raise InputError(f"cannot read {path} as a run's weights: {error}") from error
+
+
+def _name(updates: int) -> str:
+    return f"update {updates}"
+
+
+def _listed(findings: list[str]) -> str:
+    more = [f"and {len(findings) - MOST_NAMED} more"] * (len(findings) > MOST_NAMED)
+    return "; ".join(findings[:MOST_NAMED] + more) or "none beyond the intervals"
