@@ -240,7 +240,10 @@ def replay(
     seat: Annotated[
         int | None, typer.Option(help="Show only what this seat saw.", show_default="all cards")
     ] = None,
-    agent: Annotated[str, typer.Option(help="Mark where it would have played otherwise.")] = "best",
+    agent: Annotated[
+        str | None,
+        typer.Option(help="Mark where it would have played otherwise.", show_default="best"),
+    ] = None,
     text: AsText = False,
     language: Language = None,
     port: Port = 0,

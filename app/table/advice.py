@@ -9,7 +9,7 @@ import numpy as np
 
 from ...agents import Agent, Inputs
 from ...envs import Table
-from ...envs.messages import COMMA, join, layout
+from ...envs.messages import COMMA, join, layout, message
 
 MOST_MOVES = 4
 LEAST_CHANCE = 0.01
@@ -53,14 +53,28 @@ def likely_moves(agent: Agent, table: Table) -> list[Advice]:
 
 def objection(agent: Agent, table: Table, move: str) -> list[Advice]:
     """The agent's own moves if it would not have made this one, and otherwise nothing."""
-    advice, played = likely_moves(agent, table), table.actions_of(move)
+    advice, played, gist = likely_moves(agent, table), table.actions_of(move), table.game.gist
     usual = [each for each in advice[1:] if table.game.mixed_strategy and each.chance >= UNUSUAL]
-    agreed = any(table.actions_of(each.move) == played for each in [advice[0], *usual])
+    agreed = any(
+        gist(each.move) == gist(move) or table.actions_of(each.move) == played
+        for each in [advice[0], *usual]
+    )
     return [] if agreed else advice
 
 
+def why_first(advice: Sequence[Advice]) -> str:
+    """Empty unless the agent's own move has a rival with a higher chance."""
+    if all(each.chance <= advice[0].chance for each in advice):
+        return ""
+    return message(
+        "It picks one card at a time, always its likeliest, and so arrives at the first move. "
+        "That start can end in several ways, which share its chance."
+    )
+
+
 def write_advice(advice: Sequence[Advice]) -> str:
-    return join(
+    moves = join(
         COMMA,
         [layout("{move} ({chance:.0%})", move=each.said, chance=each.chance) for each in advice],
     )
+    return join("\n    ", filter(None, [moves, why_first(advice)]))

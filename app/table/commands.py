@@ -33,14 +33,14 @@ def play(
     language = checked_language(venue.language or "en")
     lobby = Lobby(game, agents, read_rules(rules), seed, seat, match)
     if venue.text:
-        console.play(lobby.sit(lobby.default), language)
+        console.play(lobby.sit(lobby.default), language, lobby)
     else:
         from . import routes, server  # the web libraries are slow to import
 
         server.serve(routes.for_play(lobby), venue.port, venue.open_browser, venue.language)
 
 
-def replay(file: Path, seat: int | None, agent: str, venue: Venue) -> None:
+def replay(file: Path, seat: int | None, agent: str | None, venue: Venue) -> None:
     language = checked_language(venue.language or "en")
     review = Review(load_record(file), agent)
     if seat is not None:
@@ -53,4 +53,5 @@ def replay(file: Path, seat: int | None, agent: str, venue: Venue) -> None:
     elif sys.stdin.isatty() and sys.stdout.isatty():
         console.step_through(review, seat, language)
     else:
-        print(console.transcript(review, seat, language))
+        for deal in range(len(review)):
+            print("\n" * (deal > 0) + console.transcript(review, seat, language, deal))

@@ -5,59 +5,114 @@ from collections.abc import Iterator
 
 from ...envs import InputError
 from ...envs.messages import join, layout, message, translate
-from ...envs.scene_text import labelled, write_choices, write_scene
+from ...envs.scene_text import indented, labelled, write_choices, write_scene
 from ..terminal import save_new_record
 from .advice import write_advice
+from .lobby import Lobby
+from .opponents import agent_word
+from .results import with_interval
 from .review import Moment, Review
+from .saved import SavedGame, saved_games
 from .sitting import Sitting
 
 QUIT = ("q", "quit", "exit", "退出")
+GAMES_LISTED = 20
 
 
-def play(sitting: Sitting, language: str) -> None:
-    _say(message("type a move, or hint, save or quit"), language)
+def play(sitting: Sitting, language: str, lobby: Lobby | None = None) -> None:
+    """With a lobby, a game that was interrupted can go on in place of the new one."""
     with contextlib.suppress(EOFError, KeyboardInterrupt):
+        Console(sitting, language, lobby).run()
+
+
+class Console:
+    def __init__(self, sitting: Sitting, language: str, lobby: Lobby | None) -> None:
+        self.sitting, self.language, self._lobby = sitting, language, lobby
+        self._interrupted = lobby.interrupted() if lobby else None
+
+    def run(self) -> None:
+        self._say(message("type a move, or hint, review, games, save or quit"))
+        if self._interrupted:
+            when = f"{self._interrupted.played:%Y-%m-%d %H:%M}"
+            self._say(message("type resume to go on with your game of {when}", when=when))
         while True:
-            if sitting.is_my_turn or sitting.frame.over:
-                _ask(sitting, language)
+            sitting, told = self.sitting, self.sitting.frame.log
+            if sitting.has_new_choice or sitting.frame.over:
+                self._ask()
             else:
                 sitting.go_on()
-            if sitting.frame.log and not sitting.frame.uneventful:
-                _say(sitting.frame.log[-1], language)
+            for line in sitting.frame.log[len(told) :]:
+                self._say(line)
+
+    def _say(self, text: str) -> None:
+        if text:
+            _say(text, self.language)
+
+    def _ask(self) -> None:
+        """Until the game has moved on."""
+        sitting, turn = self.sitting, self.sitting.turn
+        print()
+        self._say(write_scene(sitting.frame.scene))
+        self._say(sitting.episode.save_fault)
+        if sitting.frame.over:
+            self._say(sitting.standing)
+            self._say(sitting.running_result)
+            self._say(
+                message("press Enter for a new match, or type review, save or quit")
+                if sitting.is_match_over
+                else message("press Enter for the next deal, or type review, save or quit")
+            )
+        else:
+            self._say(write_choices(sitting.frame.scene))
+        while self.sitting is sitting and sitting.turn == turn:
+            try:
+                self._obey(_typed())
+            except InputError as error:
+                self._say(error.message)
+
+    def _obey(self, typed: str) -> None:
+        sitting, word = self.sitting, typed.lower()
+        if word in ("hint", "提示"):
+            self._say(labelled(agent_word(sitting.adviser.name), write_advice(sitting.hint())))
+        elif word in ("save", "保存"):
+            path = str(save_new_record(sitting.record(), sitting.game.name))
+            self._say(message("saved as {path}", path=path))
+        elif word in ("review", "复盘"):
+            self._say(join("\n", _costliest(Review(sitting.record()), sitting.seat)))
+        elif word in ("games", "战绩"):
+            finished = [each for each in saved_games() if each.details.over][:GAMES_LISTED]
+            self._say(join("\n", map(_listed, finished)) or message("No finished games yet."))
+        elif word in ("resume", "继续"):
+            self._resume()
+        elif sitting.frame.over and not typed:
+            sitting.go_on()
+        else:
+            sitting.play(typed)
+
+    def _resume(self) -> None:
+        if not self._lobby or not self._interrupted:
+            raise InputError(message("there is no unfinished game to go on with"))
+        self.sitting, self._interrupted = self._lobby.resume(self._interrupted), None
 
 
 def _say(text: str, language: str) -> None:
     print(translate(text, language))
 
 
-def _ask(sitting: Sitting, language: str) -> None:
-    """Until the game has moved on."""
-    scene, turn = sitting.frame.scene, sitting.turn
-    print()
-    _say(write_scene(scene), language)
-    if sitting.frame.over:
-        _say(sitting.standing, language)
-        _say(message("press Enter for the next deal, or type save or quit"), language)
-    else:
-        _say(write_choices(scene), language)
-    while sitting.turn == turn:
-        try:
-            _obey(sitting, _typed(), language)
-        except InputError as error:
-            _say(error.message, language)
+def _listed(saved: SavedGame) -> str:
+    result = f"{sum(saved.details.returns):+4}"
+    return join("  ", [result, agent_word(saved.details.agent), str(saved.path)])
 
 
-def _obey(sitting: Sitting, typed: str, language: str) -> None:
-    if typed.lower() in ("hint", "提示"):
-        _say(labelled(sitting.adviser.name, write_advice(sitting.hint())), language)
-    elif typed.lower() in ("save", "保存"):
-        record = sitting.record()
-        path = str(save_new_record(record, record["game"]))
-        _say(message("saved as {path}", path=path), language)
-    elif sitting.frame.over and not typed:
-        sitting.go_on()
-    else:
-        sitting.play(typed)
+def _costliest(review: Review, seat: int) -> Iterator[str]:
+    """Of the last deal."""
+    deal = len(review) - 1
+    moments, costs = review.moments(deal, seat), review.costliest(deal, seat)
+    if not costs:
+        yield message("No move is marked.")
+    for number, cost in costs:
+        yield join(" ", [f"{number}.", _move(review, moments[number])])
+        yield indented(message("cost {amount}", amount=with_interval(cost)))
 
 
 def _typed() -> str:
@@ -67,26 +122,34 @@ def _typed() -> str:
 
 
 def step_through(review: Review, viewer: int | None, language: str) -> None:
-    moments, at = list(_moments(review, viewer)), 0
+    """Each deal is marked only once it is reached."""
+    unread = (moment for deal in range(len(review)) for moment in review.moments(deal, viewer))
+    moments, at, last = [], 0, sum(len(moves) + 1 for moves in review.moves) - 1
+
+    def moment(place: int) -> Moment:
+        while len(moments) <= place:
+            moments.append(next(unread))
+        return moments[place]
+
     _say(message("Enter steps on, b steps back, m finds the next mark, q quits"), language)
     with contextlib.suppress(EOFError, KeyboardInterrupt):
-        while at < len(moments):
+        while at <= last:
             print()
-            _say(write_scene(moments[at].frame.scene), language)
-            _say(join("  ", [f"{at} / {len(moments) - 1}", _move(review, moments[at])]), language)
-            marks = (later for later in range(at + 1, len(moments)) if moments[later].instead)
-            at = {"b": max(at - 1, 0), "m": next(marks, at)}.get(_typed().lower(), at + 1)
+            _say(write_scene(moment(at).frame.scene), language)
+            _say(join("  ", [f"{at} / {last}", _move(review, moment(at))]), language)
+            if (typed := _typed().lower()) == "m":
+                at = next((each for each in range(at + 1, last + 1) if moment(each).instead), at)
+            else:
+                at = max(at - 1, 0) if typed == "b" else at + 1
 
 
-def transcript(review: Review, viewer: int | None, language: str) -> str:
+def transcript(review: Review, viewer: int | None, language: str, deal: int = 0) -> str:
     """Each move as `viewer` saw it, with the table as each phase first begins and at the end."""
-    moments, lines, phases = list(_moments(review, viewer)), [], set()
+    moments, lines, phases = review.moments(deal, viewer), [], set()
     for moment in moments:
         table, frame, _ = moment
-        if frame.log:
+        if frame.moves:
             lines.append(_move(review, moment))
-        else:
-            phases.clear()
         if frame.over or table.phase not in phases or moment is moments[-1]:
             english = table.render_ended_deal(viewer) or table.render(viewer)
             lines += ["", english if language == "en" else write_scene(frame.scene), ""]
@@ -94,16 +157,11 @@ def transcript(review: Review, viewer: int | None, language: str) -> str:
     return "\n".join(translate(line, language) for line in lines).replace("\n\n\n", "\n\n").strip()
 
 
-def _moments(review: Review, viewer: int | None) -> Iterator[Moment]:
-    for deal in range(len(review.deals)):
-        yield from review.moments(deal, viewer)
-
-
 def _move(review: Review, moment: Moment) -> str:
-    made = moment.frame.log[-1] if moment.frame.log else message("the deal")
+    made = moment.frame.said or message("the deal")
     if not moment.instead:
         return made
-    mark = message("{agent} would have played", agent=review.agent.name)
+    mark = message("{agent} would have played", agent=agent_word(review.agent.name))
     return layout(
         "{made}\n  ≠ {mark} {moves}", made=made, mark=mark, moves=write_advice(moment.instead)
     )

@@ -7,11 +7,17 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from ... import agents
-from ...agents.names import NAMES, OURS
+from ...agents.names import OURS
 from ...agents.rules import rule_sets
 from ...envs import GAMES, Game, InputError, Rules, Table, get_game
 from ...envs.errors import unknown, whole_number
+from ...envs.messages import message
+from .opponents import built_in_agents
+from .saved import Details, SavedGame, saved_games
 from .sitting import Sitting
+
+PLAYERS_PRESET = "club"
+"""A preset of this name is the game as most people play it, so it is offered first."""
 
 
 class Choice(BaseModel):
@@ -68,8 +74,34 @@ class Lobby:
         if choice.agent not in menu.agents:
             raise InputError(unknown("agent", choice.agent, menu.agents))
         rules = menu.rules[choice.rules]
-        agent = choice.agent if choice.agent in self._named else OURS + choice.agent
+        agent = self._spec(choice.agent)
         return Sitting(choice.game, rules, agent, choice.seat, choice.match, self._seed)
+
+    def resume(self, saved: SavedGame) -> Sitting:
+        details = saved.details
+        if obstacle := self.obstacle(details):
+            raise InputError(obstacle)
+        agent = self._spec(details.agent)
+        rules = get_game(details.game).rulebook.resolve(details.rules)
+        return Sitting(details.game, rules, agent, details.seat, details.match, details.seed, saved)
+
+    def obstacle(self, details: Details) -> str:
+        """What keeps a saved game from going on here, if anything does."""
+        if details.game not in self.menus:
+            return message("this table does not know the game {game}", game=details.game)
+        if details.agent not in self.menus[details.game].agents:
+            return message("to go on, start the table with --agent {agent}", agent=details.agent)
+        return ""
+
+    def interrupted(self) -> SavedGame | None:
+        """The latest game of the default kind, if it is unfinished and can go on."""
+        latest = next((each for each in saved_games() if each.details.game == self.default.game), None)
+        if latest is None or latest.details.over or self.obstacle(latest.details):
+            return None
+        return latest
+
+    def _spec(self, agent: str) -> str:
+        return agent if agent in self._named else OURS + agent
 
 
 def _agents_by_game(name: str, games: Sequence[Game], rules: Rules) -> dict[str, agents.Agent]:
@@ -94,6 +126,7 @@ def _menu(game: Game, fits: Mapping[str, Mapping[str, agents.Agent]], rules: Rul
         if agent.trained_rules
         for each in rule_sets(game, agent.trained_rules)
     ]
-    choices = [*([] if rules is None else [rules]), *trained, *book.presets]
+    presets = sorted(book.presets, key=lambda preset: preset != PLAYERS_PRESET)
+    choices = [*([] if rules is None else [rules]), *trained, *presets]
     resolved = {book.describe(each): each for each in map(book.resolve, choices)}
-    return Menu(resolved, list(dict.fromkeys([*own, "best", *reversed(NAMES)])))
+    return Menu(resolved, list(dict.fromkeys([*own, *built_in_agents(game)])))

@@ -1,16 +1,24 @@
 """A record, move by move, with an agent's marks on the moves that it would not have made."""
 
 import functools
+import itertools
 import threading
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ... import agents
-from ...envs import Table
+from ...arena.estimates import Estimate
+from ...envs import InputError, Table
 from ...envs.errors import whole_number
+from ...envs.records import Record
 from .advice import Advice, objection
+from .costs import cost_of
+from .opponents import strongest
 from .watching import Frame
+
+CHECKED_AT_ONCE = 20
+"""Deals. A longer match is read on as it is asked for, so that its first page need not wait."""
+DEALS_REMEMBERED = 4
 
 
 class Moment(NamedTuple):
@@ -21,27 +29,103 @@ class Moment(NamedTuple):
 
 
 class Review:
-    def __init__(self, record: Any, agent: str) -> None:
-        self.deals: list[list[Table]] = []
-        for table in Table.replay(record):
-            if table.last_move is None:
-                self.deals.append([])
-            self.deals[-1].append(table)
-        self.game = self.deals[0][0].game
-        self.agent = agents.load(agent, self.game.name, self.deals[0][0].rules, seed=0)
-        self._objection, self._lock = functools.cache(self._ask), threading.Lock()
+    """Moves are numbered from 1 in each deal, and deals from 0. It may be shared by threads."""
+
+    def __init__(self, record: Any, agent: str | None = None) -> None:
+        self.moves = [deal.moves for deal in Record.from_json(record).deals]
+        self._unread, self._openings = Table.replay(record), []
+        self._fault: InputError | None = None
+        self._reading, self._thinking = threading.Lock(), threading.Lock()
+        self._read_to(CHECKED_AT_ONCE)
+        self.game, self.rules = self._openings[0].game, self._openings[0].rules
+        self.match = "deals" in record
+        self.agent = agents.load(agent or strongest(self.game), self.game.name, self.rules, seed=0)
+        self.tables = functools.lru_cache(DEALS_REMEMBERED)(self._tables)
+        self._objection, self.cost = functools.cache(self._ask), functools.cache(self._cost)
+
+    def __len__(self) -> int:
+        return len(self.moves)
+
+    def frames(self, deal: int, viewer: int | None) -> list[Frame]:
+        opening, *later = self.tables(deal)
+        return list(itertools.accumulate(later, Frame.after, initial=Frame.opening(opening, viewer)))
 
     def moments(self, deal: int, viewer: int | None) -> list[Moment]:
-        """A mark shows cards of the mover's, so a seat is shown only those on its own moves."""
-        tables = self.deals[whole_number("deal", deal, 0, len(self.deals) - 1)]
-        moments = [Moment(tables[0], Frame.opening(tables[0], viewer), ())]
-        for before, after in pairwise(tables):
-            instead = (
-                self._objection(before, after.last_move) if viewer in (None, before.seat) else ()
-            )
-            moments.append(Moment(after, moments[-1].frame.after(after), instead))
-        return moments
+        marks = dict(self.marks(deal, viewer))
+        pairs = zip(self.tables(deal), self.frames(deal, viewer), strict=True)
+        return [Moment(table, frame, marks.get(frame.moves, ())) for table, frame in pairs]
 
-    def _ask(self, table: Table, move: str) -> list[Advice]:
-        with self._lock:
+    def marks(
+        self, deal: int, viewer: int | None, first: int = 1
+    ) -> Iterator[tuple[int, list[Advice]]]:
+        """A mark shows cards of the mover's, so a seat is shown only those on its own moves."""
+        for number, before in enumerate(self.tables(deal)[:-1], 1):
+            if number >= first and viewer in (None, before.seat):
+                yield number, self.mark(deal, number)
+
+    def mark(self, deal: int, number: int) -> list[Advice]:
+        """A bid that is passed over card after card is marked only once."""
+        advice, round_before = self._objection(deal, number), number - self.game.seats
+        if advice and round_before > 0 and self._is_draw_pass(deal, round_before):
+            earlier = self._objection(deal, round_before)
+            if earlier and earlier[0].move == advice[0].move:
+                return []
+        return advice
+
+    def costliest(self, deal: int, seat: int) -> list[tuple[int, Estimate]]:
+        marked = [number for number, advice in self.marks(deal, seat) if advice]
+        costs = [(number, self.cost(deal, number)) for number in marked]
+        return sorted(costs, key=lambda each: -each[1].mean)
+
+    @functools.cached_property
+    def _player(self) -> agents.Agent:
+        return agents.load(strongest(self.game), self.game.name, self.rules, seed=0)
+
+    def _read_to(self, deal: int) -> None:
+        """Up to that deal's opening, or to the record's end."""
+        with self._reading:
+            while len(self._openings) <= deal:
+                if self._fault:
+                    raise self._fault
+                try:
+                    table = next(self._unread, None)
+                except InputError as error:
+                    self._fault = error
+                    raise
+                if table is None:
+                    return
+                if table.last_move is None:
+                    self._openings.append(table)
+
+    def _tables(self, deal: int) -> list[Table]:
+        """At the deal's start and after each move."""
+        self._read_to(whole_number("deal", deal, 0, len(self) - 1) + 1)
+        tables = [self._openings[deal]]
+        for move in self.moves[deal]:
+            tables.append(tables[-1].copy())
+            tables[-1].play(move)
+        return tables
+
+    def _around(self, deal: int, number: int) -> tuple[Table, str]:
+        """The table before a move, and the move."""
+        tables = self.tables(deal)
+        whole_number("move", number, 1, len(tables) - 1)
+        return tables[number - 1], str(tables[number].last_move)
+
+    def _is_draw_pass(self, deal: int, number: int) -> bool:
+        table, move = self._around(deal, number)
+        return move == Frame.opening(table, table.seat).scene.draw_pass
+
+    def _ask(self, deal: int, number: int) -> list[Advice]:
+        table, move = self._around(deal, number)
+        if self.agent.name == "random":
+            return []
+        with self._thinking:
             return objection(self.agent, table, move)
+
+    def _cost(self, deal: int, number: int) -> Estimate:
+        table, move = self._around(deal, number)
+        if not (advice := self.mark(deal, number)):
+            raise InputError(f"move {number} is not marked, so it has no cost")
+        with self._thinking:
+            return cost_of(table.view(), move, advice[0].move, self._player)

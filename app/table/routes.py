@@ -1,40 +1,48 @@
-"""What the page may ask: of a game in play, or of a record."""
+"""What the page may ask: of a game in play, of the saved games, and of a record."""
 
 import contextlib
 import secrets
 import threading
+import time
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Depends
 from pydantic import BaseModel, Field
 
-from ...envs import InputError
 from ...envs.errors import checked_language
 from ...envs.messages import message
 from . import views
 from .lobby import Choice, Lobby
 from .review import Review
+from .saved import NoSuchGame, SavedGame
 from .sitting import Sitting
 from .views import Json
 
 MOST_SITTINGS = 256
-"""Beyond these, the one left alone for longest is forgotten."""
+"""Beyond these, the one left alone for longest is forgotten. Its saved game stays."""
+MOST_REVIEWS = 8
+MARKING_TIME = 0.5
+"""Seconds, after which the page is sent the marks so far and asks for more."""
 
 
-class NoSuchGame(InputError):
-    """The server has been restarted, or has forgotten the game."""
+def _language(language: str = "en") -> str:
+    return checked_language(language)
+
+
+Language = Annotated[str, Depends(_language)]
 
 
 class Turn(BaseModel):
     turn: int
     """As the page last saw it, so that a request sent twice acts once."""
     move: str | None = Field(default=None, max_length=200)
-    """Without one, the agent moves or the next deal begins."""
+    """Without one, the agent moves, the draw goes on or the next deal begins."""
 
 
 class Sittings:
-    """Each under a key that only its own tab knows."""
+    """Each under a key that only the tabs which have sat down at it know."""
 
     def __init__(self) -> None:
         self._by_key: OrderedDict[str, Sitting] = OrderedDict()
@@ -47,47 +55,79 @@ class Sittings:
                 self._by_key.popitem(last=False)
         return key
 
-    @contextlib.contextmanager
-    def held(self, key: str) -> Iterator[Sitting]:
+    def items(self) -> list[tuple[str, Sitting]]:
+        with self._lock:
+            return list(self._by_key.items())
+
+    def get(self, key: str) -> Sitting:
         with self._lock:
             if (sitting := self._by_key.get(key)) is None:
-                raise NoSuchGame(message("there is no such game on this server"))
+                raise NoSuchGame(message("this game is no longer at the table"))
             self._by_key.move_to_end(key)
-        with sitting.lock:
+            return sitting
+
+    @contextlib.contextmanager
+    def held(self, key: str) -> Iterator[Sitting]:
+        with (sitting := self.get(key)).lock:
             yield sitting
 
 
+class Reviews:
+    """Of the finished deals of saved games, and of any that could not be saved."""
+
+    def __init__(self, sittings: Sittings) -> None:
+        self._sittings, self._lock = sittings, threading.Lock()
+        self._latest: OrderedDict[str, tuple[Any, Review]] = OrderedDict()
+
+    def named(self, name: str) -> Review:
+        at_tables = dict(each.finished for _, each in self._sittings.items() if each.finished)
+        record = at_tables.get(name) or SavedGame.named(name).finished_record()
+        with self._lock:
+            if name not in self._latest or self._latest[name][0] != record:
+                self._latest[name] = record, Review(record)
+            self._latest.move_to_end(name)
+            if len(self._latest) > MOST_REVIEWS:
+                self._latest.popitem(last=False)
+            return self._latest[name][1]
+
+
 def for_play(lobby: Lobby) -> APIRouter:
-    routes, sittings = APIRouter(), Sittings()
+    sittings = Sittings()
+    routes = _for_reviews(Reviews(sittings).named)
 
     @routes.get("/start")
-    def start() -> Json:
-        return {"lobby": views.of_lobby(lobby)}
+    def start(language: Language) -> Json:
+        return {"lobby": views.of_lobby(lobby, language)}
+
+    @routes.get("/saved")
+    def saved(language: Language) -> Json:
+        return views.of_saved_games(lobby, language)
+
+    @routes.post("/saved/{name}")
+    def resume(name: str) -> Json:
+        keys = {each.episode.keeper.name: key for key, each in sittings.items()}
+        return {"key": keys.get(name) or sittings.add(lobby.resume(SavedGame.named(name)))}
 
     @routes.post("/sittings")
     def sit(choice: Choice) -> Json:
         return {"key": sittings.add(lobby.sit(choice))}
 
     @routes.get("/sittings/{key}")
-    def look(key: str, language: str = "en") -> Json:
+    def look(key: str, language: Language) -> Json:
         with sittings.held(key) as sitting:
-            return views.of_sitting(sitting, checked_language(language))
+            return views.of_sitting(sitting, language)
 
     @routes.post("/sittings/{key}")
-    def act(key: str, asked: Turn, language: str = "en") -> Json:
-        checked_language(language)
+    def act(key: str, asked: Turn, language: Language) -> Json:
         with sittings.held(key) as sitting:
-            if asked.turn == sitting.turn and asked.move is None:
-                sitting.go_on()
-            elif asked.turn == sitting.turn and asked.move is not None:
-                sitting.play(asked.move)
+            if asked.turn == sitting.turn:
+                sitting.go_on() if asked.move is None else sitting.play(asked.move)
             return views.of_sitting(sitting, language)
 
     @routes.get("/sittings/{key}/hint")
-    def hint(key: str, language: str = "en") -> Json:
-        with sittings.held(key) as sitting:
-            moves = views.of_advice(sitting.hint(), checked_language(language))
-            return {"agent": sitting.adviser.name, "moves": moves}
+    def hint(key: str, language: Language) -> Json:
+        sitting = sittings.get(key)
+        return views.of_advice(sitting.adviser.name, sitting.hint(), language)
 
     @routes.get("/sittings/{key}/record")
     def record(key: str) -> Json:
@@ -98,15 +138,37 @@ def for_play(lobby: Lobby) -> APIRouter:
 
 
 def for_replay(review: Review, first_viewer: int | None) -> APIRouter:
-    routes = APIRouter()
+    routes = _for_reviews(lambda _: review)
 
     @routes.get("/start")
     def start() -> Json:
-        sizes = {"deals": len(review.deals), "seats": review.game.seats}
-        return {"replay": sizes | {"seat": first_viewer, "agent": review.agent.name}}
+        return {"replay": {"name": "file", "seat": first_viewer}}
 
-    @routes.get("/replay")
-    def replay(deal: int = 0, seat: int | None = None, language: str = "en") -> Json:
-        return views.of_review(review, deal, seat, checked_language(language))
+    return routes
+
+
+def _for_reviews(named: Callable[[str], Review]) -> APIRouter:
+    """A deal's frames come at once. Its marks, and then their costs, follow bit by bit."""
+    routes = APIRouter()
+
+    @routes.get("/reviews/{name}")
+    def frames(name: str, language: Language, deal: int = 0, seat: int | None = None) -> Json:
+        return views.of_review(named(name), deal, seat, language)
+
+    @routes.get("/reviews/{name}/marks")
+    def marks(
+        name: str, language: Language, deal: int = 0, seat: int | None = None, first: int = 1
+    ) -> Json:
+        review, found, until = named(name), {}, time.monotonic() + MARKING_TIME
+        for number, advice in review.marks(deal, seat, first):
+            if advice:
+                found[number] = views.of_advice(review.agent.name, advice, language)
+            if time.monotonic() > until:
+                return {"marks": found, "next": number + 1}
+        return {"marks": found, "next": None}
+
+    @routes.get("/reviews/{name}/cost")
+    def cost(name: str, language: Language, deal: int, move: int) -> Json:
+        return views.of_cost(named(name).cost(deal, move), language)
 
     return routes

@@ -17,8 +17,9 @@ from ...envs import InputError
 from ...envs.cards import without_joker_note
 from ...envs.messages import LANGUAGES, translate
 from ...envs.pictures.shapes import FONTS
+from . import helping
 from .prose import prose
-from .routes import NoSuchGame
+from .saved import NoSuchGame
 from .words import WORDS
 
 LOOPBACK = "127.0.0.1"
@@ -45,6 +46,7 @@ def application(routes: APIRouter) -> FastAPI:
     app = FastAPI(openapi_url=None)  # its documentation pages would load from outside
     app.include_router(routes, prefix="/api")
     app.get("/api/words")(_words)
+    app.get("/api/help")(helping.page)
     app.mount("/fonts", StaticFiles(directory=FONTS))
     app.mount("/", StaticFiles(directory=PAGE, html=True))
     app.exception_handler(InputError)(_refusal)

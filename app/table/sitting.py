@@ -2,21 +2,26 @@
 
 import secrets
 import threading
-from collections import deque
+import time
 from collections.abc import Mapping
 from typing import Any
 
 from ... import agents
 from ...agents.names import OURS
-from ...envs import IllegalMove, InputError, Table
+from ...envs import IllegalMove, InputError, Table, get_game
 from ...envs.errors import whole_number
 from ...envs.messages import message
 from ...envs.players import take_turn
 from .advice import Advice, likely_moves
+from .episode import Episode
+from .opponents import BASELINES, strongest, without_search
+from .results import Matchup, running_results
+from .saved import Details, SavedGame, finished_part, saved_games
 from .watching import Frame
 
-BASELINES = ("random", "heuristic", "rollout")
-"""They have no probabilities worth showing, so `best` gives the hints at their tables."""
+BIDDING_STEP = 0.1
+"""Seconds. Where cards are drawn, each step of the bidding is made to last this long, since an
+agent that can only pass answers sooner than one that has a bid to weigh."""
 
 
 class Sitting:
@@ -30,111 +35,167 @@ class Sitting:
         seat: int,
         match: bool,
         seed: int | None,
+        saved: SavedGame | None = None,
     ) -> None:
+        self.game, self.rules, self.match = get_game(game), rules, match
+        self.seat = whole_number("seat", seat, 0, self.game.seats - 1)
+        self.matchup = Matchup(game, self.game.rulebook.describe(rules), agent.removeprefix(OURS))
         self._seed = secrets.randbits(63) if seed is None else seed
-        self._game, self._rules, self.match = game, rules, match
-        self._episodes, self._record = 0, None
-        self._table = self._next_episode()
-        self.seat = whole_number("seat", seat, 0, self._table.game.seats - 1)
-        self.opponent = agents.load(agent, game, rules, self._seed)
-        adviser = f"{OURS}best" if self.opponent.name.partition("@")[0] in BASELINES else agent
-        self.adviser = agents.load(adviser, game, rules, self._seed)
-        self.frame = Frame.opening(self._table, self.seat)
-        self._ahead: deque[Frame] = deque()
-        self.turn, self.total = 0, 0
-        self.lock = threading.Lock()
+        self.opponent = self._load(agent)
+        is_baseline = self.opponent.name.partition("@")[0] in BASELINES
+        self.adviser = self._load(strongest(self.game) if is_baseline else agent)
+        self._prepare_bidding(agent)
+        self.lock, self._hint_lock = threading.Lock(), threading.Lock()
+        self._hint: tuple[int, list[Advice]] = -1, []
+        self._passed_over: set[str] = set()
+        self._earlier_turns, self._earlier_total = 0, 0
+        self.finished: tuple[str, dict[str, Any]] | None = None
+        """The saved game's name and its record, as they were when a deal last ended."""
+        self.episode = self._episode(saved.details.number if saved else 0, saved)
+        self._note_finished()
+
+    @property
+    def frame(self) -> Frame:
+        return self.episode.frame
+
+    @property
+    def turn(self) -> int:
+        """It rises with each move and each new deal."""
+        return self._earlier_turns + self.frame.moves
 
     @property
     def names(self) -> list[str | None]:
         """Of each seat's agent; None for the person."""
-        seats = range(self._table.game.seats)
+        seats = range(self.game.seats)
         return [None if seat == self.seat else self.opponent.name for seat in seats]
 
     @property
     def is_my_turn(self) -> bool:
-        return self._asks_me(self.frame)
+        """During the draw, only if there is a bid to make."""
+        return self.frame.scene.to_move == self.seat and bool(self._choices)
 
     @property
-    def has_record(self) -> bool:
-        return self._record is not None
+    def has_new_choice(self) -> bool:
+        """As `is_my_turn`, but not for bids that the person let go by with the card before."""
+        is_old = self.frame.scene.draw_pass and self._choices <= self._passed_over
+        return self.is_my_turn and not is_old
+
+    @property
+    def has_hints(self) -> bool:
+        return self.adviser.name != "random"
+
+    @property
+    def is_match_over(self) -> bool:
+        return self.match and self.episode.table.over
 
     @property
     def standing(self) -> str:
         """What there is to say beyond the deal, once it is over."""
+        table = self.episode.table
         if not self.match:
-            return message("your total is {total:+}", total=self.total)
-        if self._table.truncated:
+            total = self._earlier_total + sum(self.episode.returns)
+            return message("your total is {total:+}", total=total)
+        if table.truncated:
             return message("the match has reached its length without a winner")
-        outcome = (
-            message("you win the match")
-            if self._table.returns[self.seat] > 0
-            else message("you lose the match")
-        )
-        return outcome if self._table.over else ""
+        won = table.returns[self.seat] > 0
+        outcome = message("you win the match") if won else message("you lose the match")
+        return outcome if table.over else ""
+
+    @property
+    def running_result(self) -> str:
+        return running_results(saved_games()).get(self.matchup, "")
 
     def play(self, move: str) -> None:
         """Make the person's move. A refusal gives the bare reason."""
         self._check_my_turn()
+        choices = self._choices
         try:
-            self._table.play(move)
+            self.episode.play(move)
         except IllegalMove as error:
             raise IllegalMove(error.reason) from None
-        self._show(self.frame.after(self._table))
+        self._passed_over = choices
+        self._save()
 
     def go_on(self) -> None:
-        """Show one more move that is not the person's to choose, or start the next deal."""
-        if self.is_my_turn:
-            raise InputError(message("it is your turn"))
+        """The next deal, an agent's move, or in a draw all moves up to the person's next card."""
         if self.frame.over:
-            self._table = self._next_episode() if self._table.over else self._table
-            self.frame, self.turn = Frame.opening(self._table, self.seat), self.turn + 1
-            return
-        if not self._ahead:
-            self._play_ahead()
-        self._show(self._ahead.popleft())
+            self._next_deal()
+        elif self.is_my_turn and not self.frame.scene.draw_pass:
+            raise InputError(message("it is your turn"))
+        elif self.episode.table.phase == self._bidding_phase:
+            until = time.monotonic() + BIDDING_STEP
+            self._bid_on()
+            self._save()
+            time.sleep(max(until - time.monotonic(), 0))
+        else:
+            self.episode.let_move(self.opponent)
+            self._save()
 
     def hint(self) -> list[Advice]:
-        self._check_my_turn()
-        return likely_moves(self.adviser, self._table)
+        """It takes `lock` only for a moment, so that the person may move while it thinks."""
+        with self.lock:
+            self._check_my_turn()
+            turn, table = self.turn, self.episode.table.copy()
+        if not self.has_hints:
+            raise InputError(message("this game has no agent that could give a hint"))
+        with self._hint_lock:
+            if self._hint[0] != turn:
+                self._hint = turn, likely_moves(self.adviser, table)
+            return self._hint[1]
 
     def record(self) -> dict[str, Any]:
         """Of the last finished deal, or of the match up to its end."""
-        if self._record is None:
-            raise InputError(
-                message("the record shows every hand, so it must wait for the end of a deal")
-            )
-        return self._record
+        return self.finished[1] if self.finished else finished_part({}, 0)
 
-    def _next_episode(self) -> Table:
-        number, self._episodes = self._episodes, self._episodes + 1
-        return Table(self._game, self._seed, rules=self._rules, match=self.match, number=number)
+    @property
+    def _choices(self) -> set[str]:
+        scene = self.frame.scene
+        return {offer.move for offer in scene.offers} - {scene.draw_pass}
+
+    def _load(self, agent: str) -> agents.Agent:
+        return agents.load(agent, self.game.name, self.rules, self._seed)
+
+    def _prepare_bidding(self, agent: str) -> None:
+        """A search would take a telling time, and so would a network's first decision."""
+        self._bidding_phase, self._bidder = None, self.opponent
+        rehearsal = Table(self.game.name, 0, rules=self.rules)
+        if not Frame.opening(rehearsal, self.seat).scene.draw_pass:
+            return
+        self._bidding_phase, self._bidder = rehearsal.phase, self._load(without_search(agent))
+        while rehearsal.phase == self._bidding_phase and not self._bidder.whole_moves:
+            take_turn(rehearsal, self._bidder)
+
+    def _episode(self, number: int, saved: SavedGame | None = None) -> Episode:
+        chance = {"seed": self._seed, "number": number}
+        details = Details(**self.matchup._asdict(), seat=self.seat, match=self.match, **chance)
+        return Episode(details, saved)
+
+    def _next_deal(self) -> None:
+        self._earlier_turns, self._passed_over = self.turn + 1, set()
+        if self.episode.table.over:
+            self._earlier_total += sum(self.episode.returns)
+            self.episode = self._episode(self.episode.details.number + 1)
+        else:
+            self.episode.open_deal()
 
     def _check_my_turn(self) -> None:
         if not self.is_my_turn:
             raise InputError(message("it is not your turn"))
 
-    def _asks_me(self, frame: Frame) -> bool:
-        scene = frame.scene
-        is_forced = [offer.move for offer in scene.offers] == [scene.draw_pass]
-        return scene.to_move == self.seat and not is_forced
+    def _bid_on(self) -> None:
+        if self.frame.scene.to_move == self.seat:
+            self._passed_over = self._choices
+            self.episode.play(self.frame.scene.draw_pass, chosen=False)
+        else:
+            self.episode.let_move(self._bidder)
+        while self.frame.scene.draw_pass and self.frame.scene.to_move != self.seat:
+            self.episode.let_move(self._bidder)
 
-    def _play_ahead(self) -> None:
-        """One move, or a whole stretch of the draw, where a pause would show who could bid."""
-        frame = self.frame
-        while not self._ahead or (frame.scene.draw_pass and not self._asks_me(frame)):
-            if frame.scene.to_move == self.seat:
-                self._table.play(frame.scene.draw_pass)
-            else:
-                take_turn(self._table, self.opponent)
-                while self._table.last_move is None:
-                    take_turn(self._table, self.opponent)
-            self._ahead.append(frame := frame.after(self._table))
-
-    def _show(self, frame: Frame) -> None:
-        self.frame = frame
-        self.turn += 1
+    def _save(self) -> None:
+        self.episode.save()
         if self.frame.over:
-            self.total += self.frame.scene.returns[self.seat]
-            self._record = self._table.record()
-            if not self._table.over:
-                self._record["deals"].pop()  # a match has already dealt again
+            self._note_finished()
+
+    def _note_finished(self) -> None:
+        if self.episode.returns:
+            self.finished = self.episode.keeper.name, self.episode.finished_record()

@@ -1,72 +1,161 @@
-"""What the page is sent: frames as JSON, in the reader's language."""
+"""What the page is sent: JSON, in the reader's language."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ...envs import GAMES
-from ...envs.messages import cards_in, translate
-from ...envs.pictures.parts import face
+from ...arena.estimates import Estimate
+from ...envs import GAMES, Game, Rules
+from ...envs.messages import COMMA, cards_in, join, message, plural, translate
+from ...envs.pictures.parts import face, pip
 from ...envs.scene import Card, Offer, Place
-from .advice import Advice
-from .lobby import Lobby
+from ...envs.scene_text import labelled
+from ...envs.telling import preset_lines
+from .advice import Advice, why_first
+from .lobby import Lobby, Menu
+from .opponents import agent_line, agent_word
 from .prose import Prose, prose
+from .results import running_results, with_interval
 from .review import Review
+from .saved import SavedGame, saved_games
 from .sitting import Sitting
 from .watching import Frame
+from .words import WORDS
 
 Json = dict[str, Any]
 
+MOST_LISTED = 200
+"""Of the finished games. Older ones stay in the folder, and in the running results."""
 
-def of_lobby(lobby: Lobby) -> Json:
-    games = {
-        name: {"rules": list(menu.rules), "agents": menu.agents}
-        | {"seats": GAMES[name].seats, "matches": bool(GAMES[name].max_deals)}
-        for name, menu in lobby.menus.items()
+
+def of_lobby(lobby: Lobby, language: str) -> Json:
+    games = {name: _menu(GAMES[name], menu, language) for name, menu in lobby.menus.items()}
+    decided = lobby.decided and not lobby.interrupted()
+    return {"games": games, "default": lobby.default, "decided": decided}
+
+
+def _menu(game: Game, menu: Menu, language: str) -> Json:
+    def option(value: str, label: str, line: str) -> Json:
+        return {"value": value, "label": translate(label, language), "line": prose(line, language)}
+
+    lines = preset_lines(game)
+    return {
+        "label": translate(WORDS.get(game.name, game.name), language),
+        "rules": [option(each, _rules_word(each), lines.get(each, "")) for each in menu.rules],
+        "agents": [option(each, agent_word(each), agent_line(each)) for each in menu.agents],
+        "seats": game.seats,
+        "matches": bool(game.max_deals),
     }
-    return {"games": games, "default": lobby.default, "decided": lobby.decided}
+
+
+def _rules_word(rules: str) -> str:
+    preset, *changes = rules.split(",")
+    return join(COMMA, [WORDS.get(preset, preset), *changes])
+
+
+def _game_word(game: str, rules: str) -> str:
+    return join(" · ", [WORDS.get(game, game), _rules_word(rules)])
+
+
+def of_saved_games(lobby: Lobby, language: str) -> Json:
+    games = saved_games()
+    unfinished = [each for each in games if not each.details.over]
+    finished = [each for each in games if each.details.over][:MOST_LISTED]
+    results = running_results(games).items()
+    return {
+        "unfinished": [_saved_game(each, lobby, language) for each in unfinished],
+        "finished": [_saved_game(each, lobby, language) for each in finished],
+        "results": _lines(
+            (labelled(_game_word(each.game, each.rules), result) for each, result in results),
+            language,
+        ),
+    }
+
+
+def _saved_game(saved: SavedGame, lobby: Lobby, language: str) -> Json:
+    details = saved.details
+    facts = [f"{saved.played:%Y-%m-%d %H:%M}", agent_word(details.agent)]
+    if details.match:
+        deals = plural("{count} deal", "{count} deals", len(details.returns))
+        facts.append(message("a match, after {deals}", deals=deals))
+    if details.returns:
+        facts.append(f"{sum(details.returns):+}")
+    return {
+        "name": saved.name,
+        "seat": details.seat,
+        "deals": len(details.returns) * (details.game in GAMES),
+        "game": translate(_game_word(details.game, details.rules), language),
+        "facts": translate(join(" · ", facts), language),
+        "obstacle": "" if details.over else translate(lobby.obstacle(details), language),
+    }
 
 
 def of_sitting(sitting: Sitting, language: str) -> Json:
-    return of_frame(sitting.frame, language) | {
-        "log": _lines(sitting.frame.log, language),
+    frame, episode = sitting.frame, sitting.episode
+    return of_frame(frame, language) | {
+        "about": _about(sitting.game, sitting.rules, sitting.match),
+        "log": _lines(frame.log, language),
         "turn": sitting.turn,
         "my_turn": sitting.is_my_turn,
-        "names": sitting.names,
-        "standing": translate(sitting.standing, language) if sitting.frame.over else "",
-        "has_record": sitting.has_record,
+        "new_choice": sitting.has_new_choice,
+        "names": [name and translate(agent_word(name), language) for name in sitting.names],
+        "standing": _lines(
+            filter(None, [sitting.standing, sitting.running_result]) if frame.over else (), language
+        ),
+        "match_over": sitting.is_match_over,
+        "has_hints": sitting.has_hints,
+        "has_record": sitting.finished is not None,
+        "saved": episode.keeper.name,
+        "deals": len(episode.returns),
+        "save_fault": translate(episode.save_fault, language),
     }
 
 
 def of_review(review: Review, deal: int, viewer: int | None, language: str) -> Json:
-    moments = review.moments(deal, viewer)
-    frames = [
-        of_frame(frame, language)
-        | {
-            "move": prose(frame.log[-1], language, first_line=True) if frame.log else None,
-            "instead": of_advice(instead, language),
-        }
-        for _, frame, instead in moments
+    frames = review.frames(deal, viewer)
+    moves = [
+        {"move": prose(frame.said, language, first_line=True), "logged": len(frame.log)}
+        for frame in frames
     ]
-    return {"frames": frames, "log": _lines(moments[-1].frame.log, language)}
+    return {
+        "about": _about(review.game, review.rules, review.match),
+        "deals": len(review),
+        "frames": [of_frame(each, language) | moves[each.moves] for each in frames],
+        "log": _lines(frames[-1].log, language),
+    }
 
 
-def of_advice(advice: Sequence[Advice], language: str) -> list[Json]:
-    return [
+def _about(game: Game, rules: Rules, match: bool) -> Json:
+    """What the page needs in order to ask for help."""
+    return {"game": game.name, "rules": game.rulebook.describe(rules), "match": match}
+
+
+def of_advice(agent: str, advice: Sequence[Advice], language: str) -> Json:
+    moves = [
         {"move": move, "label": prose(said, language), "cards": cards_in(said), "chance": chance}
         for move, chance, said in advice
     ]
+    reason = translate(why_first(advice), language)
+    return {"agent": translate(agent_word(agent), language), "moves": moves, "reason": reason}
+
+
+def of_cost(cost: Estimate, language: str) -> Json:
+    text = translate(message("cost {amount}", amount=with_interval(cost)), language)
+    return {"mean": cost.mean, "proved": cost.low > 0, "text": text}
 
 
 def of_frame(frame: Frame, language: str) -> Json:
     scene, near = frame.scene, frame.viewer or 0
-    board = scene.board and scene.board.draw(near).in_language(language)
+    boards = scene.board and {
+        shape: scene.board.draw(near, shape == "narrow").in_language(language).svg(with_fonts=False)
+        for shape in ("wide", "narrow")
+    }
     return {
         "near": near,
         "title": translate(scene.title, language),
         "facts": _lines([*scene.facts, *scene.legend], language),
         "places": [_place(place, language) for place in scene.places],
         "to_move": scene.to_move,
-        "drawing": bool(scene.draw_pass),
+        "draw_pass": scene.draw_pass,
         "prompt": prose(scene.prompt, language),
         "offers": [_offer(offer, language) for offer in scene.offers],
         "piles": [
@@ -74,7 +163,8 @@ def of_frame(frame: Frame, language: str) -> Json:
             for pile in scene.piles
         ],
         "last_trick": [_place(place, language) for place in scene.last_trick],
-        "board": board and board.svg(with_fonts=False),
+        "board": boards,
+        "notes": _lines(scene.notes, language),
         "scoring": _lines(scene.scoring, language),
         "returns": list(scene.returns),
     }
@@ -96,21 +186,22 @@ def _place(place: Place, language: str) -> Json:
 
 
 def _offer(offer: Offer, language: str) -> Json:
-    sides = [
+    targets = [
         {
             "key": target.key,
-            "line": target.name,
-            "label": " ".join(translate(each, language) for each in (offer.label, target.name)),
+            "name": str(target.name),
+            "label": translate(join(" ", [offer.label, target.name]), language),
         }
         for target in offer.targets
     ]
     return {
         "label": prose(offer.label, language),
+        "meaning": prose(offer.meaning, language),
         "card": offer.card and _card(offer.card),
         "move": offer.move,
-        "sides": sides,
+        "targets": targets,
         "takes_cards": offer.takes_cards,
-        "one_card": offer.count == 1,
+        "count": offer.count,
     }
 
 
@@ -121,5 +212,7 @@ def _cards(cards: Sequence[Card]) -> list[Json | None]:
 def _card(card: Card) -> Json | None:
     if card.name is None:
         return None
-    looks = dict(zip(("index", "sign", "red"), face(card), strict=True))
-    return looks | {"name": card.name, "marked": card.marked, "playable": card.playable}
+    index, sign, red = face(card)
+    looks = {"index": index, "sign": sign, "red": red, "pip": pip(card)}
+    states = {"marked": card.marked, "playable": card.playable, "fresh": card.fresh}
+    return {"name": card.name} | looks | states

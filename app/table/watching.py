@@ -6,13 +6,18 @@ from dataclasses import dataclass, replace
 from ...envs import Table
 from ...envs.messages import Cards
 from ...envs.scene import Card, Place, Scene
+from .plain import final_scene, scene_for
 
 
 @dataclass(frozen=True)
 class Frame:
     viewer: int | None
     scene: Scene
+    moves: int = 0
+    said: str = ""
+    """The last move, and what came of it."""
     log: Sequence[str] = ()
+    """The same for each move so far, but for the passes of a draw."""
     trick: Sequence[Place] = ()
     """The plays of the trick in progress, for a game whose state keeps only the top one."""
     uneventful: bool = False
@@ -20,7 +25,7 @@ class Frame:
 
     @staticmethod
     def opening(table: Table, viewer: int | None) -> "Frame":
-        return Frame(viewer, table.scene(viewer))
+        return Frame(viewer, scene_for(table, viewer))
 
     @property
     def over(self) -> bool:
@@ -30,12 +35,13 @@ class Frame:
         """`table` is one move further on. Once the deal is over, all cards are turned up."""
         move = table.last_move
         assert move is not None and self.scene.to_move is not None
-        scene, trick = table.ended_scene() or table.scene(self.viewer), list(self.trick)
+        scene, trick = final_scene(table) or scene_for(table, self.viewer), list(self.trick)
         if isinstance(said := table.game.say_move(move), Cards):  # they lie face up on the table
             trick.append(Place(self.scene.to_move, (), played=[*map(Card, said.names)]))
         last_trick = self.scene.last_trick
         if trick and (scene.to_move is None or not any(place.on_top for place in scene.places)):
             last_trick, trick = [*trick[:-1], replace(trick[-1], on_top=True)], []
         scene = replace(scene, last_trick=scene.last_trick or last_trick)
-        log = [*self.log, table.narrate(self.viewer) or said]
-        return Frame(self.viewer, scene, log, trick, move == self.scene.draw_pass)
+        told, uneventful = table.narrate(self.viewer) or said, move == self.scene.draw_pass
+        log = self.log if uneventful else [*self.log, told]
+        return Frame(self.viewer, scene, self.moves + 1, told, log, trick, uneventful)

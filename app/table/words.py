@@ -1,6 +1,6 @@
 """The page's own words, by the keys that it knows them by. The page fills in each `{}`."""
 
-from ...envs.messages import message
+from ...envs.messages import in_context, message
 
 GAP = "{}"
 WORDS = {
@@ -11,6 +11,37 @@ WORDS = {
     "agent": message("Against"),
     "yourSeat": message("Your seat"),
     "match": message("A whole match"),
+    "cancel": message("Cancel"),
+    "close": message("Close"),
+    "help": message("Help"),
+    "howToPlay": message("How to play"),
+    "games": message("Games"),
+    "unfinished": message("Unfinished games"),
+    "finished": message("Finished games"),
+    "noneFinished": message("No finished games yet."),
+    "results": message("Your results"),
+    "goOn": message("Go on"),
+    "staysSaved": message("The game that you leave is saved, and you can go on with it later."),
+    "resumed": message("The table was restarted, and your game goes on."),
+    "review": message("Review"),
+    "toTable": message("Back to the table"),
+    "costliest": message("Costliest moves"),
+    "noMarks": message("No move is marked."),
+    "marking": message("Looking through the moves…"),
+    "costing": message("working out the cost…"),
+    "chooseSeat": message("Choose a seat's view to see what its moves cost."),
+    "moveNumber": message("move {number}", number=GAP),
+    "loading": message("Reading the record…"),
+    "newMatch": message("New match"),
+    "tryAgain": message("Try again"),
+    "bid": in_context("button", "Bid"),
+    "pause": message("Pause"),
+    "drawOn": message("Draw on"),
+    "mayBid": message("You can bid now, or with a later card."),
+    "tooLate": message("That bid is no longer open."),
+    "lifted": message("{count} lifted", count=GAP),
+    "hinting": message("Working out a hint…"),
+    "rivals": message("or else"),
     "sitDown": message("Sit down"),
     "pace": message("Pace"),
     "slow": message("slow"),

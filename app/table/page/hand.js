@@ -1,57 +1,50 @@
-// The player's turn: choosing cards, and the buttons and lines that make a move of them.
+// The player's own cards. Those that are lifted stay so until the player moves.
 
-import { $, Refusal, card, complain, fill, make, prose } from "./parts.js";
+import { $, card, fill, patch } from "./parts.js";
 import { word } from "./words.js";
 
-const handCards = () => [...$("own").querySelectorAll(".card")];
-const isChosen = (element) => element.ariaPressed === "true";
-const lift = (element, chosen) => (element.ariaPressed = String(chosen));
+const ARROWS = { ArrowLeft: "previousElementSibling", ArrowRight: "nextElementSibling" };
+const isLifted = (element) => element.getAttribute("aria-pressed") === "true";
+const lift = (element, lifted) => element.setAttribute("aria-pressed", lifted);
+let needed = 0; // how many cards the move takes; 0 for any number
 
-export function offerMoves(frame, send) {
-  const takesCards = frame.offers.some((offer) => offer.takes_cards);
-  const takesOne = frame.offers.some((offer) => offer.one_card);
-  const buttons = frame.places[frame.near].hand.map((face) => {
+export const liftedCards = () => [...$("hand").children].filter(isLifted).map((each) => each.dataset.name);
+
+export function drawHand(faces, offers) {
+  const takers = offers.filter((offer) => offer.takes_cards);
+  needed = takers[0]?.count ?? 0;
+  const buttons = faces.map((face, place) => {
     const button = card(face, "button");
-    button.classList.toggle("idle", takesCards && !face.playable);
+    const copy = faces.slice(0, place).filter((each) => each.name === face.name).length;
+    button.dataset.id = `card ${face.name} ${copy}`;
+    button.classList.toggle("idle", takers.length > 0 && !face.playable);
+    button.onclick = (event) => toggle(event.currentTarget);
     lift(button, false);
-    button.onclick = () => (takesOne ? choose([face.name]) : lift(button, !isChosen(button)));
     return button;
   });
-  fill($("own").querySelector(".row"), buttons);
-
-  function attempt(offer, line = "") {
-    const cards = handCards().filter(isChosen).map((each) => each.dataset.name).join(" ");
-    if (offer.takes_cards && !cards) return complain(new Refusal(word("pickFirst")));
-    send(offer.move.replace("{cards}", cards).replace("{target}", line));
-  }
-
-  for (const offer of frame.offers) {
-    for (const side of offer.sides) {
-      const slot = $("felt").querySelector(`[data-key="${side.key}"]`);
-      slot.classList.add("target");
-      slot.dataset.move = offer.move;
-      slot.tabIndex = 0;
-      slot.ariaLabel = side.label;
-      slot.onclick = (event) => event.detail < 2 && attempt(offer, side.line);
-      slot.onkeydown = (event) => event.key === "Enter" && slot.onclick(event);
-    }
-  }
-  return frame.offers.filter((offer) => !offer.sides.length).map((offer) => {
-    const kind = takesCards && offer === frame.offers[0] ? "button.main" : "button";
-    const button = offer.card ? card(offer.card, "button") : make(kind, prose(offer.label));
-    button.dataset.move = offer.move;
-    // A double click's second half must not fall on the next turn's button.
-    button.onclick = (event) => event.detail < 2 && attempt(offer);
-    return button;
-  });
+  patch($("hand"), buttons);
+  $("hand").onkeydown = ({ key, target }) => target[ARROWS[key]]?.focus();
+  showCount();
 }
 
-// Lifts the cards of these names, and lowers the rest.
-export function choose(names) {
+function toggle(button) {
+  if (needed === 1) liftOnly([]);
+  lift(button, !isLifted(button));
+  showCount();
+}
+
+export function liftOnly(names) {
   const wanted = [...names];
-  for (const element of handCards()) {
+  for (const element of $("hand").children) {
     const place = wanted.indexOf(element.dataset.name);
     lift(element, place >= 0);
     if (place >= 0) wanted.splice(place, 1);
   }
+  showCount();
+}
+
+function showCount() {
+  const count = liftedCards().length;
+  const isWorthSaying = needed > 1 || count > 1;
+  fill($("lifted"), isWorthSaying && word("lifted", needed ? `${count} / ${needed}` : count));
 }

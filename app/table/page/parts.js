@@ -1,8 +1,7 @@
-// Elements, cards and requests. All text goes in as text, never as markup.
-
-import { language, word } from "./words.js";
+// Elements and cards. All text goes in as text, never as markup.
 
 export const $ = (id) => document.getElementById(id);
+export const NARROW = matchMedia("(max-width: 600px), (max-height: 500px)");
 
 // make("p.note.pale", "text", child): a false or empty child is left out.
 export function make(kind, ...children) {
@@ -13,7 +12,7 @@ export function make(kind, ...children) {
 }
 
 export function fill(element, ...children) {
-  element.replaceChildren(...children.flat().filter(Boolean));
+  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
   return element;
 }
 
@@ -22,12 +21,38 @@ export function reveal(element, ...children) {
   element.hidden = !fill(element, ...children).hasChildNodes();
 }
 
+// `id` is how `patch` and the focus know it again. A double click's second half does nothing,
+// since it might fall on the next turn's button.
+export function pressable(element, id, action) {
+  element.dataset.id = id;
+  element.onclick = (event) => event.detail < 2 && action();
+  return element;
+}
+
+// As `fill`, but elements that are already there stay, with their focus and any press on them.
+export function patch(parent, wanted) {
+  const present = new Map([...parent.children].map((each) => [each.dataset.id, each]));
+  const children = wanted.filter(Boolean).map((fresh) => updated(present.get(fresh.dataset.id), fresh));
+  for (const each of present.values()) if (!children.includes(each)) each.remove();
+  children.forEach((each, place) => {
+    if (parent.children[place] !== each) parent.insertBefore(each, parent.children[place] ?? null);
+  });
+}
+
+function updated(old, fresh) {
+  if (!old) return fresh;
+  if (old.textContent !== fresh.textContent) old.replaceChildren(...fresh.childNodes);
+  const { className, disabled, onclick } = fresh;
+  return Object.assign(old, { className, disabled, onclick });
+}
+
 export function card(face, tag = "span") {
   if (!face) return make("span.card.back");
-  const element = make(`${tag}.card`, make("b", face.index), face.sign && make("i", face.sign));
-  element.classList.toggle("red", face.red);
-  element.classList.toggle("marked", face.marked);
+  const sign = face.sign || face.pip;
+  const element = make(`${tag}.card`, make("b", face.index), sign && make("i", sign));
+  for (const look of ["red", "marked", "fresh"]) element.classList.toggle(look, face[look]);
   element.classList.toggle("number", !face.sign);
+  element.classList.toggle("long", face.index.length > 2);
   element.dataset.name = face.name;
   return element;
 }
@@ -43,26 +68,4 @@ export function prose(parts) {
   return [parts].flat().map((part) => (part.card ? inked(part) : part));
 }
 
-export class Refusal extends Error {
-  constructor(reason) {
-    super("refused");
-    this.reason = reason;
-  }
-}
-
-export async function ask(path, body, query = {}) {
-  const sending = body && {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(body),
-  };
-  const response = await fetch(`api/${path}?${new URLSearchParams({ language, ...query })}`, sending);
-  const answer = await response.json();
-  if (!response.ok) throw new Refusal(answer.detail);
-  return answer;
-}
-
-export function complain(error) {
-  reveal($("refusal"), prose(error instanceof Refusal ? error.reason : word("unreachable")));
-  if (!(error instanceof Refusal)) console.error(error);
-}
+export const paragraphs = (lines, kind = "p") => lines.map((line) => make(kind, prose(line)));

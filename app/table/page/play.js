@@ -1,111 +1,181 @@
-// A game in play. The server holds it; this tab holds only its key.
+// A game in play: whose turn it is, and what happens next.
 
-import { choose, offerMoves } from "./hand.js";
-import { prepareMenu } from "./menu.js";
-import { $, Refusal, ask, complain, fill, make, prose, reveal } from "./parts.js";
-import { drawAdvice, drawFrame, drawLog, drawResult } from "./table.js";
+import { keepingFocus } from "./focus.js";
+import { prepareGames, reviewAddress } from "./games.js";
+import { drawHand, liftOnly } from "./hand.js";
+import { helpWith } from "./help.js";
+import { openMenu, prepareMenu, refreshMenu } from "./menu.js";
+import { drawOffers } from "./offers.js";
+import { $, fill, make, patch, pressable, prose, reveal } from "./parts.js";
+import { Refusal, ask, clearComplaints, complain, tell } from "./requests.js";
+import { address, comeBack, goOn, sitDown, viewFrom } from "./seat.js";
+import { drawAdvice, drawFrame, drawLog, showWhatMatters } from "./table.js";
 import { word } from "./words.js";
 
-const LOCK_WAIT = 500;
-const DRAW_SPEED = 5; // how much faster than moves the cards are drawn
-let key = null;
+const CARD_PACE = 0.6; // of a move's
+const TIME_TO_BID = 2000; // more milliseconds for the card that makes a new bid possible
+const RETRY = 1000;
+let view = null;
 let timer;
+let isPaused = false;
+let isStuck = false; // an agent has been refused, and will be again unless something changes
+let queue = Promise.resolve();
+
+// Requests go one at a time, so that a late answer never replaces a newer one.
+const inTurn = (task) => (queue = queue.then(task).catch(failed));
+const isCurrent = (seen) => seen.saved === view.saved && seen.turn === view.turn;
+const stateOf = ({ to_move, draw_pass, my_turn }) =>
+  to_move === null ? "over" : draw_pass ? "drawing" : my_turn ? "mine" : "theirs";
 
 export async function startPlay(lobby) {
-  prepareMenu(lobby, (choice) => sitDown(choice).catch(complain));
+  prepareMenu(lobby, (choice) => begin(() => sitDown(choice)));
+  prepareGames((name) => begin(() => goOn(name)));
   $("download").onclick = () => download().catch(complain);
   $("pace").value = localStorage.getItem("pace") ?? $("pace").value;
   $("pace").onchange = () => localStorage.setItem("pace", $("pace").value);
-  if (await resume(sessionStorage.getItem("key"))) return;
-  if (lobby.decided) await sitDown(lobby.default);
-  else $("menu").showModal();
-}
-
-export async function refreshPlay() {
-  if (key) show(await ask(`sittings/${key}`));
-}
-
-async function resume(stored) {
-  if (!stored || !(await claim(stored))) return false;
-  try {
-    show(await ask(`sittings/${(key = stored)}`));
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    key = null; // the server has been restarted
-  }
-  return key !== null;
-}
-
-// A duplicated tab inherits the key, so a lock says which tab has the game.
-function claim(wanted) {
-  return new Promise((resolve) => {
-    const holdForever = () => new Promise(() => resolve(true));
-    const signal = AbortSignal.timeout(LOCK_WAIT);
-    navigator.locks.request(wanted, { signal }, holdForever).catch(() => resolve(false));
+  await inTurn(async () => {
+    const kept = await comeBack();
+    if (kept) show(kept);
+    else if (lobby.decided) begin(() => sitDown(lobby.default));
+    else await openMenu();
   });
 }
 
-async function sitDown(choice) {
-  clearTimeout(timer);
-  key = null;
+export async function refreshPlay() {
+  const hadHint = $("advice").querySelector(".option");
+  await inTurn(async () => view && show(await viewFrom(() => ask(address()))));
+  await refreshMenu();
+  if (hadHint && view.my_turn) await hint(false);
+}
+
+function begin(request) {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  document.body.dataset.state = "preparing";
   fill($("offers"));
-  fill($("prompt"), word("preparing"));
-  ({ key } = await ask("sittings", choice));
-  sessionStorage.setItem("key", key);
-  await claim(key);
-  await refreshPlay();
+  fill($("prompt"), make("span.busy", word("preparing")));
+  inTurn(async () => {
+    const first = await request();
+    isPaused = false;
+    liftOnly([]);
+    show(first);
+  });
 }
 
-async function act(turn, move) {
-  const asked = key;
-  try {
-    const view = await ask(`sittings/${asked}`, { turn, move });
-    if (asked === key) show(view);
-  } catch (error) {
-    complain(error);
-  }
-}
-
-function show(view) {
+// Without a move, it is for the agents or the dealer to go on.
+function act(move) {
+  const seen = view;
   clearTimeout(timer);
-  drawFrame(view, view.names);
-  drawResult(view, view.standing);
+  inTurn(async () => {
+    // A bid still counts if the next card came while its button was being pressed.
+    const isLateBid = seen.draw_pass && move && view.offers.some((offer) => offer.move === move);
+    if (isCurrent(seen) || isLateBid) {
+      const next = await viewFrom(() => tell(address(), { turn: view.turn, move }));
+      if (move || next.to_move === null || view.to_move === null) liftOnly([]);
+      isPaused &&= !move;
+      show(next);
+    } else if (seen.draw_pass && move) {
+      throw new Refusal(word("tooLate"));
+    }
+  });
+}
+
+async function failed(error) {
+  if (!view || error.isGone) await openMenu().catch(() => {});
+  if (view && !error.isGone) {
+    isStuck = error instanceof Refusal && stateOf(view) === "theirs";
+    keepingFocus(draw);
+    if (!isStuck) goOnAfter(RETRY);
+  }
+  complain(error);
+}
+
+function show(next) {
+  view = next;
+  isStuck = false;
+  keepingFocus(draw);
+  reveal($("advice"));
+  clearComplaints();
+  if (view.save_fault || view.resumed) complain(new Refusal(view.save_fault || word("resumed")));
+  const pace = Number($("pace").value);
+  goOnAfter(view.draw_pass ? CARD_PACE * pace + TIME_TO_BID * view.new_choice : pace);
+}
+
+function goOnAfter(delay) {
+  clearTimeout(timer);
+  if (stateOf(view) === "theirs") timer = setTimeout(act, delay);
+  if (stateOf(view) === "drawing") timer = setTimeout(drawOn, delay);
+}
+
+// No chance to bid goes by while the player is looking elsewhere.
+function drawOn() {
+  if (isPaused || document.hidden || document.querySelector("dialog[open]")) goOnAfter(RETRY);
+  else act();
+}
+
+function draw() {
+  const state = stateOf(view);
+  const offers = view.offers.filter((offer) => offer.move !== view.draw_pass);
+  Object.assign(document.body.dataset, { state, turn: view.turn });
+  helpWith(view.about);
+  drawHand(view.places[view.near].hand, offers);
+  fill($("prompt"), prompt(state));
+  patch($("tools"), tools(state));
+  drawFrame(view, view.names, view.standing);
+  drawOffers(offers, state === "drawing", act);
+  showWhatMatters(view);
   drawLog(view.log);
-  drawAdvice("", []);
-  reveal($("refusal"));
   $("log").scrollTop = $("log").scrollHeight;
   $("download").disabled = !view.has_record;
-  const state = view.to_move === null ? "over" : view.my_turn ? "mine" : "theirs";
-  Object.assign(document.body.dataset, { state, turn: view.turn });
-  if (state === "mine") {
-    fill($("prompt"), prose(view.prompt));
-    const moves = offerMoves(view, (move) => act(view.turn, move));
-    fill($("offers"), moves, button("hint", () => hint(view.turn).catch(complain)));
-  } else if (state === "over") {
-    fill($("prompt"));
-    fill($("offers"), button("nextDeal", () => act(view.turn)));
-  } else {
-    fill($("prompt"), view.drawing ? word("drawing") : word("thinking", view.to_move));
-    fill($("offers"));
-    timer = setTimeout(() => act(view.turn), $("pace").value / (view.drawing ? DRAW_SPEED : 1));
+}
+
+function prompt(state) {
+  if (state === "drawing") return view.my_turn ? word("mayBid") : word("drawing");
+  if (state === "theirs") return make("span.busy", word("thinking", view.to_move));
+  return state === "mine" && prose(view.prompt);
+}
+
+// They are far from the moves' buttons, so that a click meant for a move cannot deal again.
+function tools(state) {
+  const button = (id, label, action, kind = "button") =>
+    Object.assign(pressable(make(kind, label), id, action), { id });
+  if (state === "over") {
+    const review = () => location.assign(reviewAddress(view.saved, view.deals, view.near));
+    const next = view.match_over ? word("newMatch") : word("nextDeal");
+    return [button("review", word("review"), review), button("next", next, act, "button.main")];
   }
+  const hints = button("hint", word("hint"), () => hint(true).catch(hintFailed));
+  return [
+    isStuck && button("retry", word("tryAgain"), act),
+    state === "drawing" && button("pause", isPaused ? word("drawOn") : word("pause"), () => pause(!isPaused)),
+    view.has_hints && Object.assign(hints, { disabled: !view.my_turn }),
+  ];
 }
 
-function button(name, action) {
-  const onclick = (event) => event.detail < 2 && action();
-  return Object.assign(make("button", word(name)), { id: name, onclick });
+function pause(wanted) {
+  isPaused = wanted;
+  patch($("tools"), tools(stateOf(view)));
+  goOnAfter(0);
 }
 
-async function hint(turn) {
-  const { agent, moves } = await ask(`sittings/${key}/hint`);
-  if (document.body.dataset.turn !== String(turn)) return;
-  drawAdvice(word("wouldPlay", agent), moves);
-  reveal($("refusal"));
-  choose(moves[0].cards);
+async function hint(liftsCards) {
+  if (view.draw_pass) pause(true);
+  await queue;
+  const seen = view;
+  reveal($("advice"), make("span.busy", word("hinting")));
+  const advice = await ask(`${address()}/hint`);
+  if (!isCurrent(seen)) return;
+  drawAdvice(word("wouldPlay", advice.agent), advice, liftOnly);
+  clearComplaints();
+  if (liftsCards) liftOnly(advice.moves[0].cards);
+}
+
+function hintFailed(error) {
+  reveal($("advice"));
+  return error.isGone ? refreshPlay() : complain(error);
 }
 
 async function download() {
-  const record = await ask(`sittings/${key}/record`);
+  const record = await ask(`${address()}/record`);
   const href = URL.createObjectURL(new Blob([JSON.stringify(record, null, 1)]));
   Object.assign(make("a"), { href, download: `${record.game}.json` }).click();
 }

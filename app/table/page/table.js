@@ -1,38 +1,57 @@
 // Draws a frame. It knows where things lie on a table, and nothing of any game's rules.
 
-import { $, fill, make, prose, reveal, row } from "./parts.js";
+import { $, NARROW, fill, make, paragraphs, pressable, prose, reveal, row } from "./parts.js";
 import { word } from "./words.js";
 
-// From the viewer round to its right: play goes anticlockwise.
-const SIDES = { 2: ["near", "far"], 4: ["near", "right", "far", "left"] };
+const SIDES = ["near", "right", "far", "left"];
 
-export function drawFrame(frame, names = []) {
+// Play goes anticlockwise. With more than four seats, several share the far side.
+function sideOf(frame, place) {
   const seats = frame.places.length;
-  const sideOf = (place) => SIDES[seats][(place.seat - frame.near + seats) % seats];
-  const others = frame.places.filter((place) => place.seat !== frame.near);
+  const away = (place.seat - frame.near + seats) % seats;
+  if (away === 0) return "near";
+  if (seats === 2) return "far";
+  return away === 1 ? "right" : away === seats - 1 ? "left" : "far";
+}
+
+// All but the viewer's own hand. In `names`, null stands for the player.
+export function drawFrame(frame, names = [], standing = []) {
   document.body.classList.toggle("duel", Boolean(frame.board));
   fill($("title"), frame.title);
-  fill($("facts"), frame.facts.map((fact) => make("li", prose(fact))));
-  fill(
-    $("felt"),
-    others.map((place) => make(`div.seat.${sideOf(place)}`, plate(frame, place, names), row(place.hand))),
-    frame.board ? board(frame.board) : frame.places.map((place) => play(place, sideOf(place))),
-  );
-  const own = frame.places[frame.near];
-  fill($("own"), row(own.hand), plate(frame, own, names));
-  fill($("piles"), frame.piles.flatMap((pile) => [make("h2", pile.label), row(pile.cards)]));
+  fill($("facts"), paragraphs(frame.facts, "li"));
+  const sides = SIDES.map((side) => {
+    const places = frame.places.filter((place) => sideOf(frame, place) === side);
+    const seat = (place) => make("div.seat", plate(frame, place, names), row(place.hand));
+    return [
+      side !== "near" && places.length && make(`div.seats.${side}`, places.map(seat)),
+      !frame.board && make(`div.plays.${side}`, places.map(play)),
+    ];
+  });
+  fill($("felt"), sides, frame.board && board(frame.board[NARROW.matches ? "narrow" : "wide"]));
+  fill($("own-plate"), plate(frame, frame.places[frame.near], names));
+  reveal($("notes"), paragraphs(frame.notes));
+  reveal($("result"), paragraphs(frame.scoring), paragraphs(standing, "p.standing"));
+  fill($("piles"), frame.piles.map((pile) => [make("h2", pile.label), row(pile.cards)]));
   drawLastTrick(frame.last_trick);
+}
+
+// Where the screen is too small for the whole table, the rest of it scrolls.
+export function showWhatMatters(frame) {
+  const [stage, result] = [$("stage"), $("result")];
+  if (frame.to_move === null) stage.scrollTop = result.offsetTop;
+  result.scrollTop = result.scrollHeight;
 }
 
 function plate(frame, place, names) {
   const name = names[place.seat] === null ? word("you") : names[place.seat];
   const hidden = place.hand.length > 0 && !place.hand[0];
   const tags = [...place.tags, ...(hidden ? [word("inHand", place.hand.length)] : [])];
+  const isMoving = place.seat === frame.to_move && !frame.draw_pass;
   return make(
-    place.seat === frame.to_move ? "div.plate.moving" : "div.plate",
+    isMoving ? "div.plate.moving" : "div.plate",
     make("strong", word("seat", place.seat), name && ` · ${name}`),
     frame.returns.length && signed(frame.returns[place.seat]),
-    tags.map((tag) => make("span.tag", prose(tag))),
+    paragraphs(tags, "span.tag"),
   );
 }
 
@@ -41,9 +60,9 @@ function signed(value) {
   return make(value < 0 ? "span.score.lost" : "span.score", text);
 }
 
-function play(place, side) {
+function play(place) {
   const top = place.on_top ? ".on-top" : "";
-  return make(`div.play.${side}${top}`, row(place.played), place.said && make("p", place.said));
+  return make(`div.play${top}`, row(place.played), place.said && make("p", place.said));
 }
 
 function board(svg) {
@@ -54,21 +73,27 @@ function drawLastTrick(plays) {
   const lines = plays.map((place) =>
     make(place.on_top ? "div.on-top" : "div", make("span", word("seat", place.seat)), row(place.played)),
   );
-  fill($("last-trick"), lines.length && [make("h2", word("lastTrick")), make("div.plays", ...lines)]);
-}
-
-export function drawResult(frame, standing = "") {
-  const lines = frame.scoring.map((line) => make("p", prose(line)));
-  reveal($("result"), lines, standing && make("p.standing", standing));
+  fill($("last-trick"), lines.length && [make("h2", word("lastTrick")), make("div.trick", lines)]);
 }
 
 export function drawLog(lines) {
-  fill($("log"), lines.map((line) => make("li", prose(line))));
+  fill($("log"), paragraphs(lines, "li"));
 }
 
-export function drawAdvice(heading, moves) {
-  const options = moves.map(({ label, chance }) =>
-    make("span.option", prose(label), make("b", chance < 0.005 ? "<1%" : `${Math.round(100 * chance)}%`)),
+// The agent's own move comes first. With `lift`, a press on a move lifts its cards.
+export function drawAdvice(heading, { moves, reason, cost }, lift) {
+  const [advised, ...rivals] = moves.map(({ move, label, cards, chance }) => {
+    const percent = make("b", chance < 0.005 ? "<1%" : `${Math.round(100 * chance)}%`);
+    const option = make(lift ? "button.option" : "span.option", prose(label), percent);
+    return lift ? pressable(option, `option ${move}`, () => lift(cards)) : option;
+  });
+  advised.classList.add("advised");
+  reveal(
+    $("advice"),
+    make("span", heading),
+    advised,
+    rivals.length && [make("span", word("rivals")), rivals],
+    reason && make("p.reason", reason),
+    cost && make("p.cost", cost.text),
   );
-  reveal($("advice"), options.length && [make("span", heading), ...options]);
 }

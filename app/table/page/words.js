@@ -5,10 +5,10 @@ const WORDS = await (await fetch("api/words")).json();
 const asked = new URLSearchParams(location.search).get("language");
 const preferred = sessionStorage.getItem("language") ?? asked ?? navigator.language;
 export let language = preferred.startsWith("zh") ? "zh" : "en";
+sessionStorage.setItem("language", language);
 
 export function word(key, filling = "") {
-  const text = Object.hasOwn(WORDS[language], key) ? WORDS[language][key] : key;
-  return text.split("{}").join(filling);
+  return WORDS[language][key].split("{}").join(filling);
 }
 
 export function labelPage() {

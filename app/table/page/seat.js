@@ -1,0 +1,51 @@
+// Which game this tab has. The server holds the game; the tab holds its key and its saved name.
+
+import { Refusal, ask, tell } from "./requests.js";
+
+const LOCK_WAIT = 500;
+let key = null;
+let release = () => {};
+
+export const address = () => `sittings/${key}`;
+
+export const sitDown = async (choice) => take(await tell("sittings", choice));
+export const goOn = async (name) => take(await tell(`saved/${name}`));
+
+// After a reload. Gives null if this tab has no game.
+export async function comeBack() {
+  const stored = sessionStorage.getItem("key");
+  if (!stored || !(await claim(stored))) return null;
+  key = stored;
+  return viewFrom(() => ask(address()));
+}
+
+// A server that has been restarted no longer knows the key, but has the saved game.
+export async function viewFrom(request) {
+  try {
+    return remembered(await request());
+  } catch (error) {
+    if (!(error instanceof Refusal && error.isGone)) throw error;
+    return { ...(await goOn(sessionStorage.getItem("saved"))), resumed: true };
+  }
+}
+
+async function take(answer) {
+  release();
+  sessionStorage.setItem("key", (key = answer.key));
+  await claim(key);
+  return remembered(await ask(address()));
+}
+
+function remembered(view) {
+  sessionStorage.setItem("saved", view.saved);
+  return view;
+}
+
+// A duplicated tab inherits the key, so a lock says which tab has the game.
+function claim(wanted) {
+  return new Promise((resolve) => {
+    const hold = () => new Promise((done) => resolve(Boolean((release = done))));
+    const signal = AbortSignal.timeout(LOCK_WAIT);
+    navigator.locks.request(wanted, { signal }, hold).catch(() => resolve(false));
+  });
+}

@@ -1,0 +1,130 @@
+"""The person's games, kept in their data folder as they go.
+
+Each is a record, `NAME.json`, with `NAME.toml` beside it for who sat where and how it went. The
+record of an unfinished game holds hidden cards, so `finished_record` is the one to hand out.
+"""
+
+import json
+import os
+import re
+import secrets
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+import tomli_w
+from pydantic import BaseModel
+
+from ...envs import InputError, load_record
+from ...envs.files import write_whole
+from ...envs.messages import message
+
+
+class NoSuchGame(InputError):
+    """The server has been restarted, or the game's files are gone."""
+
+
+class Details(BaseModel):
+    game: str
+    rules: str
+    agent: str
+    seat: int
+    match: bool
+    seed: int
+    number: int
+    """Of the seed's episodes. With the seed, it decides a match's further deals."""
+    returns: list[int] = []
+    """The person's, in each finished deal."""
+    over: bool = False
+
+
+def games_folder() -> Path:
+    own = os.environ.get("PAIZHUO_DATA_DIR")
+    data = Path(own).expanduser() if own else platformdirs.user_data_path("paizhuo", False)
+    return data / "games"
+
+
+@dataclass(frozen=True)
+class SavedGame:
+    name: str
+    details: Details
+    played: datetime
+    """When its last move was made."""
+
+    @staticmethod
+    def named(name: str) -> "SavedGame":
+        gone = NoSuchGame(message("this game is no longer at the table"))
+        if not re.fullmatch(r"[\w-]+", name):
+            raise gone
+        try:
+            text = _path(name, ".toml").read_text(encoding="utf-8")
+            played = datetime.fromtimestamp(_path(name, ".json").stat().st_mtime)
+            return SavedGame(name, Details.model_validate(tomllib.loads(text)), played)
+        except (OSError, ValueError) as error:
+            raise gone from error
+
+    @property
+    def path(self) -> Path:
+        return _path(self.name, ".json")
+
+    def finished_record(self) -> dict[str, Any]:
+        return finished_part(load_record(self.path), len(self.details.returns))
+
+
+def saved_games() -> list[SavedGame]:
+    """The latest first. Files that are no saved game are left alone."""
+    return sorted(_readable(), key=lambda each: each.played, reverse=True)
+
+
+def _readable() -> Iterator[SavedGame]:
+    for path in games_folder().glob("*.toml"):
+        try:
+            yield SavedGame.named(path.stem)
+        except NoSuchGame:
+            continue
+
+
+def finished_part(record: Mapping[str, Any], deals: int) -> dict[str, Any]:
+    """A record's first deals, which must be finished ones."""
+    if not deals:
+        raise InputError(
+            message("the record shows every hand, so it must wait for the end of a deal")
+        )
+    return {**record, "deals": record["deals"][:deals]} if "deals" in record else dict(record)
+
+
+class Keeper:
+    """Writes one game's files again and again."""
+
+    def __init__(self, game: str, saved: SavedGame | None = None) -> None:
+        self._game = game
+        self.name = saved.name if saved else _new_name(game)
+        self._record = saved.path.read_bytes() if saved else None
+        self._details = saved.details if saved else None
+
+    def keep(self, record: Mapping[str, Any], details: Details) -> None:
+        games_folder().mkdir(parents=True, exist_ok=True, mode=0o700)
+        path = _path(self.name, ".json")
+        if not path.exists():
+            self._details = None
+        elif path.read_bytes() != self._record:  # another table has gone on with it: keep both
+            self.name, self._details = _new_name(self._game), None
+        text = (json.dumps(record, indent=1) + "\n").encode()
+        write_whole(_path(self.name, ".json"), text)
+        self._record = text
+        if details != self._details:
+            write_whole(_path(self.name, ".toml"), tomli_w.dumps(details.model_dump()))
+            self._details = details
+
+
+def _new_name(game: str) -> str:
+    plain = re.sub(r"\W", "", game)
+    return f"{datetime.now():%Y-%m-%d-%H%M%S}-{plain}-{secrets.token_hex(4)}"
+
+
+def _path(name: str, suffix: str) -> Path:
+    return games_folder() / f"{name}{suffix}"
