@@ -1,79 +1,199 @@
-"""Runs the table's server, and plays on its page as a person would."""
+"""Runs the table's server, stages games on it, and plays on its page as a person would."""
 
 import contextlib
 import re
+import shutil
+import socket
 import subprocess
 import sys
+import threading
+
+import pytest
+import uvicorn
+from playwright.sync_api import sync_playwright
+
+from paizhuo import agents, envs
+from paizhuo.app.table import routes, server
+from paizhuo.app.table.lobby import Lobby
+from paizhuo.app.table.saved import Details, Keeper
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 LAPTOP, PHONE = {"width": 1366, "height": 700}, {"width": 390, "height": 780}
+SMALL_PHONE, SIDEWAYS = {"width": 360, "height": 640}, {"width": 844, "height": 390}
+SEED = 5
+CHROMIUM = next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
+IN_CHROMIUM = [
+    pytest.mark.skipif(not CHROMIUM, reason="the browser tests need Chromium on the PATH"),
+    pytest.mark.xdist_group("browser"),
+]
+CARD_CORNER = {"x": 8, "y": 12}
 
 
 @contextlib.contextmanager
 def served(*arguments):
     """The address of a `paizhuo` command's page."""
     command = [sys.executable, "-m", "paizhuo.app", *map(str, arguments), "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
-            yield re.search(r"http://\S+", server.stdout.readline())[0]
+            yield re.search(r"http://\S+", process.stdout.readline())[0]
         finally:
-            server.terminate()
+            process.terminate()
 
 
-def new_tab(context, address):
+@contextlib.contextmanager
+def serving(router=None, port=0):
+    """As `served`, but in this process, which has its kernels and networks loaded already."""
+    application = server.application(router or routes.for_play(Lobby(seed=SEED)))
+    running = uvicorn.Server(uvicorn.Config(application, log_level="warning"))
+    with socket.create_server((server.LOOPBACK, port)) as listener:
+        thread = threading.Thread(target=running.run, args=([listener],))
+        thread.start()
+        try:
+            yield f"http://{server.LOOPBACK}:{listener.getsockname()[1]}/"
+        finally:
+            running.should_exit = True
+            thread.join()
+
+
+@contextlib.contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+
+
+@contextlib.contextmanager
+def window(browser, size=LAPTOP, language="en"):
+    """No script may fail in it, and it may ask nothing of another machine."""
+    is_phone, faults = size != LAPTOP, []
+    context = browser.new_context(
+        viewport=size, locale=language, has_touch=is_phone, is_mobile=is_phone
+    )
+    context.on("weberror", lambda fault: faults.append(fault.error))
+    context.on("request", lambda asked: "//127.0.0.1:" in asked.url or faults.append(asked.url))
+    with context:
+        yield context
+    assert not faults
+
+
+def new_tab(context, address, pace=0):
     page = context.new_page()
     page.set_default_timeout(180_000)  # the kernels may have to be compiled
-    page.add_init_script("localStorage.pace = 0")
+    page.add_init_script(f"localStorage.pace = {pace}")
     page.goto(address)
     return page
 
 
+def played_until(table, is_reached, agent="heuristic"):
+    """The table, played on by an agent until it is as wanted or over."""
+    player = agents.load(agent, table.game.name, table.rules, 0)
+    while not table.over and not is_reached(table):
+        table.play(player.move(table))
+    return table
+
+
+def before_the_end(table):
+    """The heuristic's game, one move short of its end."""
+    return list(envs.Table.replay(played_until(table, lambda _: False).record()))[-2]
+
+
+def saved(table, seat=None, agent="heuristic"):
+    """The name of a saved game in this position. By default the person is to move."""
+    record, seat = table.record(), table.seat if seat is None else seat
+    ends = filter(None, (each.ended_returns() for each in envs.Table.replay(record)))
+    details = Details(
+        game=table.game.name,
+        rules=table.game.rulebook.describe(table.rules),
+        agent=agent,
+        seat=seat,
+        match="deals" in record,
+        seed=SEED,
+        number=0,
+        returns=[each[seat] for each in ends],
+        over=table.over,
+    )
+    keeper = Keeper(details.game)
+    keeper.keep(record, details)
+    return keeper.name
+
+
+def staged(context, address, table, seat=None, agent="heuristic", pace=0):
+    """A tab whose game has reached this position."""
+    key = context.request.post(f"{address}api/saved/{saved(table, seat, agent)}").json()["key"]
+    page = new_tab(context, f"{address}icon.svg", pace)
+    page.evaluate("key => sessionStorage.setItem('key', key)", key)
+    page.goto(address)
+    page.wait_for_selector("body[data-turn]")
+    return page
+
+
 def sit_down(page, game, agent="heuristic", rules="house", seat=0, match=False):
-    if not page.wait_for_selector("body[data-mode]").query_selector("dialog[open]"):
-        page.click("#new-game")
+    if page.wait_for_selector("dialog[open], body[data-turn]").get_attribute("data-turn"):
+        press(page.locator("#new-game"))
     for name, value in {"game": game, "rules": rules, "agent": agent, "seat": seat}.items():
         page.select_option(f"[name={name}]", str(value))
     page.locator("[name=match]").set_checked(match)
-    page.evaluate("delete document.body.dataset.state")
-    page.click("#sit")
-    return settled(page)
+    press(page.locator("#sit"))
 
 
 def settled(page):
-    """Waits for the agents. Gives "mine" or "over"."""
-    return page.wait_for_selector("[data-state=mine], [data-state=over]").get_attribute(
-        "data-state"
-    )
+    """Waits for the agents, and for any draw. Gives "mine" or "over"."""
+    found = page.wait_for_selector("[data-state=mine], [data-state=over]")
+    return found.get_attribute("data-state")
 
 
 def turn(page):
     return int(page.get_attribute("body", "data-turn"))
 
 
-def click_hinted_move(page, before_playing=lambda: None):
-    """Asks for a hint, and makes that move by clicking. Gives the move."""
-    started = turn(page)
+def lifted(page):
+    cards = page.locator("#hand [aria-pressed=true]")
+    return cards.evaluate_all("cards => cards.map(card => card.dataset.name)")
+
+
+def press(locator, **where):
+    """By touch on a phone."""
+    (locator.click if locator.page.viewport_size == LAPTOP else locator.tap)(**where)
+
+
+def hinted(page):
+    """Asks for a hint, and gives the answer once it is shown."""
     with page.expect_response("**/hint?*") as hint:
-        page.click("#hint")
+        press(page.locator("#hint"))
     page.wait_for_selector("#advice .option")
-    move = hint.value.json()["moves"][0]["move"]
-    before_playing()
-    click_move(page, move)
+    return hint.value.json()
+
+
+def make_hinted_move(page):
+    started, move = turn(page), hinted(page)["moves"][0]["move"]
+    make_move(page, move)
     page.wait_for_selector(f"body:not([data-turn='{started}'])")
     return move
 
 
-def click_move(page, move):
-    for lifted in page.query_selector_all("#own [aria-pressed=true]"):
-        lifted.click(position={"x": 8, "y": 12})
-    if button := page.query_selector(f"#offers [data-move='{move}']"):
-        return button.click()
+def make_move(page, move):
+    if (button := page.locator(f"#offers [data-move='{move}']")).count():
+        return press(button)
     verb, *words = move.split()
-    for name in [word for word in move.split() if word.isupper()]:
-        card = page.locator(f"#own [data-name='{name}']:not([aria-pressed=true])").first
-        if card.count():
-            card.click(position={"x": 8, "y": 12})
+    names = [word for word in move.split() if word.isupper()]
+    if sorted(lifted(page)) != sorted(names):
+        for _ in lifted(page):
+            press(page.locator("#hand [aria-pressed=true]").first, position=CARD_CORNER)
+        for name in names:
+            card = page.locator(f"#hand [data-name='{name}'][aria-pressed=false]").first
+            press(card, position=CARD_CORNER)
     if verb in ("stab", "support", "boost"):
-        page.click(f".target[data-move^='{verb}'][data-key$=':{words[0]}']")
-    else:
-        page.click("#offers [data-move$='{cards}']")
+        return press(page.locator(f".target[data-move^='{verb}'][data-key$=':{words[0]}']"))
+    return press(page.locator("#offers [data-move$='{cards}']"))
+
+
+def in_sight(page, selector):
+    """For each match: it is all on the screen, and nothing covers or clips its top left corner."""
+    return page.locator(selector).evaluate_all(
+        """elements => elements.map(element => {
+            const { left, right, top, bottom } = element.getBoundingClientRect();
+            const fits = left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight;
+            return fits && element.contains(document.elementFromPoint(left + 6, top + 6));
+        })"""
+    )

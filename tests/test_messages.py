@@ -45,7 +45,7 @@ def test_each_translation_has_its_messages_arguments_and_can_be_drawn():
 
 def test_the_page_asks_only_for_words_that_there_are():
     page = "".join(file.read_text("utf-8") for file in (ROOT / "app/table/page").iterdir())
-    asked = set(re.findall(r'(?:word\(|button\(|data-word=)"(\w+)"', page))
+    asked = set(re.findall(r'(?:word\(|data-word=)"(\w+)"', page))
     presets = {preset for name in catalogues.GAMES for preset in envs.GAMES[name].rulebook.presets}
     assert asked | presets | set(catalogues.GAMES) == set(WORDS)
 

@@ -23,7 +23,8 @@ LEGEND = (
     message("In a review, ★ marks a move that the agent would not have made."),
     message(
         "A marked move's cost is how much more the agent's move scores, on average, in {count} "
-        "deals that agree with all that the seat had seen. A negative cost favours the move made.",
+        "deals that agree with all that the seat had seen, when best plays them out. "
+        "A negative cost favours the move made.",
         count=WORLDS,
     ),
     message("“95%” gives the range that luck leaves open. If it includes 0, nothing is proved."),
@@ -46,7 +47,10 @@ def page(game: str, rules: str, match: bool = False, language: str = "en") -> di
     checked_language(language)
     return {
         "sections": [
-            {"heading": prose(heading, language), "lines": [prose(each, language) for each in lines]}
+            {
+                "heading": prose(heading, language),
+                "lines": [prose(each, language) for each in lines],
+            }
             for heading, lines in sections.items()
             if lines
         ]

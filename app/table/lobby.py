@@ -95,7 +95,9 @@ class Lobby:
 
     def interrupted(self) -> SavedGame | None:
         """The latest game of the default kind, if it is unfinished and can go on."""
-        latest = next((each for each in saved_games() if each.details.game == self.default.game), None)
+        latest = next(
+            (each for each in saved_games() if each.details.game == self.default.game), None
+        )
         if latest is None or latest.details.over or self.obstacle(latest.details):
             return None
         return latest

@@ -48,7 +48,9 @@ class Review:
 
     def frames(self, deal: int, viewer: int | None) -> list[Frame]:
         opening, *later = self.tables(deal)
-        return list(itertools.accumulate(later, Frame.after, initial=Frame.opening(opening, viewer)))
+        return list(
+            itertools.accumulate(later, Frame.after, initial=Frame.opening(opening, viewer))
+        )
 
     def moments(self, deal: int, viewer: int | None) -> list[Moment]:
         marks = dict(self.marks(deal, viewer))

@@ -28,8 +28,9 @@ export function drawHand(faces, offers) {
 }
 
 function toggle(button) {
+  const wasLifted = isLifted(button);
   if (needed === 1) liftOnly([]);
-  lift(button, !isLifted(button));
+  lift(button, !wasLifted);
   showCount();
 }
 
