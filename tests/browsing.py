@@ -21,6 +21,7 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 LAPTOP, PHONE = {"width": 1366, "height": 700}, {"width": 390, "height": 780}
 SMALL_PHONE, SIDEWAYS = {"width": 360, "height": 640}, {"width": 844, "height": 390}
 SEED = 5
+PATIENCE = 180
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
@@ -58,12 +59,6 @@ def serving(router=None, port=0):
 
 
 @contextlib.contextmanager
-def chromium():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-
-
-@contextlib.contextmanager
 def window(browser, size=LAPTOP, language="en"):
     """No script may fail in it, and it may ask nothing of another machine."""
     is_phone, faults = size != LAPTOP, []
@@ -77,9 +72,38 @@ def window(browser, size=LAPTOP, language="en"):
     assert not faults
 
 
+@pytest.fixture(scope="module")
+def playwright():
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def browser(playwright):
+    return playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+
+
+@pytest.fixture
+def address():
+    with serving() as started:
+        yield started
+
+
+@pytest.fixture
+def laptop(browser):
+    with window(browser) as context:
+        yield context
+
+
+@pytest.fixture
+def phone(browser):
+    with window(browser, PHONE) as context:
+        yield context
+
+
 def new_tab(context, address, pace=0):
     page = context.new_page()
-    page.set_default_timeout(180_000)  # the kernels may have to be compiled
+    page.set_default_timeout(PATIENCE * 1000)  # the kernels may have to be compiled
     page.add_init_script(f"localStorage.pace = {pace}")
     page.goto(address)
     return page

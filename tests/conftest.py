@@ -4,6 +4,7 @@ import os
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import pytest
+from browsing import address, browser, laptop, phone, playwright  # noqa: F401 (fixtures)
 from hypothesis import HealthCheck, settings
 from support import TINY
 

@@ -2,42 +2,69 @@
 
 import json
 import re
+from types import SimpleNamespace
 
 import pytest
 
 from paizhuo import envs
 from paizhuo.app.table import console, views
+from paizhuo.app.table import sitting as sittings
+from paizhuo.app.table.episode import Episode
 from paizhuo.app.table.sitting import Sitting
 from paizhuo.app.table.watching import Frame
 
 CLUB, SEED = {"preset": "club"}, 3
 
 
+@pytest.fixture(autouse=True)
+def no_waiting(monkeypatch):
+    monkeypatch.setattr(sittings, "BIDDING_STEP", 0)
+
+
 @pytest.mark.parametrize("seat", [2, 3])
-def test_a_person_is_asked_only_with_a_bid_to_make_and_sees_only_drawn_cards(seat):
+def test_cards_come_one_by_one_and_nothing_sent_depends_on_the_other_hands(seat):
     sitting = Sitting("shengji", CLUB, "heuristic", seat, False, SEED)
-    table = envs.Table("shengji", SEED, rules=CLUB)
-    drawn, asked = table.record()["deal"]["hands"][seat].split(), 0
+    drawn = envs.Table("shengji", SEED, rules=CLUB).record()["deal"]["hands"][seat].split()
+    count = could_bid = asked = 0
+    if sitting.frame.scene.to_move != seat:
+        sitting.go_on()
     while sitting.frame.scene.draw_pass:
-        sent = views.of_sitting(sitting, "en")
+        sent, table, count = views.of_sitting(sitting, "en"), sitting.episode.table, count + 1
         hands = [[card["name"] for card in place["hand"] if card] for place in sent["places"]]
-        count = (sitting.turn - (seat - table.record()["deal"]["dealer"]) % 4) // 4 + 1
         assert sorted(hands.pop(seat)) == sorted(drawn[:count]) and not any(hands)
         elsewhere = views.of_frame(Frame.opening(table.resample(seat, 1), seat), "en")
         assert json.dumps({key: sent[key] for key in elsewhere}) == json.dumps(elsewhere)
-        assert sent["my_turn"] == (table.seat == seat and table.action_mask.sum() > 1)
-        asked += sent["my_turn"]
-        sitting.play("过") if sent["my_turn"] else sitting.go_on()
-        table.play(sitting._table.record()["moves"][sitting.turn - 1])
-    assert sitting.turn == 100 and 0 < asked < 25
-
-
-def test_no_agent_thinks_between_two_cards_of_a_draw():
-    sitting = Sitting("shengji", CLUB, "heuristic", 3, False, SEED)
-    while not sitting.is_my_turn:
+        assert table.seat == seat and sent["my_turn"] == (table.action_mask.sum() > 1)
+        could_bid, asked = could_bid + sent["my_turn"], asked + sent["new_choice"]
         sitting.go_on()
-        sitting.opponent = None
-    assert sitting.turn > 4
+    assert (count, sitting.turn) == (25, 100) and 0 < asked < could_bid
+    bids = [move for move in sitting.episode.table.record()["moves"] if move != "pass"]
+    assert len(sitting.frame.log) == len(bids) > 0
+
+
+def test_each_step_of_the_bidding_takes_the_same_time_and_nobody_searches(monkeypatch):
+    now, thoughts, let_move = [0.0], [], Episode.let_move
+
+    def think(episode, agent):
+        thoughts.append((agent.name, episode.table.action_mask.sum() > 1))
+        now[0] += 0.02 * thoughts[-1][1]
+        let_move(episode, agent)
+
+    clock = SimpleNamespace(
+        monotonic=lambda: now[0], sleep=lambda time: now.append(now.pop() + time)
+    )
+    monkeypatch.setattr(sittings, "time", clock)
+    monkeypatch.setattr(sittings, "BIDDING_STEP", 0.1)
+    monkeypatch.setattr(Episode, "let_move", think)
+    sitting = Sitting("shengji", CLUB, "rollout", 3, False, SEED)
+    while sitting.episode.table.phase == "bid":
+        if sitting.is_my_turn and not sitting.frame.scene.draw_pass:
+            sitting.play("pass")
+        else:
+            started = now[0]
+            sitting.go_on()
+            assert now[0] - started == pytest.approx(0.1)
+    assert set(thoughts) == {("heuristic", False), ("heuristic", True)}
 
 
 def test_the_chinese_terminal_takes_the_pass_that_it_prompts_for(monkeypatch, capsys):
@@ -48,5 +75,5 @@ def test_the_chinese_terminal_takes_the_pass_that_it_prompts_for(monkeypatch, ca
     console.play(sitting, "zh")
     text = capsys.readouterr().out
     choices = re.findall("亮主，或者过\n  着法的写法：(.*)", text)
-    assert sitting.turn >= 100 and len(choices) > 1
+    assert sitting.turn >= 100 and 1 < len(choices) < 8
     assert all(each.startswith("亮 ") for each in choices[:-1]) and text.count("号位：过\n") < 4

@@ -39,7 +39,7 @@ export function drawFrame(frame, names = [], standing = []) {
 export function showWhatMatters(frame) {
   const [stage, result] = [$("stage"), $("result")];
   if (frame.to_move === null) stage.scrollTop = result.offsetTop;
-  result.scrollTop = result.scrollHeight;
+  result.scrollTop = result.scrollHeight; // beside a board it scrolls itself, and ends with the sum
 }
 
 function plate(frame, place, names) {
