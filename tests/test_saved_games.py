@@ -138,11 +138,11 @@ def test_the_running_result_is_the_arenas_estimate_for_each_agent():
 
 
 def test_the_terminal_keeps_a_game_through_ctrl_c_and_offers_to_go_on(monkeypatch, capsys):
-    lobby = Lobby("gelin", ["heuristic"], "mini")
+    lobby = Lobby("gelin", ["heuristic"], seed=5)
     first = lobby.sit(lobby.default)
 
     def interrupt(_):
-        if first.turn > 1:
+        if saved_games():
             raise KeyboardInterrupt
         return agents.load("heuristic", "gelin").move(first.episode.table)
 
@@ -156,6 +156,7 @@ def test_the_terminal_keeps_a_game_through_ctrl_c_and_offers_to_go_on(monkeypatc
     assert "type resume to go on" in text and left_at in text
 
 
+@pytest.mark.slow
 def test_the_terminal_lists_games_and_reviews_the_last_deal(monkeypatch, capsys):
     saved(played_until(envs.Table("gelin", 5), lambda _: False, "random"), seat=0)
     monkeypatch.setattr("sys.stdin", io.StringIO("games\nreview\n"))

@@ -113,7 +113,7 @@ class Keeper:
             self._details = None
         elif path.read_bytes() != self._record:  # another table has gone on with it: keep both
             self.name, self._details = _new_name(self._game), None
-        text = (json.dumps(record, indent=1) + "\n").encode()
+        text = (json.dumps(record) + "\n").encode()
         write_whole(_path(self.name, ".json"), text)
         self._record = text
         if details != self._details:
