@@ -54,7 +54,7 @@ class NetworkCritic(Critic):
         self, decisions: Decisions, embedding: Tensor | None, hidden: np.ndarray
     ) -> Tensor:
         units = self.read_hidden(self.hidden(hidden))
-        units = units.add_(self.read_rules(torch.from_numpy(decisions.rules).to(units)))
+        units = self.read_rules.added_to(units, torch.from_numpy(decisions.rules).to(units))
         if self.read_situation is not None:
             known = self.seen(decisions.observation) if embedding is None else embedding
             units = units + self.read_situation(known)

@@ -21,8 +21,8 @@ class Scaled(nn.Module):
 
     def forward(self, vectors: np.ndarray) -> Tensor:
         """Later columns, of features that are newer than the weights, are left out."""
-        known = torch.from_numpy(vectors)[..., : len(self.scale)]
-        return known.to(self.scale.device).float().mul_(self.scale)
+        scale = self.scale
+        return torch.from_numpy(vectors[..., : len(scale)]).to(scale.device).float().mul_(scale)
 
 
 class RuleLayer(nn.Module):
@@ -45,6 +45,10 @@ class RuleLayer(nn.Module):
         if not self.size or not (difference := rules - self.usual).any():
             return 0.0  # most runs have one set of rules, and need not pay for the product
         return difference @ self.weight
+
+    def added_to(self, units: Tensor, rules: Tensor) -> Tensor:
+        extra = self.forward(rules)
+        return units + extra if isinstance(extra, Tensor) else units
 
 
 def set_usual_rules(module: nn.Module, rules: np.ndarray) -> None:

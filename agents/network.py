@@ -50,7 +50,8 @@ class Network(nn.Module):
         self.game, self.rule_sets = get_game(model.game.name), list(rule_sets)
         self.heads: SearchHeads | None = None
         self.learns = False
-        """Passes that record gradients are in training mode. All others are in evaluation mode."""
+        """Its passes that record gradients are in training mode. All others are in evaluation
+        mode."""
         self._rule_places = interface.rule_places(self.game)
         self.usual_rules = self.game.rule_vector(rule_sets[0])[self._rule_places]
         first = next(itertools.chain(model.parameters(), model.buffers()), torch.zeros(0))
@@ -89,7 +90,9 @@ class Network(nn.Module):
 
     def forward(self, decisions: Decisions) -> Output:
         inputs = models.Inputs(decisions, self._scales, self.needs)
-        with _mode(self.model, self.learns and torch.is_grad_enabled()):
+        if self.learns and self.model.training != torch.is_grad_enabled():
+            self.model.train(torch.is_grad_enabled())
+        with contextlib.nullcontext() if self.learns else _evaluating(self.model):
             logits, embedding = self._checked(self._answer(inputs), inputs)
         if logits.ndim == 2:
             logits = logits[inputs.rows, inputs.actions]
@@ -213,12 +216,13 @@ def _check_history(game: Game, needs: Collection[str], kind: str) -> None:
 
 
 @contextlib.contextmanager
-def _mode(model: nn.Module, training: bool) -> Iterator[None]:
-    if model.training == training:
+def _evaluating(model: nn.Module) -> Iterator[None]:
+    """A user's own model is left in the mode that it was in."""
+    if not model.training:
         yield
         return
     before = [(module, module.training) for module in model.modules()]
-    model.train(training)
+    model.eval()
     try:
         yield
     finally:

@@ -56,7 +56,7 @@ class Featured(Model):
 
     def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         features, rows = self.described(inputs.raw.features), inputs.rows
-        embedding = self.trunk(self.read(inputs, features).add_(self.read_rules(inputs.rules)))
+        embedding = self.trunk(self.read_rules.added_to(self.read(inputs, features), inputs.rules))
         # The embedding both shifts each action's hidden units and says what each unit is worth.
         shift, worth = (half.contiguous() for half in self.context(embedding).chunk(2, 1))
         hidden = self.read_features(features)

@@ -23,7 +23,7 @@ class Plain(Model):
 
     def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         first, *others = self.trunk
-        embedding = first(self.seen(inputs.raw.observation)) + self.read_rules(inputs.rules)
+        embedding = self.read_rules.added_to(first(self.seen(inputs.raw.observation)), inputs.rules)
         for layer in others:
             embedding = layer(embedding)
         return self.head(embedding), embedding

@@ -53,7 +53,9 @@ class Algorithm(ABC):
         self.settings: Any = self.settings_in(config)
         self.trained = self.build().to(ranks.device)
         self.averaged = self.frozen_copy(network.to(ranks.device))
-        learning = [each for each in self.trained.parameters() if each.requires_grad]
+        self._learning = learning = [
+            each for each in self.trained.parameters() if each.requires_grad
+        ]
         if not learning:
             raise InputError(f"the {config.network.kind} model has no parameters to train")
         matrices = hidden_matrices(self.trained) if config.optimiser == "soap" else []
@@ -117,15 +119,16 @@ class Algorithm(ABC):
 
     def descend(self, loss: Tensor, fraction: float) -> None:
         """One step of the optimiser. Every rank must take as many."""
-        self.trained.zero_grad()
+        for each in self._learning:
+            each.grad = None
         loss.backward()
-        for each in self.trained.parameters():
+        for each in self._learning:
             if each.grad is not None and each.grad.is_sparse:
                 each.grad = each.grad.to_dense()
-            elif each.grad is None and each.requires_grad and self.ranks.count > 1:
+            elif each.grad is None and self.ranks.count > 1:
                 each.grad = torch.zeros_like(each)  # another rank's decisions may have used it
-        self.ranks.average_gradients(self.trained.parameters())
-        norm = nn.utils.clip_grad_norm_(self.trained.parameters(), self.config.max_grad_norm)
+        self.ranks.average_gradients(self._learning)
+        norm = nn.utils.clip_grad_norm_(self._learning, self.config.max_grad_norm)
         check_finite(norm + loss.detach())
         for optimiser in self.optimisers:
             optimiser.param_groups[0]["lr"] = self.config.learning_rate.at(fraction)
