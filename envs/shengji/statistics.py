@@ -34,7 +34,7 @@ def statistics(rows: np.ndarray) -> dict[str, np.ndarray]:
     played = ~void(rows)
     bids, throws = np.bitwise_count(rows["bids"]).sum(axis=1), rows["throws"]
     singles, pairs = rows["bids"] & (2**FIRST_PAIR - 1), rows["bids"] >> FIRST_PAIR
-    reinforced = (singles & pairs).any(axis=1)
+    reinforced = (singles & pairs).sum(axis=1) > 0
     samples = {
         "bid": np.arange(rows["bid_chances"].sum()) < bids.sum(),
         "all_passed": ~played,
