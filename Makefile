@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test test-slow lint benchmark docs notebooks
+.PHONY: demo test test-slow lint benchmark docs notebooks jupyter
 
 demo: .venv/installed
 	$(BIN)/paizhuo demo
@@ -29,6 +29,10 @@ docs: .venv/installed
 
 notebooks: .venv/installed-dev
 	$(BIN)/python notebooks/run.py --save
+
+jupyter: .venv/installed
+	$(INSTALL) '.[notebooks]'
+	$(BIN)/paizhuo notebooks
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("paizhuo needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -4,6 +4,7 @@ import re
 import shlex
 
 import pytest
+from run_folders import logged, saved
 from support import ROOT, python, python_blocks
 
 from paizhuo import arena, envs
@@ -47,3 +48,15 @@ def test_a_built_in_games_knowledge_cannot_be_replaced():
         knowledge.register("gelin", heuristic=lambda observation, mask: 0)
     with pytest.raises(envs.InputError, match="go together"):
         knowledge.register("gelin", describe=lambda *_: None)
+
+
+@pytest.mark.slow
+def test_the_search_prunes_trials_and_each_is_saved_where_it_stopped(tmp_path):
+    (code,) = [block for block in python_blocks("docs/guide.md") if "import optuna" in block]
+    (tmp_path / "tune.py").write_text(code, encoding="utf-8")
+    states = re.findall("COMPLETE|PRUNED", python("tune.py", cwd=tmp_path))
+    assert set(states) == {"COMPLETE", "PRUNED"}
+    for number, state in enumerate(states):
+        run = tmp_path / "runs" / f"trial-{number}"
+        updates = int(saved(run)["training.updates"])
+        assert updates == len(logged(run)) and (updates < 6) == (state == "PRUNED")

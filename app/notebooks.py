@@ -1,0 +1,47 @@
+"""`paizhuo notebooks`."""
+
+import importlib.util
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..envs import InputError
+from ..envs.files import check_writable, write_whole
+
+SHIPPED = Path(__file__).parents[1] / "notebooks"
+
+
+def run(folder: Path, copy_only: bool, jupyter_options: Sequence[str]) -> None:
+    if copy_only and jupyter_options:
+        raise InputError(f"--copy-only starts no Jupyter to give {' '.join(jupyter_options)} to")
+    if jupyter_options and not jupyter_options[0].startswith("-"):
+        raise InputError(f"to choose the folder, write --folder {jupyter_options[0]}")
+    if not copy_only and importlib.util.find_spec("jupyterlab") is None:
+        raise InputError(
+            "opening the notebooks needs JupyterLab: pip install '.[notebooks]' in a clone, or "
+            "pip install jupyterlab. For an editor of your own, add --copy-only"
+        )
+    folder = folder.expanduser()
+    copied, kept = copy_missing(folder)
+    print(
+        f"Copied {copied} notebooks to {folder}"
+        + f", and left your {kept} as they are" * bool(kept)
+    )
+    if not copy_only:
+        sys.stdout.flush()
+        # Jupyter takes this process's place, so that Ctrl-C and its prompt work as they usually do.
+        jupyter = ["-m", "jupyterlab", f"--notebook-dir={folder.absolute()}", *jupyter_options]
+        os.execv(sys.executable, [sys.executable, *jupyter])
+
+
+def copy_missing(folder: Path) -> tuple[int, int]:
+    """How many were copied, and how many were there already."""
+    shipped = sorted(SHIPPED.glob("*.ipynb"))
+    missing = [each for each in shipped if not os.path.lexists(folder / each.name)]
+    if missing:
+        check_writable(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+    for notebook in missing:
+        write_whole(folder / notebook.name, notebook.read_bytes())
+    return len(missing), len(shipped) - len(missing)

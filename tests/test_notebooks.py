@@ -1,0 +1,65 @@
+"""The commands that open the notebooks, and that draw a run's snapshots."""
+
+import json
+import os
+import re
+import shutil
+
+import pytest
+from PIL import Image
+from support import ROOT
+from typer.testing import CliRunner
+
+from paizhuo import envs
+from paizhuo.app import cli, notebooks
+
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+
+
+def run(*arguments):
+    return CliRunner().invoke(cli.app, list(map(str, arguments)), catch_exceptions=False).stdout
+
+
+def test_copies_are_made_once_and_never_replaced(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "Copied 5" in run("notebooks", "--copy-only")
+    first, second, *_ = (tmp_path / "paizhuo-notebooks" / each.name for each in NOTEBOOKS)
+    first.write_text("mine")
+    second.unlink()
+    assert "left your 4" in run("notebooks", "--copy-only")
+    assert first.read_text() == "mine" and second.read_bytes() == NOTEBOOKS[1].read_bytes()
+    with pytest.raises(envs.InputError, match="not a folder"):
+        run("notebooks", "--copy-only", "--folder", first)
+
+
+def test_jupyter_is_given_the_folder_and_the_other_options_or_asked_for(tmp_path, monkeypatch):
+    started, folder = [], tmp_path / "new"
+    monkeypatch.setattr(os, "execv", lambda _, arguments: started.extend(arguments))
+    monkeypatch.setattr(notebooks.importlib.util, "find_spec", lambda _: None)
+    with pytest.raises(envs.InputError, match=r"\[notebooks\]"):
+        run("notebooks", "--folder", folder)
+    assert not folder.exists()
+    monkeypatch.setattr(notebooks.importlib.util, "find_spec", lambda _: "found")
+    with pytest.raises(envs.InputError, match="--folder"):
+        run("notebooks", folder)
+    run("notebooks", "--folder", folder, "--port", "9000")
+    assert started[1:] == ["-m", "jupyterlab", f"--notebook-dir={folder}", "--port", "9000"]
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_notebook_is_saved_with_its_outputs_and_no_path_of_a_machine(path):
+    cells = [each for each in json.loads(path.read_bytes())["cells"] if "outputs" in each]
+    assert all(cell["execution_count"] for cell in cells)
+    for output in (each for cell in cells for each in cell["outputs"]):
+        text = "".join(output.get("text", output.get("data", {}).get("text/plain", [])))
+        assert output["output_type"] != "error"
+        assert not re.search(r"(?<![\w.])/(tmp|home|root|work|Users|var)/", text)
+
+
+def test_one_command_plays_and_draws_a_runs_snapshots(tiny_run, tmp_path):
+    folder = shutil.copytree(tiny_run, tmp_path / "run")
+    result = json.loads(run("snapshots", folder, "--deals=4", "--most=2", "--json"))
+    assert result["updates"] == [0, 2] and len(result["edges"]) == 1
+    assert Image.open(folder / "snapshots.png").width > 500
+    with pytest.raises(envs.InputError, match="ending"):
+        run("snapshots", folder, "--out", folder / "weights.safetensors")
