@@ -138,6 +138,25 @@ def record(
 
 
 @app.command()
+def snapshots(
+    run: Annotated[Path, typer.Argument(help="A run's folder.")],
+    deals: Annotated[int, typer.Option(help="How many deals for each pair.")] = 1000,
+    most: Annotated[int, typer.Option(help="Play at most this many, evenly spread.")] = 8,
+    rules: RulesText = None,
+    seed: DealSeed = 0,
+    out: Annotated[
+        Path | None, typer.Option(help="The picture's file.", show_default="RUN/snapshots.png")
+    ] = None,
+    allow_code: AllowCode = False,
+    as_json: AsJson = False,
+) -> None:
+    """Play a run's snapshots against each other, and draw its progress and any cycling."""
+    from . import progressing
+
+    progressing.run(run, deals, most, rules, seed, out, as_json)
+
+
+@app.command()
 def skills(
     game: GameName,
     agent: AgentName,
@@ -284,6 +303,20 @@ def demo(
     from . import demonstration
 
     demonstration.run(config, minutes, deals, allow_code)
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def notebooks(
+    context: typer.Context,
+    folder: Annotated[Path, typer.Option(help="Where your copies are.")] = Path(
+        "paizhuo-notebooks"
+    ),
+    copy_only: Annotated[bool, typer.Option("--copy-only", help="Do not start Jupyter.")] = False,
+) -> None:
+    """Open copies of the notebooks in JupyterLab, which is given any other options."""
+    from . import notebooks
+
+    notebooks.run(folder, copy_only, context.args)
 
 
 def main() -> None:
