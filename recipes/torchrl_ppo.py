@@ -69,7 +69,8 @@ optimiser = torch.optim.Adam(objective.parameters(), lr=2e-3)
 
 tables = Tables(256)
 tables.set_seed(0)
-for collected in Collector(tables, actor, frames_per_batch=4096, total_frames=10 * 4096):
+budget = {"frames_per_batch": 4096, "total_frames": 10 * 4096}
+for collected in Collector(tables, actor, auto_register_policy_transforms=False, **budget):
     with torch.no_grad():
         steps = advantages(collected).reshape(-1)
     for _ in range(2):
