@@ -11,10 +11,12 @@ import torch
 import user_code
 from run_folders import assert_same_run, saved
 from support import ROOT, every_game
+from test_card_table import play_deal
 from torch import nn
 
 from paizhuo import agents, arena, envs
 from paizhuo.agents import Inputs, models, weights
+from paizhuo.app.table.lobby import Lobby
 from paizhuo.envs.options import Rulebook
 from paizhuo.train import Config, RunFolder, load_config, train
 from paizhuo.train.ranks import Ranks
@@ -122,6 +124,13 @@ def test_a_history_model_reads_it_at_a_table_and_still_acts_without_it(recall_ru
     assert not np.allclose(agent.soft_policy(bare), agent.soft_policy(inputs), atol=1e-3)
     actions = agent.act(inputs.observation, inputs.action_mask)
     assert inputs.action_mask[np.arange(batch.size), actions].all()
+
+
+def test_a_history_model_plays_and_advises_at_the_card_table(recall_run):
+    lobby = Lobby(named=[str(recall_run)], seed=0)
+    sitting = lobby.sit(lobby.default)
+    play_deal(sitting)
+    assert sitting.adviser.name == str(recall_run) and sitting.frame.over
 
 
 @pytest.mark.slow
