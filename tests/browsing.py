@@ -63,7 +63,11 @@ def window(browser, size=LAPTOP, language="en"):
     """No script may fail in it, and it may ask nothing of another machine."""
     is_phone, faults = size != LAPTOP, []
     context = browser.new_context(
-        viewport=size, locale=language, has_touch=is_phone, is_mobile=is_phone
+        viewport=size,
+        locale=language,
+        has_touch=is_phone,
+        is_mobile=is_phone,
+        reduced_motion="reduce",
     )
     context.on("weberror", lambda fault: faults.append(fault.error))
     context.on("request", lambda asked: "//127.0.0.1:" in asked.url or faults.append(asked.url))
@@ -80,7 +84,7 @@ def playwright():
 
 @pytest.fixture(scope="module")
 def browser(playwright):
-    return playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+    return playwright.chromium.launch(executable_path=CHROMIUM, args=[*QUIET, "--disable-gpu"])
 
 
 @pytest.fixture

@@ -80,11 +80,11 @@ function act(move) {
 }
 
 async function failed(error) {
-  if (!view || error.isGone) await openMenu().catch(() => {});
-  if (view && !error.isGone) {
+  if (!view || error.isGone) await openMenu();
+  if (view) {
     isStuck = error instanceof Refusal && stateOf(view) === "theirs";
     keepingFocus(draw);
-    if (!isStuck) goOnAfter(RETRY);
+    if (!isStuck && !error.isGone) goOnAfter(RETRY);
   }
   complain(error);
 }

@@ -41,11 +41,19 @@ function remembered(view) {
   return view;
 }
 
-// A duplicated tab inherits the key, so a lock says which tab has the game.
-function claim(wanted) {
+// A duplicated tab inherits the key, so a lock says which tab has the game. After a reload, the
+// page before may hold it a moment longer.
+async function claim(wanted) {
+  if (await lock(wanted)) return true;
+  await new Promise((resolve) => setTimeout(resolve, LOCK_WAIT));
+  return lock(wanted);
+}
+
+function lock(name) {
   return new Promise((resolve) => {
-    const hold = () => new Promise((done) => resolve(Boolean((release = done))));
-    const signal = AbortSignal.timeout(LOCK_WAIT);
-    navigator.locks.request(wanted, { signal }, hold).catch(() => resolve(false));
+    navigator.locks.request(name, { ifAvailable: true }, (granted) => {
+      resolve(Boolean(granted));
+      return granted && new Promise((done) => (release = done));
+    });
   });
 }
