@@ -149,9 +149,15 @@ class Config(Section):
         resolved = [get_game(self.game).rulebook.resolve(each) for each in mix]
         return [each for place, each in enumerate(resolved) if each not in resolved[:place]]
 
+    def agents(self) -> list[str]:
+        """Those that it plays against, is measured against or learns from."""
+        tables = (each for each in (self.model_extra or {}).values() if isinstance(each, Section))
+        taught_by = [name for table in tables for name in table.agents()]
+        return [*filter(None, [self.opponent]), *self.evaluation.opponents, *taught_by]
+
     def functions(self) -> list[str]:
         """All that it names as `module:name`, which training imports and calls."""
-        agents = filter(names_code, [self.opponent or "", *self.evaluation.opponents])
+        agents = filter(names_code, self.agents())
         return [*filter(is_code, [self.algorithm, self.network.kind]), *agents]
 
     def to_toml(self) -> str:

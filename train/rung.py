@@ -18,7 +18,7 @@ def noted(config: Config) -> Config:
     """The config with today's `best` in its note, if it names that agent and has no note yet."""
     if config.best is not None and config.best not in RELEASES:
         raise InputError(unknown("best", config.best, RELEASES))
-    names = [config.start_from, config.opponent, *config.evaluation.opponents]
+    names = [config.start_from, *config.agents()]
     if config.best is not None or not _names_best(names):
         return config
     for name in names:

@@ -26,6 +26,10 @@ class Section(BaseModel):
             if isinstance(field.default, Schedule) and isinstance(given.get(name), dict)
         }
 
+    def agents(self) -> list[str]:
+        """The agents that it names, so that a run can note `best` and ask before it runs code."""
+        return []
+
 
 class Schedule(Section):
     """A value that moves geometrically from `start` to `end`, and then stays."""

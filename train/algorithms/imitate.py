@@ -1,13 +1,14 @@
 """Learning from another agent, or from records: the cross-entropy to what the teacher would do."""
 
 import functools
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+import hashlib
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 import torch
-from pydantic import Field
-from torch import nn
+from pydantic import Field, model_validator
+from torch import Tensor, nn
 
 from ... import agents
 from ...agents.chance import sample_places
@@ -15,25 +16,49 @@ from ...agents.critic import NetworkCritic
 from ...agents.decisions import Decisions
 from ...agents.layers import set_usual_rules
 from ...agents.names import frozen
+from ...envs import DecisionBatch, InputError, get_game, read_decisions
+from ...envs.datasets import decisions_of
+from ...envs.engine import Engine
+from ...envs.errors import whole_number
 from ...envs.inputs import Inputs
+from ...envs.record_index import RecordIndex
 from ..collection import Position
 from ..settings import Section, Weight
 from .base import Algorithm, UpdateStatistics, minibatches
 
 if TYPE_CHECKING:
-    pass
+    from ..config import Config
 
 CRITIC_EVERY = 4
 """A deal's decisions share one return, so the critic learns from one in this many."""
+READ_AT_ONCE = 4096
 
 
 class ImitationSettings(Section):
     """`docs/training.md` explains each key."""
 
     teacher: str | None = None
+    soft: bool = True
+    records: str | list[str] | None = Field(default=None, min_length=1)
+    seats: list[int] | None = Field(default=None, min_length=1)
     value_weight: Weight = 0.5
     critic_reads_policy: bool = True
     critic_width: int = Field(default=128, ge=8, le=4096)
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.teacher is None) == (self.records is None):
+            raise InputError(
+                "give one of imitate.teacher, an agent, and imitate.records, its files"
+            )
+        if self.teacher is not None and self.seats is not None:
+            raise InputError("imitate.seats is for records; a teacher plays every seat")
+        if self.records is not None and not self.soft:
+            raise InputError("imitate.soft is for a teacher; records hold only the moves made")
+        return self
+
+    def agents(self) -> list[str]:
+        return [] if self.teacher is None else [self.teacher]
 
 
 class Examples(NamedTuple):
@@ -64,10 +89,27 @@ class Imitation(Algorithm):
     settings: ImitationSettings
     losses = ("policy_loss", "agreement", "value_loss")
 
+    @classmethod
+    def check(cls, config: "Config") -> None:
+        settings = cls.settings_in(config)
+        if config.snapshots.share:
+            raise InputError("snapshots.share is for self-play, and imitate follows its teacher")
+        if settings.records is not None and config.opponent is not None:
+            raise InputError("records have been played already, so they take no opponent")
+        for seat in settings.seats or ():
+            whole_number("a seat of imitate.seats", seat, 0, get_game(config.game).seats - 1)
+
     def build(self) -> nn.Module:
         settings, config, network = self.settings, self.config, self.network
-        name = frozen(settings.teacher, config.game, config.rules, config.best)
-        self.teacher = agents.load(name, config.game, config.rule_sets, seed=0)
+        if settings.records is None:
+            name = frozen(str(settings.teacher), config.game, config.rules, config.best)
+            self.teacher = agents.load(name, config.game, config.rule_sets, seed=0)
+            source = self.teacher.fingerprint()
+        else:
+            self.records = self._indexed(settings.records)
+            source = self.records.fingerprint
+        self._source = torch.tensor(list(hashlib.sha256(source.encode()).digest()))
+        self._source_at_start = self._source
         model, width = network.model, settings.critic_width
         self.critic = self._critic = model.own_critic(network.rule_sets) or NetworkCritic(
             model.game, width, settings.critic_reads_policy, network.interface.embedding
@@ -75,14 +117,57 @@ class Imitation(Algorithm):
         set_usual_rules(self._critic, network.usual_rules)
         return nn.ModuleList([model, self._critic])
 
+    def _indexed(self, files: str | list[str]) -> RecordIndex:
+        book = self.game.rulebook
+        trained = [book.without_pins(each) for each in self.config.rule_sets]
+
+        def check(engine: Engine) -> None:
+            if engine.game is not self.game:
+                raise InputError(f"this is a record of {engine.game.name}, not {self.game.name}")
+            if (rules := book.without_pins(engine.rules)) not in trained:
+                raise InputError(f"its rules, {book.describe(rules)}, are not among the config's")
+
+        index = RecordIndex(files, check)
+        if not next(read_decisions(files, 1, seats=self.settings.seats, skip_forced=True), None):
+            raise InputError("the records hold no decision to learn from")
+        return index
+
+    def state(self) -> dict[str, Tensor]:
+        return super().state() | {"source": self._source_at_start}
+
+    def restore(self, state: Mapping[str, Tensor]) -> None:
+        super().restore(state)
+        self._source_at_start = state["source"]
+
     def update(self, fraction: float, random: np.random.Generator) -> UpdateStatistics:
-        with torch.no_grad():
-            examples, finals = self._taught(random)
+        if not self._source.equal(self._source_at_start):
+            raise InputError(
+                "what this run imitates has changed since it began: put that back, "
+                "or begin a new run with start_from"
+            )
+        is_taught = self.settings.records is None
+        examples, finals = self._taught(random) if is_taught else (self._read(random), [])
         count = len(examples.returns)
         parts = minibatches(count, self.config.steps, random)
         losses = [self._learn(examples.take(part), fraction) for part in parts]
         return UpdateStatistics(count, losses, finals)
 
+    def _read(self, random: np.random.Generator) -> Examples:
+        """Drawn afresh for each update, so that there is no place in the files to save."""
+        seats, history, parts = self.settings.seats, "history" in self.network.needs, []
+        while not parts:  # a few short deals may have had no choice in them
+            drawn = self.records.sample(self.config.games, random)
+            parts = [*map(self._recorded, decisions_of(drawn, READ_AT_ONCE, seats, True, history))]
+        return Examples.joined(parts)
+
+    def _recorded(self, batch: DecisionBatch) -> Examples:
+        history: Any = None if batch.history is None else (batch.history, batch.lengths)
+        arrays = batch.observation, batch.action_mask, history, batch.rules
+        decisions = self.network.encode(Inputs.of_arrays(self.game, *arrays))
+        targets = decisions.actions == np.repeat(batch.action, decisions.counts)
+        return Examples(decisions, targets.astype(np.float32), batch.hidden, batch.deal_returns)
+
+    @torch.no_grad()
     def _taught(self, random: np.random.Generator) -> tuple[Examples, list[np.ndarray]]:
         """One deal in each game, played by the teacher."""
         self.teacher.reseed(int(random.integers(2**32)))
@@ -103,7 +188,8 @@ class Imitation(Algorithm):
         """The move is drawn from the targets, so the student also sees what follows a slip."""
         inputs = Inputs.of_batch(self.batch, rows, self.batch.look(rows))
         # A student that samples must learn the odds that the teacher really plays by.
-        chances = self.teacher.policy(inputs) if self.mixed else self.teacher.soft_policy(inputs)
+        is_soft = self.settings.soft and not self.mixed
+        chances = self.teacher.soft_policy(inputs) if is_soft else self.teacher.policy(inputs)
         targets, counts = chances[inputs.action_mask].astype(np.float32), position.decisions.counts
         by_place = np.zeros((len(rows), counts.max()), np.float32)
         by_place[np.arange(counts.max()) < counts[:, None]] = targets
