@@ -20,7 +20,7 @@ from .curves import learning_table as learning_table
 from .curves import read_metrics as read_metrics
 from .estimates import with_interval
 from .progression import Progression
-from .scores import undecided, with_note
+from .scores import RATES, undecided, with_note
 from .standings import Tournament
 
 Arguments = ParamSpec("Arguments")
@@ -148,7 +148,12 @@ def payoffs(result: Tournament) -> Axes:
     for cell in result.payoffs.to_dict("records"):
         agent, opponent, mean = cell["agent"], cell["opponent"], cell["mean"]
         figures = with_interval(mean, cell["low"], cell["high"], "+.2f").replace(" [", "\n[")
-        text = f"{figures}\n{undecided(cell['void_rate'], cell['truncated_rate'])}".strip()
+        notes = (
+            undecided(*(cell[rate] for rate in RATES))
+            .replace(", ", "\n")
+            .replace(" moves ", "\nmoves ")
+        )
+        text = f"{figures}\n{notes}".strip()
         ink = "white" if abs(mean) > 0.6 * most else "black"
         x, y = names.index(opponent), names.index(agent)
         axes.text(x, y, text, color=ink, ha="center", va="center", fontsize=9)
@@ -221,6 +226,8 @@ def _frame_note(frame: pd.DataFrame) -> str:
     notes = list(frame["rules"].unique()) if "rules" in frame else []
     if "void_rate" in frame and (most := frame["void_rate"].to_numpy().max()):
         notes.append(f"up to {undecided(most)}")
+    if "fallback_rate" in frame and (most := frame["fallback_rate"].to_numpy().max()):
+        notes.append(f"up to {undecided(0, 0, most)}")
     return "; ".join(notes)
 
 
