@@ -1,4 +1,4 @@
-"""Writes each game's observation, history and hidden fields into its page, between the markers there."""
+"""Writes each game's observation, history and hidden fields between the markers in its page."""
 
 import re
 from pathlib import Path

@@ -63,7 +63,8 @@ def any_legal(mask, chance):
 
 def whole(observation):
     """Gymnasium gives the same values as floats."""
-    assert np.array_equal(values := observation.astype(np.int8), observation)
+    values = observation.astype(np.int8)
+    assert np.array_equal(values, observation)
     return values
 
 

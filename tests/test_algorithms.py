@@ -71,10 +71,19 @@ def test_a_setting_that_would_be_ignored_is_refused(name, settings, message):
         load_config(name, settings)
 
 
-def test_a_file_may_not_hold_unused_settings_unless_an_override_replaced_their_owner(tmp_path):
+def test_a_file_with_unused_settings_opens_only_if_release_0_3_opened_it(tmp_path):
     (file := tmp_path / "mine.toml").write_text('game = "gelin"\nalgorithm = "dmc"\nppo.clip = 0.1')
+    with pytest.warns(UserWarning, match="does not use: ppo.clip$"):
+        assert load_config(file) == Config(game="gelin", algorithm="dmc")
     with pytest.raises(envs.InputError, match="would ignore them"):
-        load_config(file)
+        load_config(file, ["ppo.epochs=2"])
+    for text, reason in [
+        ('network.kind = "sequence"\ndmc.epsilon.start = 0.5', "would ignore them"),
+        ("ppo.clipp = 0.1", "did you mean 'ppo.clip'"),
+    ]:
+        (other := tmp_path / "other.toml").write_text(f'game = "gelin"\n{text}')
+        with pytest.raises(envs.InputError, match=reason):
+            load_config(other)
     assert load_config(file, ["algorithm=ppo"]).ppo.clip == 0.1
     assert "ppo" not in load_config("banzipao", ["algorithm=dmc"]).model_dump()
     guide = load_config("banzipao", ["algorithm=guide", "start_from=best"])

@@ -20,7 +20,7 @@ from .settings import Positive, Schedule, Section, Share
 
 FIRST_SECTIONS = {"ppo": "ppo", "dmc": "dmc", "sb3": "sb3", "search": "guide"}
 """Up to release 0.3.0, a run's config had them all, whatever its algorithm. By whose they are."""
-
+FIRST_MODELS = ("options", "summary", "plain", "table")
 
 EVALUATION_SECONDS = 60.0
 
@@ -180,14 +180,17 @@ def defaults(settings: Mapping[str, Any]) -> dict[str, Any]:
     return Config.model_construct().model_dump(exclude={"game"}) | own
 
 
-def in_use(file: Mapping[str, Any], changed: Mapping[str, Any]) -> dict[str, Any]:
+def in_use(
+    file: Mapping[str, Any], changed: Mapping[str, Any], is_old: bool = False
+) -> dict[str, Any]:
     """A file's settings, without those of an algorithm, model or schedule that is replaced.
 
-    `changed` is the file with its overrides. Whatever else is unused stays, and is refused.
+    `changed` is the file with its overrides. Whatever else is unused stays, and is refused, unless
+    the file `is_old` or a run of 0.3.0 stored it: that release allowed unused settings.
     """
     kept, algorithm = dict(file), changed.get("algorithm", "ppo")
-    is_old_run = {"ppo", "dmc", "sb3", "checkpoint_seconds"} <= file.keys()
-    if is_old_run or algorithm != file.get("algorithm", "ppo"):
+    is_old = is_old or {"ppo", "dmc", "sb3", "checkpoint_seconds"} <= file.keys()
+    if is_old or algorithm != file.get("algorithm", "ppo"):
         new = _sections_of(algorithm)
         for name in {*_sections_of(file.get("algorithm", "ppo")), *FIRST_SECTIONS} & file.keys():
             if name not in new:
@@ -196,13 +199,24 @@ def in_use(file: Mapping[str, Any], changed: Mapping[str, Any]) -> dict[str, Any
                 kept[name] = _only(file[name], kind.model_fields)
     before, after = file.get("network"), changed.get("network")
     if isinstance(before, dict) and isinstance(after, dict):
-        kept["network"] = _network_in_use(before, after, is_old_run)
+        kept["network"] = _network_in_use(before, after, is_old)
     before, after = file.get("evaluation"), changed.get("evaluation")
     if isinstance(before, dict) and isinstance(after, dict):
         for new, old in (("seconds", "updates"), ("updates", "seconds")):
             if new in after and new not in before:
                 kept["evaluation"] = _only(before, before.keys() - {old})
     return kept
+
+
+def may_be_old(file: Mapping[str, Any]) -> bool:
+    """Whether it names only algorithms and networks that release 0.3.0 had."""
+    network = file.get("network", {})
+    return (
+        file.get("algorithm", "ppo") in FIRST_SECTIONS.values()
+        and isinstance(network, dict)
+        and network.get("kind", "options") in FIRST_MODELS
+        and not network.keys() & {"settings", "guide"}
+    )
 
 
 def _network_in_use(file: dict[str, Any], changed: dict[str, Any], is_old: bool) -> dict[str, Any]:

@@ -2,17 +2,19 @@
 
 import contextlib
 import re
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
+from ..agents.models.settings import SHORT_KEYS
 from ..envs import InputError
 from ..envs.errors import shown, unknown
 from ..envs.files import DEEPEST_NESTING, parse_toml, read_text
 from ..envs.options import read_options
-from .config import Config, defaults, in_use
+from .config import FIRST_SECTIONS, Config, defaults, in_use, may_be_old
 from .rung import with_old_best
 
 LARGEST_CONFIG = 2**16
@@ -61,7 +63,23 @@ def config_of(text: str, source: str | Path, overrides: Iterable[str] = ()) -> C
             settings = _changed(settings, names, value)
         return settings
 
-    return validated(overridden(in_use(settings, overridden(settings))))
+    changed = overridden(settings)
+    asked = overridden(in_use(settings, changed))
+    used = overridden(in_use(settings, changed, may_be_old(settings)))
+    config = validated(used)
+    if unused := [key for key in flattened(asked) if key not in flattened(used)]:
+        _refuse_misspelt(unused)
+        names = ", ".join(unused)
+        warnings.warn(f"{source} has settings that its run does not use: {names}", stacklevel=3)
+    return config
+
+
+def _refuse_misspelt(keys: Iterable[str]) -> None:
+    known = {"network." + key for key in SHORT_KEYS}
+    known.update(*(flattened(defaults({"algorithm": each})) for each in FIRST_SECTIONS.values()))
+    for key in keys:
+        if not known & {key, key.rpartition(".")[0]}:
+            raise InputError(unknown("config key", key, sorted(known)))
 
 
 def split_setting(text: str) -> tuple[list[str], Any]:
