@@ -9,7 +9,7 @@ import { drawOffers } from "./offers.js";
 import { $, fill, make, patch, pressable, prose, reveal } from "./parts.js";
 import { Refusal, ask, clearComplaints, complain, tell } from "./requests.js";
 import { address, comeBack, goOn, sitDown, viewFrom } from "./seat.js";
-import { drawAdvice, drawFrame, drawLog, showWhatMatters } from "./table.js";
+import { drawAdvice, drawFrame, drawLog, showResult } from "./table.js";
 import { word } from "./words.js";
 
 const CARD_PACE = 0.6; // of a move's
@@ -122,7 +122,7 @@ function draw() {
   patch($("tools"), tools(state));
   drawFrame(view, view.names, view.standing);
   drawOffers(offers, state === "drawing", act);
-  showWhatMatters(view);
+  showResult();
   drawLog(view.log);
   $("log").scrollTop = $("log").scrollHeight;
   $("download").disabled = !view.has_record;

@@ -4,7 +4,7 @@ import { helpWith } from "./help.js";
 import { drawCostliest, findMarks } from "./marks.js";
 import { $, card, fill, make, prose, reveal } from "./parts.js";
 import { Refusal, ask, clearComplaints, complain } from "./requests.js";
-import { drawAdvice, drawFrame, drawLog, showWhatMatters } from "./table.js";
+import { drawAdvice, drawFrame, drawLog, showResult } from "./table.js";
 import { word } from "./words.js";
 
 const ARROWS = { ArrowLeft: -1, ArrowRight: 1 };
@@ -85,7 +85,7 @@ function show(wanted) {
   fill($("prompt"), `${place.move} / ${last} · `, prose(frame.move || word("toMove", frame.to_move)));
   drawFrame(frame);
   drawMarks();
-  showWhatMatters(frame);
+  showResult();
 }
 
 // From a seat's view, later moves are left out: they would show what it did not yet know.

@@ -35,11 +35,10 @@ export function drawFrame(frame, names = [], standing = []) {
   drawLastTrick(frame.last_trick);
 }
 
-// Where the screen is too small for the whole table, the rest of it scrolls.
-export function showWhatMatters(frame) {
-  const [stage, result] = [$("stage"), $("result")];
-  if (frame.to_move === null) stage.scrollTop = result.offsetTop;
-  result.scrollTop = result.scrollHeight; // beside a board it scrolls itself, and ends with the sum
+// Where it does not all fit, the end of the result is in sight, and the rest scrolls.
+export function showResult() {
+  if ($("result").hidden) return;
+  for (const part of [$("stage"), $("result")]) part.scrollTop = part.scrollHeight;
 }
 
 function plate(frame, place, names) {
