@@ -121,7 +121,8 @@ def progression(result: Progression) -> Axes:
     width, height = max(3 + 0.65 * size, 6.8), 2 + 0.45 * size
     axes = new_axes(title, "against the snapshot of update", "snapshot of update", width, height)
     # The untrained network loses by so much that it would wash out all the other colours.
-    most = np.nanmax(np.abs(means[:, 1:] if size > 1 else means)) or 1
+    most = np.nanmax(np.abs(means[:, 1:] if size > 1 else means))
+    most = max(most, (table["high"] - table["low"]).median())  # and noise should look pale
     image = axes.imshow(means, cmap="RdBu", vmin=-most, vmax=most, aspect="auto")
     axes.figure.colorbar(image, label="the later one's return", extend="both")
     for cell in table.to_dict("records"):
@@ -129,7 +130,8 @@ def progression(result: Progression) -> Axes:
         ink = "white" if abs(cell["mean"]) > 0.6 * most else "black"
         weight = "bold" if cell["low"] > 0 or cell["high"] < 0 else "normal"
         text = f"{cell['mean']:+.2f}"
-        axes.text(x, y, text, color=ink, ha="center", va="center", fontsize=9, weight=weight)
+        font = {"family": "DejaVu Sans", "size": 9, "weight": weight}  # the other has no bold
+        axes.text(x, y, text, font, color=ink, ha="center", va="center")
     axes.set_xticks(range(size), map(str, updates[:-1]))
     axes.set_yticks(range(size), map(str, updates[1:]))
     return axes

@@ -9,6 +9,8 @@ import time
 
 import numpy as np
 import psutil
+import pytest
+from run_folders import saved
 from support import ROOT, TINY, python
 from test_training import assert_same_run, logged
 
@@ -73,3 +75,28 @@ def test_a_run_resumes_exactly_after_a_rank_is_killed(tmp_path):
         )
     assert_same_run(killed, whole)
     assert logged(killed)[-1]["decisions"] == str(updates * 2 * 32 * 4)
+
+
+PRUNING = """
+import sys
+from paizhuo.train import Config, train
+
+def prune(report):
+    if report.updates == 3:
+        raise LookupError
+
+brief = {"games": 16, "steps": 4, "updates": 9, "evaluation": {"opponents": []}}
+config = Config(game="gelin", device="cpu", snapshots={"share": 0.5}, **brief)
+try:
+    print(f"stopped at {train(config, sys.argv[1], on_update=prune).updates}")
+except LookupError:
+    print("pruned")
+"""
+
+
+@pytest.mark.slow
+def test_an_exception_from_on_update_saves_and_stops_all_ranks(tmp_path):
+    (script := tmp_path / "pruning.py").write_text(PRUNING)
+    said = python(*torchrun(), script, tmp_path / "run", env=LOOPBACK, timeout=800)
+    assert "pruned" in said and "stopped at 3" in said
+    assert int(saved(tmp_path / "run")["training.updates"]) == 3
