@@ -1,6 +1,6 @@
 """Runs the examples of some pages of the docs as they are printed, each page in a new folder.
 
-python .ci/run-examples.py PAGE...
+python .ci/run-examples.py PAGE[#HEADING]...
 
 `check-install` runs this with the Python of an installed wheel. A block that the page says to save
 "as `NAME`:" is saved, other Python is run, and so is each `python` or `paizhuo` command that has no
@@ -29,11 +29,13 @@ PATIENCE = 1200
 """Seconds, for one example. The first of each game compiles it."""
 
 
-def run_page(page: Path, folder: Path) -> None:
+def run_page(page: Path, heading: str, folder: Path) -> None:
     for module in page.parent.glob("kuhn*.py"):  # the guide's fourth game
         shutil.copy(module, folder)
-    count = 0
-    for name, language, text in BLOCK.findall(page.read_text(encoding="utf-8")):
+    count, part = 0, page.read_text(encoding="utf-8")
+    if heading:
+        part = part.partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
+    for name, language, text in BLOCK.findall(part):
         if name:
             (folder / name).write_text(text, encoding="utf-8")
             continue
@@ -100,5 +102,6 @@ def is_listening(port: int) -> bool:
 
 
 for argument in sys.argv[1:]:
+    file, _, section = argument.partition("#")
     with tempfile.TemporaryDirectory() as temporary:
-        run_page(Path(argument), Path(temporary))
+        run_page(Path(file), section, Path(temporary))
