@@ -110,12 +110,13 @@ def test_next_stays_put_the_arrows_step_and_a_reload_keeps_the_place(browser, re
 
 @slow
 def test_the_first_page_of_a_thousand_deals_needs_only_a_few_of_them(laptop, monkeypatch):
-    deals = (played_until(envs.Table("gelin", seed), lambda _: False) for seed in range(200))
-    tie = next(table.record() for table in deals if not any(table.returns))
-    deal = {key: tie.pop(key) for key in ("deal", "moves")}
+    tables = (played_until(envs.Table("gelin", seed), lambda _: False) for seed in range(500))
+    ties = (table.record() for table in tables if not any(table.returns))
+    pair = [next(each for each in ties if each["deal"]["first"] == seat) for seat in (0, 1)]
+    deal, other = ({key: each.pop(key) for key in ("deal", "moves")} for each in pair)
     played, play = [], envs.Table.play
     monkeypatch.setattr(envs.Table, "play", lambda *move: played.append(play(*move)))
-    with replaying(tie | {"max_deals": 1000, "deals": [deal] * 1000}) as address:
+    with replaying(pair[0] | {"max_deals": 1000, "deals": [deal, other] * 500}) as address:
         page = marked(new_tab(laptop, address))
         assert page.locator("#deal option").count() == 1000
         assert len(played) < 25 * len(deal["moves"])

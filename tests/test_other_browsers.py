@@ -1,12 +1,15 @@
 """One deal in Firefox and one in WebKit, in the builds that the system has."""
 
 import contextlib
+import itertools
+import json
 import os
 import shutil
 import subprocess
 
 import pytest
-from browsing import LAPTOP, PATIENCE, new_tab
+import websocket
+from browsing import PATIENCE
 from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
@@ -40,12 +43,68 @@ def play_a_deal(click, attribute):
     )
 
 
+class Firefox:
+    """Through WebDriver BiDi, which it speaks by itself. Debian has no geckodriver."""
+
+    def __init__(self, socket):
+        self.socket, self.numbers = socket, itertools.count()
+        self.command("session.new", capabilities={})
+        self.tab = self.command("browsingContext.getTree")["contexts"][0]["context"]
+
+    def command(self, method, **parameters):
+        asked = {"id": next(self.numbers), "method": method, "params": parameters}
+        self.socket.send(json.dumps(asked))
+        answer = json.loads(self.socket.recv())
+        assert answer["type"] == "success", answer
+        return answer["result"]
+
+    def open(self, address):
+        self.command("browsingContext.navigate", context=self.tab, url=address, wait="complete")
+
+    def evaluate(self, expression):
+        where = {"target": {"context": self.tab}, "awaitPromise": False}
+        return self.command("script.evaluate", expression=expression, **where).get("result", {})
+
+    def found(self, selector):
+        def element(_):
+            result = self.evaluate(f"document.querySelector({json.dumps(selector)})")
+            return result if result.get("type") == "node" else None
+
+        # While a page is being left, there is none to ask.
+        return WebDriverWait(self, PATIENCE, 0.1, [AssertionError]).until(element)
+
+    def attribute(self, selector, name):
+        return self.found(selector)["value"]["attributes"][name]
+
+    def click(self, selector):
+        origin = {"type": "element", "element": {"sharedId": self.found(selector)["sharedId"]}}
+        steps = [{"type": "pointerMove", "x": 0, "y": 0, "origin": origin}]
+        steps += [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]
+        mouse = {"type": "pointer", "id": "mouse", "actions": steps}
+        self.command("input.performActions", context=self.tab, actions=[mouse])
+        self.command("input.releaseActions", context=self.tab)
+
+
+@contextlib.contextmanager
+def firefox(profile):
+    command = [FIREFOX, "--headless", "--profile", profile, "--remote-debugging-port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            address = next(line for line in process.stderr if "ws://" in line).split()[-1]
+            socket = websocket.create_connection(f"{address}/session", suppress_origin=True)
+            with contextlib.closing(socket):
+                yield Firefox(socket)
+        finally:
+            process.terminate()
+
+
 @pytest.mark.skipif(not FIREFOX, reason="it needs Firefox on the PATH")
-def test_a_deal_in_firefox(address, playwright):
-    """Through WebDriver BiDi, which needs neither a patched build nor a driver."""
-    with playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX) as browser:
-        page = new_tab(browser.new_context(viewport=LAPTOP), address)
-        play_a_deal(page.click, page.get_attribute)
+def test_a_deal_in_firefox(address, tmp_path):
+    with firefox(tmp_path) as page:
+        page.open(address)
+        page.evaluate("localStorage.pace = 0")
+        page.open(address)
+        play_a_deal(page.click, page.attribute)
 
 
 @contextlib.contextmanager
