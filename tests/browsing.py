@@ -73,7 +73,7 @@ def window(browser, size=LAPTOP, language="en"):
     context.on("request", lambda asked: "//127.0.0.1:" in asked.url or faults.append(asked.url))
     with context:
         yield context
-    assert not faults
+    assert not faults, faults
 
 
 @pytest.fixture(scope="module")

@@ -166,8 +166,13 @@ class Sitting:
             take_turn(rehearsal, self._bidder)
 
     def _episode(self, number: int, saved: SavedGame | None = None) -> Episode:
-        chance = {"seed": self._seed, "number": number}
-        details = Details(**self.matchup._asdict(), seat=self.seat, match=self.match, **chance)
+        details = Details(
+            **self.matchup._asdict(),
+            seat=self.seat,
+            match=self.match,
+            seed=self._seed,
+            number=number,
+        )
         return Episode(details, saved)
 
     def _next_deal(self) -> None:
