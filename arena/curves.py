@@ -89,7 +89,7 @@ def points(run: Run, figure: str, across: str) -> pd.DataFrame:
 
 def _members(name: object, given: Any) -> list[Run]:
     is_group = isinstance(given, Sequence) and not isinstance(given, str)
-    members = list(given) if is_group else [given]
+    members: list[Any] = list(given) if is_group else [given]
     if not members or not all(isinstance(each, str | Path) for each in members):
         raise InputError(f"{shown(name)} must be a run's folder or a list of them: {shown(given)}")
     return members
@@ -172,8 +172,9 @@ def _notes(settings: list[dict[str, Any]], runs: list[pd.DataFrame]) -> list[str
         rules = each.get("rules")
         mix = rules if isinstance(rules, list) else [rules]
         notes += [rules_in_short(each.get("game", ""), entry) for entry in mix]
-    void = pd.concat(run["void"].dropna().tail(1) for run in runs).astype(float).mean()
-    return [*dict.fromkeys(notes), *[f"{undecided(void)} at the end"] * bool(void > 0)]
+    lasts = [rate for run in runs for rate in run["void"].dropna().tail(1)]
+    void = float(np.mean(lasts or [0]))
+    return [*dict.fromkeys(notes), *[f"{undecided(void)} at the end"] * (void > 0)]
 
 
 def _doubts(settings: list[dict[str, Any]]) -> list[str]:

@@ -81,7 +81,7 @@ def _draw_curve(axes: Axes, curve: Curve, figure: str, across: str, **style: Any
     x, low, high = table[across] / unit, table["low"], table["high"]
     (line,) = axes.plot(x, table["mean"], marker="o" * (len(x) < 50), ms=4, lw=1.2, **style)
     colour = line.get_color()
-    if low.notna().any():
+    if low.notna().to_numpy().any():
         axes.fill_between(x, low, high, color=colour, alpha=0.2, linewidth=0)
     if len(x) == 1:  # a band needs two points
         axes.vlines(x, low, high, color=colour, alpha=0.5)

@@ -129,6 +129,7 @@ def _run(
             state.save(folder)
             saved = state.seconds
         if failure is not None:
+            ranks.wait()  # the others end as after Ctrl-C, and wait for this one as they leave
             raise failure
     return report
 
