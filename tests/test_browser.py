@@ -329,10 +329,10 @@ def test_green_pokers_board_can_be_read_on_a_phone(phone, address):
     tables = (played_until(envs.Table("gelin", seed), lambda _: False) for seed in range(100))
     table = next(each for each in tables if "killed" in "".join(each.scene().scoring))
     page = staged(phone, address, table)
-    sizes = page.locator(".board text").evaluate_all(
+    sizes = page.locator(".board text", has_text=re.compile(r"\w")).evaluate_all(
         "texts => texts.map(text => text.getScreenCTM().a * text.getAttribute('font-size'))"
     )
-    assert "killed" in page.text_content(".board") and min(sizes) >= 11
+    assert "killed" in page.text_content(".board") and min(sizes) >= 12
     hand = staged(phone, address, envs.Table("gelin", SEED)).locator("#hand")
     signs = [
         set(hand.locator(f"{kind} i").all_inner_texts()) for kind in (".red", ".card:not(.red)")
