@@ -13,6 +13,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
+import torch
 import typer
 from run_folders import assert_same_run, tiny
 
@@ -93,6 +94,8 @@ def break_one_run(name, root, chance, tally):
 
 
 def main(folder: Path, kills: int = 100, seed: int = 0):
+    # On Arm a fork runs without oneDNN, which rounds otherwise, so this process does too.
+    torch.backends.mkldnn.enabled = False
     chance, tally = random.Random(seed), Counter()
     for run in range(-(-kills // KILLS_A_RUN)):
         break_one_run(CONFIGS[run % len(CONFIGS)], folder / str(run), chance, tally)
