@@ -71,14 +71,17 @@ class Playing(NamedTuple):
         if len(parts) == 1:
             return parts[0]
         returns, finals, actions, spelt, tallies = zip(*parts, strict=True)
-        lists = ([*itertools.chain(*each)] for each in (actions, spelt))
         return Playing(
-            np.concatenate(returns), joined_rows(finals), *lists, np.concatenate(tallies)
+            np.concatenate(returns),
+            joined_rows(finals),
+            [*itertools.chain(*actions)],
+            [*itertools.chain(*spelt)],
+            np.concatenate(tallies),
         )
 
     def taken(self) -> list[Sequence[Any]]:
         """Each deal's actions, with a move in place of one that does not say all of it."""
-        taken = [row[row != NO_ACTION] for row in self.actions]
+        taken: list[Any] = [row[row != NO_ACTION] for row in self.actions]
         return [
             [moves.get(step, action) for step, action in enumerate(row)] if moves else row
             for row, moves in zip(taken, self.spelt, strict=True)

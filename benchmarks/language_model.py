@@ -12,8 +12,8 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
 
 from paizhuo import agents, arena
 
-LONGEST_ANSWER = 24
-"""Tokens."""
+LONGEST_ANSWER = 12
+"""Tokens: enough for the longest move."""
 
 
 class Chat:
@@ -48,7 +48,7 @@ def main(
 ) -> None:
     torch.set_num_threads(1)
     chat, start = Chat(model), time.process_time()
-    player = agents.LanguageModel(chat, name=model, games_at_once=1)
+    player = agents.LanguageModel(chat, retries=1, name=model, games_at_once=1)
     result = arena.compare("gelin", player, "random", deals, rules="mini", journal=journal)
     print(f"{result}; {chat.calls} calls in {time.process_time() - start:.0f} CPU seconds")
 

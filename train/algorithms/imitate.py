@@ -179,7 +179,10 @@ class Imitation(Algorithm):
             turns.append((rows, turn))
             returns[rows] = turn.rewards
             rows = rows[~turn.done]
-        parts = [Examples(t.position.decisions, *t.notes, returns[rows]) for rows, t in turns]
+        parts = []
+        for moved, turn in turns:
+            targets, hidden = turn.notes
+            parts.append(Examples(turn.position.decisions, targets, hidden, returns[moved]))
         return Examples.joined(parts), [turn.finals for _, turn in turns]
 
     def _ask_teacher(
