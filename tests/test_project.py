@@ -48,16 +48,8 @@ def test_heavy_libraries_are_imported_only_when_needed(script, absent):
 
 def test_every_package_is_listed_for_the_wheel():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-<<<<<<< Updated upstream
     tops = [*LAYERS, "configs", "notebooks"]
     folders = {path.parent for top in tops for path in (ROOT / top).rglob("*.py")}
-=======
-    folders = {
-        path.parent
-        for layer in [*LAYERS, "configs", "notebooks"]
-        for path in (ROOT / layer).rglob("*.py")
-    }
->>>>>>> Stashed changes
     assert sorted(listed) == sorted(
         ".".join(["paizhuo", *each.relative_to(ROOT).parts]) for each in folders
     )
