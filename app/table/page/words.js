@@ -1,6 +1,18 @@
 // The page's own words. What the games say arrives already translated.
 
-const WORDS = await (await fetch("api/words")).json();
+const RETRY = 1000;
+const WORDS = await fetchWords();
+
+// Without them the page could not even say what has gone wrong, so it keeps asking.
+async function fetchWords() {
+  try {
+    return await (await fetch("api/words")).json();
+  } catch (error) {
+    console.error(error);
+    await new Promise((resolve) => setTimeout(resolve, RETRY));
+    return fetchWords();
+  }
+}
 
 const asked = new URLSearchParams(location.search).get("language");
 const preferred = sessionStorage.getItem("language") ?? asked ?? navigator.language;
