@@ -90,8 +90,9 @@ def of_shengji(s):
         of_shengji_deal(s, hand_size, kitty_size)
     for seat in range(4):
         seen = with_pile(seen, s.hands[seat])
-        if s.phase == shengji.BIDDING:
-            seen = with_slots(seen, s.dealt[seat, size(s.hands[seat]) : hand_size])
+        if s.phase == shengji.BIDDING and s.rules.live_bids:
+            drawn = (s.turns - (seat - s.dealer) % 4) // 4 + 1
+            seen = with_slots(seen, s.dealt[seat, drawn:hand_size])
         assert holds(s.most[seat], s.hands[seat]), "a card in a hand has been ruled out"
         assert seat == s.banker or holds(s.hands[seat], s.shown[seat]), "a shown card is not held"
     assert seen == (DECK_OF_54, DECK_OF_54 * (s.rules.decks - 1), 0), "a card is lost or doubled"

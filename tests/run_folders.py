@@ -12,7 +12,10 @@ from paizhuo.train.reading import flattened
 
 def tiny_settings(name, *changes):
     """A config refuses the settings of an algorithm or a model that it does not use."""
-    keys = flattened(load_config(name, changes).model_dump(exclude_none=True))
+    config = load_config(name, changes)
+    keys = flattened(config.model_dump(exclude_none=True))
+    if load_config(name).start_from:  # its network must keep the shape of those weights
+        keys = [key for key in keys if not key.startswith("network.")]
     return [*(setting for setting in TINY if setting.partition("=")[0] in keys), *changes]
 
 

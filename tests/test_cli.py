@@ -32,7 +32,8 @@ def test_arena(paizhuo):
     for rules in ("standard,decks=1", "Standard， decks = 1", '{"preset": "standard", "decks": 1}'):
         assert json.loads(paizhuo(*arguments, "--rules", rules, "--json")[1]) == expected.to_json()
     code, text = paizhuo(*arguments, "--rules=standard,decks=1")
-    assert code == 0 and str(expected) in text and "20 duplicate deals" in text
+    assert code == 0 and arena.Estimate.__str__(expected) in text
+    assert "shengji (standard,decks=1), 20 duplicate deals" in text and "12.5% void" in text
 
 
 def test_arena_rates_several_agents_and_saves_their_tables_and_deals(paizhuo, tmp_path):

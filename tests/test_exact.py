@@ -37,9 +37,10 @@ def test_the_tree_has_the_stated_size_and_each_information_set_its_own_observati
         pending += [state.child(action) for action in state.legal_actions()]
     assert histories == 244_764
     assert len(tree.information_sets) == 44_616
-    assert len({seen.tobytes() for seen, _ in tree.information_sets.values()}) == 44_616
+    assert len({each.observation.tobytes() for each in tree.information_sets.values()}) == 44_616
 
 
+@pytest.mark.slow
 def test_solve_finds_the_value_and_saves_its_strategy(tmp_path):
     arguments = ["solve", "gelin", "--rules", "mini", "--json", f"--out={tmp_path / 'solved'}"]
     result = json.loads(CliRunner().invoke(app, arguments).stdout)

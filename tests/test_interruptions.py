@@ -88,6 +88,7 @@ def test_a_run_is_never_overwritten_or_shared(tmp_path):
     assert not (tmp_path / "new").exists()
 
 
+@pytest.mark.slow
 def test_kills_lose_nothing_but_the_updates_since_a_checkpoint(tmp_path):
     report = python(ROOT / "tests" / "killing.py", tmp_path, "--kills=100")
     kills, _, inside_a_write = map(int, re.findall(r"\d+", report))

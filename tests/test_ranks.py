@@ -42,6 +42,7 @@ def test_two_ranks_hold_identical_weights_and_see_different_deals(tmp_path):
         assert not set(first["deals"]) & set(second["deals"])
 
 
+@pytest.mark.slow
 def test_a_run_resumes_exactly_after_a_rank_is_killed(tmp_path):
     changes = ["device=cpu", "checkpoint_seconds=0.05", "snapshots.keep=4", "snapshots.share=0.25"]
     settings = [f"--set={each}" for each in [*TINY, *changes]]

@@ -158,7 +158,6 @@ def new_best(tmp_path, monkeypatch):
         (newer := folder.with_name(shipped.RELEASES[-1])).mkdir()
         shutil.copy(OLD / "gelin-sb3" / "weights.safetensors", newer / "gelin-house.safetensors")
         monkeypatch.setattr(shipped, "FOLDER", folder.parent)
-        shipped._files.cache_clear()
         read, opener = set(), safetensors.safe_open
 
         def spy(path, *arguments):
@@ -169,8 +168,7 @@ def new_best(tmp_path, monkeypatch):
         monkeypatch.setattr(safetensors, "safe_open", spy)
         return read
 
-    yield release
-    shipped._files.cache_clear()
+    return release
 
 
 def test_an_old_run_goes_on_against_the_old_best(paizhuo, tmp_path, new_best):
