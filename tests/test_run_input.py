@@ -196,7 +196,6 @@ def test_a_new_run_notes_todays_best_and_keeps_to_it(tmp_path, new_best, monkeyp
     assert read == {latest} and f'best = "{latest}"' in (tmp_path / "run/config.toml").read_text()
     shutil.copytree(shipped.FOLDER / "best-0.3", shipped.FOLDER / "best-9")
     monkeypatch.setattr(shipped, "RELEASES", (*shipped.RELEASES, "best-9"))
-    shipped._files.cache_clear()
     train(config.model_copy(update={"updates": 2}), tmp_path / "run", resume=True)
     assert read == {latest} and len(logged(tmp_path / "run")) == 2
     agents.load("best", "gelin").move(envs.Table("gelin", 0))
