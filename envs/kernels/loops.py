@@ -194,7 +194,7 @@ class Loops:
         def remember(
             rows: Rows,
             logs: Rows,
-            counts: np.ndarray,
+            counts: Any,
             chosen: np.ndarray,
             seats: np.ndarray,
             events: Rows,
