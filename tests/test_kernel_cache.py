@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from support import python
 
 KERNELS = """
 from paizhuo.envs.kernels.compiling import kernel, lookup
@@ -94,3 +95,13 @@ def test_a_loop_runs_when_the_disk_fills_up_as_it_is_cached(project):
     assert project.run(before=full) == (222, True)
     assert not list(project.folder.rglob("*.nbc"))
     assert [project.run(), project.run()] == [(222, True), (222, False)]
+
+
+def test_kernels_that_are_compiled_in_separate_processes_never_share_a_name():
+    """Cached loops are linked by these names, so one game would run another's kernel."""
+    script = (
+        "import numba, paizhuo.envs\n"
+        "(add := numba.njit(lambda x: x + 1))(1)\n"
+        "print(*(each.fndesc.mangled_name for each in add.overloads.values()))"
+    )
+    assert python("-c", script) != python("-c", script)

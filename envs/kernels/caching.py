@@ -8,6 +8,9 @@ import contextlib
 import functools
 import hashlib
 import inspect
+import itertools
+import os
+import secrets
 import sys
 from collections.abc import Callable, Iterator
 from types import CodeType, FunctionType, ModuleType
@@ -15,10 +18,25 @@ from typing import Any
 
 import numpy as np
 from numba.core import config
+from numba.core.bytecode import FunctionIdentity
 from numba.core.caching import FunctionCache
 
 _LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}
 _overloads: dict[Callable[..., Any], Callable[..., Any]] = {}
+
+
+def _number_functions_afresh() -> None:
+    """Numba names compiled functions by counting them from 1 in each process.
+
+    So two games that were compiled apart can have kernels of one name. Loaded from the cache
+    together, one game would then run the other's.
+    """
+    FunctionIdentity._unique_ids = itertools.count(secrets.randbits(60))
+
+
+_number_functions_afresh()
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_number_functions_afresh)
 
 
 def compiles_as(function: Callable[..., Any], compiled_form: Callable[..., Any]) -> None:
