@@ -29,6 +29,7 @@ def torchrun():
     ]
 
 
+@pytest.mark.slow
 def test_two_ranks_hold_identical_weights_and_see_different_deals(tmp_path):
     names = ["banzipao", "banzipao-dmc", "banzipao-sb3", "banzipao network.kind=test-awkward"]
     python(

@@ -37,6 +37,7 @@ def test_every_shipped_config_resumes_exactly_and_its_result_plays(name, tmp_pat
     ("name", "updates"),
     [("banzipao", 25), ("shengji", 25), ("gelin", 25), ("gelin-dmc", 12), ("gelin-sb3", 25)],
 )
+@pytest.mark.slow
 def test_a_short_run_gains_on_the_heuristic_and_beats_random(name, updates, tmp_path):
     results = []
     for count in (1, updates):
