@@ -12,7 +12,8 @@ async function start() {
     button.onclick = () => button.closest("dialog").close();
   }
   const { lobby, replay } = await ask("start");
-  await document.fonts.load("1em Paizhuo"); // or what has been scrolled into sight would move
+  // Or what has been scrolled into sight would move. Without the font, the system's will do.
+  await document.fonts.load("1em Paizhuo").catch(console.error);
   const asked = Object.fromEntries(new URLSearchParams(location.search));
   const reviewed = replay ?? (asked.review && { ...asked, name: asked.review, move: Infinity });
   const refresh = () => (reviewed ? refreshReplay() : refreshPlay()).catch(complain);
