@@ -9,9 +9,11 @@ import functools
 import numpy as np
 
 from ..envs import Game
+from ..envs.kernels.borrowing import borrowed
 from ..envs.kernels.compiling import compile_loop, kernel
 from ..envs.kernels.layout import Layout
 from ..envs.kernels.row import Row
+from ..envs.threads import in_threads
 from .decisions import Decisions
 from .knowledge import NO_FEATURE, game_module
 
@@ -37,42 +39,47 @@ class Describer:
         left_out, added = (brief.LEFT_OUT, brief.ADDED) if brief else ((), ())
         copied = [field for field in game.observation.fields if field.name not in left_out]
         self.summary = Layout(*copied, *added)
-        self._copied = np.flatnonzero(game.observation.each(lambda field: field in copied))
+        is_copied = game.observation.each(lambda field: field in copied)
+        self._stretches = np.flatnonzero(np.diff(is_copied, prepend=0, append=0)).reshape(-1, 2)
+        """Where each run of copied fields starts and stops in the observation."""
 
         def features(
-            views: np.ndarray, starts: np.ndarray, actions: np.ndarray, records: np.ndarray
+            views: np.ndarray,
+            starts: np.ndarray,
+            actions: np.ndarray,
+            records: np.ndarray,
+            start: int,
+            stop: int,
         ) -> None:
-            for i in range(len(views)):
+            actions, records = borrowed(actions), borrowed(records)
+            for i in range(start, stop):
                 legal = slice(starts[i], starts[i + 1])
                 describe(views[i], actions[legal], records[legal])
 
-        def summaries(
-            vectors: np.ndarray,
-            views: np.ndarray,
-            copied: np.ndarray,
-            summary: np.ndarray,
-            records: np.ndarray,
-        ) -> None:
-            for i in range(len(views)):
-                for place in range(len(copied)):
-                    summary[i, place] = vectors[i, np.uint64(copied[place])]
+        def summaries(views: np.ndarray, records: np.ndarray, start: int, stop: int) -> None:
+            for i in range(start, stop):
                 summarise(views[i], records[i])
 
         self._features = compile_loop(features, game.name)
         self._summaries = compile_loop(summaries, game.name)
 
-    def features(self, decisions: Decisions) -> np.ndarray:
+    def features(self, decisions: Decisions, threads: int = 1) -> np.ndarray:
         """[legal, f]"""
         views = self.game.observation.records(decisions.observation)
         features, records = self.layout.zeros(len(decisions.actions))
-        self._features(views, decisions.starts, decisions.actions, records)
+        arrays = views, decisions.starts, decisions.actions, records
+        in_threads(threads, len(views), self._features, *arrays)
         return features
 
-    def summarise(self, observation: np.ndarray) -> np.ndarray:
+    def summarise(self, observation: np.ndarray, threads: int = 1) -> np.ndarray:
         """[decisions, m]"""
         views = self.game.observation.records(observation)
         summary, records = self.summary.zeros(len(observation))
-        self._summaries(observation, views, self._copied, summary, records)
+        filled = 0
+        for start, stop in self._stretches.tolist():
+            summary[:, filled : filled + stop - start] = observation[:, start:stop]
+            filled += stop - start
+        in_threads(threads, len(views), self._summaries, views, records)
         return summary
 
 

@@ -14,12 +14,11 @@ from .kernels.row import copy_rows, take_rows
 from .options import Rules
 from .past import Past
 from .table import Table
-from .threads import in_threads
+from .threads import MOST_THREADS, in_threads
 from .view import View
 from .worlds import Worlds
 
 LARGEST_BATCH = 2**20
-MOST_THREADS = 256
 NOT_LOGGED = -1
 
 
@@ -73,7 +72,7 @@ class Batch:
         self.game, self.seed = self._engine.game, self._engine.seed
         engines = [Engine(game, each, match, max_deals, self.seed, stream) for each in mix]
         self.rules: Any = [each.rules for each in engines] if is_mix else self._engine.rules
-        self._threads = whole_number("threads", threads, 1, MOST_THREADS)
+        self.threads = whole_number("threads", threads, 1, MOST_THREADS)
         self._every_row = np.arange(self.size)
         self._first = whole_number("first", first, 0, LAST_DEAL_NUMBER)
         self._skip_forced = bool(skip_forced)
@@ -130,21 +129,19 @@ class Batch:
         state = games, episodes.progress, episodes.actions, self._finals, *(self._logs or NO_LOGS)
         dealing = episodes.blanks, engine.key, self.size, self._skip_forced
         advance = self.game.loops.advance
-        in_threads(
-            self._threads, size, advance, *state, chosen, actions, *sight, *endings, *dealing
-        )
+        in_threads(self.threads, size, advance, *state, chosen, actions, *sight, *endings, *dealing)
         return Step(*sight.handed_out(), *endings)
 
     def sample(self) -> np.ndarray:
         """A uniformly random legal action for each row."""
         games, loop = self._started(), self.game.loops.sample
         actions, uniform = np.empty(self.size, np.int64), self._random.random(self.size)
-        in_threads(self._threads, self.size, loop, games, uniform, actions)
+        in_threads(self.threads, self.size, loop, games, uniform, actions)
         return actions
 
-    def hidden(self) -> np.ndarray:
+    def hidden(self, rows: Any = None) -> np.ndarray:
         """[size, m] What the seat to move does not know. For critics, never for agents."""
-        return self._engine.hidden(self._started())
+        return self._engine.hidden(self._started(), self._chosen(rows), self.threads)
 
     def state(self) -> np.ndarray:
         """[size, n + m] The privileged state: the observation, then `hidden()`."""
@@ -154,7 +151,7 @@ class Batch:
         """[size, longest, n] int8: each mover's history, padded with zeros; and the lengths."""
         games, chosen = self._started(), self._chosen(rows)
         seats = games["seat"][chosen]
-        return self._engine.recall(games, self._logged(), chosen, seats, self._threads)
+        return self._engine.recall(games, self._logged(), chosen, seats, self.threads)
 
     def _logged(self) -> Logs:
         if self._logs is None:
@@ -221,10 +218,11 @@ class Batch:
         seat = int(games["seat"][row]) if seat is None else seat
         return View(engine, start, picks, Past(logs.log(0), {}), seat)
 
-    def worlds(self, count: int, key: int, history: bool = False) -> Worlds:
+    def worlds(self, count: int, key: int, history: bool = False, rows: Any = None) -> Worlds:
         """For each row in turn, `count` games that its seat to move cannot tell from it."""
-        games = self._started()
-        return Worlds.drawn(self._engine, games, count, key, self._logged() if history else None)
+        chosen = self._chosen(rows)
+        logs = self._logged().take(chosen) if history else None
+        return Worlds.drawn(self._engine, take_rows(self._started(), chosen), count, key, logs)
 
     def table(self, row: int) -> Table:
         """A copy of one row, with its record."""
@@ -295,7 +293,7 @@ class Batch:
         else:
             checked = self.check_space(actions, chosen)
         loop, games = self.game.loops.first_refused, self._started()
-        for place in in_threads(self._threads, len(chosen), loop, games, chosen, checked):
+        for place in in_threads(self.threads, len(chosen), loop, games, chosen, checked):
             if place >= 0:
                 self._refuse(chosen[place], int(checked[place]))
         return checked

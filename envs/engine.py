@@ -213,9 +213,12 @@ class Engine:
         self.game.loops.look_from(rows, checked, records)
         return vectors
 
-    def hidden(self, rows: np.ndarray) -> np.ndarray:
-        vectors, records = self.game.hidden.zeros(len(rows))
-        self.game.loops.uncover(rows, records)
+    def hidden(
+        self, rows: np.ndarray, chosen: np.ndarray | None = None, threads: int = 1
+    ) -> np.ndarray:
+        chosen = np.arange(len(rows)) if chosen is None else chosen
+        vectors, records = self.game.hidden.zeros(len(chosen))
+        in_threads(threads, len(chosen), self.game.loops.uncover, rows, chosen, records)
         return vectors
 
     def look(

@@ -1,14 +1,18 @@
-"""Shares a compiled loop's rows between threads, and keeps threads sound across a fork."""
+"""Shares work between threads, and keeps threads sound across a fork."""
 
+import contextlib
+import ctypes
 import functools
 import os
 import sys
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import pairwise
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
+
+MOST_THREADS = 256
 
 
 def in_threads(
@@ -17,16 +21,54 @@ def in_threads(
     """`loop(*arguments, start, stop)` for each thread's stretch of the rows, in order."""
     if threads == 1:
         return [loop(*arguments, 0, rows)]
-    mine, *others = pairwise(rows * part // threads for part in range(threads + 1))
-    pool = _pool(os.getpid(), len(others))
-    waiting = [pool.submit(loop, *arguments, *stretch) for stretch in others]
-    return [loop(*arguments, *mine), *(future.result() for future in waiting)]
+    stretches = pairwise(rows * part // threads for part in range(threads + 1))
+    return at_once([functools.partial(loop, *arguments, *stretch) for stretch in stretches])
+
+
+def at_once(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
+    """Each job in a thread, the first in this one. Even if one fails, none is left running."""
+    others = [_pool(os.getpid()).submit(job) for job in jobs[1:]]
+    try:
+        first = jobs[0]()
+    finally:
+        wait(others)
+    return [first, *(future.result() for future in others)]
 
 
 @functools.cache
-def _pool(process: int, workers: int) -> ThreadPoolExecutor:
+def _pool(process: int) -> ThreadPoolExecutor:
     """Keyed by process, because a forked child inherits a pool without its threads."""
-    return ThreadPoolExecutor(workers, thread_name_prefix="paizhuo")
+    return ThreadPoolExecutor(MOST_THREADS, thread_name_prefix="paizhuo")
+
+
+@contextlib.contextmanager
+def torch_threads(count: int) -> Iterator[None]:
+    """Meanwhile torch, if it is loaded, shares each operation between so many threads."""
+    if (torch := sys.modules.get("torch")) is None:
+        yield
+        return
+    before = torch.get_num_threads()
+    _set_threads(torch, count)
+    try:
+        yield
+    finally:
+        _set_threads(torch, before)
+
+
+def _set_threads(torch: Any, count: int) -> None:
+    torch.set_num_threads(count)
+    if torch.backends.mkldnn.is_acl_available():
+        with contextlib.suppress(AttributeError, OSError):  # a build that keeps it private
+            _set_arm_threads(count)
+
+
+def _set_arm_threads(count: int) -> None:
+    """Torch's products on Arm are by a library that is told the count only once, as it loads."""
+    library = ctypes.CDLL("libarm_compute.so")
+    scheduler = library["_ZN11arm_compute9Scheduler3getEv"]
+    scheduler.restype = ctypes.c_void_p
+    set_count = library["_ZN11arm_compute12OMPScheduler15set_num_threadsEj"]
+    set_count(ctypes.c_void_p(scheduler()), ctypes.c_uint(count))
 
 
 def _give_torch_one_thread() -> None:

@@ -28,6 +28,7 @@ from ...envs.banzipao.state import (
     SOLO,
     TWO_V_TWO,
 )
+from ...envs.kernels.bits import first_set
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from .reading import as_tally, higher_of_power, higher_of_shape, threat_hands, without
@@ -117,7 +118,7 @@ def lead_adjustment(o: Row, outlook: Outlook, pattern: int, higher: int) -> int:
 @kernel
 def answer_adjustment(o: Row, outlook: Outlook, pattern: int, holds: bool) -> int:
     """What it is worth to take the trick from its owner."""
-    owner = o.owner.argmax()
+    owner = first_set(o.owner)
     score = 0
     if outlook.fewest == SIZE[pattern] and LENGTH[pattern] == 1 and POWER[pattern] == 0:
         score += BLOCKING * TOP[pattern] // 3

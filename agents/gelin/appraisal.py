@@ -18,7 +18,7 @@ from ...envs.gelin.lines import (
 )
 from ...envs.gelin.rules import KING_PRIZE, OTHER_VALUE_FINE, SAME_COLOUR_FINE, line_and_card
 from ...envs.gelin.state import BOOST, DECLINE, KING, RAISE, STAB, SUPPORT
-from ...envs.kernels.bits import count, has
+from ...envs.kernels.bits import count, first_set, has
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from .outlook import (
@@ -52,7 +52,7 @@ def appraise(o: Row, outlook: Outlook, action: int, chances: np.ndarray) -> Appr
     line, card = line_and_card(action)
     value = value_of(card, cards.promoted, cards.ten)
     if action >= DECLINE:
-        duel = outlook.standing[o.line.argmax()] if action > DECLINE else 0.0
+        duel = outlook.standing[first_set(o.line)] if action > DECLINE else 0.0
         return Appraisal(duel if action == RAISE else 0.0, duel, 0.0, 0)
     if KING <= action < BOOST:
         return appraise_king(cards, card)
@@ -64,7 +64,7 @@ def appraise(o: Row, outlook: Outlook, action: int, chances: np.ndarray) -> Appr
         duel = mean_under(chances, outlook.worth[THEIRS, line])
         return Appraisal(duel - outlook.standing[FACES[line]], duel, kill, 0)
     if action < STAB:
-        return appraise_own(o, outlook, o.line.argmax(), value, 0, 0, chances)
+        return appraise_own(o, outlook, first_set(o.line), value, 0, 0, chances)
     return appraise_own(o, outlook, line, 0, value, o.to_boost + 0, chances)
 
 
@@ -96,7 +96,7 @@ def appraise_king(cards: Cards, card: int) -> Appraisal:
 @kernel
 def formation_worth(o: Row, outlook: Outlook, chances: np.ndarray) -> np.ndarray:
     """By card: the best sum over this triangle's empty lines if the card goes on the next one."""
-    first = o.line.argmax()
+    first = first_set(o.line)
     cards = outlook.cards.hand & OF_COLOUR[1 - first // 3]
     duels = np.zeros((3, CARDS))  # by how many lines after the next one; 0 where there is none
     for later in range(3 - first % 3):

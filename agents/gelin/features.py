@@ -19,7 +19,8 @@ from ...envs.gelin.lines import (
 )
 from ...envs.gelin.rules import line_and_card
 from ...envs.gelin.state import BOOST, CHECK, DECLINE, HIDE, KING, NO_LINE, RAISE, STAB, SUPPORT
-from ...envs.kernels.bits import has
+from ...envs.kernels.bits import first_set, has
+from ...envs.kernels.borrowing import scratch
 from ...envs.kernels.compiling import kernel, lookup
 from ...envs.kernels.layout import Field, Layout
 from ...envs.kernels.row import Row
@@ -73,15 +74,16 @@ FEATURES = Layout(
 
 @kernel
 def describe(o: Row, actions: np.ndarray, features: np.ndarray) -> None:
-    chances = np.empty(RANKS, np.float32)
+    chances = scratch(RANKS, np.float32)
     outlook = read_outlook(o, chances)
-    gains, guesses = np.empty(len(actions)), guess(o, outlook, own_lines(o, actions))
+    gains, prospect = np.empty(len(actions)), 5 * outlook.standing.sum()
+    guesses = guess(o, outlook, own_lines(o, actions), their_lines(o, actions))
     for option in range(len(actions)):
         f, appraisal = features[option], appraise(o, outlook, actions[option], chances)
         gains[option] = appraisal.gain
         f.gain, f.duel = POINT * appraisal.gain, POINT * appraisal.duel
         f.kill, f.can_kill = 100 * appraisal.kill, appraisal.kill > 0
-        f.outlook = 5 * outlook.standing.sum()
+        f.outlook = prospect
         describe_move(o, outlook.cards, actions[option], appraisal, f)
         describe_guesses(o, outlook, guesses, actions[option], f)
     others = best_other_use(actions, gains)
@@ -94,7 +96,7 @@ def describe(o: Row, actions: np.ndarray, features: np.ndarray) -> None:
             features[option].formation = max(POINT * (worth[actions[option]] - best), -127)
             features[option].as_assassin = POINT * best_stab(o, outlook, actions[option], chances)
     elif actions[0] >= CHECK:
-        facing = FACES[o.line.argmax()]
+        facing = FACES[first_set(o.line)]
         killed = their_ranks(o, outlook.cards, facing, seen_line(o, THEIRS, facing), chances)
         for option in range(len(actions)):
             features[option].killed = 100 * killed
@@ -118,7 +120,7 @@ def describe_move(o: Row, cards: Cards, action: int, appraisal: Appraisal, f: Ro
         rank = rank_of(with_pile(seen_line(o, THEIRS, line), hidden, 0, 0), cards.ten)
         line = FACES[line]
     elif action < STAB or action >= CHECK:
-        line = o.line.argmax()
+        line = first_set(o.line)
         if action >= CHECK:
             rank = rank_of(seen_line(o, OWN, line), cards.ten)
     f.green, f.digit, f.rus = rank >= cards.ten, max(rank - cards.ten, 0), rank == 2 * cards.ten
@@ -134,7 +136,7 @@ def describe_move(o: Row, cards: Cards, action: int, appraisal: Appraisal, f: Ro
 def own_line_of(o: Row, action: int) -> int:
     """The own line that an action adds to or bets on, or `NO_LINE`."""
     if action < STAB or action >= CHECK:
-        return o.line.argmax()
+        return first_set(o.line)
     return line_and_card(action)[0] if action >= SUPPORT else NO_LINE
 
 
@@ -144,6 +146,18 @@ def own_lines(o: Row, actions: np.ndarray) -> int:
     for action in actions:
         if own_line_of(o, action) != NO_LINE:
             lines |= 1 << own_line_of(o, action)
+    return lines
+
+
+@kernel
+def their_lines(o: Row, actions: np.ndarray) -> int:
+    """The opponent's lines that the actions stab or bet against."""
+    lines = 0
+    for action in actions:
+        if STAB <= action < SUPPORT:
+            lines |= 1 << line_and_card(action)[0]
+        elif action >= CHECK:
+            lines |= 1 << FACES[first_set(o.line)]
     return lines
 
 

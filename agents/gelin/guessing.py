@@ -18,13 +18,23 @@ from ...envs.gelin.lines import (
     Line,
     as_assassin,
     number_of,
-    rank_of,
     value_of,
 )
-from ...envs.kernels.bits import count, has
+from ...envs.kernels.bits import count, has, lowest, without_lowest
+from ...envs.kernels.borrowing import borrowed, scratch
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
-from .outlook import OWN, THEIRS, Outlook, bare, place_of, seen_line, with_assassin, with_pile
+from .outlook import (
+    OWN,
+    THEIRS,
+    Outlook,
+    bare,
+    place_of,
+    quick_rank,
+    seen_line,
+    with_assassin,
+    with_pile,
+)
 
 GUESSES = 6
 FAVOURITE_BIAS = 8.0
@@ -39,41 +49,51 @@ class Guesses(NamedTuple):
 
 
 @kernel
-def guess(o: Row, outlook: Outlook, lines: int) -> Guesses:
-    """`lines` are the own ones whose threats are wanted, as bits."""
-    cards, scores = outlook.cards, np.empty(CARDS)
+def guess(o: Row, outlook: Outlook, own_lines: int, their_lines: int) -> Guesses:
+    """For these lines only, which are given as bits."""
+    cards, scores = outlook.cards, scratch(CARDS, np.float64)
     guesses = Guesses(np.full((LINES, GUESSES), NO_CARD), np.full((LINES, GUESSES), NO_CARD))
+    favourites, threats = borrowed(guesses.favourites), borrowed(guesses.threats)
     for line in range(LINES):
-        theirs = seen_line(o, THEIRS, line)
-        for card in range(CARDS):
-            scores[card] = rank_of(bare(theirs, number_of(card)), cards.ten)
-        hiddens = cards.unseen & OF_COLOUR[HIDDEN_COLOUR[line]] & ~cards.their_promoted
-        put_best_first(hiddens, scores, guesses.favourites[line])
-        if has(lines, line):
+        if has(their_lines, line):
+            hiddens = cards.unseen & OF_COLOUR[HIDDEN_COLOUR[line]] & ~cards.their_promoted
+            score_ranks(seen_line(o, THEIRS, line), hiddens, cards.ten, scores)
+            put_best_first(hiddens, scores, favourites[line])
+        if has(own_lines, line):
             score_harm(o, outlook, line, scores)
-            put_best_first(cards.unseen, scores, guesses.threats[line])
+            put_best_first(cards.unseen, scores, threats[line])
     return guesses
 
 
 @kernel
+def score_ranks(line: Line, hiddens: int, ten: int, scores: np.ndarray) -> None:
+    while hiddens:
+        scores[lowest(hiddens)] = quick_rank(bare(line, number_of(lowest(hiddens))), ten)
+        hiddens = without_lowest(hiddens)
+
+
+@kernel
 def score_harm(o: Row, outlook: Outlook, line: int, scores: np.ndarray) -> None:
-    cards = outlook.cards
-    scores[:] = 0
+    cards, own = outlook.cards, seen_line(o, OWN, line)
+    for card in range(CARDS):
+        scores[card] = 0
     for number in range(1, NUMBERS + 1):
-        case = bare(seen_line(o, OWN, line), number)
-        weight = 1 + FAVOURITE_BIAS * (max(rank_of(case, cards.ten) / cards.ten - 1, 0)) ** 2
-        for card in range(CARDS):
-            if has(cards.unseen, card):
-                scores[card] -= weight * worth_under(outlook, line, case, card)
+        case, assassins = bare(own, number), cards.unseen
+        weight = 1 + FAVOURITE_BIAS * (max(quick_rank(case, cards.ten) / cards.ten - 1, 0)) ** 2
+        while assassins:
+            card, assassins = lowest(assassins), without_lowest(assassins)
+            scores[card] -= weight * worth_under(outlook, line, case, card)
 
 
 @kernel
 def put_best_first(cards: int, scores: np.ndarray, ranking: np.ndarray) -> None:
+    """Of equal scores, the lower card comes first."""
     for place in range(min(count(cards), GUESSES)):
-        best = NO_CARD
-        for card in range(CARDS):
-            if has(cards, card) and (best == NO_CARD or scores[card] > scores[best]):
-                best = card
+        best, rest = lowest(cards), without_lowest(cards)
+        top = scores[best]
+        while rest:
+            card, rest = lowest(rest), without_lowest(rest)
+            best, top = (card, scores[card]) if scores[card] > top else (best, top)
         ranking[place], cards = best, cards & ~(1 << best)
 
 

@@ -19,6 +19,7 @@ from ...envs.gelin.lines import (
     is_killed,
     number_of,
     rank_of,
+    sum_and_aces,
     value_of,
 )
 from ...envs.kernels.bits import count, has, lowest, without_lowest
@@ -40,6 +41,18 @@ POINTS = np.array(
     np.float32,
 )
 """By `mini`, a line's rank and the other line's."""
+SUMS, LEAST_SUM, MOST_ACES = 128, -32, 4
+RANK_OF_SUM = np.array(
+    [
+        [
+            [rank_of(Line(LEAST_SUM + step, aces, 0, 0, 0, 0), ten) for step in range(SUMS)]
+            for aces in range(MOST_ACES + 1)
+        ]
+        for ten in TEN.tolist()
+    ],
+    np.int8,
+)
+"""By `mini`, a line's aces, and its sum from `LEAST_SUM` on."""
 STAB_SHARE = 0.6
 """Of the cards in the opponent's hand, the share that will be assassins."""
 GREEN_BIAS = 3.0
@@ -109,15 +122,29 @@ def with_assassin(line: Line, assassin: int) -> Line:
 
 
 @kernel
+def quick_rank(line: Line, ten: int) -> int:
+    """`rank_of`, looked up."""
+    total, aces = sum_and_aces(line, ten)
+    step = np.uint64((total - LEAST_SUM) & (SUMS - 1))
+    return RANK_OF_SUM[np.uint64(ten != TEN[0]), np.uint64(min(aces, MOST_ACES)), step] + 0
+
+
+@kernel
 def place_of(line: Line, ten: int) -> int:
     """The line's index in an array by rank."""
-    return max(rank_of(line, ten) + TOP_RANK, 0)
+    return max(quick_rank(line, ten) + TOP_RANK, 0)
+
+
+@kernel
+def clear(chances: np.ndarray) -> None:
+    for rank in range(RANKS):
+        chances[rank] = 0
 
 
 @kernel
 def own_ranks(o: Row, cards: Cards, line: int, own: Line, chances: np.ndarray) -> float:
     """Fill in the chance of each rank for an own line; return the chance that it is killed."""
-    chances[:] = 0
+    clear(chances)
     stabbed = 1.0 if o.stabbed[OWN, line] else cards.stab_chance
     chances[place_of(own, cards.ten)] = 1 - stabbed
     each, assassins, killed = stabbed / max(count(cards.unseen), 1), cards.unseen, 0.0
@@ -132,13 +159,15 @@ def own_ranks(o: Row, cards: Cards, line: int, own: Line, chances: np.ndarray) -
 @kernel
 def their_ranks(o: Row, cards: Cards, line: int, theirs: Line, chances: np.ndarray) -> float:
     """As `own_ranks`, for a line of the opponent's. Cards that suit a line are thought likelier."""
-    chances[:] = 0
+    clear(chances)
     of_colour = cards.unseen & OF_COLOUR[HIDDEN_COLOUR[line]]
     hiddens, total, killed = of_colour & ~cards.their_promoted, 1e-9, 0.0
     while hiddens:
         hidden, hiddens = lowest(hiddens), without_lowest(hiddens)
         alone = bare(theirs, number_of(hidden))
-        weight = 1 + GREEN_BIAS * (max(rank_of(alone, cards.ten) - cards.ten, 0) / cards.ten) ** 2
+        weight = (
+            1 + GREEN_BIAS * (max(quick_rank(alone, cards.ten) - cards.ten, 0) / cards.ten) ** 2
+        )
         # Without a support there is one case to count, and the hidden card's bit stands for it.
         supports = of_colour & ~(1 << hidden) if o.supported[THEIRS, line] else 1 << hidden
         while supports:
@@ -149,7 +178,8 @@ def their_ranks(o: Row, cards: Cards, line: int, theirs: Line, chances: np.ndarr
             chances[place_of(case, cards.ten)] += weight
             total, killed = total + weight, killed + weight * is_killed(case)
             supports = without_lowest(supports)
-    chances *= 1 / total
+    for rank in range(RANKS):
+        chances[rank] *= 1 / total
     return killed / total
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...envs.kernels.bits import below, count, has, highest, lowest
+from ...envs.kernels.bits import any_set, below, count, first_set, has, highest, lowest
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.layout import Field, Layout
 from ...envs.kernels.row import Row
@@ -21,11 +21,11 @@ from ...envs.shengji.order import (
     suit_slots,
 )
 from ...envs.shengji.piles import EMPTY, Pile, copies, minus, one, plus, size, within
-from ...envs.shengji.runs import run_tops, strength
+from ...envs.shengji.runs import CANNOT_WIN, run_tops, strength
 from ...envs.shengji.state import BID, BID_TRUMP, BIDDING, END_LEAD, FOLLOWING, LEADING
 from ...envs.shengji.throws import beaten_part, is_throw
 from .fills import describe_fills
-from .odds import chances_after, expected_length
+from .odds import chances_after, chances_at, expected_length
 from .opening import trumps_if
 from .reading import Trick, View, read_trick, read_view, trick_led_by
 from .suits import Suit, read_suit
@@ -111,6 +111,7 @@ def describe(o: Row, actions: np.ndarray, features: np.ndarray) -> None:
     trick = read_trick(o, v.order) if o.phase[FOLLOWING] else trick_led_by(one(0), v.order)
     theirs = max(expected_length(v, 1, TRUMPS), expected_length(v, 3, TRUMPS))
     suit = read_suit(v, SUIT_OF[v.order, min(actions[0], SLOTS - 1)])
+    losing = chances_at(v, trick, CANNOT_WIN) if o.phase[FOLLOWING] else (0.0, 0.0)
     for option in range(len(actions)):
         action, f = actions[option], features[option]
         play = v.picked if action == END_LEAD else plus(v.picked, one(action))
@@ -128,14 +129,16 @@ def describe(o: Row, actions: np.ndarray, features: np.ndarray) -> None:
         elif o.phase[FOLLOWING]:
             # Half a pair that must be whole is judged as the pair.
             whole = plus(play, one(action)) if f.has_twin and o.to_pick > 1 else play
-            describe_play(v, trick, whole, f)
+            power = strength(whole, v.order, trick.suit, trick.shape)
+            chances = chances_at(v, trick, power) if power > trick.strength else losing
+            describe_play(v, trick, whole, power > trick.strength, chances, f)
     if not o.phase[LEADING]:
         describe_fills(o, v, trick, actions, features)
 
 
 @kernel
 def describe_bid(o: Row, v: View, action: int, f: Row) -> None:
-    standing = o.trump.argmax() if o.trump.any() else NO_TRUMP_SUIT
+    standing = first_set(o.trump) if any_set(o.trump) else NO_TRUMP_SUIT
     trump = BID_TRUMP[action - BID] if action >= BID else standing
     trumps = trumps_if(v.hand, trump)
     f.trumps, f.trump_pairs = size(trumps), count(trumps.twice)
@@ -201,14 +204,17 @@ def describe_lead(v: View, lead: Pile, f: Row) -> None:
     beaten = beaten_part(meant, v.order, v.may_hold) if f.throws else EMPTY
     f.may_fail = beaten.once != 0
     led = beaten if f.may_fail else meant
-    describe_play(v, trick_led_by(led, v.order), led, f)
+    trick = trick_led_by(led, v.order)
+    power = strength(led, v.order, trick.suit, trick.shape)
+    describe_play(v, trick, led, power > trick.strength, chances_at(v, trick, power), f)
     if f.has_twin:
         f.pair_takes = PERCENT * chances_after(v, trick_led_by(paired, v.order), paired)[0]
 
 
 @kernel
-def describe_play(v: View, trick: Trick, play: Pile, f: Row) -> None:
-    mine, ours = chances_after(v, trick, play)
-    f.on_top = strength(play, v.order, trick.suit, trick.shape) > trick.strength
+def describe_play(
+    v: View, trick: Trick, play: Pile, on_top: bool, chances: tuple[float, float], f: Row
+) -> None:
+    f.on_top, (mine, ours) = on_top, chances
     f.takes, f.team_takes = PERCENT * mine, PERCENT * ours
     f.point_gain = (2 * ours - 1) * min(trick.points + points(play, v.level), PERCENT)

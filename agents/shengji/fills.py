@@ -7,6 +7,7 @@ only in the cheapest way to end the move.
 import numpy as np
 
 from ...envs.kernels.bits import below, count, highest, lowest, without_lowest
+from ...envs.kernels.borrowing import scratch
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from ...envs.shengji.masks import still_pickable
@@ -17,24 +18,28 @@ from .opening import usual_burial_pool
 from .reading import Trick, View, read_duty
 from .values import Prices, card_value
 
+ABOVE_ANY_COST = 1 << 32
+
 
 @kernel
 def describe_fills(o: Row, v: View, trick: Trick, actions: np.ndarray, features: Row) -> None:
     pool = still_pickable(pool_of(o, v, trick), v.picked)
-    ranked = cheapest_first(v, pool.once if o.to_pick > 1 else 0)
-    costs = np.empty(len(actions), np.int64)
+    ranked = cheapest_first(v, pool.once if o.to_pick > 1 else 0, scratch(SLOTS, np.int64))
+    costs, least = scratch(SLOTS, np.int64), ABOVE_ANY_COST
     for option in range(len(actions)):
         slot, f = actions[option], features[option]
         move, cost = plus(v.picked, one(slot)), card_value(v, slot, Prices(0, 0))
         later = within(minus(pool, one(slot)), ~below(slot))
         for entry in ranked:
+            if size(move) >= o.move_size:
+                break
             value, card = divmod(entry, SLOTS)
             while later.once >> card & 1 and size(move) < o.move_size:
                 move, later, cost = plus(move, one(card)), minus(later, one(card)), cost + value
-        costs[option] = cost
+        costs[option], least = cost, min(least, cost)
         describe_ending(v, move, f)
     for option in range(len(actions)):
-        extra = costs[option] - costs.min()
+        extra = costs[option] - least
         features[option].fill_cost, features[option].fill_best = min(extra // 10, 20), extra == 0
 
 
@@ -45,9 +50,9 @@ def pool_of(o: Row, v: View, trick: Trick) -> Pile:
 
 
 @kernel
-def cheapest_first(v: View, slots: int) -> np.ndarray:
+def cheapest_first(v: View, slots: int, room: np.ndarray) -> np.ndarray:
     """Each slot as its card's value × `SLOTS` + the slot, ascending."""
-    ranked = np.empty(count(slots), np.int64)
+    ranked = room[: count(slots)]
     for filled in range(len(ranked)):
         entry, place = card_value(v, lowest(slots), Prices(0, 0)) * SLOTS + lowest(slots), filled
         while place and ranked[place - 1] > entry:

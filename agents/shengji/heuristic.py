@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...envs.kernels.bits import lowest
+from ...envs.kernels.bits import first_set, lowest
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from ...envs.shengji.piles import Pile, contains, minus
@@ -24,9 +24,17 @@ def plan(o: Row, v: View) -> Pile:
 
 
 @kernel
+def is_forced(mask: np.ndarray) -> bool:
+    legal = 0
+    for action in range(len(mask)):
+        legal += mask[action]
+    return legal == 1
+
+
+@kernel
 def choose(o: Row, mask: np.ndarray) -> int:
-    if np.count_nonzero(mask) == 1:
-        return mask.argmax()  # pyright: ignore[reportReturnType]
+    if is_forced(mask):
+        return first_set(mask)
     v = read_view(o)
     if o.phase[BIDDING]:
         early = cards_to_come(o, v) > 0
@@ -37,4 +45,4 @@ def choose(o: Row, mask: np.ndarray) -> int:
     if contains(move, v.picked) and mask[action]:
         return action
     # Someone else began this move differently: end it as soon and as low as the rules allow.
-    return END_LEAD if mask[END_LEAD] else mask.argmax()  # pyright: ignore[reportReturnType]
+    return END_LEAD if mask[END_LEAD] else first_set(mask)

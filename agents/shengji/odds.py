@@ -105,7 +105,12 @@ def chance_tops_all(partner: Threat, after: Threat, before: Threat) -> float:
 @kernel
 def chances_after(v: View, trick: Trick, play: Pile) -> tuple[float, float]:
     """That this play takes the trick, and that the observer's team does."""
-    power = strength(play, v.order, trick.suit, trick.shape)
+    return chances_at(v, trick, strength(play, v.order, trick.suit, trick.shape))
+
+
+@kernel
+def chances_at(v: View, trick: Trick, power: int) -> tuple[float, float]:
+    """The same, for any play of this strength."""
     on_top = power > trick.strength
     power = max(power, trick.strength)
     after, before = threat_of(v, 1, trick, power), threat_of(v, 3, trick, power)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...envs.kernels.bits import below, count, has
+from ...envs.kernels.bits import any_set, below, count, first_set, has
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from ...envs.shengji.duties import duties_to_bury
@@ -57,12 +57,12 @@ def bid_strength(o: Row, hand: Pile, trump: int) -> int:
 
 @kernel
 def strength_needed(o: Row, hand: Pile) -> int:
-    bank_is_open = not o.banker.any()
-    if not o.bidder.any():
+    bank_is_open = not any_set(o.banker)
+    if not any_set(o.bidder):
         if bank_is_open:
             return TO_OPEN_FOR_BANK
         return TO_OPEN_AS_BANKER if o.banker[0] or o.banker[PARTNER] else TO_OPEN_AS_ATTACKER
-    standing = bid_strength(o, hand, o.trump.argmax())
+    standing = bid_strength(o, hand, first_set(o.trump))
     if o.bidder[PARTNER]:
         return standing + TO_OVERTURN_PARTNER
     return standing + (TO_OVERTURN_FOR_BANK if bank_is_open else TO_OVERTURN)

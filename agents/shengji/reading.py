@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...envs.kernels.bits import low_bits
+from ...envs.kernels.bits import first_set, low_bits
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import NOBODY, Row
 from ...envs.shengji.duties import Duty, duty_to_follow
@@ -60,13 +60,13 @@ def read_view(o: Row) -> View:
     may_hold = read_pile(o.may_hold[0]), read_pile(o.may_hold[1]), read_pile(o.may_hold[2])
     left = o.cards_left[1] + 0, o.cards_left[2] + 0, o.cards_left[3] + 0  # + 0 widens to int64
     hand = plus(read_pile(o.hand), picked)
-    return View(order, o.level.argmax(), hand, picked, read_pile(o.unseen), may_hold, left)
+    return View(order, first_set(o.level), hand, picked, read_pile(o.unseen), may_hold, left)
 
 
 @kernel
 def read_trick(o: Row, order: int) -> Trick:
     """The trick that the observer must follow."""
-    leader, winner = o.leader.argmax(), o.winning.argmax()
+    leader, winner = first_set(o.leader), first_set(o.winning)
     led, best = read_pile(o.trick[leader]), read_pile(o.trick[winner])
     suit, shape = suit_of_pile(led, order), shape_of(led.twice, order)
     power = strength(best, order, suit, shape)

@@ -1,6 +1,6 @@
 """A Shengji position in brief. Side suits come shortest first, since their names mean nothing."""
 
-from ...envs.kernels.bits import count, highest
+from ...envs.kernels.bits import any_set, count, first_set, highest
 from ...envs.kernels.compiling import kernel, lookup
 from ...envs.kernels.layout import Field
 from ...envs.kernels.row import Row
@@ -16,7 +16,8 @@ from .suits import Suit, read_suit
 PERCENT = 100
 HAND_SIZES = lookup([1, 2, 3, 5, 8, 12])
 OF_TRUMPS, OF_LED, OF_SIDE = 0, 1, 2
-_SUITS = (OF_SIDE + TRUMPS,)
+PLACES = OF_SIDE + TRUMPS
+_SUITS = (PLACES,)
 
 LEFT_OUT = ("to_move", "bids", "void", "picked", "kitty", "trick", "may_hold", "shown", "levels")
 ADDED = (
@@ -54,8 +55,8 @@ def summarise(o: Row, summary: Row) -> None:
         for bid in range(BIDS):
             if o.bids[seat, bid]:
                 summary.bid_strength[seat] = BID_STRENGTH[o.mixed_jokers, bid]
-    if o.phase[BIDDING] and o.trump.any():
-        summary.standing_trumps = size(trumps_if(v.hand, o.trump.argmax()))
+    if o.phase[BIDDING] and any_set(o.trump):
+        summary.standing_trumps = size(trumps_if(v.hand, first_set(o.trump)))
 
 
 @kernel
@@ -63,8 +64,7 @@ def summarise_suits(o: Row, v: View, summary: Row) -> None:
     for number in range(TRUMPS + 1):
         suit = read_suit(v, number)
         if suit.own.once or suit.unseen.once:
-            place = OF_TRUMPS if number == TRUMPS else OF_SIDE + place_by_length(v, number)
-            summarise_suit(v, suit, summary, place)
+            summarise_suit(v, suit, summary, place_of_suit(v, number))
             if o.phase[FOLLOWING] and o.led_suit[number]:
                 summarise_suit(v, suit, summary, OF_LED)
         if number != TRUMPS:
@@ -74,8 +74,10 @@ def summarise_suits(o: Row, v: View, summary: Row) -> None:
 
 
 @kernel
-def place_by_length(v: View, suit: int) -> int:
-    length, place = size(of_suit(v.hand, v.order, suit)), 0
+def place_of_suit(v: View, suit: int) -> int:
+    if suit == TRUMPS:
+        return OF_TRUMPS
+    length, place = size(of_suit(v.hand, v.order, suit)), OF_SIDE
     for other in range(TRUMPS):
         # A suit that does not exist ties with a void, and must come first to stay out of the way.
         place += (size(of_suit(v.hand, v.order, other)), -other) < (length, -suit)

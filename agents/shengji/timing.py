@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...envs.kernels.bits import any_set, first_set
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from ...envs.shengji.piles import size
@@ -62,12 +63,12 @@ def promise(o: Row, v: View, trump: int) -> float:
 
 @kernel
 def bar_to_clear(o: Row, timing: Timing) -> Bar:
-    bank_is_open = not o.banker.any()
+    bank_is_open = not any_set(o.banker)
     if o.bidder[0]:
         return timing.reinforce
     if o.bidder[PARTNER]:
         return timing.overturn_partner
-    if o.bidder.any():
+    if any_set(o.bidder):
         return timing.overturn_for_bank if bank_is_open else timing.overturn
     if bank_is_open:
         return timing.open_for_bank
@@ -81,8 +82,8 @@ def choose_early_bid(o: Row, v: View, mask: np.ndarray, timing: Timing) -> int:
         PASS,
         bar.at_the_end + bar.per_card_to_come * cards_to_come(o, v) * (1 + o.one_deck),
     )
-    if o.bidder.any() and not o.bidder[0]:
-        needed += promise(o, v, o.trump.argmax())
+    if any_set(o.bidder) and not o.bidder[0]:
+        needed += promise(o, v, first_set(o.trump))
     for bid in range(BIDS):
         # On a tie the later bid wins: a pair is harder to overturn than a single.
         if mask[BID + bid] and promise(o, v, BID_TRUMP[bid]) >= needed:

@@ -69,12 +69,19 @@ def is_killed(line: Line) -> bool:
 
 
 @kernel
-def total_of(line: Line, ten: int) -> int:
+def sum_and_aces(line: Line, ten: int) -> tuple[int, int]:
+    """With each ace counted as 1."""
     total, aces = line.corners, line.corner_aces
     if not is_killed(line):
         total += line.hidden + line.support + line.boost
         total += -(ten + 1) if line.assassin == -1 else line.assassin
         aces += (line.hidden == 1) + (line.support == 1)
+    return total, aces
+
+
+@kernel
+def total_of(line: Line, ten: int) -> int:
+    total, aces = sum_and_aces(line, ten)
     while total < ten and aces:
         total, aces = total + ten, aces - 1
     return total

@@ -9,10 +9,13 @@ from numba.extending import intrinsic, overload
 
 from .caching import compiles_as
 from .compiling import kernel
+from .linking import KERNEL_OPTIONS
 
 _WORD = (1 << 64) - 1
 BYTE_BITS = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(np.int8)
 """By byte, its eight bits."""
+BYTE_WORDS = BYTE_BITS.view(np.int64).ravel()
+"""The same eight as one word, for `put_bytes`."""
 _NTH_IN_BYTE = np.argsort(-BYTE_BITS, axis=1, kind="stable").astype(np.int8, order="C")
 _EACH_BYTE = np.uint64(0x0101010101010101)
 
@@ -43,7 +46,7 @@ def _compile_as(function: Callable[[int], int], emit: Callable[[Any, Any, Any], 
         return types.int64(types.int64), generate
 
     call: Any = instruction
-    overload(function, strict=False)(lambda bits: lambda bits: call(bits))
+    overload(function, KERNEL_OPTIONS, strict=False)(lambda bits: lambda bits: call(bits))
     compiles_as(function, emit)
 
 
@@ -85,7 +88,7 @@ def _nth_without_a_loop(bits: Any, position: Any) -> Any:
     return shift + _NTH_IN_BYTE[(bits >> shift) & 0xFF, position - before]
 
 
-overload(nth, strict=False)(lambda bits, position: _nth_without_a_loop)
+overload(nth, KERNEL_OPTIONS, strict=False)(lambda bits, position: _nth_without_a_loop)
 compiles_as(nth, _nth_without_a_loop)
 
 
@@ -94,6 +97,49 @@ def low_bits(word: int) -> int:
     """The lowest bit of each of the word's bytes, side by side."""
     gathered = (np.uint64(word) & _EACH_BYTE) * np.uint64(0x0102040810204080)
     return np.int64(gathered >> np.uint64(56))  # pyright: ignore[reportReturnType]
+
+
+@kernel
+def first_set(flags: Any) -> int:
+    """The place of the first of a few flags that is on; 0 if none is. `argmax` is far slower."""
+    first = 0
+    for place in range(len(flags) - 1, -1, -1):
+        first = place if flags[place] else first
+    return first
+
+
+@kernel
+def any_set(flags: Any) -> bool:
+    found = False
+    for place in range(len(flags)):
+        found |= flags[place] != 0
+    return found
+
+
+def put_bytes(values: Any, first: int, word: int) -> None:
+    """Write a word's eight bytes into a contiguous int8 array, from this place on."""
+    values[first : first + 8] = np.array([word], np.int64).view(np.int8)
+
+
+def _store_word(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    values, first, word = arguments
+    data = context.make_array(signature.args[0])(context, builder, values).data
+    builder.store(word, builder.bitcast(builder.gep(data, [first]), word.type.as_pointer()), 1)
+    return context.get_dummy_value()
+
+
+@intrinsic
+def _put_bytes(_typing: Any, values: Any, _first: Any, _word: Any) -> Any:
+    return types.void(values, types.int64, types.int64), _store_word
+
+
+@overload(put_bytes, KERNEL_OPTIONS, strict=False)
+def _in_one_store(values: Any, first: Any, word: Any) -> Any:
+    call: Any = _put_bytes
+    return lambda values, first, word: call(values, first, word)
+
+
+compiles_as(put_bytes, _store_word)
 
 
 @kernel
@@ -109,8 +155,7 @@ def spread(flags: Any, bits: int) -> None:
     """Set 8 to 64 `flags` to the bits. With no branch to mispredict, it beats `mark` on many."""
     for first in range(0, len(flags), 8):
         first = min(first, len(flags) - 8)
-        for bit in range(8):
-            flags[first + bit] = BYTE_BITS[(bits >> first) & 0xFF, bit]
+        put_bytes(flags, first, BYTE_WORDS[(bits >> first) & 0xFF])
 
 
 def members(bits: int) -> list[int]:

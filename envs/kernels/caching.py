@@ -44,8 +44,8 @@ def compiles_as(function: Callable[..., Any], compiled_form: Callable[..., Any])
     _overloads[function] = compiled_form
 
 
-def fingerprint(loop: Callable[..., Any]) -> str:
-    """A hash of all that a loop is compiled from: the functions it reaches, and their constants."""
+def survey(loop: Callable[..., Any]) -> tuple[str, list[FunctionType]]:
+    """The functions that a loop reaches, after a hash of them all and of their constants."""
     digest = hashlib.sha256(repr(vars(config)["BOUNDSCHECK"]).encode())
     seen: dict[Any, int] = {}
     pending: list[Any] = [loop]
@@ -63,7 +63,7 @@ def fingerprint(loop: Callable[..., Any]) -> str:
             seen[value] = len(seen)
             digest.update(_instructions(value.__code__))
             pending += [*_referred_to(value), _overloads.get(value)]
-    return digest.hexdigest()[:16]
+    return digest.hexdigest()[:16], [*seen]
 
 
 def _is_library(module: str | None) -> bool:

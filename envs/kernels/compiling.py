@@ -1,31 +1,41 @@
 """Marks functions as kernels, and compiles the loops that call them."""
 
 import contextlib
-import sys
+import weakref
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import config, event
+from numba.core import config
 from numba.extending import register_jitable
 
-from .caching import LoopCache, fingerprint
+from .caching import LoopCache, survey
 from .interpreting import interpreted
+from .linking import KERNEL_OPTIONS, LOOP_OPTIONS
+from .pauses import announce
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_INLINED = "_kernel_is_inlined"
+"""An attribute of every kernel. Unlike Numba's own record, it goes with it to another process."""
+_known: weakref.WeakSet[Callable[..., Any]] = weakref.WeakSet()
 
 
 def kernel(function: Function) -> Function:
     """Let compiled loops call `function`. From Python it stays an ordinary function."""
-    # Numpy's error model leaves out the check for a zero divisor, which blocks optimisation.
-    decorate: Any = register_jitable(error_model="numpy")
-    return decorate(function)
+    return _registered(function, False)
 
 
 def inlined(function: Function) -> Function:
     """A kernel that is copied into its callers, so that their constant arguments simplify it."""
-    decorate: Any = register_jitable(error_model="numpy", forceinline=True)
+    return _registered(function, True)
+
+
+def _registered(function: Function, is_inlined: bool) -> Function:
+    setattr(function, _INLINED, is_inlined)
+    _known.add(function)
+    decorate: Any = register_jitable(**KERNEL_OPTIONS, forceinline=is_inlined)
     return decorate(function)
 
 
@@ -38,31 +48,14 @@ def compile_loop(loop: Function, owner: str) -> Function:
     """Compile a loop over rows on its first call, or load it from the cache."""
     if vars(config)["DISABLE_JIT"]:
         return cast(Function, interpreted(loop))
-    loop.__qualname__ = f"{owner}_{loop.__name__}_{fingerprint(loop)}"
-    compiled: Any = numba.njit(nogil=True, error_model="numpy")(loop)
+    fingerprint, reached = survey(loop)
+    for function in reached:
+        if hasattr(function, _INLINED) and function not in _known:  # it came in a pickle
+            _registered(function, getattr(function, _INLINED))
+    loop.__qualname__ = f"{owner}_{loop.__name__}_{fingerprint}"
+    compiled: Any = numba.njit(**LOOP_OPTIONS)(loop)
     # Numba refuses when neither the package's folder nor the user's cache can be written.
     with contextlib.suppress(RuntimeError):
         compiled._cache = LoopCache(loop)
-    _notice.owners[compiled] = owner
+    announce(compiled, owner)
     return cast(Function, compiled)
-
-
-class _CompilationNotice(event.Listener):
-    """Explains the pause, once for each game, when the cache has missed."""
-
-    def __init__(self) -> None:
-        self.owners: dict[Any, str] = {}
-        self.announced: set[str] = set()
-
-    def on_start(self, event: Any) -> None:
-        owner = self.owners.get(event.data["dispatcher"])
-        if owner is not None and owner not in self.announced:
-            self.announced.add(owner)
-            print(f"Compiling the {owner} kernels; later runs reuse them.", file=sys.stderr)
-
-    def on_end(self, event: Any) -> None:
-        pass
-
-
-_notice = _CompilationNotice()
-event.register("numba:compile", _notice)

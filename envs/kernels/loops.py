@@ -240,7 +240,9 @@ class Loops:
             stop: int,
         ) -> None:
             """Act in a stretch of the chosen rows, deal again where that ends one, and `look`."""
+            rows, blank = borrowed(rows), borrowed(blank)
             logs, counts = borrowed(logs), borrowed(counts)
+            views, vectors, masks = borrowed(views), borrowed(vectors), borrowed(masks)
             for k in range(start, stop):
                 i = chosen[k]
                 s, place, action = rows[i], progress[i], actions[k]
@@ -284,9 +286,11 @@ class Loops:
             for i in range(len(rows)):
                 observe(rows[i], seats[i], views[i])
 
-        def uncover(rows: Rows, hidden: np.ndarray) -> None:
-            for i in range(len(rows)):
-                reveal(rows[i], hidden[i])
+        def uncover(
+            rows: Rows, chosen: np.ndarray, hidden: np.ndarray, start: int, stop: int
+        ) -> None:
+            for k in range(start, stop):
+                reveal(rows[chosen[k]], hidden[k])
 
         def redraw(rows: Rows, seat: int, key: int) -> None:
             for i in range(len(rows)):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..kernels.bits import BYTE_BITS, mark
+from ..kernels.bits import BYTE_WORDS, mark, put_bytes
 from ..kernels.compiling import kernel
 from ..kernels.layout import Field, Layout
 from ..kernels.row import NOBODY, Row
@@ -79,8 +79,7 @@ def write_many(counts: Row, pile: Pile) -> None:
     for first in range(0, SLOTS, 8):
         first = min(first, SLOTS - 8)
         once, twice = (pile.once >> first) & 0xFF, (pile.twice >> first) & 0xFF
-        for bit in range(8):
-            counts[first + bit] = BYTE_BITS[once, bit] + BYTE_BITS[twice, bit]
+        put_bytes(counts, first, BYTE_WORDS[once] + BYTE_WORDS[twice])
 
 
 @kernel

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..kernels.bits import below, highest, lowest, without_lowest
+from ..kernels.bits import below, highest
 from ..kernels.compiling import kernel, lookup
 from .piles import Pile, size, within
 
@@ -46,6 +46,12 @@ SLOTS_FROM = lookup(np.zeros((2, SUITS, STEPS + 1)))
 for _order, _places in enumerate(_PLACES):
     for _slot, (_suit, _step) in enumerate(_places):
         SLOTS_FROM[_order, _suit, : _step + 1] |= 1 << _slot
+
+_HIGH_STEPS = lookup(np.zeros((2, 1 << SLOTS - FIRST_LEVEL_CARD)))
+"""By order, and level cards and jokers as bits: the steps on which they stand."""
+for _slot in range(FIRST_LEVEL_CARD, SLOTS):
+    _held = np.arange(_HIGH_STEPS.shape[1]) >> (_slot - FIRST_LEVEL_CARD) & 1
+    _HIGH_STEPS |= _held << STEP_OF[:, _slot, None]
 
 
 def slot_of(rank: int, suit: int, level: int, trump: int) -> int:
@@ -115,11 +121,10 @@ def suit_of_pile(pile: Pile, order: int) -> int:
 @kernel
 def steps_of(slots: int, order: int) -> int:
     """The steps on which the slots of one suit stand, as bits."""
-    steps = 0
-    while slots:
-        steps |= 1 << STEP_OF[order, lowest(slots)]
-        slots = without_lowest(slots)
-    return steps
+    plain = slots & below(FIRST_LEVEL_CARD)
+    plain |= plain >> 2 * SUIT_LENGTH
+    plain |= plain >> SUIT_LENGTH
+    return plain & below(SUIT_LENGTH) | _HIGH_STEPS[order, slots >> FIRST_LEVEL_CARD]
 
 
 @kernel
