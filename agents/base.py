@@ -31,6 +31,11 @@ class Agent:
         self._rules_met: set[tuple[Any, ...]] = set()
         self.reseed(seed)
 
+    @property
+    def can_be_copied(self) -> bool:
+        """Whether copies of it may play in other threads and processes, and would play alike."""
+        return False
+
     def reseed(self, seed: int | None) -> None:
         self.random = np.random.default_rng(seed)
 

@@ -42,6 +42,10 @@ class BestAgent(Delegating):
         agent = self._nearest(self._assumed)
         return getattr(agent, "base", agent).network
 
+    @property
+    def can_be_copied(self) -> bool:
+        return type(self) is BestAgent
+
     def reseed(self, seed: int | None) -> None:
         super().reseed(seed)
         for agent in self._by_file.values():

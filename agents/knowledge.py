@@ -8,7 +8,7 @@ are `LEFT_OUT`, the fields `ADDED` and the kernel `summarise(observation, summar
 
 import importlib
 import importlib.util
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -55,7 +55,16 @@ def register(
             raise InputError(f"{game} has its {name} already")
         if (played, name) in _parts:
             raise InputError(f"register the {name} of {game} before its first network is made")
-    _parts.update({(played, name): part for name, part in parts.items()})
+    adopt(played, parts)
+
+
+def registered(game: Game) -> dict[str, Any]:
+    """The parts that a game has been given, for another process to `adopt`."""
+    return {name: part for (own, name), part in _parts.items() if own is game and part}
+
+
+def adopt(game: Game, parts: Mapping[str, Any]) -> None:
+    _parts.update({(game, name): part for name, part in parts.items()})
 
 
 def game_module(game: Game, name: str) -> Any:

@@ -32,6 +32,10 @@ class RolloutAgent(Agent):
         self.worlds = worlds
         self._heuristic = HeuristicAgent(game)
 
+    @property
+    def can_be_copied(self) -> bool:
+        return type(self) is RolloutAgent
+
     def policy(self, inputs: Inputs) -> np.ndarray:
         return one_hot(self.game, self.sample(inputs))
 

@@ -24,6 +24,10 @@ class RandomAgent(Agent):
     def __init__(self, game: Game, seed: int | None) -> None:
         super().__init__("random", game, seed)
 
+    @property
+    def can_be_copied(self) -> bool:
+        return type(self) is RandomAgent
+
     def policy(self, inputs: Inputs) -> np.ndarray:
         return inputs.action_mask / inputs.action_mask.sum(axis=1, keepdims=True)
 
@@ -43,6 +47,10 @@ class HeuristicAgent(Agent):
     def __init__(self, game: Game) -> None:
         super().__init__("heuristic", game)
         _heuristic_loop(game)
+
+    @property
+    def can_be_copied(self) -> bool:
+        return type(self) is HeuristicAgent
 
     def policy(self, inputs: Inputs) -> np.ndarray:
         return one_hot(self.game, self.sample(inputs))

@@ -1,6 +1,7 @@
 """The `paizhuo` command. Each command imports what it needs, so that `--help` is instant."""
 
 import json
+import os
 import sys
 import warnings
 from pathlib import Path
@@ -30,6 +31,13 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON."
 AgentName = Annotated[str, typer.Argument(metavar="AGENT", help=AGENT_HELP)]
 Deals = Annotated[int, typer.Option(help="How many deals, or matches.")]
 DealSeed = Annotated[int, typer.Option(help="Chooses the deals.")]
+Workers = Annotated[
+    int | None,
+    typer.Option(
+        help="How many threads or processes share the deals.",
+        show_default="every core; 1 for a policy of your own",
+    ),
+]
 AsMatch = Annotated[bool, typer.Option("--match", help="Play whole matches.")]
 AsText = Annotated[bool, typer.Option("--text", help="Use the terminal, not the browser.")]
 Language = Annotated[
@@ -107,16 +115,16 @@ def arena(
     journal: Annotated[
         Path | None, typer.Option(help="Save finished games in this file, and go on from it.")
     ] = None,
+    workers: Workers = None,
     allow_code: AllowCode = False,
     as_json: AsJson = False,
 ) -> None:
     """Compare two agents on duplicate deals, or rate several."""
     from . import comparing
 
-    saved = save_deal or []
-    comparing.run(
-        game, agents, deals, rules, seed, match, budget, out, saved, one_way, journal, as_json
-    )
+    settings = {"deals": deals, "seed": seed, "match": match, "journal": journal}
+    settings |= {"workers": workers}
+    comparing.run(game, agents, rules, settings, budget, out, save_deal or [], one_way, as_json)
 
 
 @app.command()
@@ -163,13 +171,14 @@ def skills(
     deals: Deals = 10_000,
     rules: RulesText = None,
     seed: DealSeed = 0,
+    workers: Workers = None,
     allow_code: AllowCode = False,
     as_json: AsJson = False,
 ) -> None:
     """Measure what each of an agent's skills is worth, by swapping only those decisions."""
     from . import comparing
 
-    comparing.skills(game, agent, deals, rules, seed, as_json)
+    comparing.skills(game, agent, deals, rules, seed, workers, as_json)
 
 
 @app.command()
@@ -320,6 +329,8 @@ def notebooks(
 
 
 def main() -> None:
+    # Torch's idle threads would otherwise spin, and hold up other runs on the same cores.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     try:
         with safe_streams():

@@ -24,25 +24,22 @@ FIGURES = ["mean", "low", "high"]
 def run(
     game: str,
     agents: list[str],
-    deals: int,
     rules: str | None,
-    seed: int,
-    match: bool,
+    settings: dict[str, Any],
     budget: int | None,
     out: Path | None,
     saved_deals: list[int],
     one_way: bool,
-    journal: Path | None,
     as_json: bool,
 ) -> None:
+    """`settings` are those that `compare` and `tournament` take as they are."""
     if budget is not None:
         agents = with_budget(agents, budget)
     if saved_deals and out is None:
         raise InputError("--save-deal needs --out, the folder to save it in")
     for deal in saved_deals:
-        whole_number("--save-deal", deal, 0, deals - 1)
-    settings: dict[str, Any] = {"deals": deals, "seed": seed, "rules": read_rules(rules)}
-    settings |= {"match": match, "progress": sys.stderr.isatty(), "journal": journal}
+        whole_number("--save-deal", deal, 0, settings["deals"] - 1)
+    settings = settings | {"rules": read_rules(rules), "progress": sys.stderr.isatty()}
     if len(agents) == 2 and out is None:
         pair = arena.compare(game, agents[0], agents[1], both_ways=not one_way, **settings)
         print(json.dumps(pair.to_json()) if as_json else f"{heading(pair)}\n{summary(pair)}")
@@ -81,9 +78,17 @@ def _save_deals(result: Tournament, deals: list[int], folder: Path) -> None:
         save_record(result.record(agent, opponent, deal, lineup), path)
 
 
-def skills(game: str, agent: str, deals: int, rules: str | None, seed: int, as_json: bool) -> None:
-    chosen = read_rules(rules)
-    frame = arena.skills(game, agent, deals, seed, chosen, progress=sys.stderr.isatty())
+def skills(
+    game: str,
+    agent: str,
+    deals: int,
+    rules: str | None,
+    seed: int,
+    workers: int | None,
+    as_json: bool,
+) -> None:
+    chosen, shown = read_rules(rules), sys.stderr.isatty()
+    frame = arena.skills(game, agent, deals, seed, chosen, progress=shown, workers=workers)
     book = get_game(game).rulebook
     if as_json:
         head = {"game": game, "rules": book.resolve(chosen), "agent": agent, "deals": deals}

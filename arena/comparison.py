@@ -1,6 +1,6 @@
 """One agent against another."""
 
-from collections.abc import Callable
+import functools
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,10 @@ from ..envs import Game, InputError, Rules, get_game
 from ..envs.errors import whole_number
 from .duplicate import DealSet, duplicate_playings
 from .estimates import Estimate
-from .journal import Journal, Pages
+from .journal import Journal
 from .progress import Progress, counter
 from .scores import Outcomes, Score, mean_return, rules_in_short, with_note
+from .workers import checked_workers
 
 MOST_DEALS = 10**8
 
@@ -59,11 +60,13 @@ def compare(
     both_ways: bool = True,
     progress: Progress = None,
     journal: str | Path | None = None,
+    workers: int | None = None,
 ) -> Comparison:
     """Play deals (or matches) 0 to `deals` - 1 once in each of the game's lineups.
 
     `progress` is called with the games played so far and their total; True shows a bar.
     Finished games are saved in the file `journal`, and those found there are not played again.
+    `workers` is by default every core, or for a policy of your own just this process.
     """
     played = get_game(game)
     deals, seed = whole_number("deals", deals, 2, MOST_DEALS), whole_number("seed", seed, 0)
@@ -71,15 +74,23 @@ def compare(
     first = agents.load(agent, game, rules, seed=2 * seed)
     second = agents.load(opponent, game, rules, seed=2 * seed + 1)
     check_default_rules(played, rules, first, second)
+    players, workers = [first, second], checked_workers(workers, first, second)
 
     reversed_too = both_ways and is_outnumbered(played)
     deal_set = DealSet(game, resolved, deals, seed, stream, match)
-    saved = None if journal is None else Journal(journal, deal_set, [first, second])
+    saved = None if journal is None else Journal(journal, deal_set, players)
+
+    def outcomes(agent: int, opponent: int) -> Outcomes:
+        pair, pages = (players[agent], players[opponent]), saved and saved.pages(agent, opponent)
+        summarise = functools.partial(Outcomes.of, deal_set)
+        blocks = duplicate_playings(deal_set, *pair, summarise, advance, pages, workers)
+        return Outcomes.joined(blocks)
+
     with counter(deals * len(played.lineups) * (1 + reversed_too), progress) as advance:
-        ours = _outcomes(deal_set, first, second, advance, saved and saved.pages(0, 1))
+        ours = outcomes(0, 1)
         reverse = edge = None
         if reversed_too:
-            theirs = _outcomes(deal_set, second, first, advance, saved and saved.pages(1, 0))
+            theirs = outcomes(1, 0)
             reverse = Score.of(deal_set, theirs, agent == opponent)
             both = np.hstack([ours.returns, -theirs.returns])
             edge = mean_return(deal_set, both, agent == opponent)
@@ -96,17 +107,6 @@ def compare(
         reverse=reverse,
         edge=edge,
     )
-
-
-def _outcomes(
-    deals: DealSet,
-    agent: Agent,
-    opponent: Agent,
-    advance: Callable[[int], None],
-    saved: Pages | None,
-) -> Outcomes:
-    blocks = duplicate_playings(deals, agent, opponent, advance, saved)
-    return Outcomes.joined([Outcomes.of(deals, block) for block in blocks])
 
 
 def is_outnumbered(game: Game) -> bool:

@@ -1,12 +1,13 @@
 """Plays the same deals with the seats exchanged, so that the luck of the cards cancels."""
 
+import contextlib
 import functools
 import itertools
 import threading
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,10 +17,14 @@ from ..envs.kernels.chance import fork, stream_key
 from ..envs.kernels.compiling import compile_loop
 from ..envs.kernels.row import joined_rows
 from ..envs.players import choose_actions
+from ..envs.threads import torch_threads
 from .waiting import games_at_once, side_by_side, taking_turns
+from .workers import Workers, shared_out
 
 if TYPE_CHECKING:
     from .journal import Pages
+
+Summary = TypeVar("Summary")
 
 BENCHMARK_VERSION = 1
 """Of the benchmark stream's deals. A test pins them, so that figures stay comparable."""
@@ -109,38 +114,76 @@ def duplicate_playings(
     deals: DealSet,
     agent: Agent,
     opponent: Agent,
+    summarise: Callable[[list[Playing]], Summary],
     advance: Callable[[int], None],
     saved: "Pages | None" = None,
-) -> Iterator[list[Playing]]:
-    """For each block of deals, its playing in each lineup. `advance` is told of new games.
+    workers: int | None = None,
+) -> list[Summary]:
+    """For each block of deals, a summary of its playings, one in each lineup.
 
-    Games that are among the `saved` are not played again, and the others are added to them.
+    `advance` is told of new games. Those that are among the `saved` are not played again, and the
+    others are added to them. The blocks never depend on the workers, so neither do the results.
     """
-    lineups, at_once = agent.game.lineups, games_at_once(agent, opponent)
+    lineups, at_once = len(agent.game.lineups), games_at_once(agent, opponent)
     searches = at_once is None and (agent.needs_views or opponent.needs_views)
-    size = SEARCHED_AT_ONCE if searches else DEALS_AT_ONCE
-    ours, theirs = taking_turns(agent, opponent)
+    size, summaries = SEARCHED_AT_ONCE if searches else DEALS_AT_ONCE, []
 
-    def play(stretch: Stretch, stop: threading.Event) -> Playing:
-        if saved is not None and saved.has(stretch.lineup, stretch.first):
-            return saved.playing(stretch)
-        # Sharing its luck between lineups, an agent would only mirror its games against itself.
-        luck = stretch.lineup if agent.name == opponent.name else 0
-        batch = deals.batch(stretch.first, stretch.size)
-        playing = play_out(batch, ours, theirs, lineups[stretch.lineup], luck, stop)
+    def blocks() -> Iterator[list[Stretch]]:
+        for first in range(0, deals.count, size):
+            numbers = range(first, min(first + size, deals.count))
+            yield _stretches(numbers, lineups, saved, alone=at_once is not None)
+
+    def is_new(stretch: Stretch) -> bool:
+        return saved is None or not saved.has(stretch.lineup, stretch.first)
+
+    new = filter(is_new, itertools.chain.from_iterable(blocks()))
+    with _playings(deals, [agent, opponent], new, saved, workers) as playings:
+        for stretches in blocks():
+            by_lineup: list[list[Playing]] = [[] for _ in range(lineups)]
+            for stretch in stretches:
+                playing = next(playings) if not saved or is_new(stretch) else saved.playing(stretch)
+                by_lineup[stretch.lineup].append(playing)
+                advance(stretch.size)
+            summaries.append(summarise([Playing.joined(parts) for parts in by_lineup]))
+    return summaries
+
+
+@contextlib.contextmanager
+def _playings(
+    deals: DealSet,
+    agents: Sequence[Agent],
+    stretches: Iterable[Stretch],
+    saved: "Pages | None",
+    asked: int | None,
+) -> Iterator[Iterator[Playing]]:
+    def kept(stretch: Stretch, playing: Playing) -> Playing:
         if saved is not None:
             saved.add(stretch, playing)
         return playing
 
-    for first in range(0, deals.count, size):
-        numbers = range(first, min(first + size, deals.count))
-        stretches = _stretches(numbers, len(lineups), saved, alone=at_once is not None)
-        by_lineup: list[list[Playing]] = [[] for _ in lineups]
-        with side_by_side(play, stretches, at_once) as playings:
-            for stretch, playing in zip(stretches, playings, strict=True):
-                by_lineup[stretch.lineup].append(playing)
-                advance(stretch.size)
-        yield [Playing.joined(parts) for parts in by_lineup]
+    def play_here(stretch: Stretch, stop: threading.Event) -> Playing:
+        return kept(*_play(deals, in_turns, stretch, stop))
+
+    workers, in_turns = Workers.of(agents, deals.count, asked), taking_turns(*agents)
+    # How torch shares a product between threads can change its last digit.
+    is_exact = all(each.can_be_copied for each in agents)
+    with torch_threads(1) if is_exact else contextlib.nullcontext():
+        if workers.number == 1:
+            with side_by_side(play_here, stretches, games_at_once(*agents)) as playings:
+                yield playings
+        else:
+            with shared_out(functools.partial(_play, deals), agents, stretches, workers) as played:
+                yield itertools.starmap(kept, played)
+
+
+def _play(
+    deals: DealSet, agents: Sequence[Agent], stretch: Stretch, stop: threading.Event
+) -> tuple[Stretch, Playing]:
+    agent, opponent = agents
+    # Sharing its luck between lineups, an agent would only mirror its games against itself.
+    luck = stretch.lineup if agent.name == opponent.name else 0
+    batch, seats = deals.batch(stretch.first, stretch.size), agent.game.lineups[stretch.lineup]
+    return stretch, play_out(batch, agent, opponent, seats, luck, stop)
 
 
 def _stretches(numbers: range, lineups: int, saved: "Pages | None", alone: bool) -> list[Stretch]:
@@ -160,8 +203,11 @@ def duplicate_returns(
     deals: DealSet, agent: Agent, opponent: Agent, advance: Callable[[int], None]
 ) -> np.ndarray:
     """[deals, lineups] The agent's return."""
-    blocks = duplicate_playings(deals, agent, opponent, advance)
-    return np.concatenate([own_values(agent, [each.returns for each in block]) for block in blocks])
+
+    def returns(block: list[Playing]) -> np.ndarray:
+        return own_values(agent, [each.returns for each in block])
+
+    return np.concatenate(duplicate_playings(deals, agent, opponent, returns, advance))
 
 
 def own_values(agent: Agent, by_lineup: list[np.ndarray]) -> np.ndarray:

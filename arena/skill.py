@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -33,6 +34,10 @@ class Hybrid(Delegating):
         self.needs_views = host.needs_views or guest.needs_views
         self.games_at_once = games_at_once(host, guest)
 
+    @property
+    def can_be_copied(self) -> bool:
+        return self._host.can_be_copied and self._guest.can_be_copied
+
     def tally(self, batch: Batch, row: int, seat: int) -> tuple[int, int]:
         """The other agent is one that cannot fail."""
         return max(self._host.tally(batch, row, seat), self._guest.tally(batch, row, seat))
@@ -62,6 +67,7 @@ def skills(
     *,
     stream: str = "benchmark",
     progress: Progress = True,
+    workers: int | None = None,
 ) -> pd.DataFrame:
     """A row for each skill and measure. Above zero, the agent's own decisions are the better.
 
@@ -77,12 +83,11 @@ def skills(
     named = _called_for(played, rules)
     pairs = dict(zip(MEASURES, [(own, random), (own, heuristic), (heuristic, own)], strict=True))
     rows = []
+    settings: dict[str, Any] = {"stream": stream, "both_ways": False, "workers": workers}
     with counter(len(named) * len(pairs), progress, "swaps") as advance:
         for (name, skill), (measure, (host, guest)) in product(named.items(), pairs.items()):
             hybrid = Hybrid(host, guest, skill)
-            gain = compare(
-                game, hybrid, host, deals, seed, rules or {}, stream=stream, both_ways=False
-            )
+            gain = compare(game, hybrid, host, deals, seed, rules or {}, **settings)
             worth = -gain if host is own else Estimate(gain.mean, gain.low, gain.high)
             fallbacks = gain.opponent_fallback_rate if host is own else gain.fallback_rate
             setting = {"void_rate": gain.void_rate, "fallback_rate": fallbacks}

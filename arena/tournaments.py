@@ -1,6 +1,7 @@
 """Every pairing of several agents, on the same deals."""
 
-from collections.abc import Callable, Mapping, Sequence
+import functools
+from collections.abc import Mapping, Sequence
 from itertools import chain, combinations, permutations
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -16,10 +17,11 @@ from ..envs import Game, InputError, Rules, get_game
 from ..envs.errors import whole_number
 from .comparison import check_default_rules, is_outnumbered
 from .duplicate import DealSet, Playing, duplicate_playings, own_values
-from .journal import Journal, Pages
+from .journal import Journal
 from .progress import Progress, counter
 from .scores import Outcomes, Score
 from .standings import Pairing, Tournament
+from .workers import checked_workers
 
 Entrants: TypeAlias = Sequence[AgentSpec] | Mapping[str, AgentSpec]
 
@@ -38,6 +40,7 @@ def tournament(
     stream: str = "benchmark",
     progress: Progress = True,
     journal: str | Path | None = None,
+    workers: int | None = None,
 ) -> Tournament:
     """Play every pairing on deals 0 to `deals` - 1. A dict gives the agents names of your own."""
     played = get_game(game)
@@ -45,6 +48,7 @@ def tournament(
     deal_set = DealSet(game, played.rulebook.resolve(rules), deals, seed, stream, match)
     players = _named(agents, played, rules, seed)
     check_default_rules(played, rules, *players.values())
+    workers = checked_workers(workers, *players.values())
     given = agents.values() if isinstance(agents, Mapping) else agents
     specs = dict(zip(players, given, strict=True))
     pairs = list((permutations if is_outnumbered(played) else combinations)(players, 2))
@@ -54,7 +58,10 @@ def tournament(
         for agent, opponent in pairs:
             twins = specs[agent] == specs[opponent]
             pages = saved and saved.pages(places[agent], places[opponent])
-            ours, theirs = _play(deal_set, players[agent], players[opponent], twins, advance, pages)
+            pair = players[agent], players[opponent]
+            sides = functools.partial(_sides, deal_set, players[agent])
+            blocks = duplicate_playings(deal_set, *pair, sides, advance, pages, workers)
+            ours, theirs = (_pairing(deal_set, side, twins) for side in zip(*blocks, strict=True))
             pairings[agent, opponent] = ours
             if not is_outnumbered(played):
                 pairings[opponent, agent] = theirs
@@ -87,22 +94,13 @@ def _named(entrants: Entrants, game: Game, rules: Rules, seed: int) -> dict[str,
     return players
 
 
-def _play(
-    deals: DealSet,
-    agent: Agent,
-    opponent: Agent,
-    twins: bool,
-    advance: Callable[[int], None],
-    saved: Pages | None,
-) -> tuple[Pairing, Pairing]:
-    """The agent's side of the games, and the opponent's if that is the other lineup's."""
-    ours, theirs = [], []
-    for block in duplicate_playings(deals, agent, opponent, advance, saved):
-        taken = [each.taken() for each in block]
-        for side, playings, actions in ((ours, block, taken), (theirs, block[::-1], taken[::-1])):
-            roles = {} if deals.match else _roles(agent, playings)
-            side.append((Outcomes.of(deals, playings), roles, zip(*actions, strict=True)))
-    return _pairing(deals, ours, twins), _pairing(deals, theirs, twins)
+def _sides(deals: DealSet, agent: Agent, block: list[Playing]) -> list[tuple]:
+    """The agent's side of a block's games, and the opponent's if that is the other lineup's."""
+    taken, sides = [each.taken() for each in block], []
+    for playings, actions in ((block, taken), (block[::-1], taken[::-1])):
+        roles = {} if deals.match else _roles(agent, playings)
+        sides.append((Outcomes.of(deals, playings), roles, zip(*actions, strict=True)))
+    return sides
 
 
 def _roles(agent: Agent, playings: Sequence[Playing]) -> dict[str, np.ndarray]:

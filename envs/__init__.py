@@ -44,3 +44,4 @@ def register(game: Game) -> None:
 register(banzipao.GAME)
 register(shengji.GAME)
 register(gelin.GAME)
+BUILT_IN = tuple(GAMES.values())
