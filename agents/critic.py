@@ -3,11 +3,11 @@
 from abc import ABC, abstractmethod
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 
 from ..envs import Game
 from .decisions import Decisions
+from .devices import in_set_precision, upload
 from .layers import RuleLayer, Scaled, head
 
 
@@ -18,12 +18,13 @@ class Critic(nn.Module, ABC):
 
     def forward(self, decisions: Decisions, embedding: Tensor | None, hidden: np.ndarray) -> Tensor:
         """[games, seats], by seat number."""
-        values = self.from_anchor(decisions, embedding, hidden)
+        with in_set_precision(next(self.parameters()).device):
+            values = self.from_anchor(decisions, embedding, hidden).float()
         values = values - values.mean(1, keepdim=True)  # returns sum to zero
         seats = values.shape[1]
         anchors = self.game.hidden.records(hidden)["anchor"].argmax(axis=1)
         offsets = (np.arange(seats) - anchors[:, None]) % seats
-        return values.gather(1, torch.from_numpy(offsets).to(values.device))
+        return values.gather(1, *upload(values.device, offsets))
 
     @abstractmethod
     def from_anchor(
@@ -53,9 +54,10 @@ class NetworkCritic(Critic):
     def from_anchor(
         self, decisions: Decisions, embedding: Tensor | None, hidden: np.ndarray
     ) -> Tensor:
-        units = self.read_hidden(self.hidden(hidden))
-        units = self.read_rules.added_to(units, torch.from_numpy(decisions.rules).to(units))
+        arrays = hidden, decisions.rules, decisions.observation
+        unseen, rules, observation = upload(self.hidden.scale.device, *arrays)
+        units = self.read_rules.added_to(self.read_hidden(self.hidden(unseen)), rules)
         if self.read_situation is not None:
-            known = self.seen(decisions.observation) if embedding is None else embedding
+            known = self.seen(observation) if embedding is None else embedding
             units = units + self.read_situation(known)
         return self.values(units)

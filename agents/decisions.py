@@ -17,6 +17,8 @@ class Decisions(NamedTuple):
     """[decisions, r]"""
     summary: np.ndarray
     """[decisions, m] What matters most in the observation, and what follows from it."""
+    signals: np.ndarray
+    """[decisions, s] What the history says about each seat."""
     lengths: np.ndarray
     """[decisions]"""
     history: np.ndarray
@@ -25,6 +27,8 @@ class Decisions(NamedTuple):
     """[legal]"""
     features: np.ndarray
     """[legal, f]"""
+    action_signals: np.ndarray
+    """[legal, a]"""
     precomputed: np.ndarray
     """[legal, …] From the model's own `precompute`."""
 
@@ -34,13 +38,20 @@ class Decisions(NamedTuple):
         starts = np.searchsorted(legal, np.arange(len(mask) + 1) * width)
         by_decision, by_action = (np.zeros((len(each), 0), np.int8) for each in (mask, legal))
         lengths, history = np.zeros(len(mask), np.int64), np.zeros((len(mask), 0, 0), np.int8)
-        known = (observation, by_decision, by_decision, lengths, history)
-        return Decisions(starts, *known, legal % width, by_action, by_action)
+        known = (observation, by_decision, by_decision, by_decision, lengths, history)
+        return Decisions(starts, *known, legal % width, by_action, by_action, by_action)
 
     @property
     def counts(self) -> np.ndarray:
         """[decisions] Of legal actions."""
-        return np.diff(self.starts)
+        return self.starts[1:] - self.starts[:-1]
+
+    def by_place(self, values: np.ndarray, fill: float = 0) -> np.ndarray:
+        """[decisions, most legal] A value for each legal action, laid out as logits are."""
+        counts = self.counts
+        table = np.full((len(counts), counts.max()), fill, values.dtype)
+        table[np.arange(table.shape[1]) < counts[:, None]] = values
+        return table
 
     def action_at(self, places: np.ndarray) -> np.ndarray:
         """The action at one place among each decision's legal ones."""
@@ -59,10 +70,12 @@ class Decisions(NamedTuple):
             self.observation.take(rows, axis=0),
             self.rules.take(rows, axis=0),
             self.summary.take(rows, axis=0),
+            self.signals.take(rows, axis=0),
             self.lengths[rows],
             self.history[rows, : self.lengths[rows].max(initial=1)],
             self.actions[legal],
             self.features.take(legal, axis=0),
+            self.action_signals.take(legal, axis=0),
             self.precomputed.take(legal, axis=0),
         )
         return taken, legal

@@ -19,10 +19,9 @@ class Scaled(nn.Module):
         scale = layout.each(lambda field: 0 if field.match_only else min(1, 2 / field.high))
         self.register_buffer("scale", torch.tensor(scale, dtype=torch.float32), persistent=stored)
 
-    def forward(self, vectors: np.ndarray) -> Tensor:
+    def forward(self, vectors: Tensor) -> Tensor:
         """Later columns, of features that are newer than the weights, are left out."""
-        scale = self.scale
-        return torch.from_numpy(vectors[..., : len(scale)]).to(scale.device).float().mul_(scale)
+        return vectors[..., : len(self.scale)].float().mul_(self.scale)
 
 
 class RuleLayer(nn.Module):
@@ -42,13 +41,10 @@ class RuleLayer(nn.Module):
             self.register_buffer("usual", torch.zeros(self.size))
 
     def forward(self, rules: Tensor) -> Tensor | float:
-        if not self.size or not (difference := rules - self.usual).any():
-            return 0.0  # most runs have one set of rules, and need not pay for the product
-        return difference @ self.weight
+        return (rules - self.usual) @ self.weight if self.size else 0.0
 
     def added_to(self, units: Tensor, rules: Tensor) -> Tensor:
-        extra = self.forward(rules)
-        return units + extra if isinstance(extra, Tensor) else units
+        return units.addmm(rules - self.usual, self.weight) if self.size else units
 
 
 def set_usual_rules(module: nn.Module, rules: np.ndarray) -> None:

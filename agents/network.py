@@ -11,21 +11,25 @@ from torch import Tensor, nn
 
 from ..envs import Batch, Game, InputError, get_game
 from ..envs.errors import shown, unknown
-from ..envs.inputs import Inputs
+from ..envs.inputs import History, Inputs
 from . import models
 from .decisions import Decisions
+from .devices import in_set_precision
 from .features import describer
 from .interface import Interface, as_trained
 from .layers import set_usual_rules
 from .models.inputs import Scales
 from .models.settings import NetworkSettings
+from .rules import with_shown_options
 from .search_heads import HeadSettings, SearchHeads
+from .signals import signal_reader
 
 NO_ACTION = -1e9
 """The logit in the unused places of a decision. It is finite, so that 0 × it is 0."""
 HEADS_PREFIX = "guide."
-NEEDS = ("history", "features", "summary", "observation", "action_mask", "rules")
+NEEDS = ("history", "features", "summary", "signals", "observation", "action_mask", "rules")
 """The last three are given in any case."""
+FROM_HISTORY = frozenset({"history", "signals"})
 
 
 class Output(NamedTuple):
@@ -62,46 +66,76 @@ class Network(nn.Module):
         set_usual_rules(self.heads, self.usual_rules)
         return self.heads
 
-    def encode(self, inputs: Inputs, also: Collection[str] = ()) -> Decisions:
-        """The decisions with what the model needs, and `also` with these."""
+    @property
+    def reads_history(self) -> bool:
+        return bool(self.needs & FROM_HISTORY)
+
+    def encode(
+        self,
+        inputs: Inputs,
+        also: Collection[str] = (),
+        threads: int = 1,
+        forgetful: np.ndarray | None = None,
+    ) -> Decisions:
+        """The decisions with what the model needs, and `also` with these.
+
+        Those that are marked `forgetful` get no history.
+        """
         needs, describe = {*self.needs, *also}, describer(self.game)
         packed, given = Decisions.bare(inputs.observation, inputs.action_mask), inputs.rules
         if given is None:
-            parts = {"rules": np.tile(self.usual_rules, (len(inputs), 1))}
+            parts = {"rules": with_shown_options(inputs, self.rule_sets[0])[:, self._rule_places]}
         else:
             parts = {"rules": given.take(self._rule_places, axis=1)}
         if "features" in needs:
-            parts["features"] = describe.features(packed)
+            parts["features"] = describe.features(packed, threads)
         if "summary" in needs:
-            parts["summary"] = describe.summarise(packed.observation)
-        if "history" in needs:
-            parts["history"], parts["lengths"] = self._history(inputs)
+            parts["summary"] = describe.summarise(packed.observation, threads)
+        if needs & FROM_HISTORY:
+            history = self._history(inputs, forgetful)
+            if "history" in needs:
+                parts["history"], parts["lengths"] = history
+            if "signals" in needs:
+                signals = signal_reader(self.game).read(packed, history, threads)
+                parts["signals"], parts["action_signals"] = signals
         packed = packed._replace(**parts)
         own = self.model.precompute(packed)
         return packed if own is None else packed._replace(precomputed=own)
 
-    def _history(self, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
+    def _history(self, inputs: Inputs, forgetful: np.ndarray | None) -> History:
         """Without one, it is as if nothing had happened yet."""
         history, lengths, layout = inputs.history, inputs.lengths, self.game.history
-        if history is not None and lengths is not None and history.shape[1]:
-            return np.ascontiguousarray(history), lengths.astype(np.int64)
-        size = 0 if layout is None else layout.size
-        return np.zeros((len(inputs), 1, size), np.int8), np.zeros(len(inputs), np.int64)
+        if history is None or lengths is None or not history.shape[1]:
+            size = 0 if layout is None else layout.size
+            return np.zeros((len(inputs), 1, size), np.int8), np.zeros(len(inputs), np.int64)
+        history, lengths = np.require(history, requirements=["C", "W"]), lengths.astype(np.int64)
+        if forgetful is not None:
+            history[forgetful], lengths[forgetful] = 0, 0
+        return history, lengths
 
     def forward(self, decisions: Decisions) -> Output:
         inputs = models.Inputs(decisions, self._scales, self.needs)
+        logits, embedding = self._pass(inputs)
+        count, most, rows = len(inputs), int(decisions.counts.max()), inputs.rows
+        places = torch.arange(len(rows), device=rows.device) - inputs.unscaled.starts[rows]
+        table = logits.new_full((count * most,), NO_ACTION)
+        return Output(table.index_copy(0, rows * most + places, logits).view(-1, most), embedding)
+
+    def legal_logits(self, decisions: Decisions) -> tuple[Tensor, Tensor | None]:
+        """As a call, but the logits are [legal], with no table made of them."""
+        return self._pass(models.Inputs(decisions, self._scales, self.needs))
+
+    def _pass(self, inputs: models.Inputs) -> tuple[Tensor, Tensor | None]:
+        self.set_mode()
+        mode = contextlib.nullcontext() if self.learns else _evaluating(self.model)
+        with mode, in_set_precision(inputs.device):
+            logits, embedding = self._checked(self._answer(inputs), inputs)
+        return logits[inputs.rows, inputs.actions] if logits.ndim == 2 else logits, embedding
+
+    def set_mode(self) -> None:
+        """Passes do this themselves, but threads that run them at once must find it done."""
         if self.learns and self.model.training != torch.is_grad_enabled():
             self.model.train(torch.is_grad_enabled())
-        with contextlib.nullcontext() if self.learns else _evaluating(self.model):
-            logits, embedding = self._checked(self._answer(inputs), inputs)
-        if logits.ndim == 2:
-            logits = logits[inputs.rows, inputs.actions]
-        counts = decisions.counts
-        most = int(counts.max())
-        shifts = np.arange(len(counts)) * most - decisions.starts[:-1]
-        slots = torch.from_numpy(np.arange(len(logits)) + np.repeat(shifts, counts))
-        table = logits.new_full((len(counts) * most,), NO_ACTION)
-        return Output(table.index_copy(0, slots.to(table.device), logits).view(-1, most), embedding)
 
     def _answer(self, inputs: models.Inputs) -> Any:
         try:
@@ -213,6 +247,8 @@ def _checked_needs(model: models.Model, kind: str) -> frozenset[str]:
 def _check_history(game: Game, needs: Collection[str], kind: str) -> None:
     if "history" in needs and game.history is None:
         raise InputError(f"the {kind} model needs a history, and {game.name} has none")
+    if "signals" in needs and not signal_reader(get_game(game.name)).is_declared:
+        raise InputError(f"the {kind} model needs signals, and {game.name} has none")
 
 
 @contextlib.contextmanager

@@ -17,6 +17,9 @@ from .network import Network
 class NetworkAgent(Agent):
     """Samples its policy if `mixed`, and otherwise takes the action with the highest logit."""
 
+    borrows_model = False
+    """The model is an object that the user holds, and may be watching."""
+
     def __init__(
         self,
         name: str,
@@ -28,6 +31,10 @@ class NetworkAgent(Agent):
         super().__init__(name, network.game, seed)
         self.network, self.trained_rules, self.mixed = network, rules, mixed
         self.refuses_other_rules = network.tabular
+
+    @property
+    def can_be_copied(self) -> bool:
+        return type(self) is NetworkAgent and not self.borrows_model
 
     def policy(self, inputs: Inputs) -> np.ndarray:
         return self.as_played(self.soft_policy(inputs))

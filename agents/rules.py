@@ -38,6 +38,15 @@ def rules_in(inputs: Inputs, assumed: Mapping[str, Any]) -> list[tuple[dict[str,
     ]
 
 
+def with_shown_options(inputs: Inputs, assumed: Mapping[str, Any]) -> np.ndarray:
+    """[n, size] Rule inputs for bare observations: the `assumed` ones, but for what they show."""
+    game = inputs.game
+    vectors = np.zeros((len(inputs), game.rule_inputs.size), np.int8)
+    for rules, places in rules_in(inputs, assumed):
+        vectors[places] = game.rule_inputs.of_rules(rules)
+    return vectors
+
+
 def shows_its_rules(inputs: Inputs) -> bool:
     """Whether the observations agree with the rules that came beside them."""
     return inputs.rules is None or all(

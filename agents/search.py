@@ -44,7 +44,7 @@ def heads_of(agent: object) -> SearchHeads:
 def believed_worlds(agent: Any, view: View, count: int, key: int) -> tuple[Worlds, np.ndarray]:
     """Worlds that agree with the view, and the share of the seat's belief that each has."""
     heads, network = heads_of(agent), agent.network
-    worlds = view.worlds(count, key, history="history" in network.needs)
+    worlds = view.worlds(count, key, history=network.reads_history)
     decisions, embedding = Decisions.bare(view.observation[None], view.action_mask[None]), None
     if heads.read_embedding is not None:
         embedding = network(network.encode(Inputs.of_views([view]))).embedding
@@ -67,6 +67,10 @@ class SearchAgent(Agent):
         super().__init__(name, base.game, seed)
         self.base, self.heads, self.budget = base, heads_of(base), budget
         self.trained_rules = base.trained_rules
+
+    @property
+    def can_be_copied(self) -> bool:
+        return type(self) is SearchAgent
 
     def under(self, rules: Rules) -> Agent:
         self.base.under(rules)

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from ..envs import Game
 from .critic import NetworkCritic
 from .decisions import Decisions
+from .devices import upload
 from .layers import Scaled, head
 
 
@@ -50,7 +51,8 @@ class SearchHeads(nn.Module):
 
         `hidden` is [decisions, worlds, m]. Each decision's logs share an arbitrary constant.
         """
-        seen = self.read_observation(self.seen(decisions.observation))
+        observation, worlds = upload(self.seen.scale.device, decisions.observation, hidden)
+        seen = self.read_observation(self.seen(observation))
         if self.read_embedding is not None:
             seen = seen + self.read_embedding(embedding)
-        return self.belief(self.read_hidden(self.hidden(hidden)) + seen[:, None]).squeeze(2)
+        return self.belief(self.read_hidden(self.hidden(worlds)) + seen[:, None]).squeeze(2)

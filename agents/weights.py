@@ -177,7 +177,9 @@ def agent_of(model: Model | type[Model], game: Game, seed: int | None, name: str
             raise InputError(f"{name} plays {made_for.name}, not {game.name}")
         interface = getattr(made_for, "interface", None) or Interface.current(game)
         network = Network(model, settings, interface, rule_sets)
-    return NetworkAgent(name, network, None, game.mixed_strategy, seed)
+    agent = NetworkAgent(name, network, None, game.mixed_strategy, seed)
+    agent.borrows_model = not isinstance(model, type)
+    return agent
 
 
 def _model_class(file: Path, label: Label, allow_code: bool) -> type[Model]:
@@ -205,10 +207,10 @@ def check_inputs(file: Path | str, label: Label, network: Network) -> None:
     """Refuse weights whose inputs can no longer be given, or not yet."""
     game = network.game
     theirs, ours = label.interface.history_version, Interface.current(game).history_version
-    if "history" in network.needs and theirs != ours:
+    if network.reads_history and theirs != ours:
         raise InputError(f"{file} reads version {theirs} of the history; this release has {ours}")
     theirs, ours = label.features_version, describer(game).version
-    if network.needs & {"features", "summary"} and theirs > ours:
+    if network.needs & {"features", "summary", "signals"} and theirs > ours:
         raise InputError(
             f"{file} reads version {theirs} of the features of {game.name}, and those here have "
             f"version {ours}: register yours first, or upgrade"

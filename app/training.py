@@ -16,7 +16,8 @@ from ..arena.scores import undecided, with_note
 from ..envs import InputError
 from ..train import Config, Report, RunFolder, load_config, train
 from ..train.evaluation import PARTS, shares_of_rules
-from ..train.joining import sharing_failure
+from ..train.joining import from_rank_0, sharing_failure
+from ..train.mirrors import mirrored
 from ..train.ranks import is_writer
 from ..train.reading import config_file, shipped_configs, split_setting
 from .terminal import errors, progress_bar, read_rules
@@ -36,11 +37,11 @@ def run(
     as_json: bool,
 ) -> None:
     changes = _changes({"minutes": minutes, "seed": seed}, rules, settings)
-    names_run = resume and out is None and RunFolder(source).config.is_file()
     with contextlib.ExitStack() as stack:
         with sharing_failure():
+            names_run = resume and out is None and from_rank_0(RunFolder(source).config.is_file)
             chosen = RunFolder.chosen(Path(source).stem, Path(source) if names_run else out, resume)
-            folder = stack.enter_context(chosen)
+            folder = stack.enter_context(mirrored(stack.enter_context(chosen), resume))
             if not resume:
                 config = load_config(source, changes)
             elif names_run:
@@ -85,10 +86,8 @@ def _changes(flags: Mapping[str, Any], rules: str | None, settings: Sequence[str
 def _resumed_by_file(source: str, folder: RunFolder, changes: Sequence[str]) -> Config:
     """The file is the config, and training refuses it if that is not this run's."""
     config, saved = load_config(source, changes), folder.saved_config()
-    left_open = {"precision": config.precision == "auto", "threads": config.threads == 0}
-    return config.model_copy(
-        update={key: getattr(saved, key) for key in left_open if left_open[key]}
-    )
+    is_open = config.precision == "auto"
+    return config.model_copy(update={"precision": saved.precision} if is_open else {})
 
 
 def _resumed_by_name(

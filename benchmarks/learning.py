@@ -7,7 +7,8 @@ import torch
 import typer
 
 from paizhuo import arena, train
-from paizhuo.train.hardware import settled, torch_settings
+from paizhuo.envs.threads import torch_threads
+from paizhuo.train.hardware import settled
 from paizhuo.train.ranks import Ranks
 from paizhuo.train.state import RunState
 
@@ -22,7 +23,7 @@ def main(
     deals: int = 2000,
 ) -> None:
     chosen = settled(train.load_config(config, ["threads=1", *(settings or [])]), CPU)
-    with torch_settings(1, CPU):
+    with torch_threads(1):
         RunState(chosen, Ranks(CPU)).update()  # compiles, before the clock starts
         state, used = RunState(chosen, Ranks(CPU)), 0.0
         for check in seconds:

@@ -1,89 +1,116 @@
-"""Training's decisions a second, against those of the networks' passes alone.
+"""How training uses the machine: its cores, and a device if there were one."""
 
-Each update is timed whole. Then the very inputs that it gave the networks go through them again:
-forwards for acting, and forwards, backwards and through the optimiser for learning.
-"""
-
-import copy
-import time
+import functools
+import sys
+from collections.abc import Callable
+from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Annotated, Any
 from unittest import mock
 
+import numpy as np
 import torch
 import typer
-from timing import print_table
+from timing import Contender, print_table, race, ratio
 
 from paizhuo import train
-from paizhuo.agents.features import describer
-from paizhuo.train.hardware import matrix_precision, settled, torch_settings
+from paizhuo.train.algorithms import minibatches
+from paizhuo.train.hardware import settled
 from paizhuo.train.ranks import Ranks
 from paizhuo.train.state import RunState
 
 CPU = torch.device("cpu")
-CONFIGS = ("banzipao", "shengji", "gelin")
-WARM_UP = 12
+CONFIGS = ("banzipao", "shengji-standard", "gelin")
+WARM_UP = 3
 """Updates, until the games are spread over all their phases."""
 
 
-def recorded_update(training: RunState) -> tuple[float, list[tuple[Any, bool]]]:
-    """Its seconds, and each position that the networks saw, with whether they learned from it."""
-    algorithm: Any = training.algorithm
-    evaluate, seen = algorithm.evaluate, []
-
-    def recording(position: Any) -> Any:
-        seen.append((position, torch.is_grad_enabled()))
-        return evaluate(position)
-
-    with mock.patch.object(algorithm, "evaluate", recording):
-        start = time.perf_counter()
-        training.update()
-        return time.perf_counter() - start, seen
+def warmed_up(name: str, threads: int) -> RunState:
+    config = train.load_config(name, [f"threads={threads}", "start_from=best-0.3"])
+    state = RunState(settled(config, CPU), Ranks(CPU))
+    for _ in range(WARM_UP):
+        state.update()
+    return state
 
 
-def passes_alone(training: RunState, seen: list[tuple[Any, bool]]) -> float:
-    algorithm: Any = training.algorithm
-    before, start = copy.deepcopy(algorithm.trained.state_dict()), time.perf_counter()
-    with matrix_precision(training.config.precision):
-        for position, learning in seen:
-            with torch.set_grad_enabled(learning):
-                log_probs, values = algorithm.evaluate(position)
-            if learning and algorithm.magnet is not None:
-                algorithm.magnet(position.decisions)
-            if learning:
-                algorithm.descend(log_probs[:, 0].mean() + values.square().mean(), 1)
-    seconds = time.perf_counter() - start
-    algorithm.trained.load_state_dict(before)
-    return seconds
+def updating(name: str, threads: int) -> Contender:
+    state = warmed_up(name, threads)
+
+    def update() -> int:
+        before = state.decisions
+        state.update()
+        return state.decisions - before
+
+    return update
 
 
-def features_alone(training: RunState, seen: list[tuple[Any, bool]]) -> float:
-    """The seconds that it takes to work out the features and summaries of those decisions."""
-    describe, start = describer(training.game), time.perf_counter()
-    for decisions in (position.decisions for position, learning in seen if not learning):
-        describe.features(decisions)
-        describe.summarise(decisions.observation)
-    return time.perf_counter() - start
+def feeding(name: str, threads: int) -> Contender:
+    """All of an update but the networks, whose answers are looked up from a first time through."""
+    state = warmed_up(name, threads)
+    ppo: Any = state.algorithm
+    answers, judge, batch = {}, ppo.judge, ppo.batch
+    start = [each.copy() for each in (batch._rows.view(np.uint8), batch._episodes.progress)]
+
+    def remembered(position: Any) -> Any:
+        if (key := position.hidden[:16].tobytes()) not in answers:
+            answers[key] = judge(position)
+        return answers[key]
+
+    def feed(play: Any, random: np.random.Generator) -> None:
+        examples, _ = ppo.collect(play, random)
+        for part in minibatches(len(examples.places), ppo.settings.minibatches, random):
+            examples.take(part)
+
+    def update() -> int:
+        batch._rows.view(np.uint8)[:], batch._episodes.progress[:] = start
+        with (
+            mock.patch.object(ppo, "judge", remembered),
+            mock.patch.object(ppo.play, "_step", None),
+        ):
+            ppo.in_shards(feed, np.random.default_rng(0))
+        return state.config.games * state.config.steps
+
+    return update
 
 
-def main(rounds: int = 9) -> None:
+def one_and_two(title: str, contender: Callable[[str, int], Contender], rounds: int) -> None:
     rows = []
     for name in CONFIGS:
-        config = settled(train.load_config(name, ["threads=1"]), CPU)
-        with torch_settings(1, CPU):
-            training, whole, shares, features = RunState(config, Ranks(CPU)), [], [], []
-            for _ in range(WARM_UP):
-                training.update()
-            for _ in range(rounds):
-                seconds, seen = recorded_update(training)
-                whole.append(seconds)
-                shares.append(passes_alone(training, seen) / seconds)
-                features.append(features_alone(training, seen) / seconds)
-        share = f"{median(shares):.0%} ({min(shares):.0%} to {max(shares):.0%})"
-        speed = config.games * config.steps / median(whole)
-        rows.append((f"`{name}`", f"{speed:,.0f}", share, f"{median(features):.0%}"))
-    head = ("Config", "Decisions a second", "Of the passes alone (range)", "Time in features")
-    print_table(head, *rows)
+        one, two = race({str(n): contender(name, n) for n in (1, 2)}, rounds, 1).values()
+        rows.append((f"`{name}`", f"{median(one):,.0f}", f"{median(two):,.0f}", ratio(two, one)))
+    print_table((title, "One thread", "Two", "Ratio (range)"), *rows)
+
+
+def transfers(rounds: int) -> None:
+    sys.path.append(str(Path(__file__).parents[1] / "tests"))
+    from pretend_gpu import transfers_in_an_update
+
+    rows = []
+    for threads in (1, 2):
+        config = train.load_config("banzipao", [f"threads={threads}"])
+        counts = transfers_in_an_update(config)
+        rows.append(
+            (threads, config.steps, counts.reads, counts.reads_while_learning, counts.uploads)
+        )
+    head = ("Threads", "Steps of a `banzipao` update", "Waits for the device", "In minibatches")
+    print_table((*head, "Uploads"), *rows)
+
+
+PARTS = {
+    "cores": functools.partial(one_and_two, "Decisions a second in training", updating),
+    "feed": functools.partial(one_and_two, "With networks that take no time", feeding),
+    "transfers": transfers,
+}
+
+
+def main(
+    parts: Annotated[list[str] | None, typer.Argument(help=", ".join(PARTS))] = None,
+    rounds: int = 7,
+) -> None:
+    if strange := set(parts or ()) - set(PARTS):
+        raise typer.BadParameter(f"{', '.join(strange)}: choose from {', '.join(PARTS)}")
+    for part in parts or PARTS:
+        PARTS[part](rounds)
 
 
 if __name__ == "__main__":

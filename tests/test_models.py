@@ -1,6 +1,7 @@
 """A user's own model gets all that a built-in one has."""
 
 import copy
+import functools
 import pickle
 import shutil
 import sys
@@ -306,7 +307,7 @@ def test_start_from_gives_the_oldest_weights_todays_features_and_the_same_policy
 
 def test_the_reference_model_reads_who_played_and_in_which_order():
     batch = midgame("banzipao", steps=20)[0]
-    model = models.MODELS.find("sequence")(batch.game).read_history
+    reader = models.MODELS.find("sequence")(batch.game).read_history
     history, lengths = (torch.tensor(each).long() for each in batch.history())
     row = int(lengths.argmax())
     history, lengths = history[[row]], lengths[[row]]
@@ -314,6 +315,7 @@ def test_the_reference_model_reads_who_played_and_in_which_order():
     other_seat, swapped = history.clone(), history.clone()
     other_seat[0, 0, seat] ^= 1
     swapped[0, -5:] = history[0, -5:].flip(0)
+    model = functools.partial(reader, events=int(lengths.sum()))
     read = model(history, lengths)
     assert not torch.allclose(read, model(other_seat, lengths), atol=1e-4)
     assert not torch.allclose(read, model(swapped, lengths), atol=1e-4)

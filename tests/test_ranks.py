@@ -1,11 +1,13 @@
 """Two ranks under torchrun, on the loopback address."""
 
+import contextlib
 import os
 import signal
 import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -17,13 +19,13 @@ from test_training import assert_same_run, logged
 LOOPBACK = os.environ | {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"}
 
 
-def torchrun():
+def torchrun(ranks=2):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     return [
         "-m",
         "torch.distributed.run",
-        "--nproc-per-node=2",
+        f"--nproc-per-node={ranks}",
         "--master-addr=127.0.0.1",
         f"--master-port={port}",
     ]
@@ -77,6 +79,45 @@ def test_a_run_resumes_exactly_after_a_rank_is_killed(tmp_path):
         )
     assert_same_run(killed, whole)
     assert logged(killed)[-1]["decisions"] == str(updates * 2 * 32 * 4)
+
+
+@contextlib.contextmanager
+def two_nodes(root, *arguments):
+    """Each launcher has a working folder of its own, as it would on its own machine."""
+    shared = [*torchrun(1), "--nnodes=2"]
+    command = ["-m", "paizhuo.app", "train", "banzipao", "--out=run", *arguments]
+    with contextlib.ExitStack() as stack:
+        nodes = []
+        for node in range(2):
+            (folder := root / f"node-{node}").mkdir(parents=True, exist_ok=True)
+            errors = stack.enter_context((folder / "errors").open("w"))
+            launch = [sys.executable, *shared, f"--node-rank={node}", *command]
+            nodes.append(subprocess.Popen(launch, cwd=folder, env=LOOPBACK, stderr=errors))
+            stack.enter_context(nodes[-1])
+            stack.callback(nodes[-1].terminate)
+        yield nodes
+
+
+@pytest.mark.slow
+def test_two_nodes_train_lose_one_and_resume_exactly(tmp_path):
+    settings = [f"--set={each}" for each in [*TINY, "device=cpu", "checkpoint_seconds=0.05"]]
+    broken, whole = (tmp_path / name / "node-0" / "run" for name in ("broken", "whole"))
+    with two_nodes(tmp_path / "broken", *settings) as (first, second):
+        deadline = time.monotonic() + 200
+        while not (broken / "metrics.csv").exists() or len(logged(broken)) < 10:
+            assert first.poll() is None and time.monotonic() < deadline
+            time.sleep(0.1)
+        for process in [*psutil.Process(second.pid).children(), psutil.Process(second.pid)]:
+            process.kill()
+        assert first.wait(100) != 0
+    assert "lost another rank" in (broken.parent / "errors").read_text()
+    settings.append(f"--set=updates={len(logged(broken)) + 3}")
+    for name, flags in (("broken", ["--resume"]), ("whole", [])):
+        with two_nodes(tmp_path / name, *settings, *flags) as nodes:
+            said = [tmp_path / name / f"node-{node}" / "errors" for node in range(2)]
+            assert [node.wait(200) for node in nodes] == [0, 0], [*map(Path.read_text, said)]
+    assert_same_run(broken, whole)
+    assert not (tmp_path / "broken" / "node-1" / "run").exists()
 
 
 PRUNING = """

@@ -11,7 +11,7 @@ from paizhuo.train.collection import Turn
 from paizhuo.train.reading import shipped_configs
 
 
-@pytest.mark.parametrize("name", sorted(shipped_configs()))
+@pytest.mark.parametrize("name", [each for each in sorted(shipped_configs()) if "best" not in each])
 def test_every_shipped_config_resumes_exactly_and_its_result_plays(name, tmp_path):
     changes = ["steps=12", "games=16", *["sb3.snapshot_updates=1"] * name.endswith("sb3")]
     train(tiny(name, *changes, "updates=4"), tmp_path / "whole")

@@ -2,7 +2,7 @@
 
 import difflib
 import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import tomli_w
@@ -72,6 +72,8 @@ class Config(Section):
     threads: int = Field(default=0, ge=0, le=256)
     games: int = Field(default=1024, ge=1, le=65536)
     steps: int = Field(default=16, ge=1, le=4096)
+    without_history: Share = 0.0
+    """Of the games, those in which the model is told no history, so that it learns to cope."""
     optimiser: Literal["adam", "soap"] = "adam"
     learning_rate: Schedule = Schedule(start=2e-3, end=3e-4)
     anneal_decisions: int = Field(default=15_000_000, ge=1, strict=False)  # so that 2e7 will do
@@ -81,6 +83,8 @@ class Config(Section):
     network: NetworkSettings = NetworkSettings()
     evaluation: Evaluation = Evaluation()
     snapshots: Snapshots = Snapshots()
+    stages: dict[str, dict[str, Any]] | None = Field(default=None, min_length=1)
+    """By name and in order, what each stage changes of the other settings."""
 
     if TYPE_CHECKING:
 
@@ -153,12 +157,22 @@ class Config(Section):
         """Those that it plays against, is measured against or learns from."""
         tables = (each for each in (self.model_extra or {}).values() if isinstance(each, Section))
         taught_by = [name for table in tables for name in table.agents()]
-        return [*filter(None, [self.opponent]), *self.evaluation.opponents, *taught_by]
+        staged = [name for stage in self.stage_configs() for name in stage.agents()]
+        return [*filter(None, [self.opponent]), *self.evaluation.opponents, *taught_by, *staged]
 
     def functions(self) -> list[str]:
         """All that it names as `module:name`, which training imports and calls."""
         agents = filter(names_code, self.agents())
-        return [*filter(is_code, [self.algorithm, self.network.kind]), *agents]
+        algorithms = [each.algorithm for each in (self, *self.stage_configs())]
+        return [*filter(is_code, [*algorithms, self.network.kind]), *agents]
+
+    def stage_configs(self, folders: Sequence[str] | None = None) -> list["Config"]:
+        """Each stage's whole config. It starts from the folder of the stage before it."""
+        from .reading import stage_config  # which builds on this module
+
+        names = [*(self.stages or {})]
+        starts = zip(names, [None, *(folders or names)], strict=False)
+        return [stage_config(self, name, start) for name, start in starts]
 
     def to_toml(self) -> str:
         return tomli_w.dumps(self.model_dump(exclude_none=True))

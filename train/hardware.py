@@ -3,12 +3,17 @@
 import contextlib
 import os
 from collections.abc import Iterator
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import torch
 
+from ..agents.devices import rounding_on_gpus
+from ..arena.workers import cores, default_workers
 from ..envs import InputError
-from .config import Config
+from ..envs.threads import MOST_THREADS
+
+if TYPE_CHECKING:
+    from .config import Config
 
 
 def choose_device(name: str) -> torch.device:
@@ -22,24 +27,36 @@ def choose_device(name: str) -> torch.device:
     return device
 
 
-def settled(config: Config, device: torch.device) -> Config:
-    """The config with the precision and threads that this machine gives it, to be kept."""
+def settled(config: "Config", device: torch.device) -> "Config":
+    """The config with the precision that this machine gives it, to be kept."""
+    precision = "bf16" if _has_bf16(device) else "fp32"
+    is_open = config.precision == "auto"
+    return config.model_copy(update={"precision": precision} if is_open else {})
+
+
+def _has_bf16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
     capabilities = torch.cpu.get_capabilities()
-    has_bf16 = any(capabilities.get(name) for name in ("bf16", "amx_bf16"))
-    fast = "bf16" if has_bf16 and device.type == "cpu" else "fp32"
-    precision = fast if config.precision == "auto" else config.precision
-    threads = config.threads or min(torch.get_num_threads(), 4)
-    return config.model_copy(update={"precision": precision, "threads": threads})
+    return device.type == "cpu" and any(capabilities.get(name) for name in ("bf16", "amx_bf16"))
+
+
+def threads_for(config: "Config") -> int:
+    """Never more than the cores, since a run may have come from a larger machine."""
+    neighbours = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+    own = min(torch.get_num_threads(), default_workers(), max(cores() // neighbours, 1))
+    return min(config.threads or own, cores(), MOST_THREADS)
 
 
 @contextlib.contextmanager
 def matrix_precision(precision: str) -> Iterator[None]:
-    """With bf16, only the CPU's matrix products round; tensors stay fp32, which is faster here."""
+    """With bf16, matrix products round. On the CPU tensors stay fp32, which is faster there."""
     matmul = cast(Any, torch.backends.mkldnn).matmul
-    before = matmul.fp32_precision
-    matmul.fp32_precision = "bf16" if precision == "bf16" else "ieee"
+    before, rounds = matmul.fp32_precision, precision == "bf16"
+    matmul.fp32_precision = "bf16" if rounds else "ieee"
     try:
-        yield
+        with rounding_on_gpus() if rounds else contextlib.nullcontext():
+            yield
     finally:
         matmul.fp32_precision = before
 
@@ -56,16 +73,14 @@ def one_dnn(enabled: bool) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def torch_settings(threads: int, device: torch.device) -> Iterator[None]:
+def repeatable(device: torch.device) -> Iterator[None]:
     """Set torch up for a run that can be repeated exactly, and put it back afterwards."""
-    before = torch.get_num_threads(), torch.are_deterministic_algorithms_enabled()
-    torch.set_num_threads(threads)
+    before = torch.are_deterministic_algorithms_enabled()
     if device.type == "cuda":
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
         torch.use_deterministic_algorithms(True)
     try:
         yield
     finally:
-        torch.set_num_threads(before[0])
         if device.type == "cuda":
-            torch.use_deterministic_algorithms(before[1])
+            torch.use_deterministic_algorithms(before)

@@ -1,56 +1,70 @@
 """The training loop: update, log, evaluate and save, until the budget is spent or Ctrl-C."""
 
 import contextlib
+import functools
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
+from ..envs.threads import torch_threads
 from .config import Config
 from .evaluation import Evaluator
-from .hardware import choose_device, settled, torch_settings
+from .hardware import choose_device, repeatable, settled
 from .joining import sharing_failure
 from .logs import Log, csv_log, tensorboard_log
 from .memory import check_fits, explaining_no_memory
+from .mirrors import mirrored, refresh
 from .ranks import Ranks, is_writer, joined
 from .reading import validated
+from .reports import OnUpdate, Report
 from .resuming import HARDWARE
 from .rung import as_meant, noted
 from .runs import RunFolder
+from .stages import check_stages, stage_configs, train_stages
 from .state import RunState
 from .stopping import Stop
 
 
-class Report(NamedTuple):
-    """Where a run stands."""
-
-    updates: int
-    decisions: int
-    seconds: float
-    """Spent on updates. Evaluating, logging and saving are not counted."""
-    fraction: float
-    """Of the budget. Below 1 at the end, the run was interrupted."""
-    figures: Mapping[str, float]
-    """The latest update's row of the logs."""
-
-
 def train(
-    config: Config,
-    out: str | Path,
-    resume: bool = False,
-    on_update: Callable[[Report], None] | None = None,
+    config: Config, out: str | Path, resume: bool = False, on_update: OnUpdate = None
 ) -> Report:
     """Train into the folder `out`. With `resume`, go on exactly where its checkpoint stands."""
-    folder, stop = RunFolder(out), Stop()
+    stop = Stop()
     with contextlib.ExitStack() as stack:
         stack.enter_context(explaining_no_memory(config))
         with sharing_failure():
+            folder = stack.enter_context(mirrored(RunFolder(out), resume))
             config = _checked(config, folder, resume)
             device = choose_device(config.device)
         ranks = stack.enter_context(joined(device))
         ranks.check_same("settings", config.model_dump_json(exclude=set(HARDWARE)))
         config = settled(config, ranks.device)
-        stack.enter_context(torch_settings(config.threads, ranks.device))
+        stack.enter_context(repeatable(ranks.device))
+        train_one = functools.partial(_train_one, ranks, stop)
+        if resume:
+            refresh(ranks, folder)
+        if config.stages is None:
+            return train_one(config, folder, resume, on_update)
+        ranks.wait()
+        if ranks.writes:
+            stack.enter_context(folder.claim(config, resume))
+
+        def goes_on() -> bool:
+            refresh(ranks, folder)
+            return not any(ranks.largest([stop.requested]))
+
+        return train_stages(config, folder, train_one, on_update, goes_on, ranks.writes)
+
+
+def _train_one(
+    ranks: Ranks,
+    stop: Stop,
+    config: Config,
+    folder: RunFolder,
+    resume: bool,
+    on_update: OnUpdate,
+) -> Report:
+    with contextlib.ExitStack() as stack:
         state = _first_state(as_meant(config), ranks, folder, resume)
         evaluate = Evaluator(config, state.agent()) if ranks.writes else None
         ranks.wait()
@@ -77,7 +91,10 @@ def _checked(config: Config, folder: RunFolder, resume: bool) -> Config:
     config = noted(config)
     if is_writer():
         folder.check(config, resume)
-    check_fits(config)
+        if resume and config.stages is not None:
+            check_stages(config, folder)
+    for each in stage_configs(config, folder) or [config]:
+        check_fits(each)
     return config
 
 
@@ -93,7 +110,7 @@ def _run(
     folder: RunFolder,
     stop: Stop,
     logs: Sequence[Log],
-    on_update: Callable[[Report], None] | None,
+    on_update: OnUpdate,
 ) -> Report:
     """If an evaluation or `on_update` raises, what has been learned is saved first."""
     config, ranks, report = state.config, state.ranks, _report(state, {})
@@ -109,12 +126,12 @@ def _run(
         is_due = config.evaluation.is_due(state.updates, state.seconds - evaluated)
         if finished or (is_due and not stopping):
             try:
-                with stop.interrupting():
+                with stop.interrupting(), torch_threads(1):
                     figures |= evaluate(state.agent()) if evaluate is not None else {}
             except Exception as error:
                 failure = error
             ranks.wait()
-            stopping, evaluated = stop.requested, state.seconds
+            evaluated = state.seconds
         clock = {"update": state.updates, "decisions": state.decisions, "seconds": state.seconds}
         report = _report(state, figures | clock)
         for log in logs:  # before the checkpoint, which then never lacks its row
@@ -124,7 +141,7 @@ def _run(
                 on_update(report)
         except BaseException as error:  # a search prunes so, and sys.exit() counts too
             failure = failure or error
-        ended = finished or any(ranks.largest([stopping or failure is not None]))
+        ended = finished or any(ranks.largest([stop.requested or failure is not None]))
         if ended or state.seconds - saved >= config.checkpoint_seconds:
             state.save(folder)
             saved = state.seconds

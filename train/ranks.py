@@ -63,6 +63,16 @@ class Ranks:
                 distributed.broadcast(flat, 0, group=self.gpu_group)
             _fill(alike, flat)
 
+    def from_writer(self, data: bytes) -> bytes:
+        """Rank 0's, for every rank."""
+        size = self.total(len(data) if self.writes else 0)
+        if self.count == 1 or not size:
+            return data if self.writes else b""
+        buffer = bytearray(data if self.writes else size)
+        with self._exchanging():
+            distributed.broadcast(torch.frombuffer(buffer, dtype=torch.uint8), 0)
+        return bytes(buffer)
+
     def wait(self) -> None:
         """Until all ranks are here, however long one of them works alone."""
         if self.count > 1:

@@ -19,6 +19,10 @@ from .rung import with_old_best
 
 LARGEST_CONFIG = 2**16
 """Bytes."""
+SHARED_BY_STAGES = (
+    *("game", "start_from", "best", "minutes", "stages"),
+    *("device", "precision", "threads"),
+)
 
 
 def shipped_configs() -> dict[str, Path]:
@@ -67,11 +71,20 @@ def config_of(text: str, source: str | Path, overrides: Iterable[str] = ()) -> C
     asked = overridden(in_use(settings, changed))
     used = overridden(in_use(settings, changed, may_be_old(settings)))
     config = validated(used)
+    _refuse_shadowed(config, [names for names, _ in changes])
     if unused := [key for key in flattened(asked) if key not in flattened(used)]:
         _refuse_misspelt(unused)
         names = ", ".join(unused)
         warnings.warn(f"{source} has settings that its run does not use: {names}", stacklevel=3)
     return config
+
+
+def _refuse_shadowed(config: Config, keys: Iterable[Sequence[str]]) -> None:
+    """A change to a shared setting does nothing if every stage has its own."""
+    stages = [flattened(each) for each in (config.stages or {}).values()]
+    for key in (".".join(names) for names in keys):
+        if stages and all(key in each for each in stages):
+            raise InputError(f"every stage has its own {key}: set stages.NAME.{key}")
 
 
 def _refuse_misspelt(keys: Iterable[str]) -> None:
@@ -134,7 +147,45 @@ def _changed_rules(rules: Any, change: Any) -> Any:
 
 def validated(settings: dict[str, Any]) -> Config:
     with explaining(settings):
-        return Config.model_validate(settings)
+        config = Config.model_validate(settings)
+    if config.stages is not None:
+        _check_stages(config)
+    return config
+
+
+def stage_config(config: Config, name: str, start_from: str | None = None) -> Config:
+    """The shared settings with one stage's changes. `start_from` is the stage before it."""
+    shared = config.model_dump(exclude={"stages"}, exclude_none=True, warnings=False)
+    own = (config.stages or {})[name] | ({"start_from": start_from} if start_from else {})
+
+    def overridden(settings: dict[str, Any]) -> dict[str, Any]:
+        for key, value in own.items():
+            settings = _changed(settings, [key], value)
+        return settings
+
+    try:
+        return validated(overridden(in_use(shared, overridden(shared))))
+    except InputError as error:
+        raise InputError(f"in stage {name}: {error}") from None
+
+
+def _check_stages(config: Config) -> None:
+    stages, before = config.stages or {}, None
+    if config.updates is not None:
+        raise InputError("each stage has its own updates: set stages.NAME.updates")
+    if len({name.lower() for name in stages}) < len(stages):  # as some file systems see them
+        raise InputError("two stages' names differ only in their case")
+    for name, changes in stages.items():
+        if not re.fullmatch(r"[\w-]+", name):
+            raise InputError(f"a stage's name has letters, digits, - and _, unlike {shown(name)}")
+        if shared := [key for key in SHARED_BY_STAGES if key in changes]:
+            raise InputError(f"{shared[0]} is for the whole run, and not for stage {name}")
+        stage = stage_config(config, name, before)
+        if stage.updates is None:
+            raise InputError(f"stage {name} needs updates, which says when it ends")
+        if stage.network.model_copy(update={"cutoff": config.network.cutoff}) != config.network:
+            raise InputError(f"stages share one model, so stage {name} may change only its cutoff")
+        before = name
 
 
 @contextlib.contextmanager

@@ -27,6 +27,8 @@ def forbidden_change(before: Config, now: Config) -> Change | None:
     free = {*MAY_CHANGE, *(["best"] if before.best is None else [])}
     if not before.snapshots.share and not now.snapshots.share:  # then they bear on nothing learned
         free.add("snapshots")
+    if before.stages is not None and now.stages is not None:  # each is checked once it has begun
+        free.add("stages")
     return _first_change(*(each.model_dump(exclude=free) for each in (before, now)))
 
 

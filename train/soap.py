@@ -4,11 +4,13 @@ Card counts are strongly correlated, so plain Adam learns a few directions and c
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+
+from .sharding import each_in_a_thread
 
 MOMENTUM, SECOND_MOMENT, COVARIANCE = 0.9, 0.99, 0.99
 WEIGHT_DECAY = 0.02
@@ -28,20 +30,42 @@ def hidden_matrices(module: nn.Module) -> list[Tensor]:
 
 
 class Soap(torch.optim.Optimizer):
-    def __init__(self, matrices: Iterable[Tensor]) -> None:
+    """Call `find_axes` between updates. It waits for the device, which `step` never does."""
+
+    def __init__(self, matrices: Iterable[Tensor], threads: int = 1) -> None:
         super().__init__(matrices, {"lr": 0.0})
+        self._due: set[Tensor] = set()
+        self._shares: list[list[Tensor]] = [[] for _ in range(threads)]
+        for matrix in sorted(self.param_groups[0]["params"], key=_cost, reverse=True):
+            min(self._shares, key=lambda share: sum(map(_cost, share))).append(matrix)
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
-        (group,) = self.param_groups
-        for matrix in group["params"]:
-            if matrix.grad is None:  # the loss did not use it
-                continue
-            state = self.state[matrix]
-            if not state:
-                state.update(_first_state(matrix))
-            direction = _direction(state, matrix.grad)
-            matrix.mul_(1 - group["lr"] * WEIGHT_DECAY).sub_(direction, alpha=group["lr"])
+        for matrix in self.param_groups[0]["params"]:
+            if matrix.grad is not None and not self.state[matrix]:
+                self.state[matrix] = _first_state(matrix)
+        self._for_each_matrix(self._move)
+
+    def find_axes(self) -> None:
+        self._for_each_matrix(lambda matrix: matrix in self._due and _turn_axes(self.state[matrix]))
+        self._due.clear()
+
+    def _for_each_matrix(self, work: Callable[[Tensor], object]) -> None:
+        each_in_a_thread(lambda share: [*map(work, share)], self._shares)
+
+    def _move(self, matrix: Tensor) -> None:
+        if matrix.grad is None:  # the loss did not use it
+            return
+        state, rate = self.state[matrix], self.param_groups[0]["lr"]
+        step = state["step"].add_(1).numpy().item()
+        if step % STEPS_BETWEEN_AXES == 0 or step.bit_count() == 1:
+            self._due.add(matrix)
+        direction = _direction(state, matrix.grad, step)
+        matrix.mul_(1 - rate * WEIGHT_DECAY).sub_(direction, alpha=rate)
+
+
+def _cost(matrix: Tensor) -> int:
+    return matrix.numel() * sum(matrix.shape)
 
 
 def _first_state(matrix: Tensor) -> dict[str, Tensor]:
@@ -53,12 +77,9 @@ def _first_state(matrix: Tensor) -> dict[str, Tensor]:
     return state
 
 
-def _direction(state: dict[str, Tensor], gradient: Tensor) -> Tensor:
-    step = int(state["step"].add_(1))
+def _direction(state: dict[str, Tensor], gradient: Tensor, step: int) -> Tensor:
     state["row_covariance"].lerp_(gradient @ gradient.T, 1 - COVARIANCE)
     state["column_covariance"].lerp_(gradient.T @ gradient, 1 - COVARIANCE)
-    if step % STEPS_BETWEEN_AXES == 0 or step.bit_count() == 1:
-        _turn_axes(state)
     rows, columns = state["row_axes"], state["column_axes"]
     turned = rows.T @ gradient @ columns
     mean = state["mean"].lerp_(turned, 1 - MOMENTUM)

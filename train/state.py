@@ -13,6 +13,7 @@ from ..envs import InputError, get_game
 from ..envs.engine import Engine
 from ..envs.files import write_whole
 from ..envs.kernels.row import joined_rows
+from ..envs.threads import torch_threads
 from . import starting
 from .algorithms import ALGORITHMS, Algorithm, UpdateStatistics
 from .config import Config
@@ -55,11 +56,15 @@ class RunState:
         self._take_snapshot()
         if self._pool is not None:
             self._pool.seat_one(random)
-        with matrix_precision(self.config.precision), _torch_seeded(for_torch, self.ranks.device):
+        with (
+            torch_threads(self.algorithm.sharding.threads),
+            matrix_precision(self.config.precision),
+            _torch_seeded(for_torch, self.ranks.device),
+        ):
             done = self._checked(self.algorithm.update(fraction, random))
+            self.algorithm.finish_update(self.updates + 1)
         self.updates += 1
         self.decisions += self.ranks.total(done.decisions)
-        self.algorithm.finish_update(self.updates)
         finals = joined_rows([np.zeros(0, self.game.row), *done.finals])
         samples = {f"play/{name}": each for name, each in self.game.statistics(finals).items()}
         for name in self.algorithm.losses:
@@ -115,11 +120,6 @@ class RunState:
                 ) from error
         elif folder.weights.exists():
             raise InputError(f"{folder.path} has lost its {folder.checkpoint.name}")
-        newest, oldest = self.ranks.largest([self.updates, -self.updates])
-        if newest != -oldest:
-            raise InputError(
-                f"the ranks see different checkpoints in {folder.path}: share one folder"
-            )
 
     def _restore(self, averaged: dict[str, torch.Tensor], state: dict[str, torch.Tensor]) -> None:
         games, rank = weights.under("games.", state), self.ranks.rank
@@ -146,6 +146,8 @@ def _new_algorithm(config: Config, ranks: Ranks, checkpoint: Path | None) -> Alg
         network = starting.started_from(config, start)
     else:
         network = starting.untrained(config)
+    if config.without_history and not network.reads_history:
+        raise InputError(f"the {config.network.kind} model reads no history to be without_history")
     algorithm = kind(config, ranks, network)
     if start is not None and algorithm.critic is not None:
         starting.take_critic(algorithm.critic, start, network)

@@ -1,9 +1,9 @@
 """The models that can be trained, by name. `docs/models.md` says how to add your own."""
 
-from ..interface import feature_layout, summary_layout
+from ..interface import feature_layout, signal_layouts, summary_layout
 from ..layers import Block, RuleLayer
 from .base import MODELS, Model
-from .featured import Featured, Summarised
+from .featured import Featured, Signalled, Summarised
 from .inputs import Inputs
 from .plain import Plain
 from .sequence import Sequence
@@ -11,6 +11,7 @@ from .table import Table
 
 MODELS.build_in("options", Featured)
 MODELS.build_in("summary", Summarised)
+MODELS.build_in("signals", Signalled)
 MODELS.build_in("plain", Plain)
 MODELS.build_in("sequence", Sequence)
 MODELS.build_in("table", Table)
@@ -25,5 +26,6 @@ __all__ = [
     "Table",
     "feature_layout",
     "register",
+    "signal_layouts",
     "summary_layout",
 ]

@@ -20,7 +20,7 @@ class Model(nn.Module):
     """
 
     needs: Collection[str] = frozenset()
-    """Any of "history", "features" and "summary". What is not asked for is not computed."""
+    """Any of "history", "features", "summary" and "signals". Nothing else is computed."""
     tabular: ClassVar[bool] = False
     """It lists the positions of its own rules, so it knows no others and has no use for search."""
 

@@ -10,7 +10,7 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from ...envs import Game
-from ..interface import feature_layout, summary_layout
+from ..interface import feature_layout, signal_layouts, summary_layout
 from ..layers import Block, RuleLayer, Scaled
 from .base import Model
 from .inputs import Inputs
@@ -37,7 +37,7 @@ class Featured(Model):
         self.read_rules = RuleLayer(game, width)
         self.trunk = nn.Sequential(*(Block(width) for _ in range(blocks)), nn.LayerNorm(width))
         self.context = nn.Linear(width, 2 * narrow)
-        self.read_features = nn.Linear(features.size, narrow, bias=False)
+        self.add_action_readers(narrow)
         self.action_vectors = nn.Parameter(0.1 * torch.randn(game.actions, narrow))
         self.option_layers = nn.ModuleList(nn.Linear(narrow, narrow) for _ in range(option_blocks))
         with torch.no_grad():
@@ -47,19 +47,25 @@ class Featured(Model):
         self.read_observation = nn.Linear(self.game.observation.size, width)
         self.read_options = nn.Linear(feature_layout(self.game).size, width, bias=False)
 
+    def add_action_readers(self, width: int) -> None:
+        self.read_features = nn.Linear(feature_layout(self.game).size, width, bias=False)
+
     def read(self, inputs: Inputs, features: Tensor) -> Tensor:
-        counts = torch.from_numpy(inputs.raw.counts).to(inputs.device)
+        counts = inputs.unscaled.starts.diff()
         total = features.new_zeros(len(inputs), features.shape[1])
         total.index_add_(0, inputs.rows, features)
-        seen = self.read_observation(self.seen(inputs.raw.observation))
+        seen = self.read_observation(self.seen(inputs.unscaled.observation))
         return seen + self.read_options(total / counts[:, None])
 
+    def read_actions(self, inputs: Inputs, features: Tensor) -> Tensor:
+        return self.read_features(features)
+
     def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
-        features, rows = self.described(inputs.raw.features), inputs.rows
+        features, rows = self.described(inputs.unscaled.features), inputs.rows
         embedding = self.trunk(self.read_rules.added_to(self.read(inputs, features), inputs.rules))
         # The embedding both shifts each action's hidden units and says what each unit is worth.
         shift, worth = (half.contiguous() for half in self.context(embedding).chunk(2, 1))
-        hidden = self.read_features(features)
+        hidden = self.read_actions(inputs, features)
         hidden = hidden.add_(self.action_vectors.index_select(0, inputs.actions))
         hidden = hidden.add_(shift.index_select(0, rows)).relu_()
         for layer in self.option_layers:
@@ -78,4 +84,24 @@ class Summarised(Featured):
         self.read_summary = nn.Linear(summary.size, width)
 
     def read(self, inputs: Inputs, features: Tensor) -> Tensor:
-        return self.read_summary(self.summarised(inputs.raw.summary))
+        return self.read_summary(self.summarised(inputs.unscaled.summary))
+
+
+class Signalled(Summarised):
+    """It also reads the game's signals: what each seat's earlier moves say about its hand."""
+
+    needs = frozenset({"features", "summary", "signals"})
+
+    def add_readers(self, width: int) -> None:
+        super().add_readers(width)
+        self.read_signals = nn.Linear(signal_layouts(self.game)[0].size, width, bias=False)
+
+    def add_action_readers(self, width: int) -> None:
+        super().add_action_readers(width)
+        self.read_action_signals = nn.Linear(signal_layouts(self.game)[1].size, width, bias=False)
+
+    def read(self, inputs: Inputs, features: Tensor) -> Tensor:
+        return super().read(inputs, features).add_(self.read_signals(inputs.signals))
+
+    def read_actions(self, inputs: Inputs, features: Tensor) -> Tensor:
+        return self.read_features(features).add_(self.read_action_signals(inputs.action_signals))

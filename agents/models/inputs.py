@@ -1,7 +1,7 @@
 """What a model is given."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -9,7 +9,8 @@ from torch import Tensor, nn
 
 from ...envs import Game
 from ..decisions import Decisions
-from ..interface import feature_layout, summary_layout
+from ..devices import upload
+from ..interface import feature_layout, signal_layouts, summary_layout
 from ..layers import Scaled
 
 
@@ -20,6 +21,23 @@ class Scales(nn.Module):
         self.observation = Scaled(game.observation, stored=False)
         self.features = Scaled(feature_layout(game), stored=False)
         self.summary = Scaled(summary_layout(game), stored=False)
+        self.signals, self.action_signals = (Scaled(each, False) for each in signal_layouts(game))
+
+
+class Unscaled(NamedTuple):
+    """The integers of `Decisions`, on the device."""
+
+    rows: Tensor
+    starts: Tensor
+    observation: Tensor
+    rules: Tensor
+    summary: Tensor
+    signals: Tensor
+    lengths: Tensor
+    history: Tensor
+    actions: Tensor
+    features: Tensor
+    action_signals: Tensor
 
 
 class Inputs:
@@ -31,6 +49,9 @@ class Inputs:
     def __init__(self, raw: Decisions, scales: Scales, needs: frozenset[str]) -> None:
         self.raw, self._scales, self._needs = raw, scales, needs
         self.device = scales.observation.scale.device
+        rows = np.repeat(np.arange(len(self)), raw.counts)
+        arrays = (getattr(raw, name) for name in Unscaled._fields[1:])
+        self.unscaled = Unscaled(*upload(self.device, rows, *arrays))
         self.missed: set[str] = set()
         """What was read but not asked for."""
 
@@ -40,57 +61,67 @@ class Inputs:
     @cached_property
     def observation(self) -> Tensor:
         """[n, game.observation.size] Floats near the unit range."""
-        return self._scales.observation(self.raw.observation)
+        return self._scales.observation(self.unscaled.observation)
 
     @cached_property
     def action_mask(self) -> Tensor:
         """[n, game.actions] bool."""
         mask = torch.zeros(len(self), self._scales.actions, dtype=torch.bool, device=self.device)
-        mask[self.rows, self.actions] = True
-        return mask
+        return mask.index_put_((self.rows, self.actions), mask.new_ones(()))
 
     @cached_property
     def rules(self) -> Tensor:
         """[n, game.rule_inputs.size] Floats, 0 or 1."""
-        return self._tensor(self.raw.rules).float()
+        return self.unscaled.rules.float()
 
     @cached_property
     def history(self) -> Tensor:
         """[n, longest, game.history.size] int64, padded with zeros. `longest` is at least 1."""
-        return self._tensor(self.raw.history).long() if self._has("history") else _NONE
+        return self.unscaled.history.long() if self._has("history") else _NONE
 
     @cached_property
     def lengths(self) -> Tensor:
         """[n] int64. A length is 0 before the first event, and where no history was given."""
-        return self._tensor(self.raw.lengths) if self._has("history") else _NONE
+        return self.unscaled.lengths if self._has("history") else _NONE
 
     @cached_property
     def rows(self) -> Tensor:
         """[legal] The decision that each legal action belongs to, ascending."""
-        return self._tensor(np.repeat(np.arange(len(self)), self.raw.counts))
+        return self.unscaled.rows
 
     @cached_property
     def actions(self) -> Tensor:
         """[legal] Every decision's legal actions, in the order of `action_mask.nonzero()`."""
-        return self._tensor(self.raw.actions)
+        return self.unscaled.actions
 
     @cached_property
     def features(self) -> Tensor:
         """[legal, feature_layout(game).size] Floats near the unit range."""
-        return self._scales.features(self.raw.features) if self._has("features") else _NONE
+        return self._scaled("features", "features")
 
     @cached_property
     def summary(self) -> Tensor:
         """[n, summary_layout(game).size] Floats near the unit range."""
-        return self._scales.summary(self.raw.summary) if self._has("summary") else _NONE
+        return self._scaled("summary", "summary")
+
+    @cached_property
+    def signals(self) -> Tensor:
+        """[n, signal_layouts(game)[0].size] Floats near the unit range; zeros with no history."""
+        return self._scaled("signals", "signals")
+
+    @cached_property
+    def action_signals(self) -> Tensor:
+        """[legal, signal_layouts(game)[1].size] Likewise."""
+        return self._scaled("action_signals", "signals")
+
+    def _scaled(self, name: str, need: str) -> Tensor:
+        scaled = getattr(self._scales, name)
+        return scaled(getattr(self.unscaled, name)) if self._has(need) else _NONE
 
     def _has(self, need: str) -> bool:
         if need not in self._needs:
             self.missed.add(need)
         return need in self._needs
-
-    def _tensor(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(array).to(self.device)
 
 
 _NONE: Any = None

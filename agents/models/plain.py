@@ -23,7 +23,8 @@ class Plain(Model):
 
     def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         first, *others = self.trunk
-        embedding = self.read_rules.added_to(first(self.seen(inputs.raw.observation)), inputs.rules)
+        seen = self.seen(inputs.unscaled.observation)
+        embedding = self.read_rules.added_to(first(seen), inputs.rules)
         for layer in others:
             embedding = layer(embedding)
         return self.head(embedding), embedding

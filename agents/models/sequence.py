@@ -36,7 +36,8 @@ class Sequence(Model):
     def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         units = self.read_observation(inputs.observation) + self.read_rules(inputs.rules)
         if self.read_history is not None:
-            units = units + self.read_history(inputs.history, inputs.lengths)
+            events = int(inputs.raw.lengths.sum())
+            units = units + self.read_history(inputs.history, inputs.lengths, events)
         embedding = self.trunk(units)
         return self.head(embedding), embedding
 
@@ -61,13 +62,16 @@ class HistoryReader(nn.Module):
         self.read = nn.Linear((1 + RECENT) * EVENT_WIDTH, width)
         nn.init.normal_(self.tokens.weight, std=0.1)
 
-    def forward(self, history: Tensor, lengths: Tensor) -> Tensor:
-        tokens = history @ self.places
-        happened = torch.arange(tokens.shape[1], device=tokens.device) < lengths[:, None]
-        starts = lengths.cumsum(0) - lengths
-        whole = nn.functional.embedding_bag(
-            tokens[happened], self.tokens.weight, starts, mode="sum"
-        )
-        last = lengths[:, None] + torch.arange(RECENT, device=tokens.device)
-        recent = self.tokens(nn.functional.pad(tokens, (RECENT, 0)).gather(1, last))
+    def forward(self, history: Tensor, lengths: Tensor, events: int) -> Tensor:
+        """`events` is the sum of the lengths."""
+        device = history.device
+        happened = torch.arange(history.shape[1], device=device) < lengths[:, None]
+        # Unlike `history[happened]`, this does not wait for a GPU to count the events.
+        places = happened.flatten().nonzero_static(size=events)[:, 0]
+        tokens = (history.flatten(0, 1).index_select(0, places) * self.places).sum(1)
+        ends = lengths.cumsum(0)
+        whole = nn.functional.embedding_bag(tokens, self.tokens.weight, ends - lengths, mode="sum")
+        back = torch.arange(RECENT, 0, -1, device=device)
+        last = torch.where(back <= lengths[:, None], ends[:, None] - back + 1, 0)
+        recent = self.tokens(nn.functional.pad(tokens, (1, 0))[last])
         return self.read(torch.cat([whole / 4, recent.flatten(1)], 1))

@@ -17,6 +17,7 @@ from ...envs.kernels.compiling import compile_loop
 from ...envs.tree import all_positions
 from ..critic import Critic
 from ..decisions import Decisions
+from ..devices import upload
 from ..layers import Scaled
 from .base import Model
 from .inputs import Inputs
@@ -88,8 +89,7 @@ class Table(Model):
         return _places_in(self.keys, self._keys(decisions))
 
     def forward(self, inputs: Inputs) -> Tensor:
-        places = torch.from_numpy(inputs.raw.precomputed).to(inputs.device)
-        return self.scores.index_select(0, places)
+        return self.scores.index_select(0, *upload(inputs.device, inputs.raw.precomputed))
 
     def own_critic(self, rule_sets: Sequence[Mapping[str, Any]]) -> Critic:
         return TableCritic(get_game(self.game.name), rule_sets[0])
@@ -127,4 +127,4 @@ class TableCritic(Critic):
         self, decisions: Decisions, embedding: Tensor | None, hidden: np.ndarray
     ) -> Tensor:
         places = _places_in(self.keys, self._keys(decisions.observation, hidden))
-        return self.values.index_select(0, torch.from_numpy(places).to(self.values.device))
+        return self.values.index_select(0, *upload(self.values.device, places))

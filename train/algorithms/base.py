@@ -3,8 +3,8 @@
 import copy
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 import torch
@@ -12,14 +12,17 @@ from pydantic import BaseModel
 from torch import Tensor, nn
 
 from ...agents.decisions import Decisions
+from ...agents.devices import download, upload
 from ...agents.network import Network
 from ...agents.registry import Registry
 from ...agents.weights import under
 from ...envs import Batch, InputError
 from ...envs.inputs import Inputs
 from ..collection import SelfPlay, new_play
+from ..hardware import threads_for
 from ..ranks import Ranks
 from ..settings import Section
+from ..sharding import Sharding, can_run_at_once, each_in_a_thread
 from ..soap import Soap, hidden_matrices
 
 if TYPE_CHECKING:
@@ -37,6 +40,21 @@ class UpdateStatistics(NamedTuple):
     """The last rows of the deals that ended."""
 
 
+class Examples(Protocol):
+    """Decisions to learn from, with whatever else the loss needs of each."""
+
+    @property
+    def decisions(self) -> Decisions: ...
+
+    def take(self, rows: np.ndarray) -> Self: ...
+
+
+Some = TypeVar("Some", bound=Examples)
+Result = TypeVar("Result")
+Loss = tuple[Tensor, Sequence[Tensor]]
+"""A minibatch's mean loss, and its figures in the order of the algorithm's `losses`."""
+
+
 class Algorithm(ABC):
     Settings: ClassVar[type[BaseModel]] = Section
     """The keys of the config's table that has the algorithm's name."""
@@ -47,6 +65,8 @@ class Algorithm(ABC):
     """False if the logits are values, so that the agent must take the highest and not sample."""
     critic: nn.Module | None = None
     """`start_from` fills it, if the earlier run had one of its shape."""
+    uses_shards: ClassVar[bool] = False
+    """It works through `in_shards` and `learn`. Otherwise the threads are torch's to use."""
 
     def __init__(self, config: "Config", ranks: Ranks, network: Network) -> None:
         self.config, self.ranks, self.network, self.game = config, ranks, network, network.game
@@ -58,13 +78,28 @@ class Algorithm(ABC):
         ]
         if not learning:
             raise InputError(f"the {config.network.kind} model has no parameters to train")
+        self._check_gradient()
+        self.sharding = self._chosen_sharding()
+        self.batch.threads = self.sharding.threads
+        self._sum_of_losses = torch.zeros((), device=ranks.device)
         matrices = hidden_matrices(self.trained) if config.optimiser == "soap" else []
         others = [each for each in learning if all(each is not m for m in matrices)]
         self.adam = torch.optim.Adam([{"params": others}], betas=(0.9, 0.99), eps=1e-12, fused=True)
-        self.optimisers = [self.adam, Soap(matrices)] if matrices else [self.adam]
+        shares = self.sharding.shards if ranks.device.type == "cpu" else 1
+        self._soap = Soap(matrices, shares) if matrices else None
+        self.optimisers = [self.adam, self._soap] if self._soap else [self.adam]
         # Unlike machines round differently, so equal gradients do not make equal weights.
         self.optimisers[-1].register_step_post_hook(lambda *_: ranks.broadcast(learning))
-        self._check_gradient()
+
+    def can_use_shards(self) -> bool:
+        if not self.uses_shards or not self.play.can_be_split:
+            return False
+        return can_run_at_once(self.averaged, self._some_decisions(), self.ranks.device)
+
+    def _chosen_sharding(self) -> Sharding:
+        threads = threads_for(self.config)
+        sharding = Sharding.of(threads, self.config.games, self.ranks.device)
+        return sharding if sharding.shards == 1 or self.can_use_shards() else Sharding(1, threads)
 
     def _check_gradient(self) -> None:
         """This also deals the games, so that the run's clock does not count it."""
@@ -115,13 +150,64 @@ class Algorithm(ABC):
         return self.learns_policy and self.game.mixed_strategy and self.config.opponent is None
 
     def tensor(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(array).to(self.ranks.device)
+        return self.tensors(array)[0]
+
+    def tensors(self, *arrays: np.ndarray) -> list[Tensor]:
+        """On the device, by one transfer."""
+        return upload(self.ranks.device, *arrays)
+
+    @torch.no_grad()
+    def in_shards(
+        self,
+        collect: Callable[[SelfPlay, np.random.Generator], Result],
+        random: np.random.Generator,
+    ) -> list[Result]:
+        """`collect(play, random)` for each shard of the games, each in a thread."""
+        plays = self.play.split(self.sharding.shards)
+        self.network.set_mode()
+        return each_in_a_thread(collect, plays, random.spawn(len(plays)) if plays[1:] else [random])
+
+    def learn(
+        self,
+        loss_of: Callable[[Some], Loss],
+        shards: Sequence[Some],
+        steps: int,
+        fraction: float,
+        random: np.random.Generator,
+        epochs: int = 1,
+    ) -> list[dict[str, float]]:
+        """Go through the examples in `steps` minibatches, and give each one's figures.
+
+        A minibatch has a part of every shard, and the parts' gradients are found side by side.
+        """
+
+        def gradients_of(shard: Some, rows: np.ndarray, share: float) -> tuple[Any, Tensor]:
+            loss, figures = loss_of(shard.take(rows))
+            gradients = torch.autograd.grad(share * loss, self._learning, allow_unused=True)
+            return gradients, share * torch.stack([loss, *figures]).detach()
+
+        self.network.set_mode()
+        means, counts = [], [len(each.decisions.observation) for each in shards]
+        for _ in range(epochs):
+            for parts in zip(*(minibatches(each, steps, random) for each in counts), strict=True):
+                shares = [len(part) / sum(map(len, parts)) for part in parts]
+                found = each_in_a_thread(gradients_of, shards, parts, shares)
+                gradients, figures = zip(*found, strict=True)
+                for parameter, *own in zip(self._learning, *gradients, strict=True):
+                    parameter.grad = _total(own)
+                means.append(functools.reduce(torch.add, figures))
+                self._step(means[-1][0], fraction)
+        (table,) = download(torch.stack(means))
+        return [dict(zip(self.losses, row[1:], strict=True)) for row in table.tolist()]
 
     def descend(self, loss: Tensor, fraction: float) -> None:
         """One step of the optimiser. Every rank must take as many."""
         for each in self._learning:
             each.grad = None
         loss.backward()
+        self._step(loss.detach(), fraction)
+
+    def _step(self, loss: Tensor, fraction: float) -> None:
         for each in self._learning:
             if each.grad is not None and each.grad.is_sparse:
                 each.grad = each.grad.to_dense()
@@ -129,19 +215,26 @@ class Algorithm(ABC):
                 each.grad = torch.zeros_like(each)  # another rank's decisions may have used it
         self.ranks.average_gradients(self._learning)
         norm = nn.utils.clip_grad_norm_(self._learning, self.config.max_grad_norm)
-        check_finite(norm + loss.detach())
+        # It is checked once an update, since to look now would wait for the device.
+        self._sum_of_losses = self._sum_of_losses + norm + loss.reshape(())
         for optimiser in self.optimisers:
             optimiser.param_groups[0]["lr"] = self.config.learning_rate.at(fraction)
             optimiser.step()
 
+    @torch.no_grad()
     def finish_update(self, updates: int) -> None:
         """The averaged weights lean on about the last `averaging` of the updates, however many."""
+        sums = [self._sum_of_losses, *(each.sum() for each in self._learning)]
+        check_finite(*download(torch.stack(sums)))
+        self._sum_of_losses = torch.zeros_like(self._sum_of_losses)
+        if self._soap is not None:
+            self._soap.find_axes()
         self.ranks.broadcast(self.trained.buffers())  # such as batch norm's statistics
         self.follow(self.averaged, 1 / (1 + self.config.averaging * (updates - 1)))
 
     @staticmethod
     def frozen_copy(network: Network) -> Network:
-        twin = copy.deepcopy(network).requires_grad_(False)
+        twin = copy.deepcopy(network).requires_grad_(False).eval()
         twin.learns = False
         return twin
 
@@ -149,7 +242,7 @@ class Algorithm(ABC):
     def follow(self, follower: Network, rate: float) -> None:
         """Move a copy's parameters towards the network's. Buffers are not averaged."""
         for slow, now in zip(follower.parameters(), self.network.parameters(), strict=True):
-            check_finite(slow.lerp_(now, rate) if now.is_floating_point() else slow.copy_(now))
+            slow.lerp_(now, rate) if now.is_floating_point() else slow.copy_(now)
         for slow, now in zip(follower.buffers(), self.network.buffers(), strict=True):
             slow.copy_(now)
 
@@ -174,6 +267,8 @@ class Algorithm(ABC):
             optimiser.state[parameter] = {
                 kind: tensor.to(self.ranks.device, copy=True) for kind, tensor in moments.items()
             }
+            if optimiser is self._soap and moments:  # it counts its steps without the device
+                optimiser.state[parameter]["step"] = moments["step"].clone()
 
     def _moments(self) -> dict[str, Tensor]:
         return {
@@ -205,6 +300,15 @@ def minibatches(count: int, parts: int, random: np.random.Generator) -> list[np.
     return np.array_split(np.resize(random.permutation(count), max(count, 2 * parts)), parts)
 
 
-def check_finite(tensor: Tensor) -> None:
-    if not tensor.isfinite().all():
+def _total(gradients: Sequence[Tensor | None]) -> Tensor | None:
+    """A tensor of its own, since autograd may hand one to several parameters."""
+    used = [each.to_dense() for each in gradients if each is not None]
+    if len(used) == 1:
+        return used[0].clone(memory_format=torch.contiguous_format)
+    return functools.reduce(torch.add, used).contiguous() if used else None
+
+
+def check_finite(values: Tensor | np.ndarray) -> None:
+    is_finite = values.isfinite() if isinstance(values, Tensor) else np.isfinite(values)
+    if not is_finite.all():
         raise FloatingPointError(DIVERGED)

@@ -7,8 +7,9 @@ from pydantic import model_validator
 
 from ...agents.decisions import Decisions
 from ...envs import InputError
+from ..collection import Deals, SelfPlay
 from ..settings import Schedule, Section
-from .base import Algorithm, UpdateStatistics, minibatches
+from .base import Algorithm, Loss, UpdateStatistics
 
 
 class DMCSettings(Section):
@@ -27,21 +28,26 @@ class DeepMonteCarlo(Algorithm):
     Settings = DMCSettings
     losses = ("value_loss",)
     learns_policy = False
+    uses_shards = True
 
     def update(self, fraction: float, random: np.random.Generator) -> UpdateStatistics:
         epsilon = self.settings.epsilon.at(fraction)
 
-        def choose(decisions: Decisions) -> np.ndarray:
-            best = self.network(decisions).logits.argmax(1).cpu().numpy()
-            any_place = random.integers(decisions.counts)
-            return np.where(random.random(len(best)) < epsilon, any_place, best)
+        def collect(play: SelfPlay, random: np.random.Generator) -> Deals:
+            def choose(decisions: Decisions) -> np.ndarray:
+                best = self.network(decisions).logits.argmax(1).cpu().numpy()
+                any_place = random.integers(decisions.counts)
+                return np.where(random.random(len(best)) < epsilon, any_place, best)
 
-        decisions, places, returns, finals = self.play.whole_deals(random, choose)
-        losses = []
-        for part in minibatches(len(places), self.config.steps, random):
-            values = self.network(decisions.take(part)).logits
-            predicted = values.gather(1, self.tensor(places[part])[:, None]).squeeze(1)
-            loss = (predicted - self.tensor(returns[part])).square().mean()
-            self.descend(loss, fraction)
-            losses.append({"value_loss": loss.item()})
-        return UpdateStatistics(len(places), losses, finals)
+            return play.whole_deals(random, choose)
+
+        shards = self.in_shards(collect, random)
+        losses = self.learn(self._loss, shards, self.config.steps, fraction, random)
+        finals = [each for shard in shards for each in shard.finals]
+        return UpdateStatistics(sum(len(shard.places) for shard in shards), losses, finals)
+
+    def _loss(self, deals: Deals) -> Loss:
+        places, returns = self.tensors(deals.places, deals.returns)
+        predicted = self.network(deals.decisions).logits.gather(1, places[:, None]).squeeze(1)
+        loss = (predicted - returns).square().mean()
+        return loss, [loss]

@@ -5,21 +5,24 @@ logit is then the log of the weight that turns evenly drawn worlds into likely o
 """
 
 import functools
+import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import torch
 from pydantic import BaseModel
 from torch import Tensor, nn
 
 from ...agents.chance import sample_places
+from ...agents.decisions import Decisions
+from ...agents.devices import download
 from ...agents.models import MODELS
 from ...agents.network_agent import NetworkAgent
 from ...agents.search_heads import HeadSettings, SearchSettings
 from ...envs import InputError
-from ..collection import Position, Turn
-from .base import Algorithm, UpdateStatistics
+from ...envs.kernels.row import joined_rows
+from ..collection import Position, SelfPlay
+from .base import Algorithm, Loss, UpdateStatistics
 from .ppo import CriticSettings, advantages
 
 if TYPE_CHECKING:
@@ -31,12 +34,26 @@ EVERY = 4
 
 
 class Notes(NamedTuple):
-    embedding: Tensor | None
+    embedding: np.ndarray
+    """It has no columns if the model gives none."""
     values: np.ndarray
+
+
+class Examples(NamedTuple):
+    decisions: Decisions
+    embedding: np.ndarray
+    worlds: np.ndarray
+    """[decisions, 1 + DECOYS, m] Hidden states, the true one first."""
+    targets: np.ndarray
+    """[decisions, seats] For the critic."""
+
+    def take(self, rows: np.ndarray) -> "Examples":
+        return Examples(self.decisions.take(rows), *(each[rows] for each in self[1:]))
 
 
 class SearchTraining(Algorithm):
     losses = ("value_loss", "belief_loss")
+    uses_shards = True
 
     @classmethod
     def sections(cls, name: str) -> Mapping[str, type[BaseModel]]:
@@ -65,39 +82,49 @@ class SearchTraining(Algorithm):
         return self.heads
 
     def update(self, fraction: float, random: np.random.Generator) -> UpdateStatistics:
-        turns, decoys = [], {}
-        self.play.prepare(random)
-        with torch.no_grad():
-            for step in range(self.config.steps):
-                if step % EVERY == 0:
-                    worlds = self.batch.worlds(DECOYS, int(random.integers(2**63)))
-                    decoys[step] = worlds.hidden().reshape(self.batch.size, DECOYS, -1)
-                turns.append(self.play.turn(functools.partial(self._decide, random)))
-            last_values = self._decide(random, self.play.position())[1].values
-        values = np.stack([turn.notes.values for turn in turns])
-        targets = values + advantages(turns, values, last_values, self.config.ppo.gae_lambda)
-        losses = [self._learn(turns[i], targets[i], decoys[i], fraction) for i in decoys]
-        finals = [turn.finals for turn in turns]
-        return UpdateStatistics(len(turns) * self.batch.size, losses, finals)
+        steps = self.config.steps
+        shards, finals = zip(*self.in_shards(self._collect, random), strict=True)
+        losses = self.learn(self._loss, shards, math.ceil(steps / EVERY), fraction, random)
+        return UpdateStatistics(steps * self.batch.size, losses, finals)
 
     def restore(self, state: Mapping[str, Tensor]) -> None:
         self.network.load_tensors(self.averaged.tensors())
         super().restore(state)
 
+    def _collect(self, play: SelfPlay, random: np.random.Generator) -> tuple[Examples, np.ndarray]:
+        decide, turns, decoys = functools.partial(self._decide, random), [], []
+        play.prepare(random)
+        for step in range(self.config.steps):
+            if step % EVERY == 0:
+                worlds = self.batch.worlds(DECOYS, int(random.integers(2**63)), rows=play.rows)
+                decoys.append(worlds.hidden().reshape(len(play.rows), DECOYS, -1))
+            turns.append(play.turn(decide))
+        values = np.stack([turn.notes.values for turn in turns])
+        last_values = decide(play.position())[1].values
+        targets = values + advantages(turns, values, last_values, self.config.ppo.gae_lambda)
+        used = turns[::EVERY]
+        truth = np.concatenate([turn.position.hidden for turn in used])
+        examples = Examples(
+            Decisions.joined([turn.position.decisions for turn in used]),
+            np.concatenate([turn.notes.embedding for turn in used]),
+            np.concatenate([truth[:, None], np.concatenate(decoys)], axis=1),
+            np.concatenate(targets[::EVERY]),
+        )
+        return examples, joined_rows([turn.finals for turn in turns])
+
     def _decide(self, random: np.random.Generator, position: Position) -> tuple[np.ndarray, Notes]:
         logits, embedding = self.network(position.decisions)
-        places = sample_places(self.policy.as_played(logits.softmax(1).cpu().numpy()), random)
         values = self.heads.critic(position.decisions, embedding, position.hidden)
-        return places, Notes(embedding, values.cpu().numpy())
+        kept = values[:, :0] if embedding is None else embedding
+        chances, *notes = download(logits.softmax(1), kept, values)
+        return sample_places(self.policy.as_played(chances), random), Notes(*notes)
 
-    def _learn(
-        self, turn: Turn[Notes], targets: np.ndarray, decoys: np.ndarray, fraction: float
-    ) -> dict[str, float]:
-        (_, decisions, hidden), embedding = turn.position, turn.notes.embedding
-        values = self.heads.critic(decisions, embedding, hidden)
-        value_loss = (values - self.tensor(targets)).square().mean()
-        worlds = np.concatenate([hidden[:, None], decoys], axis=1)
+    def _loss(self, examples: Examples) -> Loss:
+        decisions, worlds = examples.decisions, examples.worlds
+        kept, targets = self.tensors(examples.embedding, examples.targets)
+        embedding = kept if kept.shape[1] else None
+        values = self.heads.critic(decisions, embedding, np.ascontiguousarray(worlds[:, 0]))
+        value_loss = (values - targets).square().mean()
         logits = self.heads.belief_logits(decisions, embedding, worlds)
         belief_loss = -logits.log_softmax(1)[:, 0].mean()
-        self.descend(value_loss + belief_loss, fraction)
-        return {"value_loss": value_loss.item(), "belief_loss": belief_loss.item()}
+        return value_loss + belief_loss, [value_loss, belief_loss]

@@ -1,5 +1,6 @@
 """Learning from another agent, or from records: the cross-entropy to what the teacher would do."""
 
+import copy
 import functools
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -21,10 +22,11 @@ from ...envs.datasets import decisions_of
 from ...envs.engine import Engine
 from ...envs.errors import whole_number
 from ...envs.inputs import Inputs
+from ...envs.kernels.row import joined_rows
 from ...envs.record_index import RecordIndex
-from ..collection import Position
+from ..collection import Position, SelfPlay
 from ..settings import Section, Weight
-from .base import Algorithm, UpdateStatistics, minibatches
+from .base import Algorithm, Loss, UpdateStatistics, minibatches
 
 if TYPE_CHECKING:
     from ..config import Config
@@ -88,6 +90,7 @@ class Imitation(Algorithm):
     Settings = ImitationSettings
     settings: ImitationSettings
     losses = ("policy_loss", "agreement", "value_loss")
+    uses_shards = True
 
     @classmethod
     def check(cls, config: "Config") -> None:
@@ -96,6 +99,8 @@ class Imitation(Algorithm):
             raise InputError("snapshots.share is for self-play, and imitate follows its teacher")
         if settings.records is not None and config.opponent is not None:
             raise InputError("records have been played already, so they take no opponent")
+        if settings.records is not None and config.without_history:
+            raise InputError("without_history is a share of the games played, and not of records")
         for seat in settings.seats or ():
             whole_number("a seat of imitate.seats", seat, 0, get_game(config.game).seats - 1)
 
@@ -116,6 +121,10 @@ class Imitation(Algorithm):
         )
         set_usual_rules(self._critic, network.usual_rules)
         return nn.ModuleList([model, self._critic])
+
+    def can_use_shards(self) -> bool:
+        is_read = self.settings.records is not None
+        return (is_read or self.teacher.can_be_copied) and super().can_use_shards()
 
     def _indexed(self, files: str | list[str]) -> RecordIndex:
         book = self.game.rulebook
@@ -145,16 +154,20 @@ class Imitation(Algorithm):
                 "what this run imitates has changed since it began: put that back, "
                 "or begin a new run with start_from"
             )
-        is_taught = self.settings.records is None
-        examples, finals = self._taught(random) if is_taught else (self._read(random), [])
-        count = len(examples.returns)
-        parts = minibatches(count, self.config.steps, random)
-        losses = [self._learn(examples.take(part), fraction) for part in parts]
-        return UpdateStatistics(count, losses, finals)
+        if self.settings.records is None:
+            if self.game.history is not None:
+                self.batch.history([])  # the teacher may ask for it, and threads must find it kept
+            shards, finals = zip(*self.in_shards(self._taught, random), strict=True)
+        else:
+            read, finals = self._read(random), []
+            parts = minibatches(len(read.returns), self.sharding.shards, random)
+            shards = [*map(read.take, parts)] if parts[1:] else [read]
+        losses = self.learn(self._loss, shards, self.config.steps, fraction, random)
+        return UpdateStatistics(sum(len(each.returns) for each in shards), losses, finals)
 
     def _read(self, random: np.random.Generator) -> Examples:
         """Drawn afresh for each update, so that there is no place in the files to save."""
-        seats, history, parts = self.settings.seats, "history" in self.network.needs, []
+        seats, history, parts = self.settings.seats, self.network.reads_history, []
         while not parts:  # a few short deals may have had no choice in them
             drawn = self.records.sample(self.config.games, random)
             parts = [*map(self._recorded, decisions_of(drawn, READ_AT_ONCE, seats, True, history))]
@@ -167,53 +180,42 @@ class Imitation(Algorithm):
         targets = decisions.actions == np.repeat(batch.action, decisions.counts)
         return Examples(decisions, targets.astype(np.float32), batch.hidden, batch.deal_returns)
 
-    @torch.no_grad()
-    def _taught(self, random: np.random.Generator) -> tuple[Examples, list[np.ndarray]]:
+    def _taught(self, play: SelfPlay, random: np.random.Generator) -> tuple[Examples, np.ndarray]:
         """One deal in each game, played by the teacher."""
-        self.teacher.reseed(int(random.integers(2**32)))
-        self.play.prepare(random)
-        turns, rows = [], np.arange(self.batch.size)
-        returns = np.zeros((self.batch.size, self.game.seats), np.float32)
-        while len(rows):
-            turn = self.play.turn(functools.partial(self._ask_teacher, rows, random), rows)
-            turns.append((rows, turn))
-            returns[rows] = turn.rewards
-            rows = rows[~turn.done]
-        parts = []
-        for moved, turn in turns:
-            targets, hidden = turn.notes
-            parts.append(Examples(turn.position.decisions, targets, hidden, returns[moved]))
-        return Examples.joined(parts), [turn.finals for _, turn in turns]
+        teacher = self.teacher if play is self.play else copy.deepcopy(self.teacher)
+        teacher.reseed(int(random.integers(2**32)))
+        turns, returns = play.turns_to_the_end(
+            random, functools.partial(self._ask, teacher, random)
+        )
+        decisions = Decisions.joined([turn.position.decisions for turn in turns])
+        targets, hidden = map(np.concatenate, zip(*(turn.notes for turn in turns), strict=True))
+        finals = joined_rows([turn.finals for turn in turns])
+        return Examples(decisions, targets, hidden, returns), finals
 
-    def _ask_teacher(
-        self, rows: np.ndarray, random: np.random.Generator, position: Position
+    def _ask(
+        self, teacher: agents.Agent, random: np.random.Generator, rows: np.ndarray, at: Position
     ) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray]]:
         """The move is drawn from the targets, so the student also sees what follows a slip."""
         inputs = Inputs.of_batch(self.batch, rows, self.batch.look(rows))
         # A student that samples must learn the odds that the teacher really plays by.
         is_soft = self.settings.soft and not self.mixed
-        chances = self.teacher.soft_policy(inputs) if is_soft else self.teacher.policy(inputs)
-        targets, counts = chances[inputs.action_mask].astype(np.float32), position.decisions.counts
-        by_place = np.zeros((len(rows), counts.max()), np.float32)
-        by_place[np.arange(counts.max()) < counts[:, None]] = targets
-        return sample_places(by_place, random), (targets, self.batch.hidden()[rows])
+        chances = teacher.soft_policy(inputs) if is_soft else teacher.policy(inputs)
+        targets = chances[inputs.action_mask].astype(np.float32)
+        places = sample_places(at.decisions.by_place(targets), random)
+        return places, (targets, self.batch.hidden(rows))
 
-    def _learn(self, examples: Examples, fraction: float) -> dict[str, float]:
-        logits, embedding = self.network(examples.decisions)
-        counts = self.tensor(examples.decisions.counts)
-        legal = torch.arange(logits.shape[1], device=counts.device) < counts[:, None]
-        targets = torch.zeros_like(logits).masked_scatter(legal, self.tensor(examples.targets))
+    def _loss(self, examples: Examples) -> Loss:
+        decisions = examples.decisions
+        logits, embedding = self.network(decisions)
+        few = np.arange(max(2, len(logits) // CRITIC_EVERY))  # a minibatch is in random order
+        targets, returns = self.tensors(decisions.by_place(examples.targets), examples.returns[few])
         divergence = torch.xlogy(targets, targets) - targets * logits.log_softmax(1)
         policy_loss = divergence.sum(1).mean()
         agreement = (logits.argmax(1) == targets.argmax(1)).float().mean()
 
-        few = np.arange(max(2, len(counts) // CRITIC_EVERY))  # a minibatch is in random order
         seen = None if embedding is None else embedding[: len(few)]
-        values = self._critic(examples.decisions.take(few), seen, examples.hidden[few])
-        returns = self.tensor(examples.returns[few])
+        values = self._critic(decisions.take(few), seen, examples.hidden[few])
         errors = torch.where(returns.isnan(), 0, values - returns.nan_to_num())
         value_loss = errors.square().mean()
-
-        self.descend(policy_loss + self.settings.value_weight * value_loss, fraction)
-        figures = (policy_loss, agreement, value_loss)
-        return {name: each.item() for name, each in zip(self.losses, figures, strict=True)}
+        loss = policy_loss + self.settings.value_weight * value_loss
+        return loss, [policy_loss, agreement, value_loss]

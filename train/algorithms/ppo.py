@@ -9,18 +9,21 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from ...agents.chance import sample_places
 from ...agents.critic import NetworkCritic
 from ...agents.decisions import Decisions
+from ...agents.devices import download
 from ...agents.features import describer
 from ...agents.layers import set_usual_rules
+from ...agents.network import NO_ACTION
 from ...agents.weights import under
 from ...envs import InputError, get_game
 from ...envs.errors import unknown
+from ...envs.kernels.row import joined_rows
 from ..collection import Position, SelfPlay, Turn, new_play
+from ..sampling import Draws, draw
 from ..settings import Positive, Schedule, Section, Share, Weight
-from .base import Algorithm, UpdateStatistics, check_finite, minibatches
-from .thinning import chances_to_keep, gradient_sizes, log_prob_gradient_norms
+from .base import Algorithm, Loss, UpdateStatistics, check_finite
+from .thinning import chances_to_keep, gradient_sizes
 
 if TYPE_CHECKING:
     from ..config import Config
@@ -50,19 +53,17 @@ class PPOSettings(CriticSettings):
 
 
 class Notes(NamedTuple):
-    log_probs: np.ndarray
-    """[legal]"""
-    gradient_norms: np.ndarray
-    """Of the chosen action's log_prob."""
+    draws: Draws
     values: np.ndarray
 
 
 class Examples(NamedTuple):
     """Decisions to learn from."""
 
-    position: Position
+    decisions: Decisions
     log_probs: np.ndarray
     """[legal] Under the policy that played."""
+    hidden: np.ndarray
     places: np.ndarray
     advantage: np.ndarray
     targets: np.ndarray
@@ -70,18 +71,15 @@ class Examples(NamedTuple):
     weight: np.ndarray
 
     def take(self, rows: np.ndarray) -> "Examples":
-        seat, decisions, hidden = self.position
-        decisions, legal = decisions.take_with_legal(rows)
-        position = Position(seat[rows], decisions, hidden.take(rows, axis=0))
-        return Examples(position, self.log_probs[legal], *(each[rows] for each in self[2:]))
+        decisions, legal = self.decisions.take_with_legal(rows)
+        return Examples(
+            decisions, self.log_probs[legal], *(each.take(rows, 0) for each in self[2:])
+        )
 
     @staticmethod
     def joined(parts: Sequence["Examples"]) -> "Examples":
-        positions, *arrays = zip(*parts, strict=True)
-        seats, decisions, hidden = zip(*positions, strict=True)
-        joined = Decisions.joined(decisions)
-        position = Position(np.concatenate(seats), joined, np.concatenate(hidden))
-        return Examples(position, *map(np.concatenate, arrays))
+        decisions, *arrays = zip(*parts, strict=True)
+        return Examples(Decisions.joined(decisions), *map(np.concatenate, arrays))
 
 
 def advantages(
@@ -100,6 +98,7 @@ class PPO(Algorithm):
     Settings = PPOSettings
     settings: PPOSettings
     losses = ("value_loss", "entropy", "kl")
+    uses_shards = True
 
     @classmethod
     def check(cls, config: "Config") -> None:
@@ -120,6 +119,7 @@ class PPO(Algorithm):
         )
         set_usual_rules(self._critic, network.usual_rules)
         self.explore = np.array([ppo.explore.get(name, 0) for name in self.game.phases], "f4")
+        self._prices = describer(self.game).layout.each(lambda field: ppo.avoid.get(field.name, 0))
         self.magnet = self.frozen_copy(network).to(self.ranks.device) if ppo.magnet else None
         return nn.ModuleList([model, self._critic])
 
@@ -130,23 +130,13 @@ class PPO(Algorithm):
         return new_play(self.config, self.ranks, self.network, also)
 
     def update(self, fraction: float, random: np.random.Generator) -> UpdateStatistics:
-        decide = functools.partial(self._decide, random)
-        self.play.prepare(random)
-        with torch.no_grad():
-            turns = [self.play.turn(decide) for _ in range(self.config.steps)]
-            last_values = self.evaluate(self.play.position())[1].cpu().numpy()
-        ppo = self.settings
-        examples = self._examples(turns, self._estimates(turns, last_values), random)
-        count, parts = len(examples.places), ppo.minibatches or self.config.steps
-        losses = [
-            self._learn(examples.take(part), fraction)
-            for _ in range(ppo.epochs)
-            for part in minibatches(count, parts, random)
-        ]
+        ppo, steps = self.settings, self.config.steps
+        shards, finals = zip(*self.in_shards(self.collect, random), strict=True)
+        loss_of = functools.partial(self._loss, ppo.entropy.at(fraction))
+        losses = self.learn(loss_of, shards, ppo.minibatches or steps, fraction, random, ppo.epochs)
         if self.magnet is not None:
             self.follow(self.magnet, 1 / ppo.magnet_updates)
-        finals = [turn.finals for turn in turns]
-        return UpdateStatistics(len(turns) * self.config.games, losses, finals)
+        return UpdateStatistics(steps * self.config.games, losses, finals)
 
     def state(self) -> dict[str, Tensor]:
         magnet = {} if self.magnet is None else self.magnet.model.state_dict(prefix="magnet.")
@@ -157,18 +147,27 @@ class PPO(Algorithm):
         if self.magnet is not None:
             self.magnet.load_tensors(under("magnet.", state))
 
-    def evaluate(self, position: Position) -> tuple[Tensor, Tensor]:
-        logits, embedding = self.network(position.decisions)
-        return logits.log_softmax(1), self._critic(position.decisions, embedding, position.hidden)
+    def collect(self, play: SelfPlay, random: np.random.Generator) -> tuple[Examples, np.ndarray]:
+        """One update's examples from these games, and the last rows of the deals that ended."""
 
-    def _decide(self, random: np.random.Generator, position: Position) -> tuple[np.ndarray, Notes]:
-        log_probs, values = self.evaluate(position)
-        check_finite(log_probs.sum() + values.sum())
-        probs, logs = log_probs.exp().cpu().numpy(), log_probs.cpu().numpy()
-        places = sample_places(probs, random)
-        legal = np.arange(logs.shape[1]) < position.decisions.counts[:, None]
-        norms = log_prob_gradient_norms(probs, places)
-        return places, Notes(logs[legal], norms, values.cpu().numpy())
+        def decide(position: Position) -> tuple[np.ndarray, Notes]:
+            logits, values = self.judge(position)
+            draws = draw(logits, position.decisions.starts, random)
+            return draws.places, Notes(draws, values)
+
+        play.prepare(random)
+        turns = [play.turn(decide) for _ in range(self.config.steps)]
+        estimates = self._estimates(turns, self.judge(play.position())[1])
+        finals = joined_rows([turn.finals for turn in turns])
+        return self._examples(turns, estimates, random), finals
+
+    def judge(self, position: Position) -> tuple[np.ndarray, np.ndarray]:
+        """The logits of the legal actions, and each seat's value."""
+        logits, embedding = self.network.legal_logits(position.decisions)
+        values = self._critic(position.decisions, embedding, position.hidden)
+        logits, values = download(logits, values)
+        check_finite(logits.sum() + values.sum())
+        return logits, values
 
     def _estimates(self, turns: list[Turn[Notes]], last_values: np.ndarray) -> np.ndarray:
         """The advantages. A decision that pays off late, such as a burial, may look further."""
@@ -188,53 +187,60 @@ class PPO(Algorithm):
         own = np.take_along_axis(estimates, seats[..., None], 2)[..., 0]
         if self.settings.avoid:
             own -= np.stack([self._cost(turn) for turn in turns])
-        sizes = gradient_sizes(own, np.stack([turn.notes.gradient_norms for turn in turns]))
+        sizes = gradient_sizes(own, np.stack([turn.notes.draws.gradient_norms for turn in turns]))
         chances = chances_to_keep(sizes, self.settings.keep)
         kept = random.random(chances.shape) < chances
         kept.flat[chances.argmax()] = True  # never none at all
         weights = (kept.mean() / chances).astype(np.float32)
         parts = []
         for step, (position, places, notes, *_) in enumerate(turns):
-            targets = notes.values + estimates[step]
-            whole = Examples(position, notes.log_probs, places, own[step], targets, weights[step])
+            learned = own[step], notes.values + estimates[step], weights[step]
+            whole = Examples(
+                position.decisions, notes.draws.log_probs, position.hidden, places, *learned
+            )
             parts.append(whole.take(np.flatnonzero(kept[step])))
         return Examples.joined(parts)
 
-    def _learn(self, examples: Examples, fraction: float) -> dict[str, float]:
-        ppo, position = self.settings, examples.position
-        log_probs, values = self.evaluate(position)
-        counts = self.tensor(position.decisions.counts)
-        legal = torch.arange(log_probs.shape[1], device=counts.device) < counts[:, None]
-        old = log_probs.detach().masked_scatter(legal, self.tensor(examples.log_probs))
+    def _loss(self, entropy_weight: float, examples: Examples) -> Loss:
+        ppo, decisions = self.settings, examples.decisions
+        logits, embedding = self.network(decisions)
+        log_probs = logits.log_softmax(1)
+        values = self._critic(decisions, embedding, examples.hidden)
+        old, barrier, places, advantage, targets, weight = self.tensors(
+            decisions.by_place(examples.log_probs, NO_ACTION),
+            self._barrier(decisions),
+            examples.places,
+            examples.advantage,
+            examples.targets,
+            examples.weight,
+        )
         probs, change = log_probs.exp(), log_probs - old
 
-        advantage = self.tensor(examples.advantage)
-        ratio = change.gather(1, self.tensor(examples.places)[:, None]).squeeze(1).exp()
+        ratio = change.gather(1, places[:, None]).squeeze(1).exp()
         gain = torch.minimum(ratio * advantage, ratio.clamp(1 - ppo.clip, 1 + ppo.clip) * advantage)
 
         entropy, kl = -(probs * log_probs).sum(1), (probs * change).sum(1)
-        gain = gain + ppo.entropy.at(fraction) * entropy - ppo.kl * kl
+        gain = gain + entropy_weight * entropy - ppo.kl * kl
         if self.explore.any():
-            gain = gain + self._barrier(position) * torch.where(legal, log_probs, 0).sum(1)
+            gain = gain + barrier * torch.where(old > NO_ACTION, log_probs, 0).sum(1)
         if self.magnet is not None:
             # A pull towards the recent policy damps cycling, and does not move an equilibrium.
             with torch.no_grad():
-                recent = self.magnet(position.decisions).logits.log_softmax(1)
+                recent = self.magnet(decisions).logits.log_softmax(1)
             gain = gain - ppo.magnet * (probs * (log_probs - recent)).sum(1)
 
-        weight = self.tensor(examples.weight)
-        value_loss = (values - self.tensor(examples.targets)).square().mean(1)
-        self.descend((weight * (ppo.value_weight * value_loss - gain)).mean(), fraction)
-        means = ((weight * each.detach()).mean() for each in (value_loss, entropy, kl))
-        return {name: mean.item() for name, mean in zip(self.losses, means, strict=True)}
+        value_loss = (values - targets).square().mean(1)
+        loss = (weight * (ppo.value_weight * value_loss - gain)).mean()
+        return loss, [(weight * each.detach()).mean() for each in (value_loss, entropy, kl)]
 
     def _cost(self, turn: Turn[Notes]) -> np.ndarray:
         """A small charge that settles near ties against bad habits, such as hopeless throws."""
-        layout, decisions = describer(self.game).layout, turn.position.decisions
-        prices = layout.each(lambda field: self.settings.avoid.get(field.name, 0))
-        return decisions.features[decisions.starts[:-1] + turn.places] @ prices.astype(np.float32)
+        decisions, prices = turn.position.decisions, self._prices
+        charged = np.flatnonzero(prices)
+        chosen = decisions.features[(decisions.starts[:-1] + turn.places)[:, None], charged]
+        return (chosen * prices[charged]).sum(1)
 
-    def _barrier(self, position: Position) -> Tensor:
+    def _barrier(self, decisions: Decisions) -> np.ndarray:
         """The weight of each log_prob, against "never". Unlike entropy's, it does not fade."""
-        phases = self.game.observation.records(position.decisions.observation)["phase"]
-        return self.tensor(phases @ self.explore / position.decisions.counts.astype("f4"))
+        phases = self.game.observation.records(decisions.observation)["phase"]
+        return (phases * self.explore).sum(1) / decisions.counts.astype(np.float32)

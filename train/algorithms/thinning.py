@@ -17,12 +17,6 @@ def gradient_sizes(advantage: np.ndarray, norms: np.ndarray) -> np.ndarray:
     return sizes + FLOOR * sizes.mean() + 1e-12
 
 
-def log_prob_gradient_norms(probs: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """The length of the gradient of each chosen action's log_prob, with respect to the logits."""
-    chosen = probs[np.arange(len(places)), places]
-    return np.sqrt(np.maximum(1 - 2 * chosen + np.einsum("ij,ij->i", probs, probs), 0))
-
-
 def chances_to_keep(sizes: np.ndarray, share: float) -> np.ndarray:
     """In proportion to the sizes, but at most 1, and with a mean of about `share`."""
     chances = np.full(sizes.shape, 1.0) if share == 1 else sizes * (share / sizes.mean())

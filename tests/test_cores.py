@@ -1,0 +1,227 @@
+"""Training shares its work between threads, and would keep a GPU busy."""
+
+import os
+import signal
+import threading
+
+import numpy as np
+import pytest
+import torch
+import user_code
+from pretend_gpu import transfers_in_an_update
+from run_folders import assert_same_run, logged, tiny
+from scipy.special import log_softmax
+from support import python
+
+from paizhuo import agents, envs
+from paizhuo.agents import devices, models
+from paizhuo.envs.inputs import Inputs
+from paizhuo.envs.threads import at_once
+from paizhuo.train import RunFolder, hardware, sampling, sharding, train
+from paizhuo.train.ranks import Ranks
+from paizhuo.train.sharding import Sharding
+from paizhuo.train.state import RunState
+
+CPU = torch.device("cpu")
+QUIET = "evaluation.opponents=[]"
+
+
+class Stashing(models.Plain):
+    def forward(self, inputs):
+        self.latest = super().forward(inputs)
+        self.latest = tuple(each.clone() for each in self.latest)
+        return self.latest
+
+
+models.register("test-stashing", Stashing)
+
+
+@pytest.fixture(autouse=True)
+def four_cores_and_small_shards(monkeypatch):
+    monkeypatch.setattr(hardware, "cores", lambda: 4)
+    monkeypatch.setattr(sharding, "FEWEST_GAMES", 8)
+
+
+def state_of(name, *changes):
+    return RunState(tiny(name, *changes), Ranks(CPU))
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        "banzipao network.kind=signals without_history=0.25",
+        "banzipao snapshots.share=0.75",
+        "banzipao opponent=best",
+        "gelin network.kind=test-recall",
+        "gelin-dmc",
+        "banzipao algorithm=imitate imitate.teacher=heuristic",
+    ],
+)
+def test_a_run_in_threads_resumes_exactly(run, tmp_path):
+    settings = [*run.split(), QUIET, "threads=3"]
+    assert state_of(*settings).algorithm.sharding == Sharding(3, 1)
+    train(tiny(*settings, "updates=4"), tmp_path / "whole")
+    train(tiny(*settings, "updates=2"), tmp_path / "parts")
+    train(tiny(*settings, "updates=4"), tmp_path / "parts", resume=True)
+    assert_same_run(tmp_path / "whole", tmp_path / "parts")
+
+
+def test_shards_learn_what_their_examples_together_would_teach():
+    stepped = []
+    for shards in (1, 2):
+        ppo = state_of("gelin", "threads=1", "optimiser=adam").algorithm
+        ((examples, _),) = ppo.in_shards(ppo.collect, np.random.default_rng(0))
+        uneven = np.split(np.arange(len(examples.places)), [5] * (shards - 1))
+        loss_of = lambda part, ppo=ppo: ppo._loss(0.1, part)  # noqa: E731
+        (figures,) = ppo.learn(
+            loss_of, [*map(examples.take, uneven)], 1, 0, np.random.default_rng()
+        )
+        gradients = torch.cat([each.grad.flatten() for each in ppo.trained.parameters()])
+        stepped.append((figures, gradients))
+    assert stepped[0][0] == pytest.approx(stepped[1][0], abs=1e-5)
+    assert stepped[0][1].any() and torch.allclose(stepped[0][1], stepped[1][1], atol=1e-6)
+
+
+def test_the_shards_play_at_the_same_time_and_each_game_once():
+    ppo, together = state_of("gelin", "threads=3").algorithm, threading.Barrier(3, timeout=60)
+    rows = ppo.in_shards(lambda play, _: (together.wait(), play.rows)[1], np.random.default_rng())
+    assert np.concatenate(rows).tolist() == list(range(32))
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        "banzipao network.kind=test-awkward",
+        "banzipao network.kind=test-stashing",
+        "banzipao opponent=test_cores:first_legal",
+        "banzipao algorithm=test-reinforce",
+    ],
+)
+def test_code_that_may_not_bear_threads_is_called_from_one(run):
+    assert user_code.Awkward
+    assert state_of(*run.split(), "threads=2").algorithm.sharding == Sharding(1, 2)
+
+
+def first_legal(observation, mask):
+    return mask.argmax(axis=1)
+
+
+def test_a_run_from_a_larger_machine_goes_on_with_the_cores_that_there_are(tmp_path, monkeypatch):
+    train(tiny("gelin", QUIET, "threads=4", "updates=2"), tmp_path)
+    monkeypatch.setattr(hardware, "cores", lambda: 1)
+    config = RunFolder(tmp_path).saved_config(["updates=3"])
+    assert hardware.threads_for(config) == 1
+    assert train(config, tmp_path, resume=True).updates == len(logged(tmp_path)) == 3
+
+
+def test_a_run_does_not_keep_the_number_of_threads_that_it_found(tiny_run):
+    assert RunFolder(tiny_run).saved_config().threads == 0
+
+
+THREADS = """
+import joblib, os
+{}
+from paizhuo.train import Config, hardware
+print(hardware.threads_for(Config(game="gelin")))
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("setting", "limited"),
+    [
+        ("", False),
+        ("os.environ['OMP_NUM_THREADS'] = '1'", True),
+        ("joblib.cpu_count = lambda: 1", True),
+    ],
+)
+def test_the_default_is_every_core_within_the_users_and_the_containers_limits(setting, limited):
+    if hasattr(os, "sched_getaffinity") and len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("this machine has one core")
+    free = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
+    assert (int(python("-c", THREADS.format(setting), env=free)) == 1) == limited
+
+
+def test_ctrl_c_saves_a_run_in_threads(tmp_path):
+    def interrupt(report):
+        if report.updates == 2:
+            signal.raise_signal(signal.SIGINT)
+
+    settings = ["gelin", QUIET, "threads=2", "updates=5"]
+    assert train(tiny(*settings), tmp_path / "parts", on_update=interrupt).updates == 2
+    train(tiny(*settings), tmp_path / "parts", resume=True)
+    train(tiny(*settings), tmp_path / "whole")
+    assert_same_run(tmp_path / "whole", tmp_path / "parts")
+
+
+def test_no_thread_is_left_running_when_another_fails():
+    failed, finished = threading.Event(), []
+
+    def fail():
+        failed.set()
+        raise LookupError
+
+    with pytest.raises(LookupError):
+        at_once([fail, lambda: finished.append(failed.wait(60) and sum(range(10**6)))])
+    assert finished
+
+
+def test_actions_are_drawn_by_their_probabilities():
+    logits, random = np.array([0, 1, -1e9, 2], np.float32), np.random.default_rng(0)
+    draws = sampling.draw(np.tile(logits, 20_000), np.arange(20_001) * 4, random)
+    probs = np.exp(log_softmax(logits))
+    assert np.bincount(draws.places) / 20_000 == pytest.approx(probs, abs=0.012)
+    assert 2 not in draws.places and draws.log_probs[:4] == pytest.approx(log_softmax(logits))
+    gradient = np.eye(4)[draws.places[0]] - probs
+    assert draws.gradient_norms[0] == pytest.approx(np.linalg.norm(gradient), abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        "banzipao threads=1",
+        "banzipao threads=4 network.kind=signals",
+        "gelin threads=2 network.kind=options",
+        "gelin-sequence threads=2",
+        "gelin threads=2 algorithm=guide start_from={}",
+    ],
+)
+def test_an_update_waits_for_a_gpu_once_a_shards_step_and_never_in_a_minibatch(run, tmp_path):
+    if "guide" in run:
+        train(tiny("gelin", QUIET, "updates=1"), tmp_path)
+    config = tiny(*run.format(f"'{tmp_path}'").split(), "steps=8")
+    counted, shards = transfers_in_an_update(config), min(config.threads, 2)
+    # One more judges where the games stand at the end; two fetch the logs and check the weights.
+    assert counted.reads == shards * (config.steps + 1) + 2
+    assert counted.reads_while_learning == 0
+    assert 0 < counted.uploads <= 8 * shards * (config.steps + 1)
+
+
+@pytest.mark.parametrize("name", ["gelin-dmc", "shengji-imitate"])
+def test_the_other_algorithms_never_wait_for_a_gpu_in_a_minibatch(name):
+    counted = transfers_in_an_update(tiny(name, "threads=2", "games=16"))
+    assert counted.reads > 0 and counted.reads_while_learning == 0
+
+
+def test_arrays_that_are_sent_together_arrive_as_they_were():
+    arrays = [np.arange(7, dtype=np.int8), np.zeros((3, 0), np.int8), np.eye(3, dtype="f4")[:, :2]]
+    arrays += [np.arange(6).reshape(2, 3) - 2**40, np.array([True, False])]
+    sent = devices.sent_together(CPU, [*map(torch.from_numpy, arrays)])
+    for tensor, array in zip(sent, arrays, strict=True):
+        assert tensor.numpy().dtype == array.dtype and np.array_equal(tensor, array)
+
+
+@pytest.mark.parametrize("precision", ["bf16", "fp32"])
+def test_a_gpu_multiplies_in_the_precision_that_is_set(precision, monkeypatch):
+    """The CPU's autocast stands in for the GPU's."""
+    batch = envs.Batch("shengji", 8, seed=0)
+    step = batch.reset()
+    network = agents.load("best", "shengji").network
+    decisions = network.encode(Inputs.of_batch(batch, np.arange(8), step))
+    exact, autocast = network(decisions).logits, torch.autocast
+    monkeypatch.setattr(torch, "autocast", lambda _, dtype: autocast("cpu", dtype))
+    with hardware.matrix_precision(precision), devices.in_set_precision(torch.device("cuda")):
+        assert torch.is_autocast_enabled("cpu") == (precision == "bf16")
+        rounded = network(decisions).logits
+    assert rounded.dtype == torch.float32
+    assert torch.allclose(rounded.softmax(1), exact.softmax(1), atol=0.1)

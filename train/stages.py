@@ -1,0 +1,111 @@
+"""A run in stages: each is a run of its own, and starts from the one before it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import safetensors
+
+from ..envs import InputError
+from ..envs.files import write_whole
+from .config import Config
+from .reports import OnUpdate, Report
+from .resuming import forbidden_change
+from .runs import RunFolder
+
+STAGES = "stages"
+"""The folder, inside the run's, that holds theirs."""
+
+TrainOne = Callable[[Config, RunFolder, bool, OnUpdate], Report]
+"""(config, folder, resume, on_update)"""
+
+
+def stage_folders(config: Config, folder: RunFolder) -> list[RunFolder]:
+    return [RunFolder(folder.path / STAGES / name) for name in config.stages or {}]
+
+
+def stage_configs(config: Config, folder: RunFolder) -> list[Config]:
+    return config.stage_configs([str(each.path) for each in stage_folders(config, folder)])
+
+
+def check_stages(config: Config, folder: RunFolder) -> None:
+    """A stage that has begun keeps its place and its settings. Those after it may change."""
+    begun = [name for name in folder.saved_config().stages or {} if _has_begun(folder, name)]
+    if [*(config.stages or {})][: len(begun)] != begun:
+        raise InputError(f"the run in {folder.path} must keep its stages {', '.join(begun)} first")
+    pairs = zip(begun, stage_configs(config, folder), stage_folders(config, folder), strict=False)
+    for name, stage, own in pairs:
+        before = own.saved_config()
+        change = forbidden_change(before, _as_begun(stage, own))
+        if name != begun[-1] and stage.updates != before.updates:
+            change = "updates", before.updates, stage.updates
+        if change is not None:
+            key, was, now = change
+            raise folder.refusal((f"stages.{name}.{key}", was, now))
+
+
+def _has_begun(folder: RunFolder, name: str) -> bool:
+    return RunFolder(folder.path / STAGES / name).config.exists()
+
+
+def _as_begun(stage: Config, folder: RunFolder) -> Config:
+    """The run may have moved since, and `start_from` is a path."""
+    before = folder.saved_config()
+    kept = {"start_from": before.start_from} if _follows_a_stage(before) else {}
+    return stage.model_copy(update=kept | {"best": stage.best or before.best})
+
+
+def _follows_a_stage(stage: Config) -> bool:
+    return stage.start_from is not None and Path(stage.start_from).parent.name == STAGES
+
+
+def train_stages(
+    config: Config,
+    folder: RunFolder,
+    train_one: TrainOne,
+    on_update: OnUpdate,
+    goes_on: Callable[[], bool],
+    writes: bool,
+) -> Report:
+    """`minutes` is for all the stages together, and each ends by its `updates`.
+
+    `goes_on` is asked between them.
+    """
+    stages, total = stage_configs(config, folder), Report(0, 0, 0.0, 0.0, {})
+    updates, budget = sum(each.updates or 0 for each in stages), 60 * config.minutes
+
+    def with_earlier(report: Report) -> Report:
+        done, seconds = total.updates + report.updates, total.seconds + report.seconds
+        fraction = min(max(done / updates, seconds / budget), 1)
+        figures = report.figures or total.figures
+        return Report(done, total.decisions + report.decisions, seconds, fraction, figures)
+
+    def tell(report: Report) -> None:
+        if on_update is not None:
+            on_update(with_earlier(report))
+
+    for stage, own in zip(stages, stage_folders(config, folder), strict=True):
+        if own.config.exists():
+            stage = _as_begun(stage, own)
+        stage.minutes = (budget - total.seconds) / 60
+        try:
+            report = _progress(own, stage) or train_one(stage, own, own.config.exists(), tell)
+        finally:
+            if writes and own.weights.exists():
+                write_whole(folder.weights, own.weights.read_bytes())
+        total = with_earlier(report)
+        if report.updates < (stage.updates or 0) or total.fraction >= 1 or not goes_on():
+            break
+    return total
+
+
+def _progress(folder: RunFolder, stage: Config) -> Report | None:
+    """That of a stage that has finished."""
+    if not (folder.checkpoint.exists() and folder.weights.exists()):
+        return None
+    with safetensors.safe_open(folder.checkpoint, "np") as file:
+        clock = (file.get_tensor(f"training.{name}").item() for name in Report._fields[:3])
+        updates, decisions, seconds = clock
+    with safetensors.safe_open(folder.weights, "np") as file:  # a kill may have come between them
+        is_finished = file.metadata().get("updates") == str(updates)
+    is_finished &= updates >= (stage.updates or 0)
+    return Report(updates, decisions, seconds, 1.0, {}) if is_finished else None
