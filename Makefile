@@ -20,7 +20,8 @@ lint: .venv/installed-dev
 
 benchmark: .venv/installed-dev
 	$(BIN)/python benchmarks/speed.py
-	$(BIN)/python benchmarks/training_share.py
+	$(BIN)/python benchmarks/training.py
+	$(BIN)/python benchmarks/waiting.py
 	$(BIN)/python benchmarks/footprint.py
 	$(BIN)/python benchmarks/worst_hand.py
 

@@ -9,7 +9,7 @@ import pettingzoo
 import pyspiel
 import rlcard
 import typer
-from timing import Contender, print_table, race, rate, ratio
+from timing import Contender, chosen, print_table, race, rate, ratio
 
 from paizhuo import envs
 
@@ -147,10 +147,8 @@ def main(
     rounds: int = 7,
     seconds: Annotated[float, typer.Option(help="For each turn.")] = 0.3,
 ) -> None:
-    if strange := set(parts or ()) - set(PARTS):
-        raise typer.BadParameter(f"{', '.join(strange)}: choose from {', '.join(PARTS)}")
-    for part in parts or PARTS:
-        PARTS[part](rounds, seconds)
+    for part in chosen(parts, PARTS):
+        part(rounds, seconds)
 
 
 if __name__ == "__main__":

@@ -2,8 +2,12 @@
 
 import statistics
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
 
+import typer
+
+Part = TypeVar("Part")
 Contender = Callable[[], int]
 """Does a little work, and says how much."""
 
@@ -36,3 +40,10 @@ def print_table(*rows: tuple[object, ...]) -> None:
     for row in (head, ("---", *["--:"] * (len(head) - 1)), *body):
         print("|", " | ".join(map(str, row)), "|")
     print()
+
+
+def chosen(asked: Sequence[str] | None, parts: Mapping[str, Part]) -> list[Part]:
+    """The parts of a benchmark that the command line names, or else all of them."""
+    if strange := set(asked or ()) - set(parts):
+        raise typer.BadParameter(f"{', '.join(strange)}: choose from {', '.join(parts)}")
+    return [parts[name] for name in asked or parts]

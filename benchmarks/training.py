@@ -11,7 +11,7 @@ from unittest import mock
 import numpy as np
 import torch
 import typer
-from timing import Contender, print_table, race, ratio
+from timing import Contender, chosen, print_table, race, ratio
 
 from paizhuo import train
 from paizhuo.train.algorithms import minibatches
@@ -107,10 +107,8 @@ def main(
     parts: Annotated[list[str] | None, typer.Argument(help=", ".join(PARTS))] = None,
     rounds: int = 7,
 ) -> None:
-    if strange := set(parts or ()) - set(PARTS):
-        raise typer.BadParameter(f"{', '.join(strange)}: choose from {', '.join(PARTS)}")
-    for part in parts or PARTS:
-        PARTS[part](rounds)
+    for part in chosen(parts, PARTS):
+        part(rounds)
 
 
 if __name__ == "__main__":

@@ -168,10 +168,10 @@ def test_avoid_charges_for_a_feature_even_where_the_model_reads_none():
 def first_examples(monkeypatch, **settings):
     """What the first update learns from, and the loss that it descends on."""
     algorithm, found = ppo_after(0, minibatches=1, **settings), []
-    algorithm.config.steps, learn = 60, algorithm._learn
-    monkeypatch.setattr(algorithm, "descend", lambda loss, _: found.append(loss.item()))
+    algorithm.config.steps, loss_of = 60, algorithm._loss
+    monkeypatch.setattr(algorithm, "_step", lambda loss, _: found.append(loss.item()))
     monkeypatch.setattr(
-        algorithm, "_learn", lambda *given: (found.append(given[0]), learn(*given))[1]
+        algorithm, "_loss", lambda *given: (found.append(given[-1]), loss_of(*given))[1]
     )
     algorithm.update(0, np.random.default_rng(0))
     return found
@@ -187,7 +187,7 @@ def test_gae_lambda_of_changes_the_advantages_of_its_own_phase_alone(monkeypatch
         )
     )
     game = envs.get_game("banzipao")
-    phases = game.observation.split(both.position.decisions.observation)["phase"]
+    phases = game.observation.split(both.decisions.observation)["phase"]
     solo = phases[:, game.phases.index("solo")] == 1
     assert 0 < solo.mean() < 1 and (near.advantage != far.advantage)[solo].mean() > 0.5
     assert np.array_equal(both.advantage, np.where(solo, far.advantage, near.advantage))
