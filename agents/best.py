@@ -58,7 +58,10 @@ class BestAgent(Delegating):
         return self._nearest(self._assumed).fingerprint()
 
     def shares(self, inputs: Inputs) -> list[tuple[Agent, np.ndarray]]:
-        return [(self._nearest(rules), places) for rules, places in rules_in(inputs, self._assumed)]
+        parts: dict[Agent, list[np.ndarray]] = {}
+        for rules, places in rules_in(inputs, self._assumed):
+            parts.setdefault(self._nearest(rules), []).append(places)
+        return [(agent, np.sort(np.concatenate(places))) for agent, places in parts.items()]
 
     def _nearest(self, rules: Mapping[str, Any]) -> Any:
         if (key := tuple(rules.values())) not in self._by_rules:
@@ -70,6 +73,8 @@ class BestAgent(Delegating):
             agent = load_agent(file, self.game, None, self.name)
             # That release used its table under other rules too, and its moves are frozen.
             agent.refuses_other_rules &= self.release != "best-0.3"
+            if shipped.rules_of(self.game, file) is None:
+                agent.trained_rules, agent.network.assumed_rules = None, self._assumed
             if self.budget is not None:
                 agent = searching(self.name, agent, self.budget, None)
             agent.random = self.random

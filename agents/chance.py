@@ -32,3 +32,10 @@ def places_at(chances: np.ndarray, uniform: np.ndarray) -> np.ndarray:
     """The place in each row's distribution that a number from 0 to 1 falls on."""
     cumulative = chances.cumsum(axis=1, dtype=np.float64)
     return (cumulative > uniform[:, None] * cumulative[:, -1:]).argmax(axis=1)
+
+
+def evenly_drawn(shares: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+    """So many places, each about as often as its share calls for: systematic resampling."""
+    cumulative = shares.cumsum()
+    evenly = (np.arange(count) + random.random()) / count * cumulative[-1]
+    return np.searchsorted(cumulative[:-1], evenly, side="right")

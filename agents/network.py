@@ -47,11 +47,13 @@ class Network(nn.Module):
         interface: Interface,
         rule_sets: Sequence[Mapping[str, Any]],
     ) -> None:
-        """`rule_sets` are those that it trains under. Told no rules, it plays by the first."""
+        """`rule_sets` are those that it trains under."""
         super().__init__()
         self.model, self.settings, self.interface = model, settings, interface
         self.needs, self.tabular = _checked_needs(model, settings.kind), model.tabular
         self.game, self.rule_sets = get_game(model.game.name), list(rule_sets)
+        self.assumed_rules = self.rule_sets[0]
+        """It plays by these where it is told none, but for the options that observations show."""
         self.heads: SearchHeads | None = None
         self.learns = False
         """Its passes that record gradients are in training mode. All others are in evaluation
@@ -83,10 +85,8 @@ class Network(nn.Module):
         """
         needs, describe = {*self.needs, *also}, describer(self.game)
         packed, given = Decisions.bare(inputs.observation, inputs.action_mask), inputs.rules
-        if given is None:
-            parts = {"rules": with_shown_options(inputs, self.rule_sets[0])[:, self._rule_places]}
-        else:
-            parts = {"rules": given.take(self._rule_places, axis=1)}
+        rules = with_shown_options(inputs, self.assumed_rules) if given is None else given
+        parts = {"rules": rules.take(self._rule_places, axis=1)}
         if "features" in needs:
             parts["features"] = describe.features(packed, threads)
         if "summary" in needs:

@@ -49,18 +49,33 @@ class RolloutAgent(Agent):
 
     def _best(self, view: View, usual: int, key: int) -> int:
         rivals = np.setdiff1d(np.flatnonzero(view.action_mask), usual)
-        worlds, gains = view.worlds(self.worlds, key), np.zeros((len(rivals), 0))
-        for share, places in (*HEATS, (1, 1)):
-            fresh = worlds.take(np.arange(gains.shape[1], int(share * self.worlds)))
-            returns = played_out(fresh, np.append(usual, rivals))[..., view.seat]
-            gains = np.hstack([gains, returns[1:] - returns[0]])
-            ahead = np.argsort(-(gains.mean(1) if share < 1 else _proven(gains)), kind="stable")
-            rivals, gains = rivals[ahead[:places]], gains[ahead[:places]]
-        return int(rivals[0]) if _proven(gains)[0] > 0 else usual
+        worlds = view.worlds(self.worlds, key)
+        return by_heats(worlds, usual, rivals, lambda *of: played_out(*of)[..., view.seat], MARGIN)
 
 
-def _proven(gains: np.ndarray) -> np.ndarray:
-    return gains.mean(1) - MARGIN * gains.std(1) / np.sqrt(gains.shape[1])
+def by_heats(
+    worlds: Worlds,
+    usual: int,
+    rivals: np.ndarray,
+    returns_of: Callable[[Worlds, np.ndarray], np.ndarray],
+    margin: float,
+) -> int:
+    """The usual action, unless a rival beats it by `margin` standard errors.
+
+    `returns_of` gives [actions, worlds] what each action brings the seat.
+    """
+
+    def proven(gains: np.ndarray) -> np.ndarray:
+        return gains.mean(1) - margin * gains.std(1) / np.sqrt(gains.shape[1])
+
+    gains = np.zeros((len(rivals), 0))
+    for share, places in (*HEATS, (1, 1)):
+        fresh = worlds.take(np.arange(gains.shape[1], int(share * len(worlds))))
+        returns = returns_of(fresh, np.append(usual, rivals))
+        gains = np.hstack([gains, returns[1:] - returns[0]])
+        ahead = np.argsort(-(gains.mean(1) if share < 1 else proven(gains)), kind="stable")
+        rivals, gains = rivals[ahead[:places]], gains[ahead[:places]]
+    return int(rivals[0]) if proven(gains)[0] > 0 else usual
 
 
 def played_out(worlds: Worlds, actions: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from ..envs import InputError, Rules, View
 from ..envs.inputs import Inputs
 from ..envs.worlds import Worlds
 from .base import Agent, views_for
-from .chance import fresh_key, generator
+from .chance import evenly_drawn, fresh_key, generator
 from .decisions import Decisions
 from .network_agent import NetworkAgent
 from .search_heads import SearchHeads
@@ -46,8 +46,9 @@ def believed_worlds(agent: Any, view: View, count: int, key: int) -> tuple[World
     heads, network = heads_of(agent), agent.network
     worlds = view.worlds(count, key, history=network.reads_history)
     decisions, embedding = Decisions.bare(view.observation[None], view.action_mask[None]), None
-    if heads.read_embedding is not None:
-        embedding = network(network.encode(Inputs.of_views([view]))).embedding
+    if heads.settings.belief_reads_policy:
+        decisions = network.encode(Inputs.of_views([view]))
+        embedding = network(decisions).embedding
     logits = heads.belief_logits(decisions, embedding, worlds.hidden()[None])
     return worlds, softmax(logits[0].double().numpy())
 
@@ -107,8 +108,7 @@ class SearchAgent(Agent):
     ) -> Trial:
         count = self.budget * self.heads.settings.draws
         drawn, belief = believed_worlds(self.base, view, count, fresh_key(random))
-        evenly = (np.arange(self.budget) + random.random()) / self.budget
-        kept, times = np.unique(np.searchsorted(belief.cumsum()[:-1], evenly), return_counts=True)
+        kept, times = np.unique(evenly_drawn(belief, self.budget, random), return_counts=True)
         worlds = drawn.take(np.tile(kept, len(actions)))
         worlds.step(np.repeat(actions, len(kept)))
         return Trial(row, actions, times / self.budget, worlds, random)

@@ -8,6 +8,7 @@ from ..envs import Game
 from .critic import NetworkCritic
 from .decisions import Decisions
 from .devices import upload
+from .interface import signal_layouts
 from .layers import Scaled, head
 
 
@@ -27,6 +28,7 @@ class HeadSettings(SearchSettings):
     critic_width: int = Field(ge=8, le=4096)
     critic_reads_policy: bool
     belief_reads_policy: bool = False
+    belief_reads_signals: bool = False
 
 
 class SearchHeads(nn.Module):
@@ -43,6 +45,10 @@ class SearchHeads(nn.Module):
         self.read_embedding = None
         if settings.belief_reads_policy and embedding_width:
             self.read_embedding = nn.Linear(embedding_width, width, bias=False)
+        self.read_signals = None
+        if settings.belief_reads_signals:
+            layout = signal_layouts(game)[0]
+            self.read_signals = nn.Sequential(Scaled(layout), nn.Linear(layout.size, width, False))
 
     def belief_logits(
         self, decisions: Decisions, embedding: Tensor | None, hidden: np.ndarray
@@ -51,8 +57,11 @@ class SearchHeads(nn.Module):
 
         `hidden` is [decisions, worlds, m]. Each decision's logs share an arbitrary constant.
         """
-        observation, worlds = upload(self.seen.scale.device, decisions.observation, hidden)
+        arrays = decisions.observation, decisions.signals, hidden
+        observation, signals, worlds = upload(self.seen.scale.device, *arrays)
         seen = self.read_observation(self.seen(observation))
         if self.read_embedding is not None:
             seen = seen + self.read_embedding(embedding)
+        if self.read_signals is not None:
+            seen = seen + self.read_signals(signals)
         return self.belief(self.read_hidden(self.hidden(worlds)) + seen[:, None]).squeeze(2)

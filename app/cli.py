@@ -203,10 +203,10 @@ def exploit(
     agent: AgentName,
     rules: RulesText = None,
     minutes: Annotated[
-        float | None, typer.Option(help="For learning the response.", show_default="10")
+        float | None, typer.Option(help="For each of the two responses.", show_default="5")
     ] = None,
     deals: Annotated[
-        int | None, typer.Option(help="How many deals to measure it on.", show_default="10000")
+        int | None, typer.Option(help="The most deals to measure each on.", show_default="10000")
     ] = None,
     seed: Annotated[
         int | None, typer.Option(help="Seeds the response's training.", show_default="0")
@@ -218,7 +218,7 @@ def exploit(
     allow_code: AllowCode = False,
     as_json: AsJson = False,
 ) -> None:
-    """Measure an agent against a best response: exact in a small game, and otherwise learned."""
+    """Measure an agent against a best response: exact in a small game, or learned and read."""
     from ..envs import get_game
     from ..envs.tree import why_too_large
     from .terminal import read_rules

@@ -3,14 +3,21 @@
 import json
 import sys
 from pathlib import Path
+from typing import Any
 
 from .. import arena
+from ..arena import Comparison, Estimate
 from ..arena.comparison import MOST_DEALS
+from ..arena.responses import Reading
 from ..envs import InputError, Rules, get_game
 from ..envs.errors import whole_number
 from ..train import Config, RunFolder, response_config
 from ..train.rung import meant, noted
+from .terminal import errors
 from .training import refuse_code, train_with_progress
+
+MINUTES = 5
+"""For each of the two responses."""
 
 
 def run(
@@ -33,22 +40,38 @@ def run(
             config = folder.saved_config(f"{key}={each}" for key, each in given.items())
             _check_response(folder, config, game, agent, rules)
         else:
-            config = noted(response_config(game, agent, rules, **given))
+            config = noted(response_config(game, agent, rules, **{"minutes": MINUTES} | given))
         report = train_with_progress(config, folder, resume, "add --resume to this command")
-    rival = meant(agent, config)
-    shown = sys.stderr.isatty()
-    gain = arena.compare(
+    rival, shown = meant(agent, config), sys.stderr.isatty()
+    learned = arena.compare(
         game, folder.path, rival, deals, 0, config.rules, both_ways=False, progress=shown
     )
+    errors.print(f"Playing a response that reads {rival}, for {config.minutes:g} minutes.")
+    reading = arena.respond(game, rival, config.rules, config.minutes, deals, progress=shown)
+    found = {"learned": learned, "reading": reading}
+    # The interval's low end, since a response that played few deals may have been lucky.
+    stronger = max(found, key=lambda name: found[name].low)
     if as_json:
-        bound = {"exploitability": gain.mean, "low": gain.low, "high": gain.high, "exact": False}
-        setting = {"game": game, "rules": gain.rules, "agent": rival, "void_rate": gain.void_rate}
-        run = {"deals": deals, "decisions": report.decisions, "run": str(folder.path)}
-        print(json.dumps(bound | setting | run))
-    else:
-        print(f"A response trained on {report.decisions:,} decisions wins from {rival}, a deal:")
-        print(f"{gain}, on {deals:,} duplicate deals.")
-        print("That is a lower bound: a better response may win more.")
+        parts = {name: _figures(each) for name, each in found.items()}
+        parts["reading"]["modelled_as"] = reading.modelled_as
+        setting = {"exact": False, "game": game, "rules": learned.rules, "agent": rival}
+        run = {"decisions": report.decisions, "run": str(folder.path), "response": stronger}
+        print(json.dumps(_figures(found[stronger]) | setting | run | parts))
+        return
+    taken_for = f", taking it for {reading.modelled_as}" * (reading.modelled_as != reading.agent)
+    print(f"What a response wins from {rival}, a deal [95% interval]")
+    print(f"  trained on {report.decisions:,} decisions: {_on_its_deals(learned)}")
+    print(f"  reading its habits{taken_for}: {_on_its_deals(reading)}")
+    print(f"So it can be exploited for {Estimate.__str__(found[stronger])}, and maybe for more.")
+
+
+def _figures(gain: Comparison | Reading) -> dict[str, Any]:
+    bound = {"exploitability": gain.mean, "low": gain.low, "high": gain.high}
+    return bound | {"deals": gain.deals, "void_rate": gain.void_rate}
+
+
+def _on_its_deals(gain: Comparison | Reading) -> str:
+    return f"{gain}, on {gain.deals:,} duplicate deals"
 
 
 def _check_response(folder: RunFolder, config: Config, game: str, agent: str, rules: Rules) -> None:

@@ -6,6 +6,7 @@ from .estimates import Estimate
 from .exact import Exact, exploit, solve
 from .progression import Progression, snapshot_files, snapshots
 from .recording import record
+from .responses import respond
 from .scores import Score
 from .skill import skills
 from .standings import Tournament
@@ -23,6 +24,7 @@ __all__ = [
     "exploit",
     "ladder",
     "record",
+    "respond",
     "skills",
     "snapshot_files",
     "snapshots",

@@ -29,7 +29,7 @@ Summary = TypeVar("Summary")
 BENCHMARK_VERSION = 1
 """Of the benchmark stream's deals. A test pins them, so that figures stay comparable."""
 DEALS_AT_ONCE = 2048
-SEARCHED_AT_ONCE = 32
+SEARCHED_AT_ONCE = 16
 """Few, so that progress shows while an agent searches."""
 NO_ACTION = -1
 
@@ -137,7 +137,7 @@ def duplicate_playings(
         return saved is None or not saved.has(stretch.lineup, stretch.first)
 
     new = filter(is_new, itertools.chain.from_iterable(blocks()))
-    with _playings(deals, [agent, opponent], new, saved, workers) as playings:
+    with played(deals, [agent, opponent], new, saved, workers) as playings:
         for stretches in blocks():
             by_lineup: list[list[Playing]] = [[] for _ in range(lineups)]
             for stretch in stretches:
@@ -149,13 +149,15 @@ def duplicate_playings(
 
 
 @contextlib.contextmanager
-def _playings(
+def played(
     deals: DealSet,
     agents: Sequence[Agent],
     stretches: Iterable[Stretch],
     saved: "Pages | None",
     asked: int | None,
 ) -> Iterator[Iterator[Playing]]:
+    """Each stretch's playing in turn, with the first agent in its lineup."""
+
     def kept(stretch: Stretch, playing: Playing) -> Playing:
         if saved is not None:
             saved.add(stretch, playing)
@@ -172,8 +174,8 @@ def _playings(
             with side_by_side(play_here, stretches, games_at_once(*agents)) as playings:
                 yield playings
         else:
-            with shared_out(functools.partial(_play, deals), agents, stretches, workers) as played:
-                yield itertools.starmap(kept, played)
+            with shared_out(functools.partial(_play, deals), agents, stretches, workers) as results:
+                yield itertools.starmap(kept, results)
 
 
 def _play(

@@ -21,6 +21,17 @@ Recall = Callable[[Row, int, Rows, int, Rows], int]
 """The kernel (s, seat, log, count, events): write what the seat knows of the log's first `count`
 events into the zeroed `events`, with seats counted from its own, and give their number."""
 
+
+class Retracing(NamedTuple):
+    """Kernels that play a deal again in one of a seat's worlds, so that its moves can be judged."""
+
+    deal_again: Callable[[Row, Row], None]
+    """(world, s): put the world's deal into the cleared row `s`."""
+    mark_next: Callable[[Row, Row, int, Rows, np.ndarray], None]
+    """(world, s, viewer, events, marks): mark the actions in `s` that agree with all that the
+    viewer knows. `events` are the rest of the log, from the coming move on."""
+
+
 SeenMove = tuple[int, str]
 """A seat, and its move as the viewer saw it."""
 
@@ -37,6 +48,7 @@ class History(Layout):
         recall: Recall,
         moves: Callable[[Row, int, Rows], list[SeenMove]],
         unlogged: int = 0,
+        retracing: Retracing | None = None,
     ) -> None:
         super().__init__(*fields)
         self.dtype = np.dtype((np.record, self.dtype))
@@ -46,7 +58,7 @@ class History(Layout):
         """No log and no history of a deal has more events."""
         self.unlogged = unlogged
         """The most events that `recall` adds to a log's, such as a seat's own draws."""
-        self.note, self.recall = note, recall
+        self.note, self.recall, self.retracing = note, recall, retracing
         self.moves = moves
         """(s, seat, events): the seat's history as moves in notation."""
 

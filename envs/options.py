@@ -75,12 +75,8 @@ class Rulebook:
     def nearest(self, rules: Rules, among: Iterable[str] | None = None) -> str:
         """The preset that shares the most options with the rules; on a tie, the earlier options."""
         played = self.without_pins(self.resolve(rules))
-
-        def likeness(preset: str) -> list[int]:
-            same = [value == played[name] for name, value in self.resolve(preset).items()]
-            return [sum(same), *same]
-
-        return max(self.presets if among is None else among, key=likeness)
+        presets = self.presets if among is None else among
+        return max(presets, key=lambda preset: likeness(self.resolve(preset), played))
 
     def describe(self, rules: Rules) -> str:
         """The nearest preset and what differs from it, as text that `resolve` reads back."""
@@ -100,6 +96,12 @@ class Rulebook:
             if _plain(name) == typed:
                 return name, option.read(name, value)
         raise InputError(unknown("option", typed, [*self.options, "preset"]))
+
+
+def likeness(rules: Mapping[str, Any], wanted: Mapping[str, Any]) -> list[int]:
+    """To sort by: how many options the rules have as wanted, and then which."""
+    same = [value == wanted[name] for name, value in rules.items()]
+    return [sum(same), *same]
 
 
 def read_options(text: str) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import pytest
 from support import TINY, cases, deals_and_matches, finished
 
 from paizhuo import arena, envs
+from paizhuo.agents import response
 from paizhuo.app.cli import main
 
 SETTINGS = [f"--set={each}" for each in TINY]
@@ -61,10 +62,13 @@ def test_skills(paizhuo):
     assert "lent to heuristic" in paizhuo(*arguments)[1]
 
 
-def test_exploit_trains_a_response_in_a_full_game(paizhuo):
+def test_exploit_trains_a_response_in_a_full_game(paizhuo, monkeypatch):
+    monkeypatch.setattr(response, "WORLDS", 8)
     arguments = ["exploit", "banzipao", "heuristic", "--minutes=0.001", "--deals=600", "--json"]
     result = json.loads(paizhuo(*arguments)[1])
     assert not result["exact"] and 0 < result["low"] < result["exploitability"] < result["high"]
+    assert (result["learned"]["deals"], result["reading"]["deals"]) == (600, 2)
+    assert result["low"] == max(result[each]["low"] for each in ("learned", "reading"))
 
 
 def test_train_makes_a_new_folder_each_time_and_resumes_the_latest(paizhuo):

@@ -1,14 +1,27 @@
 """Banzipao's events. Every move is public, so a seat's history is the log."""
 
-from ..history import History, SeenMove
-from ..kernels.bits import lowest, without_lowest
+import numpy as np
+
+from ..history import History, Retracing, SeenMove
+from ..kernels.bits import highest, lowest, without_lowest
 from ..kernels.compiling import inlined, kernel
 from ..kernels.layout import Field
 from ..kernels.row import Row, Rows
 from .notation import CARD_NAMES
-from .patterns import CARDS, KIND, KIND_NAMES, NO_PATTERN, RANKS, TOP, rank_of
-from .rules import apply, cards_for, pattern_of
-from .state import CALL, MAX_STEPS, NO_CARD, PLAY, SEATS
+from .patterns import (
+    CARDS,
+    KIND,
+    KIND_NAMES,
+    LOWEST_PATTERN,
+    NO_PATTERN,
+    RANKS,
+    TOP,
+    of_rank,
+    rank_of,
+    tally,
+)
+from .rules import apply, called_bit, cards_for, dealt_to, pattern_of
+from .state import CALL, MAX_STEPS, NO_CARD, PLAY, PLAY_CALLED, SEATS
 
 KINDS = ("pass", "claim", "solo", "counter", "call", "lead", "beat")
 """The first four are in the order of their actions."""
@@ -50,6 +63,28 @@ def recall(s: Row, seat: int, log: Rows, count: int, events: Rows) -> int:
     return count
 
 
+@kernel
+def deal_again(world: Row, s: Row) -> None:
+    for seat in range(SEATS):
+        s.hands[seat] = dealt_to(world, seat)
+
+
+@kernel
+def mark_next(world: Row, s: Row, viewer: int, events: Rows, marks: np.ndarray) -> None:
+    kind = events[0].kind
+    if kind < LED:
+        marks[CALL + events[0].card - 1 if kind == CALLED else kind - PASSED] = True
+        return
+    s.named = 0
+    for place, event in enumerate(events):
+        if place and event.first:
+            break
+        s.named |= 1 << (event.card - 1)
+    low, ranks = rank_of(lowest(s.named)), rank_of(highest(s.named)) - rank_of(lowest(s.named)) + 1
+    pattern = LOWEST_PATTERN[of_rank(tally(s.named), low), ranks] + low
+    marks[(PLAY_CALLED if s.named & called_bit(s) else PLAY) + pattern] = True
+
+
 def moves(s: Row, seat: int, events: Rows) -> list[SeenMove]:
     seen: list[tuple[int, list[str]]] = []
     for event in events:
@@ -73,4 +108,5 @@ HISTORY = History(
     note=note,
     recall=recall,
     moves=moves,
+    retracing=Retracing(deal_again, mark_next),
 )

@@ -1,19 +1,35 @@
 """Green Poker's events. The log leaves face-down cards blank until their duel turns them up."""
 
-from ..history import History, SeenMove
-from ..kernels.bits import lowest, without_lowest
+import numpy as np
+
+from ..history import History, Retracing, SeenMove
+from ..kernels import bits
+from ..kernels.bits import below, has, lowest, without_lowest
 from ..kernels.compiling import inlined, kernel, lookup
 from ..kernels.layout import Field
 from ..kernels.row import Row, Rows
-from .lines import CARDS, FACES, LINE_NAMES, LINES, NO_CARD
+from .lines import CARDS, FACES, HIDDEN_COLOUR, LINE_NAMES, LINES, NO_CARD, NUMBERS, OF_COLOUR
 from .naming import CARD_NAMES
 from .notation import MOVES
 from .rules import apply, line_and_card
 from .showdown import line_at_stake
-from .state import BETTING, HIDING, MAX_STEPS, MOST_TURNS, NO_LINE, SEATS
+from .state import (
+    BETTING,
+    BOOST,
+    DECLINE,
+    HIDE,
+    HIDING,
+    KING,
+    MAX_STEPS,
+    MOST_TURNS,
+    NO_LINE,
+    SEATS,
+    STAB,
+    SUPPORT,
+)
 
 VERBS = ("hide", "stab", "support", "king", "boost", "decline", "check", "raise")
-HID, STABBED, SUPPORTED, KINGED, BOOSTED, _, _, _, DRAWN = range(1, len(VERBS) + 2)
+HID, STABBED, SUPPORTED, KINGED, BOOSTED, DECLINED, _, _, DRAWN = range(1, len(VERBS) + 2)
 TURNED_UP = DRAWN
 """Plus the kind of the move that laid the card."""
 KIND_OF_ACTION = lookup([1 + VERBS.index(move.split()[0]) for move in MOVES])
@@ -77,6 +93,53 @@ def recall(s: Row, seat: int, log: Rows, count: int, events: Rows) -> int:
     return count
 
 
+@kernel
+def deal_again(world: Row, s: Row) -> None:
+    s.first = world.first
+    for king in range(MOST_TURNS):
+        s.draws[king] = world.draws[king]
+    for seat in range(SEATS):
+        for place in range(LINES):
+            s.open[seat, place] = world.open[seat, place]
+
+
+@kernel
+def mark_next(world: Row, s: Row, viewer: int, events: Rows, marks: np.ndarray) -> None:
+    kind, line = events[0].kind, events[0].line - 1
+    if kind <= SUPPORTED:
+        cards = may_have_laid(world, s, viewer, kind, line)
+        while cards:
+            marks[laying(kind, line, lowest(cards))], cards = True, without_lowest(cards)
+    elif kind == KINGED:
+        hand, drawn = s.hands[1 - s.seat], events[1].card - 1
+        s.draws[s.kings] = bits.count(hand & below(drawn))
+        marks[KING + events[0].card - 1] = has(hand, drawn)
+    else:
+        marks[BOOST + line if kind == BOOSTED else DECLINE + kind - DECLINED] = True
+
+
+@kernel
+def may_have_laid(world: Row, s: Row, viewer: int, kind: int, line: int) -> int:
+    """The cards that the seat to move may have put face down, as far as the viewer knows."""
+    if s.seat == viewer or has(world.settled[1 - s.seat if kind == STABBED else s.seat], line):
+        return 1 << laid_by(world, s.seat, kind, line)
+    cards = s.hands[s.seat] & ~world.shown[s.seat]
+    for turn in range(s.turns, world.turns):  # what a later king drew was still in the hand
+        if world.turn_seat[turn] == viewer and world.turn_drawn[turn] != NO_CARD:
+            cards &= ~(1 << world.turn_drawn[turn])
+    return cards if kind == STABBED else cards & OF_COLOUR[HIDDEN_COLOUR[line]]
+
+
+@kernel
+def laying(kind: int, line: int, card: int) -> int:
+    """The action that puts the card there."""
+    if kind == HID:
+        return HIDE + card
+    return (
+        STAB + CARDS * line + card if kind == STABBED else SUPPORT + NUMBERS * line + card % NUMBERS
+    )
+
+
 def moves(s: Row, seat: int, events: Rows) -> list[SeenMove]:
     """After `->` come the card that a king drew, and the opponent's cards that were turned up."""
     seen: list[tuple[int, str, list[str]]] = []
@@ -110,4 +173,5 @@ HISTORY = History(
     note=note,
     recall=recall,
     moves=moves,
+    retracing=Retracing(deal_again, mark_next),
 )

@@ -316,6 +316,7 @@ class Loops:
 
         # For loops elsewhere that play games out.
         self.show, self.act_until_choice = show, act_until_choice
+        self.refresh, self.make = refresh, make
         self.imagine = compile_loop(imagine, name)
         self.begin = compile_loop(begin, name)
         self.next_deal = compile_loop(next_deal, name)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..history import History, SeenMove
+from ..history import History, Retracing, SeenMove
 from ..kernels.bits import lowest
 from ..kernels.compiling import inlined, kernel, lookup
 from ..kernels.layout import Field
@@ -19,6 +19,7 @@ from .moves import apply, completes_move, picked_with
 from .naming import DECK, names_by_slot
 from .order import NO_TRUMP_SUIT, RANK_NAMES, SLOT_UNDER, SLOTS, suit_slots, with_trump_last
 from .piles import EMPTY, Pile, load, minus, one, size
+from .retracing import deal_again, mark_next
 from .state import (
     BID,
     BID_CARDS,
@@ -251,4 +252,5 @@ HISTORY = History(
     note=note,
     recall=recall,
     moves=moves,
+    retracing=Retracing(deal_again, mark_next),
 )

@@ -75,7 +75,8 @@ class SearchTraining(Algorithm):
         network = self.network
         network.model.requires_grad_(False)
         critic = self.config.ppo.model_dump(include={"critic_width", "critic_reads_policy"})
-        settings = HeadSettings(**dict(self.settings), **critic, belief_reads_policy=True)
+        reads = {"belief_reads_policy": True, "belief_reads_signals": "signals" in network.needs}
+        settings = HeadSettings(**dict(self.settings), **critic, **reads)
         self.heads = network.heads or network.add_heads(settings)  # a resumed run has its own
         self.critic = self.heads.critic
         self.policy = NetworkAgent("the policy", network, None, self.mixed, 0)
