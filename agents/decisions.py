@@ -41,6 +41,13 @@ class Decisions(NamedTuple):
         known = (observation, by_decision, by_decision, by_decision, lengths, history)
         return Decisions(starts, *known, legal % width, by_action, by_action, by_action)
 
+    @staticmethod
+    def for_a_critic(parts: Sequence["Decisions"]) -> "Decisions":
+        """Their observations and rules, joined, and no actions."""
+        observation = np.concatenate([part.observation for part in parts])
+        bare = Decisions.bare(observation, np.zeros((len(observation), 1), np.bool_))
+        return bare._replace(rules=np.concatenate([part.rules for part in parts]))
+
     @property
     def counts(self) -> np.ndarray:
         """[decisions] Of legal actions."""

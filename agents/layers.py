@@ -24,6 +24,19 @@ class Scaled(nn.Module):
         return vectors[..., : len(self.scale)].float().mul_(self.scale)
 
 
+def usual_size(rows: int) -> int:
+    """One of a few sizes, at most 6% larger. On a CPU, torch sets a product up anew for each
+    size that it meets, which can take as long as the product, and holds up other threads."""
+    unit = 1 << max(rows.bit_length() - 5, 0)
+    return rows if rows < 256 else -(-rows // unit) * unit
+
+
+def padded(tensor: Tensor) -> Tensor:
+    """With rows of zeros, up to the `usual_size`."""
+    missing = usual_size(len(tensor)) - len(tensor)
+    return torch.cat([tensor, tensor.new_zeros(missing, *tensor.shape[1:])]) if missing else tensor
+
+
 class RuleLayer(nn.Module):
     """A linear layer for `inputs.rules`, which `start_from` can widen for a later option.
 
@@ -41,10 +54,14 @@ class RuleLayer(nn.Module):
             self.register_buffer("usual", torch.zeros(self.size))
 
     def forward(self, rules: Tensor) -> Tensor | float:
-        return (rules - self.usual) @ self.weight if self.size else 0.0
+        return 0.0 if self._are_usual(rules) else (rules - self.usual) @ self.weight
 
     def added_to(self, units: Tensor, rules: Tensor) -> Tensor:
-        return units.addmm(rules - self.usual, self.weight) if self.size else units
+        return units if self._are_usual(rules) else units.addmm(rules - self.usual, self.weight)
+
+    def _are_usual(self, rules: Tensor) -> bool:
+        """Most runs have one set of rules, and can skip the product. A GPU is not asked."""
+        return not self.size or (rules.is_cpu and bool((rules.numpy() == self.usual.numpy()).all()))
 
 
 def set_usual_rules(module: nn.Module, rules: np.ndarray) -> None:

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 from typing import Annotated, Any
-from unittest import mock
 
 import numpy as np
 import torch
@@ -48,13 +47,19 @@ def feeding(name: str, threads: int) -> Contender:
     """All of an update but the networks, whose answers are looked up from a first time through."""
     state = warmed_up(name, threads)
     ppo: Any = state.algorithm
-    answers, judge, batch = {}, ppo.judge, ppo.batch
+    batch, answers = ppo.batch, {}
     start = [each.copy() for each in (batch._rows.view(np.uint8), batch._episodes.progress)]
 
-    def remembered(position: Any) -> Any:
-        if (key := position.hidden[:16].tobytes()) not in answers:
-            answers[key] = judge(position)
-        return answers[key]
+    def remembered(network: Callable[..., Any]) -> Callable[..., Any]:
+        def answer(decisions: Any, *more: Any) -> Any:
+            if (key := (network, decisions.observation[::97].tobytes())) not in answers:
+                answers[key] = network(decisions, *more)
+            return answers[key]
+
+        return answer
+
+    ppo.network.legal_logits = remembered(ppo.network.legal_logits)
+    ppo._critic = remembered(ppo._critic)
 
     def feed(play: Any, random: np.random.Generator) -> None:
         examples, _ = ppo.collect(play, random)
@@ -63,11 +68,8 @@ def feeding(name: str, threads: int) -> Contender:
 
     def update() -> int:
         batch._rows.view(np.uint8)[:], batch._episodes.progress[:] = start
-        with (
-            mock.patch.object(ppo, "judge", remembered),
-            mock.patch.object(ppo.play, "_step", None),
-        ):
-            ppo.in_shards(feed, np.random.default_rng(0))
+        ppo.play._step = None
+        ppo.in_shards(feed, np.random.default_rng(0))
         return state.config.games * state.config.steps
 
     return update

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from ...envs import Game
 from ..interface import feature_layout, signal_layouts, summary_layout
-from ..layers import Block, RuleLayer, Scaled
+from ..layers import Block, RuleLayer, Scaled, padded
 from .base import Model
 from .inputs import Inputs
 from .settings import Depth, Width
@@ -61,16 +61,18 @@ class Featured(Model):
         return self.read_features(features)
 
     def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
-        features, rows = self.described(inputs.unscaled.features), inputs.rows
-        embedding = self.trunk(self.read_rules.added_to(self.read(inputs, features), inputs.rules))
+        legal, rows = len(inputs.rows), padded(inputs.rows)
+        features = self.described(padded(inputs.unscaled.features))
+        units = self.read(inputs, features[:legal])
+        embedding = self.trunk(self.read_rules.added_to(units, inputs.rules))
         # The embedding both shifts each action's hidden units and says what each unit is worth.
         shift, worth = (half.contiguous() for half in self.context(embedding).chunk(2, 1))
         hidden = self.read_actions(inputs, features)
-        hidden = hidden.add_(self.action_vectors.index_select(0, inputs.actions))
+        hidden = hidden.add_(self.action_vectors.index_select(0, padded(inputs.actions)))
         hidden = hidden.add_(shift.index_select(0, rows)).relu_()
         for layer in self.option_layers:
             hidden = hidden + layer(hidden).relu_()
-        return (hidden * worth.index_select(0, rows)).sum(1), embedding
+        return (hidden * worth.index_select(0, rows)).sum(1)[:legal], embedding
 
 
 class Summarised(Featured):
@@ -104,4 +106,5 @@ class Signalled(Summarised):
         return super().read(inputs, features).add_(self.read_signals(inputs.signals))
 
     def read_actions(self, inputs: Inputs, features: Tensor) -> Tensor:
-        return self.read_features(features).add_(self.read_action_signals(inputs.action_signals))
+        signals = self.read_action_signals(padded(inputs.action_signals))
+        return self.read_features(features).add_(signals)

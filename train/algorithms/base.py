@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from ...agents.decisions import Decisions
 from ...agents.devices import download, upload
+from ...agents.layers import usual_size
 from ...agents.network import Network
 from ...agents.registry import Registry
 from ...agents.weights import under
@@ -189,7 +190,8 @@ class Algorithm(ABC):
         self.network.set_mode()
         means, counts = [], [len(each.decisions.observation) for each in shards]
         for _ in range(epochs):
-            for parts in zip(*(minibatches(each, steps, random) for each in counts), strict=True):
+            orders = (_usual_minibatches(each, steps, random) for each in counts)
+            for parts in zip(*orders, strict=True):
                 shares = [len(part) / sum(map(len, parts)) for part in parts]
                 found = each_in_a_thread(gradients_of, shards, parts, shares)
                 gradients, figures = zip(*found, strict=True)
@@ -298,6 +300,14 @@ def minibatches(count: int, parts: int, random: np.random.Generator) -> list[np.
     Each has at least two, as batch norm needs.
     """
     return np.array_split(np.resize(random.permutation(count), max(count, 2 * parts)), parts)
+
+
+def _usual_minibatches(count: int, parts: int, random: np.random.Generator) -> list[np.ndarray]:
+    """Large ones are made up to a usual size, by taking a few examples twice."""
+    most = -(-count // parts)
+    if usual_size(most) == most:
+        return minibatches(count, parts, random)
+    return np.split(np.resize(random.permutation(count), parts * usual_size(most)), parts)
 
 
 def _total(gradients: Sequence[Tensor | None]) -> Tensor | None:

@@ -28,6 +28,9 @@ from .thinning import chances_to_keep, gradient_sizes
 if TYPE_CHECKING:
     from ..config import Config
 
+JUDGED_AT_ONCE = 2048
+"""Decisions. More would not stay in a core's cache."""
+
 
 class CriticSettings(Section):
     gae_lambda: Share = 0.9
@@ -54,7 +57,7 @@ class PPOSettings(CriticSettings):
 
 class Notes(NamedTuple):
     draws: Draws
-    values: np.ndarray
+    embedding: Tensor | None
 
 
 class Examples(NamedTuple):
@@ -151,28 +154,39 @@ class PPO(Algorithm):
         """One update's examples from these games, and the last rows of the deals that ended."""
 
         def decide(position: Position) -> tuple[np.ndarray, Notes]:
-            logits, values = self.judge(position)
-            draws = draw(logits, position.decisions.starts, random)
-            return draws.places, Notes(draws, values)
+            logits, embedding = self.network.legal_logits(position.decisions)
+            (legal_logits,) = download(logits)
+            check_finite(legal_logits.sum())
+            draws = draw(legal_logits, position.decisions.starts, random)
+            return draws.places, Notes(draws, embedding)
 
         play.prepare(random)
-        turns = [play.turn(decide) for _ in range(self.config.steps)]
-        estimates = self._estimates(turns, self.judge(play.position())[1])
+        turns, last = [play.turn(decide) for _ in range(self.config.steps)], play.position()
+        seen = [(turn.position, turn.notes.embedding) for turn in turns]
+        values = self._values([*seen, (last, self.network.legal_logits(last.decisions)[1])])
         finals = joined_rows([turn.finals for turn in turns])
-        return self._examples(turns, estimates, random), finals
+        return self._examples(turns, values[:-1], self._estimates(turns, values), random), finals
 
-    def judge(self, position: Position) -> tuple[np.ndarray, np.ndarray]:
-        """The logits of the legal actions, and each seat's value."""
-        logits, embedding = self.network.legal_logits(position.decisions)
-        values = self._critic(position.decisions, embedding, position.hidden)
-        logits, values = download(logits, values)
-        check_finite(logits.sum() + values.sum())
-        return logits, values
+    def _values(self, seen: Sequence[tuple[Position, Tensor | None]]) -> np.ndarray:
+        """[steps, games, seats] From each step's position and embedding.
 
-    def _estimates(self, turns: list[Turn[Notes]], last_values: np.ndarray) -> np.ndarray:
+        No move waits for the critic, so it judges several steps in one pass.
+        """
+        games, parts = len(seen[0][0].seat), []
+        for first in range(0, len(seen), together := max(JUDGED_AT_ONCE // games, 1)):
+            positions, embeddings = zip(*seen[first : first + together], strict=True)
+            decisions = Decisions.for_a_critic([each.decisions for each in positions])
+            hidden = np.concatenate([each.hidden for each in positions])
+            embedding = None if embeddings[0] is None else torch.cat(embeddings)
+            parts.append(self._critic(decisions, embedding, hidden))
+        (values,) = download(torch.cat(parts))
+        check_finite(values.sum())
+        return values.reshape(len(seen), games, -1)
+
+    def _estimates(self, turns: list[Turn[Notes]], judged: np.ndarray) -> np.ndarray:
         """The advantages. A decision that pays off late, such as a burial, may look further."""
         ppo, game = self.settings, self.game
-        values = np.stack([turn.notes.values for turn in turns])
+        values, last_values = judged[:-1], judged[-1]
         estimates = advantages(turns, values, last_values, ppo.gae_lambda)
         for phase, decay in ppo.gae_lambda_of.items():
             seen = (game.observation.records(turn.position.decisions.observation) for turn in turns)
@@ -181,7 +195,11 @@ class PPO(Algorithm):
         return estimates
 
     def _examples(
-        self, turns: list[Turn[Notes]], estimates: np.ndarray, random: np.random.Generator
+        self,
+        turns: list[Turn[Notes]],
+        values: np.ndarray,
+        estimates: np.ndarray,
+        random: np.random.Generator,
     ) -> Examples:
         seats = np.stack([turn.position.seat for turn in turns])
         own = np.take_along_axis(estimates, seats[..., None], 2)[..., 0]
@@ -194,7 +212,7 @@ class PPO(Algorithm):
         weights = (kept.mean() / chances).astype(np.float32)
         parts = []
         for step, (position, places, notes, *_) in enumerate(turns):
-            learned = own[step], notes.values + estimates[step], weights[step]
+            learned = own[step], values[step] + estimates[step], weights[step]
             whole = Examples(
                 position.decisions, notes.draws.log_probs, position.hidden, places, *learned
             )
