@@ -20,7 +20,7 @@ from paizhuo.train.state import RunState
 
 CPU = torch.device("cpu")
 CONFIGS = ("banzipao", "shengji-standard", "gelin")
-WARM_UP = 3
+WARM_UP = 2
 """Updates, until the games are spread over all their phases."""
 
 
