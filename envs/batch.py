@@ -157,7 +157,8 @@ class Batch:
         if self._logs is None:
             logs = Logs.blank(self._engine.history, 2 * self.size)
             logs.counts[self.size :] = NOT_LOGGED
-            self._episodes.replay(self._every_row, self.steps(), logs)
+            if (steps := self.steps()).any():
+                self._episodes.replay(self._every_row, steps, logs)
             self._logs = logs
         return self._logs
 

@@ -2,6 +2,7 @@
 
 from .banzipao import called_cards, partner_guesses, solo_rate
 from .gelin import stab_aim, stab_map
+from .partners import partnership
 from .shengji import bid_rate, bid_timing, buried_cards
 from .watching import Finding
 
@@ -12,6 +13,7 @@ __all__ = [
     "buried_cards",
     "called_cards",
     "partner_guesses",
+    "partnership",
     "solo_rate",
     "stab_aim",
     "stab_map",

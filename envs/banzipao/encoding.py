@@ -1,6 +1,6 @@
 """What a seat knows, and what it does not, as named fields."""
 
-from ..kernels.bits import count, has
+from ..kernels.bits import count, has, nibbles_as_bytes, put_bytes
 from ..kernels.compiling import kernel
 from ..kernels.layout import Field, Layout
 from ..kernels.row import NOBODY, Row
@@ -68,8 +68,8 @@ HIDDEN = Layout(
 @kernel
 def write_counts(counts: Row, cards: int) -> None:
     packed = tally(cards)
-    for rank in range(RANKS):
-        counts[rank] = of_rank(packed, rank)
+    for first in (0, RANKS - 8):
+        put_bytes(counts, first, nibbles_as_bytes(packed >> (4 * first)))
 
 
 @kernel

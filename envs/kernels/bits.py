@@ -100,6 +100,14 @@ def low_bits(word: int) -> int:
 
 
 @kernel
+def nibbles_as_bytes(word: int) -> int:
+    """A word with a byte for each of this one's lowest eight groups of four bits."""
+    word = (word & 0xFFFF) | (word & 0xFFFF0000) << 16
+    word = (word | word << 8) & 0x00FF00FF00FF00FF
+    return (word | word << 4) & 0x0F0F0F0F0F0F0F0F
+
+
+@kernel
 def first_set(flags: Any) -> int:
     """The place of the first of a few flags that is on; 0 if none is. `argmax` is far slower."""
     first = 0

@@ -113,7 +113,7 @@ class Loops:
             if counts is not None:
                 counts[i] = 0
 
-        @kernel
+        @inlined
         def act(s: Row, action: int, logs: Rows, counts: Any, i: int) -> None:
             make(s, action, logs, counts, i)
             if s.over:
@@ -125,7 +125,7 @@ class Loops:
             for place in range(vectors.shape[1]):
                 vectors[k, place] = 0
             observe(s, s.seat, views[k])
-            write_mask(s, masks, k)
+            write_mask(s, borrowed(masks)[k])
 
         @kernel
         def act_on(s: Row, action: int, logs: Rows, counts: Any, i: int) -> None:
@@ -278,6 +278,7 @@ class Loops:
             masks: np.ndarray,
         ) -> None:
             """Write each chosen row's seat to move, and that seat's observation and mask."""
+            views, vectors, masks = borrowed(views), borrowed(vectors), borrowed(masks)
             for k, i in enumerate(chosen):
                 seats[k] = rows[i].seat
                 show(rows[i], k, views, vectors, masks)

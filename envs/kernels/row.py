@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .bits import BYTE_BITS, count, has, nth
+from .bits import BYTE_WORDS, count, has, nth, put_bytes
 from .compiling import inlined, kernel
 
 Row: TypeAlias = Any
@@ -105,19 +105,19 @@ def nth_legal(s: Row, position: int) -> int:
     return word * WORD_BITS + nth(s.legal[word], position - before)
 
 
-@kernel
-def legal_byte(s: Row, index: int) -> int:
-    """Which of the actions from 8 × `index` on are legal, as bits."""
-    return (s.legal[index >> 3] >> (8 * (index & 7))) & 0xFF
+@inlined
+def write_mask(s: Row, mask: np.ndarray) -> None:
+    """Fill an int8 mask, a whole word of actions at a time where it can."""
+    words, rest = divmod(len(mask), WORD_BITS)
+    for word in range(words):
+        write_bytes(mask, WORD_BITS * word, s.legal[word], 8)
+    if rest:
+        write_bytes(mask, WORD_BITS * words, s.legal[words], rest >> 3)
+        for action in range(len(mask) - (rest & 7), len(mask)):
+            mask[action] = has(s.legal[words], action & 63)
 
 
 @inlined
-def write_mask(s: Row, masks: np.ndarray, row: int) -> None:
-    """Fill a row of int8 masks, eight actions at a time."""
-    whole_bytes, rest = divmod(masks.shape[1], 8)
-    for index in range(whole_bytes):
-        byte = legal_byte(s, index)
-        for bit in range(8):
-            masks[row, np.uint64(8 * index + bit)] = BYTE_BITS[byte, bit]
-    for bit in range(rest):
-        masks[row, 8 * whole_bytes + bit] = BYTE_BITS[legal_byte(s, whole_bytes), bit]
+def write_bytes(mask: np.ndarray, first: int, bits: int, size: int) -> None:
+    for index in range(size):
+        put_bytes(mask, first + 8 * index, BYTE_WORDS[(bits >> (8 * index)) & 0xFF])
