@@ -17,7 +17,7 @@ from ..envs.kernels.chance import fork, stream_key
 from ..envs.kernels.compiling import compile_loop
 from ..envs.kernels.row import joined_rows
 from ..envs.players import choose_actions
-from ..envs.threads import torch_threads
+from ..envs.threads import torch_for_play
 from .waiting import games_at_once, side_by_side, taking_turns
 from .workers import Workers, shared_out
 
@@ -167,9 +167,8 @@ def played(
         return kept(*_play(deals, in_turns, stretch, stop))
 
     workers, in_turns = Workers.of(agents, deals.count, asked), taking_turns(*agents)
-    # How torch shares a product between threads can change its last digit.
-    is_exact = all(each.can_be_copied for each in agents)
-    with torch_threads(1) if is_exact else contextlib.nullcontext():
+    is_shared = workers.number > 1 or all(each.can_be_copied for each in agents)
+    with torch_for_play() if is_shared else contextlib.nullcontext():
         if workers.number == 1:
             with side_by_side(play_here, stretches, games_at_once(*agents)) as playings:
                 yield playings

@@ -1,6 +1,5 @@
 """Bradley-Terry ratings by choix, on the Elo scale, with their intervals."""
 
-import choix
 import numpy as np
 from scipy.sparse.csgraph import laplacian, shortest_path
 from scipy.special import expit
@@ -57,5 +56,7 @@ def _best_case(wins: np.ndarray, worths: np.ndarray) -> np.ndarray:
 
 
 def _fit(wins: np.ndarray, anchor: int | None) -> np.ndarray:
+    import choix  # it takes over half a second, which a comparison of two need not wait
+
     strengths = choix.ilsr_pairwise_dense(wins * (1 - np.eye(len(wins))), max_iter=10_000, tol=1e-5)
     return ELO * (strengths - (0 if anchor is None else strengths[anchor]))

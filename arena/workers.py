@@ -16,7 +16,7 @@ from ..agents import Agent
 from ..agents.parcels import Parcel
 from ..envs import InputError
 from ..envs.errors import whole_number
-from ..envs.threads import torch_threads
+from ..envs.threads import torch_for_play
 from .waiting import games_at_once
 
 Job = TypeVar("Job")
@@ -99,7 +99,7 @@ def _run(parcel: Parcel, number: int, job: Any, stop: "_Stop") -> Any:
         for agent in (agents := copy.deepcopy(agents)):
             # Ours draw from keys. A user's may not, and its copies must not all draw alike.
             agent.reseed((int(agent.random.integers(2**32)) + number) % 2**32)
-        with torch_threads(1):
+        with torch_for_play():
             return work(agents, job, stop)
 
 

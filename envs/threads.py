@@ -55,6 +55,20 @@ def torch_threads(count: int) -> Iterator[None]:
         _set_threads(torch, before)
 
 
+@contextlib.contextmanager
+def torch_for_play() -> Iterator[None]:
+    """One thread, since how torch shares a product out can change its last digit.
+
+    On Arm it also does without oneDNN, which is slow when every batch has another size.
+    """
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(torch_threads(1))
+        if (torch := sys.modules.get("torch")) and torch.backends.mkldnn.is_acl_available():
+            stack.callback(setattr, torch.backends.mkldnn, "enabled", torch.backends.mkldnn.enabled)
+            torch.backends.mkldnn.enabled = False
+        yield
+
+
 def _set_threads(torch: Any, count: int) -> None:
     torch.set_num_threads(count)
     if torch.backends.mkldnn.is_acl_available():
