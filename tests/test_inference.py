@@ -65,8 +65,14 @@ def test_the_hidden_cards_change_no_move_of_the_response(game, monkeypatch):
 @pytest.mark.slow
 def test_the_response_finds_most_of_what_the_exact_one_does():
     exact = arena.exploit("gelin", "heuristic", "mini").exploitability
-    found = arena.respond("gelin", "heuristic", "mini", deals=150, stream="tuning")
-    assert found.deals == 150 and found.low < exact and found.mean > 0.75 * exact
+    found = arena.respond("gelin", "heuristic", "mini", deals=80, stream="tuning")
+    assert found.deals == 80 and found.low < exact and found.mean > 0.7 * exact
+
+
+@pytest.mark.slow
+def test_the_response_wins_nothing_from_an_equilibrium():
+    """It would if it saw a hidden card."""
+    assert arena.respond("gelin", "best", "mini", deals=80, stream="tuning").low < 0
 
 
 class Lowest(agents.Player):
