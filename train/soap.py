@@ -30,7 +30,7 @@ def hidden_matrices(module: nn.Module) -> list[Tensor]:
 
 
 class Soap(torch.optim.Optimizer):
-    """Call `find_axes` between updates. It waits for the device, which `step` never does."""
+    """Call `find_axes` between updates: on a GPU, later steps leave that wait to it."""
 
     def __init__(self, matrices: Iterable[Tensor], threads: int = 1) -> None:
         super().__init__(matrices, {"lr": 0.0})
@@ -58,8 +58,14 @@ class Soap(torch.optim.Optimizer):
             return
         state, rate = self.state[matrix], self.param_groups[0]["lr"]
         step = state["step"].add_(1).numpy().item()
+        state["row_covariance"].lerp_(matrix.grad @ matrix.grad.T, 1 - COVARIANCE)
+        state["column_covariance"].lerp_(matrix.grad.T @ matrix.grad, 1 - COVARIANCE)
         if step % STEPS_BETWEEN_AXES == 0 or step.bit_count() == 1:
-            self._due.add(matrix)
+            # The first axes cannot wait: steps without them undo much of what a network knows.
+            if matrix.is_cpu or step < STEPS_BETWEEN_AXES:
+                _turn_axes(state)
+            else:
+                self._due.add(matrix)
         direction = _direction(state, matrix.grad, step)
         matrix.mul_(1 - rate * WEIGHT_DECAY).sub_(direction, alpha=rate)
 
@@ -78,8 +84,6 @@ def _first_state(matrix: Tensor) -> dict[str, Tensor]:
 
 
 def _direction(state: dict[str, Tensor], gradient: Tensor, step: int) -> Tensor:
-    state["row_covariance"].lerp_(gradient @ gradient.T, 1 - COVARIANCE)
-    state["column_covariance"].lerp_(gradient.T @ gradient, 1 - COVARIANCE)
     rows, columns = state["row_axes"], state["column_axes"]
     turned = rows.T @ gradient @ columns
     mean = state["mean"].lerp_(turned, 1 - MOMENTUM)
@@ -96,6 +100,7 @@ def _turn_axes(state: dict[str, Tensor]) -> None:
     for side in ("row", "column"):
         covariance = state[f"{side}_covariance"]
         scaled = covariance / (covariance.diagonal().mean() + 1e-30)
+        scaled = scaled.nan_to_num(0, 0, 0)  # a run that has diverged says so as its update ends
         axes = _principal_axes(scaled + 1e-6 * torch.eye(len(scaled), device=scaled.device))
         turns.append(state[f"{side}_axes"].T @ axes)
         state[f"{side}_axes"] = axes
