@@ -76,7 +76,8 @@ def test_shards_learn_what_their_examples_together_would_teach():
         (figures,) = ppo.learn(
             loss_of, [*map(examples.take, uneven)], 1, 0, np.random.default_rng()
         )
-        gradients = torch.cat([each.grad.flatten() for each in ppo.trained.parameters()])
+        used = (each.grad for each in ppo.trained.parameters() if each.grad is not None)
+        gradients = torch.cat([each.flatten() for each in used])
         stepped.append((figures, gradients))
     assert stepped[0][0] == pytest.approx(stepped[1][0], abs=1e-5)
     assert stepped[0][1].any() and torch.allclose(stepped[0][1], stepped[1][1], atol=1e-6)

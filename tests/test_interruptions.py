@@ -25,7 +25,7 @@ def test_ctrl_c_leaves_a_checkpoint_that_resumes_exactly(tmp_path):
 
     config, handler = tiny("banzipao", "updates=5"), signal.getsignal(signal.SIGINT)
     report = train(config, tmp_path / "parts", on_update=interrupt)
-    assert report.updates == 3 and report.fraction < 1
+    assert report.updates == 2 and report.fraction < 1
     assert signal.getsignal(signal.SIGINT) is handler
     train(config, tmp_path / "parts", resume=True)
     train(config, tmp_path / "whole")
@@ -147,12 +147,12 @@ def test_room_that_runs_out_in_the_middle_of_a_file_loses_nothing(room, tmp_path
 
 @pytest.mark.parametrize("name", ["banzipao", "banzipao-dmc"])
 def test_a_nan_loss_stops_the_run_at_the_checkpoint_before_it(name, tmp_path, monkeypatch):
-    descend = Algorithm.descend
+    step = Algorithm._step
 
     def poison(report):
         if report.updates == 2:  # a constant, which leaves the gradients finite
             monkeypatch.setattr(
-                Algorithm, "descend", lambda self, loss, at: descend(self, loss + torch.nan, at)
+                Algorithm, "_step", lambda self, loss, at: step(self, loss + torch.nan, at)
             )
 
     config = tiny(name, "updates=4", "checkpoint_seconds=1e-9")

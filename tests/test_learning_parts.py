@@ -2,19 +2,17 @@ import numpy as np
 import pytest
 import torch
 
-from paizhuo.train.algorithms.thinning import (
-    chances_to_keep,
-    gradient_sizes,
-    log_prob_gradient_norms,
-)
+from paizhuo.train.algorithms.thinning import chances_to_keep, gradient_sizes
+from paizhuo.train.sampling import draw
 from paizhuo.train.soap import Soap
 
 
 def test_a_norm_is_the_length_of_the_policy_gradient():
     logits = torch.tensor([[2.0, 0, -1], [9, 0, 0]], requires_grad=True)
-    places = np.array([1, 0])
+    places, _, norms = draw(
+        logits.detach().numpy().ravel(), np.array([0, 3, 6]), np.random.default_rng(4)
+    )
     logits.log_softmax(1)[[0, 1], places].sum().backward()
-    norms = log_prob_gradient_norms(logits.softmax(1).detach().numpy(), places)
     assert norms == pytest.approx(logits.grad.norm(dim=1).numpy(), abs=1e-3)
 
 
@@ -44,3 +42,14 @@ def test_soap_outruns_adam_where_the_inputs_are_correlated():
             optimiser.step()
         errors.append((weights - truth).norm().item())
     assert errors[0] < errors[1] / 3
+
+
+def test_soaps_very_first_step_is_along_the_gradients_own_axes():
+    """Adam's first step moves every weight by the whole rate, which undoes a trained network."""
+    random = torch.Generator().manual_seed(0)
+    weights = torch.nn.Parameter(torch.zeros(64, 64))
+    weights.grad = torch.randn(64, 1, generator=random) @ torch.randn(1, 64, generator=random)
+    optimiser = Soap([weights])
+    optimiser.param_groups[0]["lr"] = 1.0
+    optimiser.step()
+    assert 0.5 < weights.norm() < 64 / 8

@@ -10,6 +10,8 @@ from paizhuo.agents.decisions import Decisions
 from paizhuo.agents.shengji import signals as shengji
 from paizhuo.agents.shengji.summary import OF_LED
 from paizhuo.agents.signals import signal_reader
+from paizhuo.arena import insights
+from paizhuo.arena.insights import partners
 from paizhuo.envs.inputs import Inputs
 from paizhuo.train.ranks import Ranks
 from paizhuo.train.state import RunState
@@ -85,3 +87,23 @@ def test_a_share_of_the_games_is_trained_without_a_history():
 def test_what_would_do_nothing_is_refused(run, reason):
     with pytest.raises(envs.InputError, match=reason):
         RunState(tiny(*run.split()), Ranks(torch.device("cpu")))
+
+
+def test_scrambling_swaps_a_small_card_only_for_another_of_its_suit():
+    batch, step = played("shengji", 30)
+    inputs, heuristic = (
+        Inputs.of_batch(batch, np.arange(64), step),
+        agents.load("heuristic", "shengji"),
+    )
+    meant, chances = heuristic.sample(inputs), partners.Scrambled(heuristic).policy(inputs)
+    rows, actions = np.nonzero(chances)
+    assert step.action_mask[rows, actions].all() and chances[np.arange(64), meant].all()
+    swapped = actions != meant[rows]
+    assert swapped.any() and (actions // 12 == meant[rows] // 12)[swapped].all()
+    assert (batch.game.observation.split(step.observation)["move_size"][rows[swapped]] == 1).all()
+
+
+def test_a_weak_partner_costs_a_team():
+    table = insights.partnership(["heuristic", "random"], deals=100).table
+    beside = table[table["measure"] == partners.STRANGER].set_index("agent")
+    assert beside.loc["heuristic", "mean"] == 0 and beside.loc["random", "high"] < 0

@@ -4,9 +4,9 @@ Each release that changed `best` has a folder, which holds only what was new in 
 own files on top of all earlier ones, and `best` is the latest. A folder is never changed once it
 has been released, so that its name goes on meaning the same moves.
 
-`GAME.safetensors` is for every rulebook, and takes the place of all the game's earlier files. Any
-other is named for its rules: `GAME-PRESET.safetensors`, with `+FLAG` or `+OPTION=VALUE` for each
-change to the preset. A file's card is the `.md` file beside it.
+A file is named for its rules: `GAME-PRESET.safetensors`, with `+FLAG` or `+OPTION=VALUE` for each
+change to the preset. `GAME.safetensors` is for all the rules that have no file of their own. A
+file's card is the `.md` file beside it.
 """
 
 from collections.abc import Sequence
@@ -26,11 +26,17 @@ def has_weights(game: Game) -> bool:
 
 
 def weights_of(name: str, game: Game, rules: Rules) -> Path:
-    """Of the weights that `name` has, those whose rules share the most options with these."""
-    files, wanted = _files(name, game), game.rulebook.resolve(rules)
+    """Of the weights that `name` has: those for these rules, for any rules, or for the nearest."""
+    files, book = _files(name, game), game.rulebook
     if not files:
         raise InputError(f"no trained agent is shipped for {game.name}")
-    return max(files, key=lambda file: likeness(rules_of(game, file) or {}, wanted))
+    wanted = book.without_pins(book.resolve(rules))
+
+    def fit(file: Path) -> tuple[bool, bool, list[int]]:
+        own = rules_of(game, file)
+        return own == wanted, own is None, likeness(own or {}, wanted)
+
+    return max(files, key=fit)
 
 
 def frozen_name(game: Game, rules: Rules | Sequence[Rules]) -> str:
@@ -45,16 +51,10 @@ def frozen_name(game: Game, rules: Rules | Sequence[Rules]) -> str:
 
 
 def _files(name: str, game: Game) -> list[Path]:
-    latest: dict[str, Path] = {}
-    for release in RELEASES if name == "best" else RELEASES[: RELEASES.index(name) + 1]:
-        if (for_all := FOLDER / release / f"{game.name}.safetensors").exists():
-            latest = {for_all.stem: for_all}
-        latest |= {file.stem: file for file in _for_some_rules(FOLDER / release, game)}
-    return list(latest.values())
-
-
-def _for_some_rules(folder: Path, game: Game) -> list[Path]:
-    return sorted(folder.glob(f"{game.name}-*.safetensors"))
+    releases = RELEASES if name == "best" else RELEASES[: RELEASES.index(name) + 1]
+    files = (file for each in releases for file in sorted((FOLDER / each).glob("*.safetensors")))
+    own = (file for file in files if game.name in (file.stem, file.stem.partition("-")[0]))
+    return list({file.stem: file for file in own}.values())
 
 
 def rules_of(game: Game, file: Path) -> dict[str, Any] | None:
