@@ -34,6 +34,9 @@ class BestAgent(Delegating):
         super().__init__(name, game, seed)
         self.release, self.budget, self.needs_views = release, budget, budget is not None
         self._assumed = rule_sets(game, rules)[0]
+        # An observation does not show a fine, say, so it is safer to expect the newest preset's.
+        newest = rule_sets(game, [*game.rulebook.presets][-1])[0]
+        self._expected = newest if rules is None else self._assumed
         self._nearest(self._assumed)
 
     @property
@@ -74,7 +77,7 @@ class BestAgent(Delegating):
             # That release used its table under other rules too, and its moves are frozen.
             agent.refuses_other_rules &= self.release != "best-0.3"
             if shipped.rules_of(self.game, file) is None:
-                agent.trained_rules, agent.network.assumed_rules = None, self._assumed
+                agent.trained_rules, agent.network.assumed_rules = None, self._expected
             if self.budget is not None:
                 agent = searching(self.name, agent, self.budget, None)
             agent.random = self.random

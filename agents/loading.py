@@ -44,7 +44,7 @@ def load(
     elif budget is not None:
         raise InputError(f"only rollout and search have a budget, not {spec}")
     elif name:
-        agent = _built_in_agent(name, played, mix[0], seed)
+        agent = _built_in_agent(name, played, None if rules is None else mix[0], seed)
     elif isinstance(spec, str) and names_code(spec):
         agent = _own_agent(imported(spec), played, seed, spec)
     elif isinstance(spec, str | Path):

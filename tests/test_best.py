@@ -57,6 +57,31 @@ def test_best_beats_the_heuristic_under_every_mix_of_options(game, rules):
     )
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "rules",
+    [
+        *(f"{preset},decks=1" for preset in ("house", "standard", "club")),
+        "house,throws=true,throw_fine=10",
+        "club,must_trump=true,kitty_factor=doubling",
+    ],
+)
+def test_shengjis_best_beats_the_heuristic_beyond_the_presets_with_or_without_a_history(rules):
+    with warnings.catch_warnings(action="error"):
+        for agent in ("best", agents.load("best", "shengji").act):
+            assert (
+                arena.compare("shengji", agent, "heuristic", 400, 1, rules, stream="tuning").low > 0
+            )
+
+
+def test_rules_without_weights_of_their_own_get_those_for_every_rulebook():
+    game = envs.get_game("shengji")
+    rules = ("club", "club,level=5", "club,decks=1", "house,throws=true")
+    files = [shipped.weights_of("best", game, each).stem for each in rules]
+    assert files == ["shengji-club", "shengji-club", "shengji", "shengji"]
+    assert shipped.weights_of("best-0.3", game, "house,decks=1").stem == "shengji-house"
+
+
 def test_the_solved_table_is_also_known_in_a_match():
     assert arena.compare("gelin", "best", "random", 20, 0, "mini", match=True).mean > 0.7
 
@@ -72,7 +97,7 @@ def test_every_shipped_file_has_a_card_is_used_and_is_stored_once():
     assert len({file.read_bytes() for file in files}) == len(files)
     for file in files:
         game = envs.get_game(file.stem.partition("-")[0])
-        rules = shipped.rules_of(game, file)
+        rules = shipped.rules_of(game, file) or {"decks": 1}
         assert shipped.weights_of(file.parent.name, game, rules) == file
         assert "core-hours" in file.with_suffix(".md").read_text().lower()
 
