@@ -12,7 +12,7 @@ import typer
 from timing import print_table
 
 from paizhuo import envs
-from paizhuo.train.reading import shipped_configs
+from paizhuo.train.reading import load_config, shipped_configs
 
 STEPS, SIZE = 10_000_000, 256
 MEGABYTE = 1e6
@@ -65,10 +65,14 @@ def training_peak(config: str, updates: int) -> str:
     return f"{peak / MEGABYTE:,.0f}" if run.returncode == 0 else "failed"
 
 
+def _in_one_stage() -> list[str]:
+    return [name for name in sorted(shipped_configs()) if load_config(name).stages is None]
+
+
 def main(training: bool = False, updates: int = 5) -> None:
     """With --training, the peak memory of each shipped config instead."""
     if training:
-        peaks = [(f"`{name}`", training_peak(name, updates)) for name in sorted(shipped_configs())]
+        peaks = [(f"`{name}`", training_peak(name, updates)) for name in _in_one_stage()]
         print_table(("Config", "Peak, MB"), *peaks)
         return
     print(f"`paizhuo --help`: {seconds('-m', 'paizhuo.app', '--help')} s\n")
