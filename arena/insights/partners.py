@@ -77,7 +77,9 @@ def partnership(
             figures = asdict(Estimate.of_returns(returns, agent.game.returns))
             rows.append({"agent": agent.name, "measure": measure, **figures, "deals": deals})
     table = pd.DataFrame(rows).assign(rules=rules_in_short("shengji", rules))
-    return Finding(table, plots.skills(table.rename(columns={"agent": "skill"}), "Partners"))
+    figure = plots.skills(table.rename(columns={"agent": "skill"}), "Partners")
+    figure.axes[0].set_ylabel("agent")
+    return Finding(table, figure)
 
 
 def _team_returns(
