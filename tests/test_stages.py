@@ -73,6 +73,9 @@ def test_minutes_are_for_the_whole_run(file, tmp_path):
     assert (brief.updates, brief.fraction) == (1, 1)
     assert train(load_config(file), tmp_path / "run", resume=True).updates == 7
     assert not train(load_config(file), tmp_path / "run", resume=True).figures
+    latest = (tmp_path / "run" / "weights.safetensors").read_bytes()
+    train(load_config(file, ["minutes=1e-9"]), tmp_path / "run", resume=True)
+    assert (tmp_path / "run" / "weights.safetensors").read_bytes() == latest
 
 
 def test_only_the_stages_that_have_not_begun_may_change(file, tmp_path):

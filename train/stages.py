@@ -83,14 +83,16 @@ def train_stages(
         if on_update is not None:
             on_update(with_earlier(report))
 
-    for stage, own in zip(stages, stage_folders(config, folder), strict=True):
+    folders = stage_folders(config, folder)
+    for stage, own in zip(stages, folders, strict=True):
         if own.config.exists():
             stage = _as_begun(stage, own)
         stage.minutes = (budget - total.seconds) / 60
         try:
             report = _progress(own, stage) or train_one(stage, own, own.config.exists(), tell)
         finally:
-            if writes and own.weights.exists():
+            # On the way back to a later stage, an earlier one's agent must not take its place.
+            if writes and [each for each in folders if each.weights.exists()][-1:] == [own]:
                 write_whole(folder.weights, own.weights.read_bytes())
         total = with_earlier(report)
         if report.updates < (stage.updates or 0) or total.fraction >= 1 or not goes_on():
