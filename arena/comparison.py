@@ -23,12 +23,22 @@ MOST_DEALS = 10**8
 
 
 @dataclass(frozen=True)
-class Comparison(Score):
-    """The first agent's score, and what it was measured on."""
+class GameScore(Score):
+    """A score that says its game and rules, and whom it is about."""
 
     game: str
     rules: dict[str, Any]
     agent: str
+
+    def __str__(self) -> str:
+        setting = f"{self.game} ({rules_in_short(self.game, self.rules)})"
+        return with_note(f"{Estimate.__str__(self)} in {setting}", self.undecided)
+
+
+@dataclass(frozen=True)
+class Comparison(GameScore):
+    """The first agent's score, and what it was measured on."""
+
     opponent: str
     deals: int
     seed: int
@@ -41,10 +51,6 @@ class Comparison(Score):
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
-
-    def __str__(self) -> str:
-        setting = f"{self.game} ({rules_in_short(self.game, self.rules)})"
-        return with_note(f"{Estimate.__str__(self)} in {setting}", self.undecided)
 
 
 def compare(

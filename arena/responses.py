@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import asdict, dataclass
-from typing import Any
 
 from .. import agents
 from ..agents import Agent, AgentSpec, shipped
@@ -11,29 +10,21 @@ from ..agents.response import ReadingResponse
 from ..agents.rollout import RolloutAgent
 from ..envs import Game, InputError, Rules, get_game
 from ..envs.errors import shown, whole_number
-from .comparison import MOST_DEALS, check_default_rules
+from .comparison import MOST_DEALS, GameScore, check_default_rules
 from .duplicate import DealSet, Stretch, played
-from .estimates import Estimate
 from .progress import Progress, counter
-from .scores import Outcomes, Score, rules_in_short, with_note
+from .scores import Outcomes, Score
 
 FEWEST_DEALS = 2
 
 
 @dataclass(frozen=True)
-class Reading(Score):
-    """The response's score."""
+class Reading(GameScore):
+    """The response's score against the `agent`."""
 
-    game: str
-    rules: dict[str, Any]
-    agent: str
     modelled_as: str
     """The agent itself, unless that cannot be asked about thousands of imagined deals."""
     deals: int
-
-    def __str__(self) -> str:
-        setting = f"{self.game} ({rules_in_short(self.game, self.rules)})"
-        return with_note(f"{Estimate.__str__(self)} in {setting}", self.undecided)
 
 
 def respond(

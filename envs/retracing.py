@@ -28,9 +28,13 @@ class Retrace:
             rows[carried] = self._ends.rows[carried]
         self._deal_again, self._mark_next, self._make = _loops(view.game)
         self._deal_again(self._ends.rows, rows)
-        self._logs = Logs.blank(engine.history, count)
-        self.worlds = Worlds(engine, rows, self._logs)
+        self.worlds = Worlds(engine, rows, Logs.blank(engine.history, count))
         """As they stand on the way."""
+
+    @property
+    def _logs(self) -> Logs:
+        assert self.worlds.logs is not None
+        return self.worlds.logs
 
     @property
     def is_done(self) -> bool:
@@ -51,8 +55,6 @@ class Retrace:
         """Go on with copies of these worlds."""
         self._ends = Worlds(self._ends.engine, self._ends.rows).take(indices)
         self.worlds = self.worlds.take(indices)
-        assert self.worlds.logs is not None
-        self._logs = self.worlds.logs
 
     def step(self, actions: np.ndarray) -> None:
         """Each must be legal and `possible`."""

@@ -61,12 +61,22 @@ def torch_for_play() -> Iterator[None]:
 
     On Arm it also does without oneDNN, which is slow when every batch has another size.
     """
-    with contextlib.ExitStack() as stack:
-        stack.enter_context(torch_threads(1))
-        if (torch := sys.modules.get("torch")) and torch.backends.mkldnn.is_acl_available():
-            stack.callback(setattr, torch.backends.mkldnn, "enabled", torch.backends.mkldnn.enabled)
-            torch.backends.mkldnn.enabled = False
+    torch = sys.modules.get("torch")
+    is_arm = torch is not None and torch.backends.mkldnn.is_acl_available()
+    with torch_threads(1), one_dnn(False) if is_arm else contextlib.nullcontext():
         yield
+
+
+@contextlib.contextmanager
+def one_dnn(enabled: bool) -> Iterator[None]:
+    """Torch must be loaded."""
+    backend = sys.modules["torch"].backends.mkldnn
+    before = backend.enabled
+    backend.enabled = before and enabled  # a forked process must leave it off
+    try:
+        yield
+    finally:
+        backend.enabled = before
 
 
 def _set_threads(torch: Any, count: int) -> None:

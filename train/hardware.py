@@ -62,17 +62,6 @@ def matrix_precision(precision: str) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def one_dnn(enabled: bool) -> Iterator[None]:
-    backend = cast(Any, torch.backends.mkldnn)
-    before = backend.enabled
-    backend.enabled = before and enabled  # a forked process must leave it off
-    try:
-        yield
-    finally:
-        backend.enabled = before
-
-
-@contextlib.contextmanager
 def repeatable(device: torch.device) -> Iterator[None]:
     """Set torch up for a run that can be repeated exactly, and put it back afterwards."""
     before = torch.are_deterministic_algorithms_enabled()

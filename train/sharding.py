@@ -29,8 +29,8 @@ class Sharding(NamedTuple):
 
     @staticmethod
     def of(threads: int, games: int, device: torch.device) -> "Sharding":
-        most = min(games // FEWEST_GAMES, threads if device.type == "cpu" else SHARDS_FOR_A_GPU)
-        shards = max(min(most, threads), 1)
+        most = threads if device.type == "cpu" else min(threads, SHARDS_FOR_A_GPU)
+        shards = max(min(games // FEWEST_GAMES, most), 1)
         return Sharding(shards, threads // shards)
 
 

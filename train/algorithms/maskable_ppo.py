@@ -17,7 +17,7 @@ from ...agents.network import Network
 from ...agents.network_agent import NetworkAgent
 from ...agents.weights import under
 from ...envs import Batch, Game, InputError
-from ..hardware import one_dnn
+from ...envs.threads import one_dnn
 from ..ranks import Ranks
 from ..sb3 import CardVecEnv  # first, since it says how to install what follows
 from ..settings import Schedule, Section, Share
