@@ -7,9 +7,11 @@ import numpy as np
 from ...envs.gelin.lines import (
     CARDS,
     FACES,
+    HIDDEN_COLOUR,
     LINES,
     LINES_USED,
     NO_CARD,
+    NUMBERS,
     OF_COLOUR,
     as_assassin,
     colour_of,
@@ -82,13 +84,17 @@ def appraise_own(
 
 @kernel
 def appraise_king(cards: Cards, card: int) -> Appraisal:
-    """The payments alone, as if the draw were from all the unseen cards."""
+    """The payments alone. Without beliefs, it is as if the draw were from all the unseen cards."""
     value, unseen = value_of(card, cards.promoted, cards.ten), max(count(cards.unseen), 1)
     same_colour = count(cards.unseen & OF_COLOUR[colour_of(card)]) / unseen
-    success = 0.0
+    success, beliefs = 0.0, cards.beliefs[0]
     for other in range(CARDS):
         if has(cards.unseen, other) and colour_of(other) != colour_of(card):
-            success += (value_of(other, cards.their_promoted, cards.ten) == value) / unseen
+            chance = beliefs.drawn[other] if beliefs.given else 1 / unseen
+            success += chance * (value_of(other, cards.their_promoted, cards.ten) == value)
+    if beliefs.given:
+        first = NUMBERS * colour_of(card)
+        same_colour = beliefs.drawn[first : first + NUMBERS].sum()
     fines = SAME_COLOUR_FINE * same_colour + OTHER_VALUE_FINE * (1 - same_colour - success)
     return Appraisal(KING_PRIZE * success - fines, 0.0, success, 0)
 
@@ -96,9 +102,18 @@ def appraise_king(cards: Cards, card: int) -> Appraisal:
 @kernel
 def formation_worth(o: Row, outlook: Outlook, chances: np.ndarray) -> np.ndarray:
     """By card: the best sum over this triangle's empty lines if the card goes on the next one."""
-    first = first_set(o.line)
-    cards = outlook.cards.hand & OF_COLOUR[1 - first // 3]
-    duels = np.zeros((3, CARDS))  # by how many lines after the next one; 0 where there is none
+    return best_formations(o, outlook, formation_duels(o, outlook, chances))
+
+
+@kernel
+def cards_to_hide(o: Row, outlook: Outlook) -> int:
+    return outlook.cards.hand & OF_COLOUR[HIDDEN_COLOUR[first_set(o.line)]]
+
+
+@kernel
+def formation_duels(o: Row, outlook: Outlook, chances: np.ndarray) -> np.ndarray:
+    """[lines after the next one, card] The duel's points; 0 where the triangle has no such line."""
+    first, cards, duels = first_set(o.line), cards_to_hide(o, outlook), np.zeros((3, CARDS))
     for later in range(3 - first % 3):
         for card in range(CARDS):
             if has(cards, card) and has(LINES_USED[o.mini], first + later):
@@ -106,7 +121,12 @@ def formation_worth(o: Row, outlook: Outlook, chances: np.ndarray) -> np.ndarray
                 duels[later, card] = appraise_own(
                     o, outlook, first + later, hidden, 0, 0, chances
                 ).duel
-    worth = duels[0].copy()
+    return duels
+
+
+@kernel
+def best_formations(o: Row, outlook: Outlook, duels: np.ndarray) -> np.ndarray:
+    worth, cards = duels[0].copy(), cards_to_hide(o, outlook)
     for card in range(CARDS):
         if has(cards, card) and not o.mini:
             worth[card] += best_pair(duels[1], duels[2], cards & ~(1 << card))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...envs.gelin.history import KIND_OF_ACTION, VERBS
 from ...envs.gelin.lines import (
     CARDS,
     FACES,
@@ -17,16 +18,17 @@ from ...envs.gelin.lines import (
     rank_of,
     value_of,
 )
-from ...envs.gelin.rules import line_and_card
-from ...envs.gelin.state import BOOST, CHECK, DECLINE, HIDE, KING, NO_LINE, RAISE, STAB, SUPPORT
+from ...envs.gelin.rules import TRIANGLE, line_and_card
+from ...envs.gelin.state import BOOST, CHECK, DECLINE, HIDE, KING, NO_LINE, STAB, SUPPORT
 from ...envs.kernels.bits import first_set, has
 from ...envs.kernels.borrowing import scratch
-from ...envs.kernels.compiling import kernel, lookup
+from ...envs.kernels.compiling import kernel
 from ...envs.kernels.layout import Field, Layout
-from ...envs.kernels.row import Row
-from .appraisal import Appraisal, appraise, best_other_use, formation_worth
+from ...envs.kernels.row import Row, Rows
+from .appraisal import Appraisal, appraise, best_formations, best_other_use, formation_duels
 from .guessing import GUESSES, Guesses, guess, worth_against, worth_under
 from .outlook import (
+    NO_BELIEFS,
     OWN,
     RANKS,
     THEIRS,
@@ -38,14 +40,14 @@ from .outlook import (
     with_assassin,
     with_pile,
 )
+from .planning import plan_losses
 
-VERSION = 1
+VERSION = 2
 POINT = 20
 FEWEST_CORNERS, MOST_CORNERS = 3, 17
-FIRST_OF_KIND = lookup([HIDE, STAB, SUPPORT, KING, BOOST, DECLINE, CHECK, RAISE])
 
 FEATURES = Layout(
-    Field("kind", (len(FIRST_OF_KIND),), "hide, stab, support, king, boost, decline, check, raise"),
+    Field("kind", (len(VERBS),), "hide, stab, support, king, boost, decline, check, raise"),
     Field("gain", (), "the expected points that it adds", POINT, -127),
     Field("other_use", (), "the best gain among the card's other uses", POINT),
     Field("duel", (), "the expected points of its duel afterwards", 2 * POINT, -127),
@@ -69,13 +71,19 @@ FEATURES = Layout(
     Field("against", (GUESSES,), "its points against each likely hidden card", 2 * POINT, -127),
     Field("kills", (GUESSES,), "the own assassin has that card's number"),
     Field("as_assassin", (), "for `hide`, the best gain that the card could make by a stab", POINT),
+    Field("plan_loss", (), "what the best use of the whole hand loses by it", POINT, -127),
 )
 
 
 @kernel
 def describe(o: Row, actions: np.ndarray, features: np.ndarray) -> None:
+    describe_under(o, NO_BELIEFS, actions, features)
+
+
+@kernel
+def describe_under(o: Row, beliefs: Rows, actions: np.ndarray, features: np.ndarray) -> None:
     chances = scratch(RANKS, np.float32)
-    outlook = read_outlook(o, chances)
+    outlook = read_outlook(o, beliefs, chances)
     gains, prospect = np.empty(len(actions)), 5 * outlook.standing.sum()
     guesses = guess(o, outlook, own_lines(o, actions), their_lines(o, actions))
     for option in range(len(actions)):
@@ -90,11 +98,12 @@ def describe(o: Row, actions: np.ndarray, features: np.ndarray) -> None:
     for option in range(len(actions)):
         features[option].other_use = POINT * others[option]
     if actions[-1] < STAB:
-        worth = formation_worth(o, outlook, chances)
-        best = worth[actions].max()
+        describe_formation(o, outlook, actions, chances, features)
+    elif actions[0] < BOOST:
+        losses = np.empty(len(actions))
+        plan_losses(outlook.cards.hand, actions, gains, losses)
         for option in range(len(actions)):
-            features[option].formation = max(POINT * (worth[actions[option]] - best), -127)
-            features[option].as_assassin = POINT * best_stab(o, outlook, actions[option], chances)
+            features[option].plan_loss = min(POINT * losses[option], 127)
     elif actions[0] >= CHECK:
         facing = FACES[first_set(o.line)]
         killed = their_ranks(o, outlook.cards, facing, seen_line(o, THEIRS, facing), chances)
@@ -103,11 +112,26 @@ def describe(o: Row, actions: np.ndarray, features: np.ndarray) -> None:
 
 
 @kernel
+def describe_formation(
+    o: Row, outlook: Outlook, actions: np.ndarray, chances: np.ndarray, features: np.ndarray
+) -> None:
+    duels = formation_duels(o, outlook, chances)
+    worth = best_formations(o, outlook, duels)
+    for option, action in enumerate(actions):
+        stab = best_stab(o, outlook, action, chances)
+        features[option].as_assassin = POINT * stab
+        for later in range(TRIANGLE - first_set(o.line) % TRIANGLE):
+            duels[later, action - HIDE] -= stab  # a hidden card is lost to the hand
+    plans = best_formations(o, outlook, duels)
+    best, best_plan = worth[actions].max(), plans[actions].max()
+    for option, action in enumerate(actions):
+        features[option].formation = max(POINT * (worth[action] - best), -127)
+        features[option].plan_loss = min(POINT * (best_plan - plans[action]), 127)
+
+
+@kernel
 def describe_move(o: Row, cards: Cards, action: int, appraisal: Appraisal, f: Row) -> None:
-    for kind in range(len(FIRST_OF_KIND) - 1, -1, -1):
-        if action >= FIRST_OF_KIND[kind]:
-            f.kind[kind] = 1
-            break
+    f.kind[KIND_OF_ACTION[action] - 1] = 1
     line, card = line_and_card(action)
     if card != NO_CARD:
         f.number[number_of(card) - 1], f.promoted = 1, has(cards.promoted, card)

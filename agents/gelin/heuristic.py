@@ -6,7 +6,7 @@ from ...envs.gelin.state import ASSASSINATING, BOOST, HIDE, HIDING, KING, STAB
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from .appraisal import appraise, best_other_use, formation_worth
-from .outlook import RANKS, read_outlook
+from .outlook import NO_BELIEFS, RANKS, read_outlook
 
 # In hundredths.
 LIKELY_STAKE = 200
@@ -17,7 +17,7 @@ CARD_TAKEN = 30  # what a `king` gains by costing the opponent a card, half of t
 @kernel
 def choose(o: Row, mask: np.ndarray) -> int:
     actions, chances = np.flatnonzero(mask), np.empty(RANKS, np.float32)
-    outlook = read_outlook(o, chances)
+    outlook = read_outlook(o, NO_BELIEFS, chances)
     scores = np.empty(len(actions))
     if o.phase[HIDING] and actions[-1] < STAB:
         worth = formation_worth(o, outlook, chances)

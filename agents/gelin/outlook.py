@@ -24,7 +24,7 @@ from ...envs.gelin.lines import (
 )
 from ...envs.kernels.bits import count, has, lowest, without_lowest
 from ...envs.kernels.compiling import kernel
-from ...envs.kernels.row import Row
+from ...envs.kernels.row import Row, Rows
 
 OWN, THEIRS = 0, 1
 TOP_RANK = 20
@@ -58,8 +58,23 @@ STAB_SHARE = 0.6
 GREEN_BIAS = 3.0
 """How much likelier than others the opponent is to have hidden a card that makes a Green Rus."""
 
+BELIEFS = np.dtype(
+    [
+        ("given", "?"),  # otherwise the guesses above are used
+        # By the opponent's line, its hidden number less 1, and its support's number or 0.
+        ("piles", "f4", (LINES, NUMBERS, NUMBERS + 1)),
+        ("assassins", "f4", (LINES, CARDS)),  # on each own line, if it has or gets one
+        ("drawn", "f4", (CARDS,)),  # by a `king`
+    ],
+    align=True,
+)
+"""The chances of where the opponent's unseen cards are. Kernels pass it in an array of one, since
+they cannot return a record."""
+NO_BELIEFS = np.zeros(1, BELIEFS)
+
 
 class Cards(NamedTuple):
+    beliefs: Rows
     ten: int
     hand: int
     unseen: int
@@ -86,12 +101,12 @@ def as_bits(flags: Row) -> int:
 
 
 @kernel
-def read_cards(o: Row) -> Cards:
+def read_cards(o: Row, beliefs: Rows) -> Cards:
     lines = count(LINES_USED[o.mini])
     open_lines = max(lines - o.stabbed[OWN].sum(), 1)
     stab_chance = min(STAB_SHARE * min(o.cards_left[THEIRS], lines) / open_lines, 1.0)
     promoted = as_bits(o.promoted[OWN]), as_bits(o.promoted[THEIRS])
-    return Cards(TEN[o.mini], as_bits(o.hand), as_bits(o.unseen), *promoted, stab_chance)
+    return Cards(beliefs, TEN[o.mini], as_bits(o.hand), as_bits(o.unseen), *promoted, stab_chance)
 
 
 @kernel
@@ -149,6 +164,8 @@ def own_ranks(o: Row, cards: Cards, line: int, own: Line, chances: np.ndarray) -
     chances[place_of(own, cards.ten)] = 1 - stabbed
     each, assassins, killed = stabbed / max(count(cards.unseen), 1), cards.unseen, 0.0
     while assassins and stabbed:
+        if cards.beliefs[0].given:
+            each = stabbed * cards.beliefs[0].assassins[line, lowest(assassins)]
         value = as_assassin(lowest(assassins), cards.their_promoted, cards.ten, line)
         chances[place_of(with_assassin(own, value), cards.ten)] += each
         killed += each * is_killed(with_assassin(own, value))
@@ -160,6 +177,8 @@ def own_ranks(o: Row, cards: Cards, line: int, own: Line, chances: np.ndarray) -
 def their_ranks(o: Row, cards: Cards, line: int, theirs: Line, chances: np.ndarray) -> float:
     """As `own_ranks`, for a line of the opponent's. Cards that suit a line are thought likelier."""
     clear(chances)
+    if cards.beliefs[0].given:
+        return believed_ranks(o, cards, line, theirs, chances)
     of_colour = cards.unseen & OF_COLOUR[HIDDEN_COLOUR[line]]
     hiddens, total, killed = of_colour & ~cards.their_promoted, 1e-9, 0.0
     while hiddens:
@@ -184,6 +203,27 @@ def their_ranks(o: Row, cards: Cards, line: int, theirs: Line, chances: np.ndarr
 
 
 @kernel
+def believed_ranks(o: Row, cards: Cards, line: int, theirs: Line, chances: np.ndarray) -> float:
+    killed, is_supported = 0.0, o.supported[THEIRS, line] + 0
+    for hidden in range(NUMBERS):
+        for support in range(is_supported, 1 + NUMBERS * is_supported):
+            chance = cards.beliefs[0].piles[line, hidden, support]
+            if chance:
+                value = support_value(cards, line, support)
+                case = with_pile(theirs, hidden + 1, value, theirs.boost)
+                chances[place_of(case, cards.ten)] += chance
+                killed += chance * is_killed(case)
+    return killed
+
+
+@kernel
+def support_value(cards: Cards, line: int, number: int) -> int:
+    """Of the opponent's support with this number; 0 for none."""
+    card = NUMBERS * HIDDEN_COLOUR[line] + number - 1
+    return value_of(card, cards.their_promoted, cards.ten) if number else 0
+
+
+@kernel
 def mean_under(chances: np.ndarray, values: np.ndarray) -> float:
     total = 0.0
     for rank in range(RANKS):
@@ -201,9 +241,9 @@ def add_worth(worth: np.ndarray, chances: np.ndarray, mini: int, sign: float) ->
 
 
 @kernel
-def read_outlook(o: Row, chances: np.ndarray) -> Outlook:
+def read_outlook(o: Row, beliefs: Rows, chances: np.ndarray) -> Outlook:
     """`chances` is scratch space by rank, here and below."""
-    cards = read_cards(o)
+    cards = read_cards(o, beliefs)
     worth, standing = np.zeros((2, LINES, RANKS), np.float32), np.zeros(LINES)
     for line in range(LINES):
         if has(LINES_USED[o.mini], line) and not o.settled[OWN, line]:

@@ -54,6 +54,7 @@ def _on_the_stack(context: Any, builder: Any, signature: Any, arguments: Any) ->
     stride = cgutils.intp_t(context.get_abi_sizeof(item))
     array = context.make_array(array_type)(context, builder)
     data = cgutils.alloca_once(builder, item, size=size)
+    data.align = 16  # to LLVM a record is only bytes
     populate_array(array, data, [cgutils.intp_t(size)], [stride], stride, None)
     return array._getvalue()
 
@@ -62,10 +63,10 @@ def _on_the_stack(context: Any, builder: Any, signature: Any, arguments: Any) ->
 def _typed_scratch(_typing: Any) -> Any:
     def typer(size: Any, kind: Any) -> Any:
         is_constant = isinstance(size, types.IntegerLiteral)
-        return types.Array(kind.instance_type, 1, "C") if is_constant else None
+        return types.Array(kind.dtype, 1, "C") if is_constant else None
 
     return typer
 
 
-lower_builtin(scratch, types.IntegerLiteral, types.NumberClass)(_on_the_stack)
+lower_builtin(scratch, types.IntegerLiteral, types.DTypeSpec)(_on_the_stack)
 compiles_as(scratch, _on_the_stack)
