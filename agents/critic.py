@@ -11,6 +11,13 @@ from .devices import in_set_precision, upload
 from .layers import RuleLayer, Scaled, head
 
 
+def by_seat(values: Tensor, anchors: np.ndarray) -> Tensor:
+    """[n, seats] Values that count seats from each row's anchor, put in order of seat number."""
+    values, seats = values - values.mean(1, keepdim=True), values.shape[1]  # returns sum to zero
+    offsets = (np.arange(seats) - np.arange(seats)[:, None]) % seats
+    return values.gather(1, *upload(values.device, offsets.take(anchors, axis=0)))
+
+
 class Critic(nn.Module, ABC):
     def __init__(self, game: Game) -> None:
         super().__init__()
@@ -20,11 +27,7 @@ class Critic(nn.Module, ABC):
         """[games, seats], by seat number."""
         with in_set_precision(next(self.parameters()).device):
             values = self.from_anchor(decisions, embedding, hidden).float()
-        values = values - values.mean(1, keepdim=True)  # returns sum to zero
-        seats = values.shape[1]
-        anchors = self.game.hidden.records(hidden)["anchor"].argmax(axis=1)
-        offsets = (np.arange(seats) - anchors[:, None]) % seats
-        return values.gather(1, *upload(values.device, offsets))
+        return by_seat(values, self.game.hidden.records(hidden)["anchor"].argmax(axis=1))
 
     @abstractmethod
     def from_anchor(

@@ -88,7 +88,8 @@ class Network(nn.Module):
         rules = with_shown_options(inputs, self.assumed_rules) if given is None else given
         parts = {"rules": rules.take(self._rule_places, axis=1)}
         if "features" in needs:
-            parts["features"] = describe.features(packed, threads)
+            own = self.model.own_features(packed, threads)
+            parts["features"] = describe.features(packed, threads) if own is None else own
         if "summary" in needs:
             parts["summary"] = describe.summarise(packed.observation, threads)
         if needs & FROM_HISTORY:

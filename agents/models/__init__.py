@@ -3,6 +3,7 @@
 from ..interface import feature_layout, signal_layouts, summary_layout
 from ..layers import Block, RuleLayer
 from .base import MODELS, Model
+from .duels import Duels
 from .featured import Featured, Signalled, Summarised
 from .inputs import Inputs
 from .plain import Plain
@@ -12,6 +13,7 @@ from .table import Table
 MODELS.build_in("options", Featured)
 MODELS.build_in("summary", Summarised)
 MODELS.build_in("signals", Signalled)
+MODELS.build_in("duels", Duels)
 MODELS.build_in("plain", Plain)
 MODELS.build_in("sequence", Sequence)
 MODELS.build_in("table", Table)

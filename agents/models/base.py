@@ -41,6 +41,12 @@ class Model(nn.Module):
     def precompute(self, decisions: Decisions) -> np.ndarray | None:
         """[legal, …] Work that needs no weights, done once and kept in `inputs.raw.precomputed`."""
 
+    def own_features(self, decisions: Decisions, threads: int) -> np.ndarray | None:
+        """[legal, f] To be given in place of the game's features, and in their layout."""
+
+    def side_loss(self, decisions: Decisions, hidden: np.ndarray) -> Tensor | None:
+        """[decisions] What the model learns beside its policy, from the true hidden cards."""
+
     def own_critic(self, rule_sets: Sequence[Mapping[str, Any]]) -> Critic | None:
         """A critic to train in place of the usual one."""
 

@@ -59,7 +59,7 @@ Loss = tuple[Tensor, Sequence[Tensor]]
 class Algorithm(ABC):
     Settings: ClassVar[type[BaseModel]] = Section
     """The keys of the config's table that has the algorithm's name."""
-    losses: ClassVar[tuple[str, ...]] = ("loss",)
+    losses: tuple[str, ...] = ("loss",)
     """The names in an update's losses, which are logged."""
     default_model: ClassVar[str] = "options"
     learns_policy: ClassVar[bool] = True

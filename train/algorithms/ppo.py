@@ -9,11 +9,13 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
+from ...agents.action_critic import ActionCritic
 from ...agents.critic import NetworkCritic
 from ...agents.decisions import Decisions
 from ...agents.devices import download
 from ...agents.features import describer
 from ...agents.layers import set_usual_rules
+from ...agents.models import Model
 from ...agents.network import NO_ACTION
 from ...agents.weights import under
 from ...envs import InputError, get_game
@@ -23,6 +25,7 @@ from ..collection import Position, SelfPlay, Turn, new_play
 from ..sampling import Draws, draw
 from ..settings import Positive, Schedule, Section, Share, Weight
 from .base import Algorithm, Loss, UpdateStatistics, check_finite
+from .boosting import Boost, boost_loss, boost_of, no_boost
 from .thinning import chances_to_keep, gradient_sizes
 
 if TYPE_CHECKING:
@@ -53,6 +56,7 @@ class PPOSettings(CriticSettings):
     explore: dict[str, Weight] = Field(default_factory=dict)
     avoid: dict[str, Weight] = Field(default_factory=dict)
     value_weight: Weight = 0.5
+    action_critic_width: int = Field(default=0, ge=0, le=1024)
 
 
 class Notes(NamedTuple):
@@ -66,18 +70,22 @@ class Examples(NamedTuple):
     decisions: Decisions
     log_probs: np.ndarray
     """[legal] Under the policy that played."""
+    judged: np.ndarray
+    """[legal] Each action's advantage as the action critic judged it; zeros without one."""
     hidden: np.ndarray
     places: np.ndarray
     advantage: np.ndarray
+    """Of the chosen action, beyond what was `judged`."""
     targets: np.ndarray
     """[decisions, seats] For the critic."""
+    action_targets: np.ndarray
+    """[decisions, seats] For the action critic: the chosen action's whole advantage."""
     weight: np.ndarray
 
     def take(self, rows: np.ndarray) -> "Examples":
         decisions, legal = self.decisions.take_with_legal(rows)
-        return Examples(
-            decisions, self.log_probs[legal], *(each.take(rows, 0) for each in self[2:])
-        )
+        by_decision = (each.take(rows, 0) for each in self[3:])
+        return Examples(decisions, self.log_probs[legal], self.judged[legal], *by_decision)
 
     @staticmethod
     def joined(parts: Sequence["Examples"]) -> "Examples":
@@ -124,12 +132,18 @@ class PPO(Algorithm):
         self.explore = np.array([ppo.explore.get(name, 0) for name in self.game.phases], "f4")
         self._prices = describer(self.game).layout.each(lambda field: ppo.avoid.get(field.name, 0))
         self.magnet = self.frozen_copy(network).to(self.ranks.device) if ppo.magnet else None
-        return nn.ModuleList([model, self._critic])
+        if type(model).side_loss is not Model.side_loss:
+            self.losses = (*self.losses, "side_loss")
+        self._action_critic = None
+        if not ppo.action_critic_width:
+            return nn.ModuleList([model, self._critic])
+        self._action_critic = ActionCritic(self.game, ppo.action_critic_width)
+        return nn.ModuleList([model, self._critic, self._action_critic])
 
     @functools.cached_property
     def play(self) -> SelfPlay:
-        """`avoid` reads the features, whether or not the model does."""
-        also = {"features"} if self.settings.avoid else set()
+        """`avoid` and the action critic read the features, whether or not the model does."""
+        also = {"features"} if self.settings.avoid or self.settings.action_critic_width else set()
         return new_play(self.config, self.ranks, self.network, also)
 
     def update(self, fraction: float, random: np.random.Generator) -> UpdateStatistics:
@@ -165,7 +179,19 @@ class PPO(Algorithm):
         seen = [(turn.position, turn.notes.embedding) for turn in turns]
         values = self._values([*seen, (last, self.network.legal_logits(last.decisions)[1])])
         finals = joined_rows([turn.finals for turn in turns])
-        return self._examples(turns, values[:-1], self._estimates(turns, values), random), finals
+        boosts = [self._boost(turn) for turn in turns]
+        # What a draw was known to bring is luck, and only adds noise to the decisions before it.
+        turns = [
+            turn._replace(rewards=turn.rewards - boost.luck)
+            for turn, boost in zip(turns, boosts, strict=True)
+        ]
+        estimates = self._estimates(turns, values)
+        return self._examples(turns, boosts, values[:-1], estimates, random), finals
+
+    def _boost(self, turn: Turn[Notes]) -> Boost:
+        if self._action_critic is None:
+            return no_boost(turn)
+        return boost_of(self._action_critic, turn, turn.notes.draws.log_probs)
 
     def _values(self, seen: Sequence[tuple[Position, Tensor | None]]) -> np.ndarray:
         """[steps, games, seats] From each step's position and embedding.
@@ -197,6 +223,7 @@ class PPO(Algorithm):
     def _examples(
         self,
         turns: list[Turn[Notes]],
+        boosts: list[Boost],
         values: np.ndarray,
         estimates: np.ndarray,
         random: np.random.Generator,
@@ -205,17 +232,19 @@ class PPO(Algorithm):
         own = np.take_along_axis(estimates, seats[..., None], 2)[..., 0]
         if self.settings.avoid:
             own -= np.stack([self._cost(turn) for turn in turns])
-        sizes = gradient_sizes(own, np.stack([turn.notes.draws.gradient_norms for turn in turns]))
+        surprise = np.abs(own) + np.stack([boost.spread for boost in boosts])
+        norms = np.stack([turn.notes.draws.gradient_norms for turn in turns])
+        sizes = gradient_sizes(surprise, norms)
         chances = chances_to_keep(sizes, self.settings.keep)
         kept = random.random(chances.shape) < chances
         kept.flat[chances.argmax()] = True  # never none at all
         weights = (kept.mean() / chances).astype(np.float32)
         parts = []
         for step, (position, places, notes, *_) in enumerate(turns):
-            learned = own[step], values[step] + estimates[step], weights[step]
-            whole = Examples(
-                position.decisions, notes.draws.log_probs, position.hidden, places, *learned
-            )
+            boost, estimate = boosts[step], estimates[step]
+            played = position.decisions, notes.draws.log_probs, boost.own, position.hidden, places
+            learned = own[step], values[step] + estimate, boost.luck + estimate, weights[step]
+            whole = Examples(*played, *learned)
             parts.append(whole.take(np.flatnonzero(kept[step])))
         return Examples.joined(parts)
 
@@ -224,8 +253,9 @@ class PPO(Algorithm):
         logits, embedding = self.network(decisions)
         log_probs = logits.log_softmax(1)
         values = self._critic(decisions, embedding, examples.hidden)
-        old, barrier, places, advantage, targets, weight = self.tensors(
+        old, judged, barrier, places, advantage, targets, weight = self.tensors(
             decisions.by_place(examples.log_probs, NO_ACTION),
+            decisions.by_place(examples.judged),
             self._barrier(decisions),
             examples.places,
             examples.advantage,
@@ -248,8 +278,13 @@ class PPO(Algorithm):
             gain = gain - ppo.magnet * (probs * (log_probs - recent)).sum(1)
 
         value_loss = (values - targets).square().mean(1)
-        loss = (weight * (ppo.value_weight * value_loss - gain)).mean()
-        return loss, [(weight * each.detach()).mean() for each in (value_loss, entropy, kl)]
+        loss, figures = ppo.value_weight * value_loss - gain, [value_loss, entropy, kl]
+        if self._action_critic is not None:
+            missed = boost_loss(self._action_critic, examples)
+            loss = loss + ppo.value_weight * missed - (probs * judged).sum(1)
+        if (side_loss := self.network.model.side_loss(decisions, examples.hidden)) is not None:
+            loss, figures = loss + side_loss, [*figures, side_loss]
+        return (weight * loss).mean(), [(weight * each.detach()).mean() for each in figures]
 
     def _cost(self, turn: Turn[Notes]) -> np.ndarray:
         """A small charge that settles near ties against bad habits, such as hopeless throws."""

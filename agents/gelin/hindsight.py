@@ -1,0 +1,64 @@
+"""What each legal action does as the cards really lie. Only a critic is told."""
+
+import numpy as np
+
+from ...envs.gelin.lines import CARDS, HIDDEN_COLOUR, LINES, NUMBERS, TEN
+from ...envs.gelin.state import CHECK
+from ...envs.kernels.borrowing import scratch
+from ...envs.kernels.compiling import kernel
+from ...envs.kernels.layout import Field, Layout
+from ...envs.kernels.row import Row, Rows
+from .appraisal import appraise
+from .features import POINT
+from .outlook import BELIEFS, NO_BELIEFS, RANKS, THEIRS, read_outlook
+
+HINDSIGHT = Layout(
+    Field("gain", (), "the points that it adds, but for the moves to come", POINT, -127),
+    Field("duel", (), "those of its duel afterwards", 2 * POINT, -127),
+    Field("winning", (), "those, if they are above zero and it is no bet", 2 * POINT),
+    Field("kill", (), "the chance of a kill on its line, or of a `king` succeeding, in %", 100),
+)
+
+
+@kernel
+def judge(o: Row, h: Row, actions: np.ndarray, hindsight: np.ndarray) -> None:
+    chances, beliefs = scratch(RANKS, np.float32), scratch(1, BELIEFS)
+    write_truth(o, h, beliefs)
+    outlook = read_outlook(o, beliefs, chances)
+    for option in range(len(actions)):
+        f, appraisal = hindsight[option], appraise(o, outlook, actions[option], chances)
+        f.gain, f.duel = POINT * appraisal.gain, POINT * appraisal.duel
+        f.winning = max(f.duel, 0) * (actions[option] < CHECK)
+        f.kill = 100 * appraisal.kill
+
+
+@kernel
+def write_truth(o: Row, h: Row, beliefs: Rows) -> None:
+    """An assassin that is yet to come is any card in the hand."""
+    beliefs[0] = NO_BELIEFS[0]
+    truth = beliefs[0]
+    truth.given, ten = o.formed[THEIRS, 0], TEN[o.mini]
+    for card in range(CARDS):
+        truth.drawn[card] = h.drawn[card]
+    for line in range(LINES):
+        support = number_worth(h.support[line], ten)
+        for hidden in range(NUMBERS):
+            truth.piles[line, hidden, support] = h.hidden[line, hidden]
+        assassin = h.assassin[line]
+        if assassin:
+            truth.assassins[line, assassin_card(assassin, line, ten)] = 1
+        elif o.cards_left[THEIRS]:
+            for card in range(CARDS):
+                truth.assassins[line, card] = h.hand[card] / o.cards_left[THEIRS]
+
+
+@kernel
+def assassin_card(value: int, line: int, ten: int) -> int:
+    """The card that has this value as the line's assassin."""
+    return NUMBERS * (HIDDEN_COLOUR[line] ^ (value < 0)) + number_worth(abs(value), ten) - 1
+
+
+@kernel
+def number_worth(value: int, ten: int) -> int:
+    """The number of a card of this value, promoted or not."""
+    return value - ten * (value > ten)

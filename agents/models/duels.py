@@ -1,0 +1,67 @@
+"""A Green Poker model that learns to read its opponent, and judges the duels by those beliefs."""
+
+from typing import Annotated
+
+import numpy as np
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+
+from ...envs import Game, InputError
+from ..decisions import Decisions
+from ..devices import download, upload
+from ..gelin.believing import HABIT_SIZE, believed_and_real, clues_of, features_under
+from ..gelin.clues import CLUES
+from ..layers import Scaled, padded
+from .featured import Featured
+from .settings import Depth, Width
+
+LARGEST_LOGIT = 8.0
+"""A pile's weight is a product of several, and must not overflow."""
+
+
+class Duels(Featured):
+    """Its features are those of `options`, with learned beliefs in place of written guesses."""
+
+    def __init__(
+        self,
+        game: Game,
+        width: Width = 128,
+        blocks: Depth = 1,
+        option_width: Annotated[int, Field(ge=8, le=1024)] = 48,
+        option_blocks: Annotated[int, Field(ge=0, le=8)] = 0,
+        belief_width: Width = 64,
+    ) -> None:
+        if game.name != "gelin":
+            raise InputError(f"it is for gelin, not {game.name}")
+        super().__init__(game, width, blocks, option_width, option_blocks)
+        self.clues, self.read_clues = Scaled(CLUES), nn.Linear(CLUES.size, belief_width)
+        self.read_duel = nn.Linear(belief_width, belief_width)
+        self.read_other_duels = nn.Linear(belief_width, belief_width, bias=False)
+        self.habits = nn.Linear(belief_width, HABIT_SIZE)
+        with torch.no_grad():
+            self.habits.weight *= 0.1  # at first, every unseen card is as likely
+
+    def habit_logits(self, decisions: Decisions) -> Tensor:
+        """[decisions, duels, HABIT_SIZE] The same small network reads each of the six duels."""
+        (clues,) = upload(self.clues.scale.device, clues_of(decisions))
+        duels = self.read_clues(self.clues(padded(clues))).relu_()
+        others = self.read_other_duels(duels.mean(1, keepdim=True))
+        duels = duels + (self.read_duel(duels) + others).relu_()
+        return self.habits(duels)[: len(clues)].clamp(-LARGEST_LOGIT, LARGEST_LOGIT)
+
+    @torch.no_grad()
+    def own_features(self, decisions: Decisions, threads: int) -> np.ndarray:
+        (habits,) = download(self.habit_logits(decisions).exp_())
+        return features_under(habits, decisions, threads)
+
+    def side_loss(self, decisions: Decisions, hidden: np.ndarray) -> Tensor:
+        """The cross-entropy of the beliefs, summed over the places."""
+        logits = self.habit_logits(decisions)
+        (habits,) = download(logits.exp())
+        believed, real = believed_and_real(habits, decisions, hidden)
+        entropy = -(real * np.log(believed + 1e-6)).sum(axis=(1, 2))
+        # Balanced weights have the gradient of a softmax, so torch need not follow the balancing.
+        errors, cross_entropy = upload(logits.device, believed - real, entropy)
+        pull = (errors * logits).sum((1, 2))
+        return pull - pull.detach() + cross_entropy

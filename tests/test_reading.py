@@ -1,0 +1,173 @@
+"""Green Poker's learned beliefs, the plan for a hand, and the critic of each action."""
+
+import itertools
+
+import numpy as np
+import pytest
+import torch
+from run_folders import assert_same_run, logged, tiny
+
+from paizhuo import agents, envs
+from paizhuo.agents.action_critic import hindsight_of
+from paizhuo.agents.decisions import Decisions
+from paizhuo.agents.gelin import believing
+from paizhuo.agents.gelin.beliefs import HABITS
+from paizhuo.agents.gelin.features import FEATURES, POINT
+from paizhuo.agents.gelin.hindsight import HINDSIGHT
+from paizhuo.agents.gelin.planning import place_of, plan_losses
+from paizhuo.envs.gelin.rules import line_and_card
+from paizhuo.envs.gelin.state import CHECK, KING
+from paizhuo.train import RunFolder, train
+from paizhuo.train.algorithms.boosting import boost_of
+from paizhuo.train.ranks import Ranks
+from paizhuo.train.sampling import draw
+from paizhuo.train.state import RunState
+
+GAME = envs.get_game("gelin")
+DUELS = ("network.kind=duels", "ppo.action_critic_width=8", "evaluation.opponents=[]")
+
+
+def positions(rules="house"):
+    """Of random play, which has many kings, promotions and boosts, at every stage of a deal."""
+    batch = envs.Batch("gelin", 256, 0, rules, skip_forced=True)
+    batch.reset()
+    for stage in range(40):
+        rows = np.arange(6 * stage, batch.size)
+        batch.step(batch.sample()[rows], rows)
+    step = batch.look()
+    return batch, Decisions.bare(step.observation, step.action_mask)
+
+
+def by_name(habits):
+    return habits.view(HABITS)[..., 0]
+
+
+def even_habits(decisions):
+    return np.ones((len(decisions.counts), 6, believing.HABIT_SIZE), np.float32)
+
+
+@pytest.mark.parametrize("rules", ["house", "mini,betting=true"])
+def test_beliefs_are_chances_that_never_rule_the_truth_out(rules):
+    batch, decisions = positions(rules)
+    habits = np.random.default_rng(0).lognormal(size=even_habits(decisions).shape).astype("f4")
+    believed, real = believing.believed_and_real(habits, decisions, batch.hidden())
+    for place in HABITS.names:
+        there = by_name(real)[place].sum(2)
+        assert {*there.ravel()} == {0, 1}
+        assert by_name(believed)[place].sum(2) == pytest.approx(there, abs=1e-4)
+    assert believed[real == 1].min() > 0
+
+
+def test_with_no_habits_the_beliefs_are_near_those_of_counting_the_cards():
+    batch, decisions = positions()
+    worlds, counted = [batch.worlds(1, key).hidden() for key in range(0, 200_000, 1000)], 0
+    for hidden in worlds:
+        believed, real = believing.believed_and_real(even_habits(decisions), decisions, hidden)
+        counted += real / len(worlds)
+    for place in ("hidden", "support", "assassin"):
+        ours, theirs = by_name(believed)[place], by_name(counted)[place]
+        assert np.abs(ours - theirs)[ours > 0].mean() < 0.04
+
+
+def test_the_clues_leave_out_where_the_own_cards_lie():
+    batch, decisions = positions()
+    clues, changed = believing.clues_of(decisions), 0
+    for row in range(0, batch.size, 5):
+        seat = batch.view(row).seat
+        other = batch.view(row, 1 - seat).table(row).view(seat)
+        redrawn = Decisions.bare(other.observation[None], other.action_mask[None])
+        assert np.array_equal(believing.clues_of(redrawn)[0], clues[row])
+        changed += not np.array_equal(other.observation, decisions.observation[row])
+    assert changed > 30
+
+
+def test_in_hindsight_a_bet_is_worth_what_its_duel_pays():
+    batch, decisions = positions()
+    hindsight = HINDSIGHT.split(hindsight_of(GAME, decisions, batch.hidden()))
+    at_stake = GAME.observation.split(decisions.observation)["line"]
+    points = (
+        (GAME.hidden.split(batch.hidden())["points"] * at_stake).sum(1).repeat(decisions.counts)
+    )
+    bets = decisions.actions >= CHECK
+    assert len({*points[bets]}) > 4
+    assert np.array_equal(hindsight["duel"][bets], POINT * points[bets])
+
+
+def test_beliefs_change_the_expected_points_and_nothing_that_is_certain():
+    _, decisions = positions()
+    sharp = even_habits(decisions)
+    by_name(sharp)["rank"][..., -1] = 100  # the opponent makes a Green Rus where it can
+    even, feared = (
+        FEATURES.split(believing.features_under(each, decisions, 1))
+        for each in (even_habits(decisions), sharp)
+    )
+    assert feared["outlook"].mean() < even["outlook"].mean() - 5
+    assert all(np.array_equal(even[name], feared[name]) for name in ("kind", "corners", "digit"))
+
+
+def test_a_plans_loss_is_that_of_the_best_assignment_by_brute_force():
+    _, decisions = positions()
+    random, seen = np.random.default_rng(0), GAME.observation.split(decisions.observation)
+    turns = np.flatnonzero(seen["phase"][:, 1] & (seen["cards_left"][:, 0] <= 3))
+    assert len(turns) > 10
+    for row in turns:
+        actions, cards = decisions.take(np.array([row])).actions, np.flatnonzero(seen["hand"][row])
+        gains, losses = random.normal(size=len(actions)), np.zeros(len(actions))
+        plan_losses(int((1 << cards).sum()), actions, gains, losses)
+        uses = [
+            [None, *(i for i, action in enumerate(actions) if line_and_card(action)[1] == card)]
+            for card in cards
+        ]
+        best, with_each = 0, np.full(len(actions), -np.inf)
+        for plan in itertools.product(*uses):
+            laid = [i for i in plan if i is not None and actions[i] < KING]
+            kings = [i for i in plan if i is not None and i not in laid]
+            if len({place_of(actions[i]) for i in laid}) == len(laid) and len(kings) < 2:
+                total = gains[laid + kings].sum()
+                best = best if kings else max(best, total)
+                with_each[kings or laid] = np.maximum(with_each[kings or laid], total)
+        assert losses == pytest.approx(best - with_each, abs=1e-4)
+
+
+def test_the_luck_of_a_draw_has_a_mean_of_zero_whatever_the_critic_says():
+    algorithm = RunState(tiny("gelin", *DUELS), Ranks(torch.device("cpu"))).algorithm
+    critic, random = algorithm._action_critic, np.random.default_rng(0)
+    torch.nn.init.normal_(critic.values.weight, generator=torch.Generator().manual_seed(0))
+
+    def decide(position):
+        starts = position.decisions.starts
+        draws = draw(random.normal(size=starts[-1]).astype("f4"), starts, random)
+        return draws.places, draws.log_probs
+
+    with torch.no_grad():
+        turn = algorithm.play.turn(decide)
+        boosts = [
+            boost_of(critic, turn._replace(places=np.full_like(turn.places, place)), turn.notes)
+            for place in range(6)
+        ]
+    luck, chances = np.stack([each.luck for each in boosts], 1), np.exp(turn.notes).reshape(-1, 6)
+    assert np.abs(luck).mean() > 0.01 and luck.sum(2) == pytest.approx(0, abs=1e-5)
+    assert (luck * chances[..., None]).sum(1) == pytest.approx(0, abs=1e-5)
+    own = luck[np.arange(len(luck)), :, turn.position.seat]
+    assert boosts[0].own == pytest.approx(own.ravel(), abs=1e-6)
+
+
+def test_such_a_run_resumes_exactly(tmp_path):
+    train(tiny("gelin", *DUELS, "updates=3"), tmp_path / "whole")
+    train(tiny("gelin", *DUELS, "updates=1"), tmp_path / "parts")
+    train(RunFolder(tmp_path / "parts").saved_config(["updates=3"]), tmp_path / "parts", True)
+    assert_same_run(tmp_path / "whole", tmp_path / "parts")
+    assert agents.load(tmp_path / "whole", "gelin").move(envs.Table("gelin", 0)).startswith("hide")
+
+
+@pytest.mark.slow
+def test_the_beliefs_learn_an_opponents_habits(tmp_path):
+    settings = ("opponent=heuristic", "games=256", "steps=18", "updates=12")
+    train(tiny("gelin", *DUELS, *settings), tmp_path)
+    losses = [float(row["learn/side_loss"]) for row in logged(tmp_path)]
+    assert losses[-1] < 0.7 * losses[0]
+
+
+def test_the_model_is_refused_in_other_games(tmp_path):
+    with pytest.raises(envs.InputError, match="it is for gelin, not banzipao"):
+        train(tiny("banzipao", "network.kind=duels"), tmp_path / "run")
