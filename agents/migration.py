@@ -16,6 +16,8 @@ from .network import Network
 
 _FIRST_SETTINGS = {"width": 128, "blocks": 1, "option_width": 48, "option_blocks": 0}
 _FIRST_KINDS = ("options", "summary", "plain", "table")
+GROWTH = ("summary", "signals")
+"""A model of the second kind can start from one of the first, which it only adds to."""
 
 
 def label_of_format_1(metadata: Mapping[str, str], tensors: Mapping[str, Tensor]) -> dict[str, Any]:
@@ -68,6 +70,12 @@ def widened(
         elif isinstance(part, Featured):
             _add_features(fitted, prefix, part.described)
     return fitted
+
+
+def with_signals(tensors: Mapping[str, Tensor], model: nn.Module) -> dict[str, Tensor]:
+    """Those of a `summary` model, for a `signals` one that at first takes no notice of them."""
+    names = ("read_signals.weight", "read_action_signals.weight")
+    return {name: torch.zeros_like(model.get_parameter(name)) for name in names} | dict(tensors)
 
 
 def _add_features(tensors: dict[str, Tensor], prefix: str, described: Scaled) -> None:

@@ -13,6 +13,7 @@ from paizhuo.agents.signals import signal_reader
 from paizhuo.arena import insights
 from paizhuo.arena.insights import partners
 from paizhuo.envs.inputs import Inputs
+from paizhuo.train import load_config
 from paizhuo.train.ranks import Ranks
 from paizhuo.train.state import RunState
 
@@ -87,6 +88,16 @@ def test_a_share_of_the_games_is_trained_without_a_history():
 def test_what_would_do_nothing_is_refused(run, reason):
     with pytest.raises(envs.InputError, match=reason):
         RunState(tiny(*run.split()), Ranks(torch.device("cpu")))
+
+
+def test_a_model_that_grows_signals_begins_with_the_policy_that_it_had():
+    changes = ("network.kind=signals", "start_from=best-0.3", "games=64")
+    grown = RunState(load_config("banzipao", changes), Ranks(torch.device("cpu"))).agent()
+    batch, step = played("banzipao", 20)
+    inputs = Inputs.of_batch(batch, np.arange(64), step)
+    before = agents.load("best-0.3", "banzipao").soft_policy(inputs)
+    assert grown.network.reads_history
+    assert grown.soft_policy(inputs) == pytest.approx(before, abs=1e-5)
 
 
 def test_scrambling_swaps_a_small_card_only_for_another_of_its_suit():

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from ..agents import weights
 from ..agents.interface import Interface
 from ..agents.loading import weights_path
-from ..agents.migration import widened
+from ..agents.migration import GROWTH, widened, with_signals
 from ..agents.models import MODELS
 from ..agents.network import HEADS_PREFIX, Network, new_network
 from ..agents.weights import Label, Stored
@@ -45,6 +45,8 @@ def read_start(config: Config, source: str) -> Stored:
 def started_from(config: Config, start: Stored) -> Network:
     """With today's inputs if its layers can be widened for them, and otherwise with its own."""
     label, source = start.label, str(config.start_from)
+    grows = (label.network.kind, config.network.kind) == GROWTH
+    label = grown(label) if grows else label
     if unlike := label.unlike(config.network):
         changes = ", ".join(f"{key} = {theirs!r}" for key, theirs, _ in unlike)
         raise InputError(f"to start from {source}, set {changes}")
@@ -56,9 +58,18 @@ def started_from(config: Config, start: Stored) -> Network:
     for interface in (None, label.interface):
         network = untrained(config, interface)
         weights.check_inputs(source, label, network)
-        if _load_widened(network.model, policy, label, network):
+        tensors = with_signals(policy, network.model) if grows else policy
+        if _load_widened(network.model, tensors, label, network):
             return network
     raise InputError(f"the weights of {source} do not fit the {config.network.kind} model")
+
+
+def grown(label: Label) -> Label:
+    """What the label would be if the weights had been of the larger kind."""
+    today = Interface.current(get_game(label.game)).history_version
+    network = label.network.model_copy(update={"kind": GROWTH[1]})
+    interface = label.interface.model_copy(update={"history_version": today})
+    return label.model_copy(update={"network": network, "interface": interface})
 
 
 def take_critic(critic: nn.Module, start: Stored, network: Network) -> None:
