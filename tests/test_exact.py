@@ -13,6 +13,8 @@ import paizhuo.envs.openspiel  # noqa: F401 (registers the game)
 from paizhuo import arena, envs
 from paizhuo.app.cli import app
 from paizhuo.arena.exact import tree_of
+from paizhuo.envs.sequence_form import sequence_form
+from paizhuo.train import load_config, train
 
 # One worker runs these, so that the tree is walked once.
 pytestmark = pytest.mark.xdist_group("exact")
@@ -94,3 +96,43 @@ def test_without_openspiel_the_command_says_how_to_install_it():
     done = subprocess.run(arguments, capture_output=True, text=True)
     assert done.returncode == 1
     assert "pip install open-spiel" in done.stderr and "Traceback" not in done.stderr
+
+
+@pytest.mark.slow
+def test_the_sequence_form_has_the_values_that_openspiel_finds():
+    form = sequence_form(envs.get_game("gelin"), "mini")
+    assert len(form.counts) == 44_616
+    uniform = 1 / form.counts.repeat(form.counts)
+    plan = form.realisation(uniform)
+
+    def best(level, values):
+        counts = form.counts[level.sets]
+        is_top = values == np.maximum.reduceat(values, level.firsts).repeat(counts)
+        return is_top / np.add.reduceat(is_top, level.firsts, dtype=int).repeat(counts)
+
+    exact = arena.exploit("gelin", "random", "mini")
+    assert form.values(plan, best)[-1] / 2 == pytest.approx(exact.exploitability)
+    _, payoff, first, second = form.endings
+    assert (payoff * plan[first] * plan[second]).sum() == pytest.approx(exact.value)
+    assert form.reach(plan)[form.levels[0].firsts].sum() == pytest.approx(2)
+
+
+@pytest.mark.slow
+def test_descent_soon_brings_a_network_near_the_equilibrium(tmp_path):
+    changes = ["updates=2", "games=1024", "evaluation.exploitability=false"]
+    train(load_config("gelin-mini-network", changes), tmp_path)
+    assert arena.exploit("gelin", tmp_path, "mini").exploitability < 0.6
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ("rules=house", "too large to walk"),
+        ("opponent=random", "no opponent"),
+        ("network.kind=sequence", "cannot read a history"),
+    ],
+)
+def test_descent_refuses_what_it_cannot_list(change, reason, tmp_path):
+    with pytest.raises(envs.InputError, match=reason):
+        train(load_config("gelin-mini-network", [change]), tmp_path / "run")
+    assert not (tmp_path / "run").exists()

@@ -126,7 +126,7 @@ def test_the_code_that_a_stage_names_needs_permission(file):
 @pytest.mark.slow
 def test_a_shipped_agents_config_runs_from_end_to_end(name, tmp_path):
     config = load_config(name)
-    changes = ["evaluation.opponents=[]", "network.width=16"]
+    changes = ["evaluation.opponents=[]", *["network.width=16"] * (config.start_from is None)]
     for stage in config.stages:
         changes += [f"stages.{stage}.{each}" for each in ("updates=1", "steps=4", "games=32")]
     command = ["-m", "paizhuo.app", "train", name, f"--out={tmp_path}", "--json"]

@@ -10,8 +10,15 @@ from paizhuo.train.algorithms import ppo
 from paizhuo.train.collection import Turn
 from paizhuo.train.reading import shipped_configs
 
+WALKS_THE_TREE = [pytest.mark.slow, pytest.mark.xdist_group("exact")]
+ONE_STAGE = [
+    pytest.param(name, marks=WALKS_THE_TREE * name.endswith("network"))
+    for name in sorted(shipped_configs())
+    if "best" not in name
+]
 
-@pytest.mark.parametrize("name", [each for each in sorted(shipped_configs()) if "best" not in each])
+
+@pytest.mark.parametrize("name", ONE_STAGE)
 def test_every_shipped_config_resumes_exactly_and_its_result_plays(name, tmp_path):
     changes = ["steps=12", "games=16", *["sb3.snapshot_updates=1"] * name.endswith("sb3")]
     train(tiny(name, *changes, "updates=4"), tmp_path / "whole")

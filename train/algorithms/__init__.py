@@ -2,6 +2,7 @@
 
 from ..settings import Schedule, Section
 from .base import ALGORITHMS, Algorithm, UpdateStatistics, minibatches
+from .descent import ExploitabilityDescent
 from .dmc import DeepMonteCarlo
 from .guide import SearchTraining
 from .imitate import Imitation
@@ -11,6 +12,7 @@ ALGORITHMS.build_in("ppo", PPO)
 ALGORITHMS.build_in("dmc", DeepMonteCarlo)
 ALGORITHMS.build_in("sb3", f"{__name__}.maskable_ppo:PoolPPO")  # Stable-Baselines3 is optional
 ALGORITHMS.build_in("guide", SearchTraining)
+ALGORITHMS.build_in("descent", ExploitabilityDescent)
 ALGORITHMS.build_in("imitate", Imitation)
 
 register = ALGORITHMS.register
