@@ -15,6 +15,7 @@ from paizhuo.agents.gelin.beliefs import HABITS
 from paizhuo.agents.gelin.features import FEATURES, POINT
 from paizhuo.agents.gelin.hindsight import HINDSIGHT
 from paizhuo.agents.gelin.planning import place_of, plan_losses
+from paizhuo.arena import insights
 from paizhuo.envs.gelin.rules import line_and_card
 from paizhuo.envs.gelin.state import CHECK, KING
 from paizhuo.train import RunFolder, train
@@ -166,6 +167,11 @@ def test_the_beliefs_learn_an_opponents_habits(tmp_path):
     train(tiny("gelin", *DUELS, *settings), tmp_path)
     losses = [float(row["learn/side_loss"]) for row in logged(tmp_path)]
     assert losses[-1] < 0.7 * losses[0]
+
+
+def test_every_stab_of_an_agent_that_does_not_mix_can_be_foreseen():
+    table = insights.stab_mix(["heuristic", "random"], deals=100).table.set_index(["agent", "x"])
+    assert (table.loc["heuristic", "mean"] == 1).all() and table.loc[("random", 6), "high"] < 0.2
 
 
 def test_the_model_is_refused_in_other_games(tmp_path):

@@ -1,7 +1,7 @@
 """What agents have learned, read off their self-play. Each function gives a `Finding`."""
 
 from .banzipao import called_cards, partner_guesses, solo_rate
-from .gelin import stab_aim, stab_map
+from .gelin import stab_aim, stab_map, stab_mix
 from .partners import partnership
 from .shengji import bid_rate, bid_timing, buried_cards
 from .watching import Finding
@@ -17,4 +17,5 @@ __all__ = [
     "solo_rate",
     "stab_aim",
     "stab_map",
+    "stab_mix",
 ]

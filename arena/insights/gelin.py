@@ -1,18 +1,20 @@
 """Where Green Poker agents place their assassins."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
-from ...agents import AgentSpec
+from ...agents import Agent, AgentSpec
 from ...envs import Rules
 from ...envs.gelin.lines import CARDS, LINE_NAMES, NUMBERS, TEN
 from ...envs.gelin.naming import CARD_NAMES
 from ...envs.gelin.state import STAB, SUPPORT
 from .. import plots
 from ..scores import rules_in_short
-from .watching import Finding, decisions, watched
+from .watching import Finding, decisions, for_each, shares_by, watched
 
-THEIRS = 1
+OWN, THEIRS = 0, 1
 
 
 def stab_map(agent: AgentSpec = "best", deals: int = 4000, rules: Rules = None) -> Finding:
@@ -36,6 +38,23 @@ def stab_aim(agent: AgentSpec = "best", deals: int = 4000, rules: Rules = None) 
     table.attrs["rules"] = rules_in_short("gelin", rules)
     title = f"What {name} aims at: {len(stabs):,} stabs"
     return Finding(table, plots.share_map(table, title, "share of the row's stabs"))
+
+
+def stab_mix(
+    agents: Sequence[AgentSpec] = ("best-0.3", "best"), deals: int = 2000, rules: Rules = None
+) -> Finding:
+    """How often a stab is the agent's likeliest move, which a rival who knew its hand foresees."""
+
+    def measure(agent: Agent) -> pd.DataFrame:
+        made = decisions(agent, "assassinate", deals, rules, opening=False)
+        deal, observation, mask, action = (each[made.action < SUPPORT] for each in made)
+        likeliest = agent.probabilities(observation, mask, rules=rules).argmax(axis=1)
+        held = agent.game.observation.split(observation)["cards_left"][:, OWN]
+        return shares_by(deal, held, action == likeliest)
+
+    table = for_each(agents, "gelin", rules, measure)
+    labels = "cards in its hand", "stabs that were its likeliest move"
+    return Finding(table, plots.shares(table, "How well the stabs are mixed", *labels))
 
 
 def _stabs(agent: AgentSpec, deals: int, rules: Rules) -> tuple[str, pd.DataFrame]:
