@@ -153,6 +153,11 @@ class Batch:
         seats = games["seat"][chosen]
         return self._engine.recall(games, self._logged(), chosen, seats, self.threads)
 
+    def keep_history(self) -> None:
+        """`history` begins this by itself, but threads that share a batch must find it begun."""
+        if self.game.history is not None:
+            self._logged()
+
     def _logged(self) -> Logs:
         if self._logs is None:
             logs = Logs.blank(self._engine.history, 2 * self.size)
@@ -236,8 +241,7 @@ class Batch:
         named = copy_rows(one)
         (action,) = notation.read_move(named[0], move)
         if notation.write_move(named[0], action) != notation.write_move(one[0], action):
-            if self.game.history is not None:
-                self._logged()  # from now on the actions alone would not replay it
+            self.keep_history()  # from now on the actions alone would not replay it
             one[:] = named
             self._episodes.spell(row, move)
 

@@ -90,8 +90,8 @@ class SelfPlay:
         if shards == 1:
             return [self]
         self._step = None
-        if self.batch.game.history is not None and self._network.reads_history:
-            self.batch.history([])  # it begins to keep them when it is first asked
+        if self._network.reads_history:
+            self.batch.keep_history()
         return [self._shard(rows) for rows in np.array_split(self.rows, shards)]
 
     def _shard(self, rows: np.ndarray) -> Self:
@@ -189,8 +189,8 @@ class AgainstOpponent(SelfPlay):
         return self._is_snapshot or self.opponent.can_be_copied
 
     def split(self, shards: int) -> Sequence[Self]:
-        if shards > 1 and self.batch.game.history is not None:
-            self.batch.history([])  # the opponent may ask for it
+        if shards > 1:
+            self.batch.keep_history()  # the opponent may ask for it
         return super().split(shards)
 
     def _shard(self, rows: np.ndarray) -> Self:

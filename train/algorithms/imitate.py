@@ -155,8 +155,7 @@ class Imitation(Algorithm):
                 "or begin a new run with start_from"
             )
         if self.settings.records is None:
-            if self.game.history is not None:
-                self.batch.history([])  # the teacher may ask for it, and threads must find it kept
+            self.batch.keep_history()  # the teacher may ask for it
             shards, finals = zip(*self.in_shards(self._taught, random), strict=True)
         else:
             read, finals = self._read(random), []
