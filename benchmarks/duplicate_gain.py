@@ -8,7 +8,7 @@ from paizhuo import agents, envs
 from paizhuo.arena.duplicate import DealSet, duplicate_returns
 
 
-def main(agent: str = "best", opponent: str = "heuristic", deals: int = 2000) -> None:
+def main(agent: str = "best-0.3", opponent: str = "heuristic", deals: int = 2000) -> None:
     rows = []
     for game in envs.GAMES:
         players = (

@@ -18,9 +18,9 @@ from timing import chosen, print_table, ratio
 ROOT = Path(__file__).parents[1]
 SHARED = (
     "arena shengji best-0.3 heuristic --deals 10000",
-    "arena gelin best heuristic random --deals 10000",
+    "arena gelin best-0.3 heuristic random --deals 10000",
     "skills shengji best-0.3 --deals 1000",
-    "arena gelin search best --deals 32",
+    "arena gelin search=best-0.3 best-0.3 --deals 32",
 )
 FIRST = ("arena shengji best heuristic --deals 200", "arena shengji search@8 heuristic --deals 2")
 FREE = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}

@@ -19,6 +19,7 @@ from paizhuo.agents.search import believed_worlds
 from paizhuo.train import load_config, train
 
 GELIN, MINI_BETTING = envs.get_game("gelin"), "mini,betting=true"
+BEYOND_THE_PRESETS = {"shengji": "decks=1", "banzipao": "two_bombs=true"}
 PINS = (ROOT / "tests" / "fixtures" / "best-0.3.jsonl").read_text().splitlines()
 
 
@@ -97,7 +98,7 @@ def test_every_shipped_file_has_a_card_is_used_and_is_stored_once():
     assert len({file.read_bytes() for file in files}) == len(files)
     for file in files:
         game = envs.get_game(file.stem.partition("-")[0])
-        rules = shipped.rules_of(game, file) or {"decks": 1}
+        rules = shipped.rules_of(game, file) or BEYOND_THE_PRESETS[game.name]
         assert shipped.weights_of(file.parent.name, game, rules) == file
         assert "core-hours" in file.with_suffix(".md").read_text().lower()
 
@@ -198,7 +199,7 @@ def test_so_does_search(rules):
 
 @every_entrance
 def test_other_weights_warn_and_a_table_refuses(enter):
-    network, table = (shipped.weights_of("best", GELIN, rules) for rules in ("house", "mini"))
+    network, table = (shipped.weights_of("best-0.3", GELIN, rules) for rules in ("house", "mini"))
     with pytest.warns(UserWarning, match="trained under the rules house, not mini"):
         enter(agents.load(network, "gelin"), "mini")
     with pytest.raises(envs.InputError, match="trained under the rules mini, not"):

@@ -58,16 +58,14 @@ STAB_SHARE = 0.6
 GREEN_BIAS = 3.0
 """How much likelier than others the opponent is to have hidden a card that makes a Green Rus."""
 
-BELIEFS = np.dtype(
-    [
-        ("given", "?"),  # otherwise the guesses above are used
-        # By the opponent's line, its hidden number less 1, and its support's number or 0.
-        ("piles", "f4", (LINES, NUMBERS, NUMBERS + 1)),
-        ("assassins", "f4", (LINES, CARDS)),  # on each own line, if it has or gets one
-        ("drawn", "f4", (CARDS,)),  # by a `king`
-    ],
-    align=True,
-)
+_BELIEF_FIELDS = [
+    ("given", "?"),  # otherwise the guesses above are used
+    # By the opponent's line, its hidden number less 1, and its support's number or 0.
+    ("piles", "f4", (LINES, NUMBERS, NUMBERS + 1)),
+    ("assassins", "f4", (LINES, CARDS)),  # on each own line, if it has or gets one
+    ("drawn", "f4", (CARDS,)),  # by a `king`
+]
+BELIEFS = np.dtype((np.record, np.dtype(_BELIEF_FIELDS, align=True)))
 """The chances of where the opponent's unseen cards are. Kernels pass it in an array of one, since
 they cannot return a record."""
 NO_BELIEFS = np.zeros(1, BELIEFS)
