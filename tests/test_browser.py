@@ -229,6 +229,12 @@ def test_a_match_ends_with_its_last_trick_and_a_new_match(laptop, address):
 
 
 @slow
+def test_a_game_whose_key_begins_with_a_hyphen_starts(laptop, address, monkeypatch):
+    monkeypatch.setattr("secrets.token_urlsafe", lambda *_: "-first")
+    assert staged(laptop, address, banzipao("3S", moves=["pass"])).inner_text("#hand")
+
+
+@slow
 def test_a_new_game_can_be_cancelled_and_the_old_one_gone_on_with(phone, address):
     page = staged(phone, address, banzipao("3S", moves=["pass"]))
     hand = page.inner_text("#hand")

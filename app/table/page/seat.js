@@ -51,7 +51,8 @@ async function claim(wanted) {
 
 function lock(name) {
   return new Promise((resolve) => {
-    navigator.locks.request(name, { ifAvailable: true }, (granted) => {
+    // A key may begin with a hyphen, and a lock's name may not.
+    navigator.locks.request(`game ${name}`, { ifAvailable: true }, (granted) => {
       resolve(Boolean(granted));
       return granted && new Promise((done) => (release = done));
     });
