@@ -1,10 +1,7 @@
 """A Green Poker model that learns to read its opponent, and judges the duels by those beliefs."""
 
-from typing import Annotated
-
 import numpy as np
 import torch
-from pydantic import Field
 from torch import Tensor, nn
 
 from ...envs import Game, InputError
@@ -14,7 +11,7 @@ from ..gelin.believing import HABIT_SIZE, believed_and_real, clues_of, features_
 from ..gelin.clues import CLUES
 from ..layers import Scaled, padded
 from .featured import Featured
-from .settings import Depth, Width
+from .settings import Depth, OptionDepth, OptionWidth, Width
 
 LARGEST_LOGIT = 8.0
 """A pile's weight is a product of several, and must not overflow."""
@@ -28,8 +25,8 @@ class Duels(Featured):
         game: Game,
         width: Width = 128,
         blocks: Depth = 1,
-        option_width: Annotated[int, Field(ge=8, le=1024)] = 48,
-        option_blocks: Annotated[int, Field(ge=0, le=8)] = 0,
+        option_width: OptionWidth = 48,
+        option_blocks: OptionDepth = 0,
         belief_width: Width = 64,
     ) -> None:
         if game.name != "gelin":

@@ -3,10 +3,7 @@
 Names with "option" in them mean a legal action. Stored weights and configs fix those names.
 """
 
-from typing import Annotated
-
 import torch
-from pydantic import Field
 from torch import Tensor, nn
 
 from ...envs import Game
@@ -14,7 +11,7 @@ from ..interface import feature_layout, signal_layouts, summary_layout
 from ..layers import Block, RuleLayer, Scaled, padded
 from .base import Model
 from .inputs import Inputs
-from .settings import Depth, Width
+from .settings import Depth, OptionDepth, OptionWidth, Width
 
 
 class Featured(Model):
@@ -27,8 +24,8 @@ class Featured(Model):
         game: Game,
         width: Width = 128,
         blocks: Depth = 1,
-        option_width: Annotated[int, Field(ge=8, le=1024)] = 48,
-        option_blocks: Annotated[int, Field(ge=0, le=8)] = 0,
+        option_width: OptionWidth = 48,
+        option_blocks: OptionDepth = 0,
     ) -> None:
         super().__init__(game)
         features, narrow = feature_layout(game), option_width

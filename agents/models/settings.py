@@ -15,6 +15,8 @@ SHORT_KEYS = ("width", "blocks", "option_width", "option_blocks")
 
 Width = Annotated[int, Field(ge=8, le=4096)]
 Depth = Annotated[int, Field(ge=0, le=32)]
+OptionWidth = Annotated[int, Field(ge=8, le=1024)]
+OptionDepth = Annotated[int, Field(ge=0, le=8)]
 
 
 class NetworkSettings(BaseModel):

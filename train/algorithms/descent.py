@@ -11,18 +11,18 @@ import torch
 from torch import nn
 
 from ...agents.devices import download
-from ...envs import InputError, get_game
+from ...envs import InputError
 from ...envs.inputs import Inputs
 from ...envs.sequence_form import Level, sequence_form
 from ...envs.tree import small_game_root
 from ..settings import Schedule, Section
 from .base import Algorithm, UpdateStatistics
+from .ppo import JUDGED_AT_ONCE
 from .thinning import chances_to_keep
 
 if TYPE_CHECKING:
     from ..config import Config
 
-JUDGED_AT_ONCE = 2048
 REFRESHED = 4
 """A step works out the policy anew in this many times the `games` sets that it learns from."""
 
@@ -49,7 +49,7 @@ class ExploitabilityDescent(Algorithm):
         if self.network.reads_history:
             raise InputError("descent lists observations, so its model cannot read a history")
         rules = self.config.rule_sets[0]
-        self.form = form = sequence_form(get_game(self.config.game), rules)
+        self.form = form = sequence_form(self.game, rules)
         columns = np.tile(self.game.rule_vector(rules), (len(form.counts), 1))
         inputs = Inputs.of_arrays(self.game, form.observation, form.action_mask, rules=columns)
         self.decisions = self.network.encode(inputs)
