@@ -38,7 +38,7 @@ class ActionCritic(nn.Module):
 
     def forward(self, decisions: Decisions, hidden: np.ndarray) -> Tensor:
         """[legal, seats], by seat number. Only the differences within a decision mean anything."""
-        rows = np.arange(len(hidden)).repeat(decisions.counts)
+        rows = decisions.rows
         arrays = hidden, rows, decisions.features, hindsight_of(self.game, decisions, hidden)
         unseen, *by_action = upload(self.hidden.scale.device, *arrays)
         owners, features, hindsight = map(padded, by_action)

@@ -53,6 +53,11 @@ class Decisions(NamedTuple):
         """[decisions] Of legal actions."""
         return self.starts[1:] - self.starts[:-1]
 
+    @property
+    def rows(self) -> np.ndarray:
+        """[legal] The decision that each legal action belongs to."""
+        return np.repeat(np.arange(len(self.observation)), self.counts)
+
     def by_place(self, values: np.ndarray, fill: float = 0) -> np.ndarray:
         """[decisions, most legal] A value for each legal action, laid out as logits are."""
         counts = self.counts

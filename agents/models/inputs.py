@@ -3,7 +3,6 @@
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -49,7 +48,7 @@ class Inputs:
     def __init__(self, raw: Decisions, scales: Scales, needs: frozenset[str]) -> None:
         self.raw, self._scales, self._needs = raw, scales, needs
         self.device = scales.observation.scale.device
-        rows = np.repeat(np.arange(len(self)), raw.counts)
+        rows = raw.rows
         arrays = (getattr(raw, name) for name in Unscaled._fields[1:])
         self.unscaled = Unscaled(*upload(self.device, rows, *arrays))
         self.missed: set[str] = set()

@@ -50,7 +50,6 @@ def boost_loss(critic: ActionCritic, examples: "Examples") -> Tensor:
     values = critic(decisions, examples.hidden)
     shares = -np.exp(examples.log_probs)
     shares[decisions.starts[:-1] + examples.places] += 1
-    rows = np.arange(len(examples.places)).repeat(decisions.counts)
-    shares, rows, targets = upload(values.device, shares, rows, examples.action_targets)
+    shares, rows, targets = upload(values.device, shares, decisions.rows, examples.action_targets)
     luck = torch.zeros_like(targets).index_add(0, rows, shares[:, None] * values)
     return (luck - targets).square().mean(1)
