@@ -193,6 +193,17 @@ def test_gae_lambda_of_changes_the_advantages_of_its_own_phase_alone(monkeypatch
     assert np.array_equal(both.advantage, np.where(solo, far.advantage, near.advantage))
 
 
+def test_entropy_of_weighs_the_entropy_of_its_own_phase_alone(monkeypatch):
+    (examples, light), (_, heavy) = (
+        first_examples(monkeypatch, entropy_of={"solo": weight}) for weight in (1.0, 11.0)
+    )
+    game, log_probs, decisions = envs.get_game("banzipao"), examples.log_probs, examples.decisions
+    solo = game.observation.split(decisions.observation)["phase"][:, game.phases.index("solo")]
+    entropy = np.bincount(decisions.rows, -np.exp(log_probs) * log_probs)
+    assert light - heavy == pytest.approx(10 * (examples.weight * entropy * solo).mean(), rel=0.01)
+    assert 0 < solo.mean() < 0.5
+
+
 def test_thinning_learns_from_fewer_decisions_with_the_same_expected_loss(monkeypatch):
     (whole, loss), (thinned, estimate) = (first_examples(monkeypatch, keep=k) for k in (1.0, 0.2))
     assert len(thinned.places) == pytest.approx(0.2 * len(whole.places), rel=0.15)

@@ -50,6 +50,7 @@ class PPOSettings(CriticSettings):
     clip: Positive = 0.2
     gae_lambda_of: dict[str, Share] = Field(default_factory=dict)
     entropy: Schedule = Schedule(start=0.05, end=0.01)
+    entropy_of: dict[str, Weight] = Field(default_factory=dict)
     kl: Weight = 0.0
     magnet: Weight = 0.0
     magnet_updates: int = Field(default=20, ge=1)
@@ -114,7 +115,7 @@ class PPO(Algorithm):
     @classmethod
     def check(cls, config: "Config") -> None:
         game, ppo = get_game(config.game), cls.settings_in(config)
-        for key in ("explore", "gae_lambda_of"):
+        for key in ("explore", "gae_lambda_of", "entropy_of"):
             for phase in getattr(ppo, key):
                 if phase not in game.phases:
                     raise InputError(unknown(f"ppo.{key} decision", phase, game.phases))
@@ -248,15 +249,16 @@ class PPO(Algorithm):
             parts.append(whole.take(np.flatnonzero(kept[step])))
         return Examples.joined(parts)
 
-    def _loss(self, entropy_weight: float, examples: Examples) -> Loss:
+    def _loss(self, usual_entropy: float, examples: Examples) -> Loss:
         ppo, decisions = self.settings, examples.decisions
         logits, embedding = self.network(decisions)
         log_probs = logits.log_softmax(1)
         values = self._critic(decisions, embedding, examples.hidden)
-        old, judged, barrier, places, advantage, targets, weight = self.tensors(
+        old, judged, entropy_weight, barrier, places, advantage, targets, weight = self.tensors(
             decisions.by_place(examples.log_probs, NO_ACTION),
             decisions.by_place(examples.judged),
-            self._barrier(decisions),
+            self._by_phase(decisions, ppo.entropy_of, usual_entropy),
+            self._by_phase(decisions, ppo.explore, 0) / decisions.counts.astype(np.float32),
             examples.places,
             examples.advantage,
             examples.targets,
@@ -269,7 +271,7 @@ class PPO(Algorithm):
 
         entropy, kl = -(probs * log_probs).sum(1), (probs * change).sum(1)
         gain = gain + entropy_weight * entropy - ppo.kl * kl
-        if self.explore.any():
+        if ppo.explore:  # unlike entropy, a log barrier pushes harder as an action nears "never"
             gain = gain + barrier * torch.where(old > NO_ACTION, log_probs, 0).sum(1)
         if self.magnet is not None:
             # A pull towards the recent policy damps cycling, and does not move an equilibrium.
@@ -293,7 +295,7 @@ class PPO(Algorithm):
         chosen = decisions.features[(decisions.starts[:-1] + turn.places)[:, None], charged]
         return (chosen * prices[charged]).sum(1)
 
-    def _barrier(self, decisions: Decisions) -> np.ndarray:
-        """The weight of each log_prob, against "never". Unlike entropy's, it does not fade."""
-        phases = self.game.observation.records(decisions.observation)["phase"]
-        return (phases * self.explore).sum(1) / decisions.counts.astype(np.float32)
+    def _by_phase(self, decisions: Decisions, own: Mapping[str, float], usual: float) -> np.ndarray:
+        """[decisions] The weight of each one's kind, or the usual one."""
+        weights = np.array([own.get(name, usual) for name in self.game.phases], np.float32)
+        return self.game.observation.records(decisions.observation)["phase"] @ weights
