@@ -174,6 +174,17 @@ def test_every_stab_of_an_agent_that_does_not_mix_can_be_foreseen():
     assert (table.loc["heuristic", "mean"] == 1).all() and table.loc[("random", 6), "high"] < 0.2
 
 
+def test_the_beliefs_are_trained_by_imitation_too_and_never_left_untrained(tmp_path):
+    taught = ("algorithm=imitate", "imitate.teacher=heuristic", "evaluation.opponents=[]")
+    config = tiny("gelin-dmc", "network.kind=duels")
+    with pytest.raises(envs.InputError, match="side_loss, which dmc does not train"):
+        train(config, tmp_path / "run")
+    state = RunState(tiny("gelin", "network.kind=duels", *taught), Ranks(torch.device("cpu")))
+    before = state.algorithm.network.model.habits.weight.clone()
+    assert state.update()["learn/side_loss"] > 0
+    assert (state.algorithm.network.model.habits.weight != before).any()
+
+
 def test_the_model_is_refused_in_other_games(tmp_path):
     with pytest.raises(envs.InputError, match="it is for gelin, not banzipao"):
         train(tiny("banzipao", "network.kind=duels"), tmp_path / "run")

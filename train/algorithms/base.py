@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from ...agents.decisions import Decisions
 from ...agents.devices import download, upload
 from ...agents.layers import usual_size
+from ...agents.models import Model
 from ...agents.network import Network
 from ...agents.registry import Registry
 from ...agents.weights import under
@@ -68,6 +69,8 @@ class Algorithm(ABC):
     """`start_from` fills it, if the earlier run had one of its shape."""
     uses_shards: ClassVar[bool] = False
     """It works through `in_shards` and `learn`. Otherwise the threads are torch's to use."""
+    adds_side_loss: ClassVar[bool] = False
+    """Its loss takes in the model's `side_loss`, if there is one, as the last of its figures."""
 
     def __init__(self, config: "Config", ranks: Ranks, network: Network) -> None:
         self.config, self.ranks, self.network, self.game = config, ranks, network, network.game
@@ -80,6 +83,7 @@ class Algorithm(ABC):
         if not learning:
             raise InputError(f"the {config.network.kind} model has no parameters to train")
         self._check_gradient()
+        self._note_side_loss()
         self.sharding = self._chosen_sharding()
         self.batch.threads = self.sharding.threads
         self._sum_of_losses = torch.zeros((), device=ranks.device)
@@ -110,6 +114,19 @@ class Algorithm(ABC):
             kind = network.settings.kind
             raise InputError(f"the {kind} model's output does not depend on any parameter")
         network.learns = True  # only now, since that pass must not count for batch norm
+
+    def _note_side_loss(self) -> None:
+        """Left untrained, a model's beliefs would stay as they began."""
+        model, config = self.network.model, self.config
+        is_trained = any(each.requires_grad for each in model.parameters())
+        if not is_trained or type(model).side_loss is Model.side_loss:
+            return
+        if not self.adds_side_loss:
+            raise InputError(
+                f"the {config.network.kind} model has a side_loss, which {config.algorithm} "
+                "does not train: use ppo or imitate"
+            )
+        self.losses = (*self.losses, "side_loss")
 
     def _some_decisions(self) -> Decisions:
         rows = np.arange(min(self.batch.size, GAMES_CHECKED))

@@ -90,7 +90,7 @@ class Imitation(Algorithm):
     Settings = ImitationSettings
     settings: ImitationSettings
     losses = ("policy_loss", "agreement", "value_loss")
-    uses_shards = True
+    uses_shards = adds_side_loss = True
 
     @classmethod
     def check(cls, config: "Config") -> None:
@@ -217,4 +217,7 @@ class Imitation(Algorithm):
         errors = torch.where(returns.isnan(), 0, values - returns.nan_to_num())
         value_loss = errors.square().mean()
         loss = policy_loss + self.settings.value_weight * value_loss
-        return loss, [policy_loss, agreement, value_loss]
+        figures = [policy_loss, agreement, value_loss]
+        if (side_loss := self.network.model.side_loss(decisions, examples.hidden)) is not None:
+            loss, figures = loss + side_loss.mean(), [*figures, side_loss.mean()]
+        return loss, figures

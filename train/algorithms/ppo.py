@@ -15,7 +15,6 @@ from ...agents.decisions import Decisions
 from ...agents.devices import download
 from ...agents.features import describer
 from ...agents.layers import set_usual_rules
-from ...agents.models import Model
 from ...agents.network import NO_ACTION
 from ...agents.weights import under
 from ...envs import InputError, get_game
@@ -110,7 +109,7 @@ class PPO(Algorithm):
     Settings = PPOSettings
     settings: PPOSettings
     losses = ("value_loss", "entropy", "kl")
-    uses_shards = True
+    uses_shards = adds_side_loss = True
 
     @classmethod
     def check(cls, config: "Config") -> None:
@@ -130,11 +129,8 @@ class PPO(Algorithm):
             model.game, ppo.critic_width, ppo.critic_reads_policy, network.interface.embedding
         )
         set_usual_rules(self._critic, network.usual_rules)
-        self.explore = np.array([ppo.explore.get(name, 0) for name in self.game.phases], "f4")
         self._prices = describer(self.game).layout.each(lambda field: ppo.avoid.get(field.name, 0))
         self.magnet = self.frozen_copy(network).to(self.ranks.device) if ppo.magnet else None
-        if type(model).side_loss is not Model.side_loss:
-            self.losses = (*self.losses, "side_loss")
         self._action_critic = None
         if not ppo.action_critic_width:
             return nn.ModuleList([model, self._critic])
