@@ -12,12 +12,14 @@ from paizhuo.agents.action_critic import hindsight_of
 from paizhuo.agents.decisions import Decisions
 from paizhuo.agents.gelin import believing
 from paizhuo.agents.gelin.beliefs import HABITS
+from paizhuo.agents.gelin.clues import EARLY_CLUES
 from paizhuo.agents.gelin.features import FEATURES, POINT
 from paizhuo.agents.gelin.hindsight import HINDSIGHT
 from paizhuo.agents.gelin.planning import place_of, plan_losses
 from paizhuo.arena import insights
+from paizhuo.envs.gelin.lines import FACES
 from paizhuo.envs.gelin.rules import line_and_card
-from paizhuo.envs.gelin.state import CHECK, KING
+from paizhuo.envs.gelin.state import CHECK, KING, STAB, SUPPORT
 from paizhuo.train import RunFolder, train
 from paizhuo.train.algorithms.boosting import boost_of
 from paizhuo.train.ranks import Ranks
@@ -52,11 +54,62 @@ def test_beliefs_are_chances_that_never_rule_the_truth_out(rules):
     batch, decisions = positions(rules)
     habits = np.random.default_rng(0).lognormal(size=even_habits(decisions).shape).astype("f4")
     believed, real = believing.believed_and_real(habits, decisions, batch.hidden())
-    for place in HABITS.names:
+    for place in ("hidden", "support", "rank", "assassin"):
         there = by_name(real)[place].sum(2)
         assert {*there.ravel()} == {0, 1}
         assert by_name(believed)[place].sum(2) == pytest.approx(there, abs=1e-4)
     assert believed[real == 1].min() > 0
+
+
+def test_replies_are_learned_from_each_stabbed_line_once_the_opponent_is_done():
+    batch, decisions = positions()
+    seen, hidden = GAME.observation.split(decisions.observation), batch.hidden()
+    believed, real = (
+        by_name(each)["reply"]
+        for each in believing.believed_and_real(even_habits(decisions), decisions, hidden)
+    )
+    is_known = (seen["cards_left"][:, 1] == 0) & ~seen["settled"].any((1, 2))
+    stabbed = seen["stabbed"][:, 1, FACES] * is_known[:, None]
+    supports = GAME.hidden.split(hidden)["support"][:, FACES] % 10 * stabbed
+    assert 5 < (supports > 0).sum() < stabbed.sum() - 5
+    assert np.array_equal(real["support"] @ np.arange(1, 10), supports)
+    assert np.array_equal(real["none"].sum(2), stabbed * (supports == 0))
+    assert (believed["none"] + believed["support"]).sum(2) == pytest.approx(stabbed, abs=1e-4)
+
+
+def test_the_early_clues_stay_from_a_stab_until_the_showdown():
+    batch, before, compared = envs.Batch("gelin", 64, 0), {}, 0
+    step, random = batch.reset(), np.random.default_rng(0)
+    for _ in range(25):
+        decisions = Decisions.bare(step.observation, step.action_mask)
+        clues = believing.clues_of(decisions)[..., : EARLY_CLUES.size]
+        for (row, seat, duel), early in before.items():
+            if step.seat[row] == seat:
+                assert np.array_equal(clues[row, duel], early)
+                compared += 1
+        # A king would show cards, so it is made only where nothing else can be.
+        liking = random.random(step.action_mask.shape) + (np.arange(GAME.actions) < KING)
+        actions = (liking * step.action_mask).argmax(1)
+        for row in np.flatnonzero((actions >= STAB) & (actions < SUPPORT)):
+            duel = FACES[line_and_card(actions[row])[0]]
+            before[row, step.seat[row], duel] = clues[row, duel]
+        before = {key: each for key, each in before.items() if not KING <= actions[key[0]] < CHECK}
+        step = batch.step(actions)
+    assert compared > 500
+
+
+def test_a_foreseen_support_changes_what_stabs_gain_while_the_opponent_has_cards():
+    _, decisions = positions()
+    never = even_habits(decisions)
+    by_name(never)["reply"]["none"] = 1e9
+    feared, ignored = (
+        FEATURES.split(believing.features_under(each, decisions, 1))["gain"]
+        for each in (even_habits(decisions), never)
+    )
+    has_cards = GAME.observation.split(decisions.observation)["cards_left"][decisions.rows, 1] > 0
+    can_be_answered = (decisions.actions >= STAB) & (decisions.actions < SUPPORT) & has_cards
+    assert (feared != ignored)[can_be_answered].mean() > 0.8
+    assert np.array_equal(feared[~can_be_answered], ignored[~can_be_answered])
 
 
 def test_with_no_habits_the_beliefs_are_near_those_of_counting_the_cards():
@@ -114,7 +167,7 @@ def test_a_plans_loss_is_that_of_the_best_assignment_by_brute_force():
     for row in turns:
         actions, cards = decisions.take(np.array([row])).actions, np.flatnonzero(seen["hand"][row])
         gains, losses = random.normal(size=len(actions)), np.zeros(len(actions))
-        plan_losses(int((1 << cards).sum()), actions, gains, losses)
+        plan_losses(int((1 << cards).sum()), actions, gains, np.zeros((6, 6)), losses)
         uses = [
             [None, *(i for i, action in enumerate(actions) if line_and_card(action)[1] == card)]
             for card in cards
@@ -128,6 +181,13 @@ def test_a_plans_loss_is_that_of_the_best_assignment_by_brute_force():
                 best = best if kings else max(best, total)
                 with_each[kings or laid] = np.maximum(with_each[kings or laid], total)
         assert losses == pytest.approx(best - with_each, abs=1e-4)
+
+
+def test_a_plan_keeps_a_card_for_a_support_that_may_be_needed_later():
+    stabs, reserves, losses = STAB + np.array([0, 1]), np.zeros((6, 6)), np.zeros(2)
+    reserves[4, 0] = 0.75
+    plan_losses(0b11, stabs, np.array([1.0, 0.5]), reserves, losses)
+    assert losses.tolist() == [0.25, 0]
 
 
 def test_the_luck_of_a_draw_has_a_mean_of_zero_whatever_the_critic_says():

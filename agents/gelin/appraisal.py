@@ -13,6 +13,7 @@ from ...envs.gelin.lines import (
     NO_CARD,
     NUMBERS,
     OF_COLOUR,
+    Line,
     as_assassin,
     colour_of,
     rank_of,
@@ -20,7 +21,7 @@ from ...envs.gelin.lines import (
 )
 from ...envs.gelin.rules import KING_PRIZE, OTHER_VALUE_FINE, SAME_COLOUR_FINE, line_and_card
 from ...envs.gelin.state import BOOST, DECLINE, KING, RAISE, STAB, SUPPORT
-from ...envs.kernels.bits import count, first_set, has
+from ...envs.kernels.bits import below, count, first_set, has, lowest, without_lowest
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from .outlook import (
@@ -30,6 +31,7 @@ from .outlook import (
     Outlook,
     mean_under,
     own_ranks,
+    ranks_under,
     seen_line,
     their_ranks,
     with_assassin,
@@ -80,6 +82,29 @@ def appraise_own(
     kill = own_ranks(o, outlook.cards, line, own, chances)
     duel = mean_under(chances, outlook.worth[OWN, line])
     return Appraisal(duel - outlook.standing[line], duel, kill, rank_of(own, outlook.cards.ten))
+
+
+@kernel
+def reserve_gains(o: Row, outlook: Outlook, chances: np.ndarray) -> np.ndarray:
+    """[own line, held card] What keeping the card as a support gains, on lines not yet stabbed."""
+    cards, gains = outlook.cards, np.zeros((LINES, LINES), np.float32)
+    for line in range(LINES):
+        if has(LINES_USED[o.mini], line) and not o.stabbed[OWN, line]:
+            own, supports = seen_line(o, OWN, line), cards.hand & OF_COLOUR[HIDDEN_COLOUR[line]]
+            alone = worth_if_stabbed(outlook, line, own, chances)
+            while supports:
+                card, supports = lowest(supports), without_lowest(supports)
+                value = value_of(card, cards.promoted, cards.ten)
+                supported = with_pile(own, own.hidden, value, own.boost)
+                gain = worth_if_stabbed(outlook, line, supported, chances) - alone
+                gains[line, count(cards.hand & below(card))] = cards.stab_chance * gain
+    return gains
+
+
+@kernel
+def worth_if_stabbed(outlook: Outlook, line: int, own: Line, chances: np.ndarray) -> float:
+    ranks_under(outlook.cards, line, own, 1.0, chances)
+    return mean_under(chances, outlook.worth[OWN, line])
 
 
 @kernel

@@ -33,12 +33,21 @@ from .outlook import (
 
 ROUNDS = 5
 
+REPLY = np.dtype(
+    [
+        ("none", "f4", (NUMBERS,)),  # by the hidden number
+        ("support", "f4", (NUMBERS,)),
+        ("rank", "f4", (TOP_RANK + 1,)),
+    ]
+)
+"""What the opponent does, sooner or later, about a stab on its line."""
 HABITS = np.dtype(
     [
         ("hidden", "f4", (NUMBERS,)),  # on the opponent's line
         ("support", "f4", (NUMBERS,)),
         ("rank", "f4", (TOP_RANK + 1,)),  # that its pile makes, as it ties those two together
         ("assassin", "f4", (CARDS,)),  # on the own line; first those that add, then the others
+        ("reply", REPLY),
     ]
 )
 """Of one duel: a weight, or a chance, for each thing that the opponent may have done in it."""

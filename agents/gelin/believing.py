@@ -14,13 +14,16 @@ from ...envs.kernels.borrowing import borrowed, scratch
 from ...envs.kernels.compiling import compile_loop
 from ...envs.threads import in_threads
 from ..decisions import Decisions
-from .beliefs import HABITS, believe, write_chances
+from .beliefs import HABITS, REPLY, believe, write_chances
 from .clues import CLUES, write_clues
 from .features import FEATURES, describe_under
 from .hindsight import write_truth
 from .outlook import BELIEFS
+from .replies import foresee_supports, write_replies
 
 HABIT_SIZE = HABITS.itemsize // np.float32().itemsize
+REPLY_SIZE = REPLY.itemsize // np.float32().itemsize
+"""The last part of them."""
 
 
 def clues_of(decisions: Decisions) -> np.ndarray:
@@ -78,6 +81,7 @@ def _features(
     for i in range(start, stop):
         legal = slice(starts[i], starts[i + 1])
         believe(views[i], habits[i], beliefs)
+        foresee_supports(views[i], habits[i], beliefs)
         describe_under(views[i], beliefs, actions[legal], features[legal])
 
 
@@ -95,3 +99,4 @@ def _chances(
         write_chances(views[i], beliefs, believed[i])
         write_truth(views[i], truths[i], beliefs)
         write_chances(views[i], beliefs, real[i])
+        write_replies(views[i], habits[i], beliefs, believed[i], real[i])

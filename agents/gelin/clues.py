@@ -7,7 +7,7 @@ import numpy as np
 
 from ...envs.gelin.lines import CARDS, FACES, HIDDEN_COLOUR, LINES, NUMBERS, TEN
 from ...envs.gelin.rules import TRIANGLE
-from ...envs.gelin.state import BETTING, KINGED, MOST_TURNS, STABBED
+from ...envs.gelin.state import BETTING, KINGED, MOST_TURNS, NO_LINE, STABBED
 from ...envs.kernels.bits import has
 from ...envs.kernels.compiling import inlined, kernel
 from ...envs.kernels.layout import Field, Layout
@@ -17,16 +17,22 @@ from .features import FEWEST_CORNERS, MOST_CORNERS
 from .hindsight import assassin_card, number_worth
 from .outlook import OWN, THEIRS, as_bits
 
-CLUES = Layout(
-    Field("open", (), "the duel is still to come"),
+EARLY_CLUES = Layout(
     Field("first", (), "the own seat goes first"),
-    Field("betting", (), "the option is on"),
     Field("place", (TRIANGLE,), "the own line is a front, a left or a right"),
-    Field("red", (), "it is red"),
     Field("corners", (2, MOST_CORNERS - FEWEST_CORNERS + 1), "their sum, on each of the two lines"),
     Field("corner_ace", (2,), "one of them is an ace"),
     Field("cards", (2, CARDS), "the own cards in play, and the opponent's unseen"),
     Field("promoted", (CARDS,), "the opponent's promoted cards"),
+    Field("turns_left", (LINES + 1,), "the opponent's, when its line was stabbed, or else now"),
+    Field("struck_back", (), "the own line had an assassin by then"),
+)
+"""They do not change from an own stab until the showdown."""
+CLUES = Layout(
+    *EARLY_CLUES.fields,
+    Field("open", (), "the duel is still to come"),
+    Field("betting", (), "the option is on"),
+    Field("red", (), "it is red"),
     Field("cards_left", (), "the opponent's, up to 6", LINES),
     Field("stab_turn", (), "the turn on which the own line was stabbed, or else this one", 6),
     Field("stabbed", (), "the opponent's line has an assassin"),
@@ -50,6 +56,9 @@ def write_clues(o: Row, clues: Rows) -> None:
     for turn in range(MOST_TURNS):
         if o.turn_by[turn] and o.turn_kind[turn] != KINGED:
             write_turn(o, turn, clues)
+    for line in range(LINES):
+        if is_open(o, line):
+            write_own_stab(o, line, clues[line])
 
 
 @inlined
@@ -85,6 +94,20 @@ def write_turn(o: Row, turn: int, clues: Rows) -> None:
         clues[FACES[line]].stabbed_first = turn <= clues[FACES[line]].stab_turn
     else:
         clues[line].stab_turn = turn
+
+
+@inlined
+def write_own_stab(o: Row, line: int, c: Row) -> None:
+    """How things stood when the seat stabbed in this duel, or would if it did so now."""
+    turns_left = LINES
+    for turn in range(MOST_TURNS):
+        stabbed_line = o.turn_line[turn] - 1 if o.turn_kind[turn] == STABBED else NO_LINE
+        if o.turn_by[turn] > 0 and stabbed_line == FACES[line]:
+            break
+        if o.turn_by[turn] < 0:
+            turns_left -= 1
+            c.struck_back |= stabbed_line == line
+    c.turns_left[turns_left] = 1
 
 
 @kernel

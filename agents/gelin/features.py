@@ -25,7 +25,14 @@ from ...envs.kernels.borrowing import scratch
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.layout import Field, Layout
 from ...envs.kernels.row import Row, Rows
-from .appraisal import Appraisal, appraise, best_formations, best_other_use, formation_duels
+from .appraisal import (
+    Appraisal,
+    appraise,
+    best_formations,
+    best_other_use,
+    formation_duels,
+    reserve_gains,
+)
 from .guessing import GUESSES, Guesses, guess, worth_against, worth_under
 from .outlook import (
     NO_BELIEFS,
@@ -100,8 +107,8 @@ def describe_under(o: Row, beliefs: Rows, actions: np.ndarray, features: np.ndar
     if actions[-1] < STAB:
         describe_formation(o, outlook, actions, chances, features)
     elif actions[0] < BOOST:
-        losses = np.empty(len(actions))
-        plan_losses(outlook.cards.hand, actions, gains, losses)
+        losses, reserves = np.empty(len(actions)), reserve_gains(o, outlook, chances)
+        plan_losses(outlook.cards.hand, actions, gains, reserves, losses)
         for option in range(len(actions)):
             features[option].plan_loss = min(POINT * losses[option], 127)
     elif actions[0] >= CHECK:

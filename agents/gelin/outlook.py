@@ -62,6 +62,9 @@ _BELIEF_FIELDS = [
     ("given", "?"),  # otherwise the guesses above are used
     # By the opponent's line, its hidden number less 1, and its support's number or 0.
     ("piles", "f4", (LINES, NUMBERS, NUMBERS + 1)),
+    # The same, once the opponent has had its turns to support a line that is stabbed now.
+    ("answered", "f4", (LINES, NUMBERS, NUMBERS + 1)),
+    ("foresees", "?"),  # otherwise a stab is taken to go unanswered
     ("assassins", "f4", (LINES, CARDS)),  # on each own line, if it has or gets one
     ("drawn", "f4", (CARDS,)),  # by a `king`
 ]
@@ -157,8 +160,14 @@ def clear(chances: np.ndarray) -> None:
 @kernel
 def own_ranks(o: Row, cards: Cards, line: int, own: Line, chances: np.ndarray) -> float:
     """Fill in the chance of each rank for an own line; return the chance that it is killed."""
-    clear(chances)
     stabbed = 1.0 if o.stabbed[OWN, line] else cards.stab_chance
+    return ranks_under(cards, line, own, stabbed, chances)
+
+
+@kernel
+def ranks_under(cards: Cards, line: int, own: Line, stabbed: float, chances: np.ndarray) -> float:
+    """As `own_ranks`, if the line has an assassin by this chance."""
+    clear(chances)
     chances[place_of(own, cards.ten)] = 1 - stabbed
     each, assassins, killed = stabbed / max(count(cards.unseen), 1), cards.unseen, 0.0
     while assassins and stabbed:
@@ -202,10 +211,13 @@ def their_ranks(o: Row, cards: Cards, line: int, theirs: Line, chances: np.ndarr
 
 @kernel
 def believed_ranks(o: Row, cards: Cards, line: int, theirs: Line, chances: np.ndarray) -> float:
-    killed, is_supported = 0.0, o.supported[THEIRS, line] + 0
+    killed, beliefs = 0.0, cards.beliefs[0]
+    is_new_stab = theirs.assassin != 0 and not o.stabbed[THEIRS, line]
+    may_answer = is_new_stab and beliefs.foresees
+    piles = beliefs.answered if may_answer else beliefs.piles
     for hidden in range(NUMBERS):
-        for support in range(is_supported, 1 + NUMBERS * is_supported):
-            chance = cards.beliefs[0].piles[line, hidden, support]
+        for support in range(1 + NUMBERS * (may_answer or o.supported[THEIRS, line] > 0)):
+            chance = piles[line, hidden, support]
             if chance:
                 value = support_value(cards, line, support)
                 case = with_pile(theirs, hidden + 1, value, theirs.boost)

@@ -18,13 +18,21 @@ TABLE, SUMS = PLACES * HELD, (PLACES + 1) * SUBSETS
 
 
 @kernel
-def plan_losses(hand: int, actions: np.ndarray, gains: np.ndarray, losses: np.ndarray) -> None:
-    """Fill in how much less the best plan gains if it must begin with each of a turn's actions."""
+def plan_losses(
+    hand: int, actions: np.ndarray, gains: np.ndarray, reserves: np.ndarray, losses: np.ndarray
+) -> None:
+    """Fill in how much less the best plan gains if it must begin with each of a turn's actions.
+
+    `reserves` [own line, held card] are the gains of supports that are not allowed yet.
+    """
     table = scratch(TABLE, np.float32).reshape(PLACES, HELD)
     before = scratch(SUMS, np.float32).reshape(PLACES + 1, SUBSETS)
     after = scratch(SUMS, np.float32).reshape(PLACES + 1, SUBSETS)
     whole = below(count(hand))
     table[:], before[0], after[PLACES] = 0, 0, 0
+    for line in range(LINES):
+        for card in range(HELD):
+            table[LINES + line, card] = reserves[line, card]
     for option in range(len(actions)):
         if actions[option] < KING:
             table[place_of(actions[option]), index_in(hand, actions[option])] = gains[option]

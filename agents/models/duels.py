@@ -7,12 +7,13 @@ from torch import Tensor, nn
 from ...envs import Game, InputError
 from ..decisions import Decisions
 from ..devices import download, upload
-from ..gelin.believing import HABIT_SIZE, believed_and_real, clues_of, features_under
-from ..gelin.clues import CLUES
-from ..layers import Scaled, padded
+from ..gelin.believing import HABIT_SIZE, REPLY_SIZE, believed_and_real, clues_of, features_under
+from ..gelin.clues import CLUES, EARLY_CLUES
+from ..layers import Scaled, head, padded
 from .featured import Featured
 from .settings import Depth, OptionDepth, OptionWidth, Width
 
+REPLY_WIDTH = 64
 LARGEST_LOGIT = 8.0
 """A pile's weight is a product of several, and must not overflow."""
 
@@ -35,17 +36,23 @@ class Duels(Featured):
         self.clues, self.read_clues = Scaled(CLUES), nn.Linear(CLUES.size, belief_width)
         self.read_duel = nn.Linear(belief_width, belief_width)
         self.read_other_duels = nn.Linear(belief_width, belief_width, bias=False)
-        self.habits = nn.Linear(belief_width, HABIT_SIZE)
+        self.habits = nn.Linear(belief_width, HABIT_SIZE - REPLY_SIZE)
+        # Replies are learned at the showdown, so later clues would give them away.
+        self.read_early_clues = nn.Linear(EARLY_CLUES.size, REPLY_WIDTH)
+        self.replies = head(REPLY_WIDTH, REPLY_SIZE)
         with torch.no_grad():
             self.habits.weight *= 0.1  # at first, every unseen card is as likely
 
     def habit_logits(self, decisions: Decisions) -> Tensor:
         """[decisions, duels, HABIT_SIZE] The same small network reads each of the six duels."""
         (clues,) = upload(self.clues.scale.device, clues_of(decisions))
-        duels = self.read_clues(self.clues(padded(clues))).relu_()
+        scaled = self.clues(padded(clues))
+        duels = self.read_clues(scaled).relu_()
         others = self.read_other_duels(duels.mean(1, keepdim=True))
         duels = duels + (self.read_duel(duels) + others).relu_()
-        return self.habits(duels)[: len(clues)].clamp(-LARGEST_LOGIT, LARGEST_LOGIT)
+        replies = self.replies(self.read_early_clues(scaled[..., : EARLY_CLUES.size]))
+        logits = torch.cat([self.habits(duels), replies], 2)[: len(clues)]
+        return logits.clamp(-LARGEST_LOGIT, LARGEST_LOGIT)
 
     @torch.no_grad()
     def own_features(self, decisions: Decisions, threads: int) -> np.ndarray:
