@@ -75,11 +75,10 @@ def test_shengjis_best_beats_the_heuristic_beyond_the_presets_with_or_without_a_
             )
 
 
-def test_rules_without_weights_of_their_own_get_those_for_every_rulebook():
+def test_one_network_plays_every_rulebook_and_the_earlier_release_keeps_its_own():
     game = envs.get_game("shengji")
-    rules = ("club", "club,level=5", "club,decks=1", "house,throws=true")
-    files = [shipped.weights_of("best", game, each).stem for each in rules]
-    assert files == ["shengji-club", "shengji-club", "shengji", "shengji"]
+    rules = ("house", "standard", "club,level=5", "club,decks=1", "house,throws=true")
+    assert {shipped.weights_of("best", game, each).stem for each in rules} == {"shengji"}
     assert shipped.weights_of("best-0.3", game, "house,decks=1").stem == "shengji-house"
 
 
@@ -124,6 +123,9 @@ def test_new_weights_change_best_and_no_earlier_release(tmp_path, monkeypatch):
     assert frozen("best", "shengji", "standard") == "best-0.3"
     assert frozen("search@16", "shengji", ["standard", "club"]) == "search@16=best-0.4"
     assert frozen("runs/best", "shengji", "club") == "runs/best"
+    (tmp_path / "best-0.4/shengji.safetensors").touch()
+    assert chosen("best") == ["0.4 house", "0.4 shengji", "0.4 club"]
+    assert chosen("best-0.3") == ["0.3 house", "0.3 standard", "0.3 standard"]
 
 
 def test_a_loaded_best_scores_as_its_name_does_under_other_rules():

@@ -5,8 +5,8 @@ own files on top of all earlier ones, and `best` is the latest. A folder is neve
 has been released, so that its name goes on meaning the same moves.
 
 A file is named for its rules: `GAME-PRESET.safetensors`, with `+FLAG` or `+OPTION=VALUE` for each
-change to the preset. `GAME.safetensors` is for all the rules that have no file of their own. A
-file's card is the `.md` file beside it.
+change to the preset. `GAME.safetensors` is for all the rules that have no file of their own in
+its release, and takes the place of the game's earlier files. A file's card is the `.md` beside it.
 """
 
 from collections.abc import Sequence
@@ -51,10 +51,12 @@ def frozen_name(game: Game, rules: Rules | Sequence[Rules]) -> str:
 
 
 def _files(name: str, game: Game) -> list[Path]:
-    releases = RELEASES if name == "best" else RELEASES[: RELEASES.index(name) + 1]
-    files = (file for each in releases for file in sorted((FOLDER / each).glob("*.safetensors")))
-    own = (file for file in files if game.name in (file.stem, file.stem.partition("-")[0]))
-    return list({file.stem: file for file in own}.values())
+    kept: dict[str, Path] = {}
+    for release in RELEASES if name == "best" else RELEASES[: RELEASES.index(name) + 1]:
+        files = sorted((FOLDER / release).glob("*.safetensors"))
+        new = {f.stem: f for f in files if game.name in (f.stem, f.stem.partition("-")[0])}
+        kept = new if game.name in new else kept | new
+    return list(kept.values())
 
 
 def rules_of(game: Game, file: Path) -> dict[str, Any] | None:
