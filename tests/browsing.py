@@ -7,11 +7,9 @@ import socket
 import subprocess
 import sys
 import threading
-import warnings
 
 import pytest
 import uvicorn
-from playwright.sync_api import TimeoutError as Timeout
 from playwright.sync_api import sync_playwright
 
 from paizhuo import agents, envs
@@ -23,7 +21,7 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 LAPTOP, PHONE = {"width": 1366, "height": 700}, {"width": 390, "height": 780}
 SMALL_PHONE, SIDEWAYS = {"width": 360, "height": 640}, {"width": 844, "height": 390}
 SEED = 5
-PATIENCE, START_PATIENCE = 180, 45
+PATIENCE = 180
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
@@ -109,19 +107,14 @@ def phone(browser):
 
 def new_tab(context, address, pace=0, key=None):
     """With a `key`, the tab has that game already."""
-    page, failed = context.new_page(), []
+    page = context.new_page()
     page.add_init_script(f"localStorage.pace = {pace}")
     if key is not None:  # only at the first load, since a test may go on to another game
         keep = f"sessionStorage.setItem('key', '{key}'); sessionStorage.staged = 'yes'"
         page.add_init_script(f"if (!sessionStorage.staged) {{ {keep} }}")
-    page.on("requestfailed", lambda asked: failed.append((asked.url, asked.failure)))
     page.set_default_timeout(PATIENCE * 1000)  # the kernels may have to be compiled
     page.goto(address)
-    try:
-        page.wait_for_selector("body[data-mode]", state="attached", timeout=START_PATIENCE * 1000)
-    except Timeout:
-        warnings.warn(f"the page did not start, and is loaded again: {failed}", stacklevel=2)
-        page.reload()
+    page.wait_for_selector("body[data-mode]", state="attached")
     return page
 
 
