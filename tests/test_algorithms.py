@@ -204,6 +204,13 @@ def test_entropy_of_weighs_the_entropy_of_its_own_phase_alone(monkeypatch):
     assert 0 < solo.mean() < 0.5
 
 
+def test_a_decision_whose_observation_marks_no_phase_has_the_usual_weight():
+    algorithm = ppo_after(0)
+    decisions = sample_of(algorithm.network, 0)[0]
+    blank = decisions._replace(observation=np.zeros_like(decisions.observation))
+    assert (algorithm._by_phase(blank, {"solo": 2.0}, 0.5) == 0.5).all()
+
+
 def test_thinning_learns_from_fewer_decisions_with_the_same_expected_loss(monkeypatch):
     (whole, loss), (thinned, estimate) = (first_examples(monkeypatch, keep=k) for k in (1.0, 0.2))
     assert len(thinned.places) == pytest.approx(0.2 * len(whole.places), rel=0.15)

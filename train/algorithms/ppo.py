@@ -293,5 +293,8 @@ class PPO(Algorithm):
 
     def _by_phase(self, decisions: Decisions, own: Mapping[str, float], usual: float) -> np.ndarray:
         """[decisions] The weight of each one's kind, or the usual one."""
-        weights = np.array([own.get(name, usual) for name in self.game.phases], np.float32)
-        return self.game.observation.records(decisions.observation)["phase"] @ weights
+        phases = self.game.observation.records(decisions.observation)["phase"]
+        weights = np.full(len(phases), usual, np.float32)
+        for name, weight in own.items():
+            weights[phases[:, self.game.phases.index(name)] == 1] = weight
+        return weights
