@@ -21,7 +21,7 @@ from ...envs.gelin.lines import (
 )
 from ...envs.gelin.rules import KING_PRIZE, OTHER_VALUE_FINE, SAME_COLOUR_FINE, line_and_card
 from ...envs.gelin.state import BOOST, DECLINE, KING, RAISE, STAB, SUPPORT
-from ...envs.kernels.bits import below, count, first_set, has, lowest, without_lowest
+from ...envs.kernels.bits import count, first_set, has, lowest, without_lowest
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from .outlook import (
@@ -37,6 +37,7 @@ from .outlook import (
     with_assassin,
     with_pile,
 )
+from .planning import HELD, held_index
 
 
 class Appraisal(NamedTuple):
@@ -87,7 +88,7 @@ def appraise_own(
 @kernel
 def reserve_gains(o: Row, outlook: Outlook, chances: np.ndarray) -> np.ndarray:
     """[own line, held card] What keeping the card as a support gains, on lines not yet stabbed."""
-    cards, gains = outlook.cards, np.zeros((LINES, LINES), np.float32)
+    cards, gains = outlook.cards, np.zeros((LINES, HELD), np.float32)
     for line in range(LINES):
         if has(LINES_USED[o.mini], line) and not o.stabbed[OWN, line]:
             own, supports = seen_line(o, OWN, line), cards.hand & OF_COLOUR[HIDDEN_COLOUR[line]]
@@ -97,7 +98,7 @@ def reserve_gains(o: Row, outlook: Outlook, chances: np.ndarray) -> np.ndarray:
                 value = value_of(card, cards.promoted, cards.ten)
                 supported = with_pile(own, own.hidden, value, own.boost)
                 gain = worth_if_stabbed(outlook, line, supported, chances) - alone
-                gains[line, count(cards.hand & below(card))] = cards.stab_chance * gain
+                gains[line, held_index(cards.hand, card)] = cards.stab_chance * gain
     return gains
 
 

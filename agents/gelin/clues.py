@@ -27,7 +27,7 @@ EARLY_CLUES = Layout(
     Field("turns_left", (LINES + 1,), "the opponent's, when its line was stabbed, or else now"),
     Field("struck_back", (), "the own line had an assassin by then"),
 )
-"""They do not change from an own stab until the showdown."""
+"""Only a `king` changes them between an own stab and the showdown."""
 CLUES = Layout(
     *EARLY_CLUES.fields,
     Field("open", (), "the duel is still to come"),
@@ -53,12 +53,10 @@ def write_clues(o: Row, clues: Rows) -> None:
         if is_open(o, line):
             write_duel(o, line, clues[line])
             write_cards(o, own_cards, line, clues[line])
+            write_own_stab(o, line, clues[line])
     for turn in range(MOST_TURNS):
         if o.turn_by[turn] and o.turn_kind[turn] != KINGED:
             write_turn(o, turn, clues)
-    for line in range(LINES):
-        if is_open(o, line):
-            write_own_stab(o, line, clues[line])
 
 
 @inlined

@@ -58,7 +58,12 @@ def place_of(action: int) -> int:
 @inlined
 def index_in(hand: int, action: int) -> int:
     """Of the action's card, among the hand's."""
-    return count(hand & below(line_and_card(action)[1]))
+    return held_index(hand, line_and_card(action)[1])
+
+
+@inlined
+def held_index(hand: int, card: int) -> int:
+    return count(hand & below(card))
 
 
 @kernel
