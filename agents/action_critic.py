@@ -20,7 +20,7 @@ from .decisions import Decisions
 from .devices import in_set_precision, upload
 from .features import describer
 from .knowledge import NO_FEATURE, game_module
-from .layers import Scaled, padded
+from .layers import Scaled, padded, rows_of
 
 
 class ActionCritic(nn.Module):
@@ -45,7 +45,7 @@ class ActionCritic(nn.Module):
         with in_set_precision(unseen.device):
             units = self.read_features(self.described(features))
             units = units.add_(self.read_hindsight(self.judged(hindsight)))
-            units = units.add_(self.context(self.hidden(unseen)).index_select(0, owners)).relu_()
+            units = units.add_(rows_of(self.context(self.hidden(unseen)), owners)).relu_()
             values = self.values(units + torch.relu_(self.inner(units)))[: len(rows)].float()
         anchors = self.game.hidden.records(hidden)["anchor"].argmax(axis=1)
         return by_seat(values, anchors[rows])

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from ..envs import Game
 from .decisions import Decisions
 from .devices import in_set_precision, upload
-from .layers import RuleLayer, Scaled, head
+from .layers import Block, RuleLayer, Scaled, head
 
 
 def by_seat(values: Tensor, anchors: np.ndarray) -> Tensor:
@@ -43,7 +43,12 @@ class NetworkCritic(Critic):
     """
 
     def __init__(
-        self, game: Game, width: int, reads_policy: bool, embedding_width: int | None
+        self,
+        game: Game,
+        width: int,
+        reads_policy: bool,
+        embedding_width: int | None,
+        blocks: int = 0,
     ) -> None:
         super().__init__(game)
         self.hidden, self.seen = Scaled(game.hidden), Scaled(game.observation, stored=False)
@@ -52,15 +57,17 @@ class NetworkCritic(Critic):
         size = embedding_width or game.observation.size
         # It reads the embedding; stored weights fix the name.
         self.read_situation = nn.Linear(size, width, bias=False) if reads_policy else None
+        self.blocks = nn.Sequential(*(Block(width) for _ in range(blocks)))
         self.values = head(width, game.seats)
 
     def from_anchor(
         self, decisions: Decisions, embedding: Tensor | None, hidden: np.ndarray
     ) -> Tensor:
-        arrays = hidden, decisions.rules, decisions.observation
-        unseen, rules, observation = upload(self.hidden.scale.device, *arrays)
+        device = self.hidden.scale.device
+        unseen, rules = upload(device, hidden, decisions.rules)
         units = self.read_rules.added_to(self.read_hidden(self.hidden(unseen)), rules)
         if self.read_situation is not None:
-            known = self.seen(observation) if embedding is None else embedding
-            units = units + self.read_situation(known)
-        return self.values(units)
+            if embedding is None:
+                embedding = self.seen(*upload(device, decisions.observation))
+            units = units + self.read_situation(embedding)
+        return self.values(self.blocks(units))

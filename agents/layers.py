@@ -37,6 +37,11 @@ def padded(tensor: Tensor) -> Tensor:
     return torch.cat([tensor, tensor.new_zeros(missing, *tensor.shape[1:])]) if missing else tensor
 
 
+def rows_of(table: Tensor, rows: Tensor) -> Tensor:
+    """Each device has its own quickest way to sum the gradients of a row that is taken often."""
+    return table.index_select(0, rows) if table.is_cpu else nn.functional.embedding(rows, table)
+
+
 class RuleLayer(nn.Module):
     """A linear layer for `inputs.rules`, which `start_from` can widen for a later option.
 

@@ -16,7 +16,7 @@ from .network import Network
 
 _FIRST_SETTINGS = {"width": 128, "blocks": 1, "option_width": 48, "option_blocks": 0}
 _FIRST_KINDS = ("options", "summary", "plain", "table")
-GROWTH = ("summary", "signals")
+GAINING_SIGNALS = ("summary", "signals")
 """A model of the second kind can start from one of the first, which it only adds to."""
 
 
@@ -61,7 +61,8 @@ def widened(
     for path, part in module.named_modules(remove_duplicate=False):
         prefix = f"{path}." if path else ""
         if isinstance(part, RuleLayer) and part.size:
-            blank = {"weight": torch.zeros(part.weight.shape), "usual": torch.tensor(usual).float()}
+            width = fitted.get(prefix + "weight", part.weight).shape[-1]  # it may have yet to grow
+            blank = {"weight": torch.zeros(part.size, width), "usual": torch.tensor(usual).float()}
             for name, tensor in blank.items():
                 stored = fitted.get(prefix + name)
                 if stored is not None and stored.shape[1:] == tensor.shape[1:]:

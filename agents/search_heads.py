@@ -27,6 +27,7 @@ class SearchSettings(BaseModel):
 class HeadSettings(SearchSettings):
     critic_width: int = Field(ge=8, le=4096)
     critic_reads_policy: bool
+    critic_blocks: int = Field(default=0, ge=0, le=32)
     belief_reads_policy: bool = False
     belief_reads_signals: bool = False
 
@@ -36,7 +37,11 @@ class SearchHeads(nn.Module):
         super().__init__()
         self.settings, width = settings, settings.width
         self.critic = NetworkCritic(
-            game, settings.critic_width, settings.critic_reads_policy, embedding_width
+            game,
+            settings.critic_width,
+            settings.critic_reads_policy,
+            embedding_width,
+            settings.critic_blocks,
         )
         self.seen, self.hidden = Scaled(game.observation), Scaled(game.hidden)
         self.read_observation = nn.Linear(game.observation.size, width)

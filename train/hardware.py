@@ -64,12 +64,18 @@ def matrix_precision(precision: str) -> Iterator[None]:
 @contextlib.contextmanager
 def repeatable(device: torch.device) -> Iterator[None]:
     """Set torch up for a run that can be repeated exactly, and put it back afterwards."""
-    before = torch.are_deterministic_algorithms_enabled()
+    settings = cast(Any, torch.utils).deterministic
+    before, filled = (
+        torch.are_deterministic_algorithms_enabled(),
+        settings.fill_uninitialized_memory,
+    )
     if device.type == "cuda":
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
         torch.use_deterministic_algorithms(True)
+        settings.fill_uninitialized_memory = False  # it would write every upload twice
     try:
         yield
     finally:
         if device.type == "cuda":
             torch.use_deterministic_algorithms(before)
+            settings.fill_uninitialized_memory = filled

@@ -9,7 +9,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ..agents.models.settings import SHORT_KEYS
+from ..agents.growth import can_grow
+from ..agents.models.settings import SHORT_KEYS, NetworkSettings
 from ..envs import InputError
 from ..envs.errors import shown, unknown
 from ..envs.files import DEEPEST_NESTING, parse_toml, read_text
@@ -169,8 +170,14 @@ def stage_config(config: Config, name: str, start_from: str | None = None) -> Co
         raise InputError(f"in stage {name}: {error}") from None
 
 
+def _can_follow(before: NetworkSettings, now: NetworkSettings, is_first: bool) -> bool:
+    """The first stage is compared with the shared settings, and may be smaller than those."""
+    is_same = now.model_copy(update={"cutoff": before.cutoff}) == before
+    return is_same or can_grow(before, now) or (is_first and can_grow(now, before))
+
+
 def _check_stages(config: Config) -> None:
-    stages, before = config.stages or {}, None
+    stages, before, network = config.stages or {}, None, None
     if config.updates is not None:
         raise InputError("each stage has its own updates: set stages.NAME.updates")
     if len({name.lower() for name in stages}) < len(stages):  # as some file systems see them
@@ -183,9 +190,12 @@ def _check_stages(config: Config) -> None:
         stage = stage_config(config, name, before)
         if stage.updates is None:
             raise InputError(f"stage {name} needs updates, which says when it ends")
-        if stage.network.model_copy(update={"cutoff": config.network.cutoff}) != config.network:
-            raise InputError(f"stages share one model, so stage {name} may change only its cutoff")
-        before = name
+        if not _can_follow(network or config.network, stage.network, is_first=before is None):
+            raise InputError(
+                f"stages share one model, so stage {name} may only change its cutoff or grow it: "
+                "by more blocks, or by multiples of its widths"
+            )
+        before, network = name, stage.network
 
 
 @contextlib.contextmanager

@@ -6,9 +6,11 @@ from pathlib import Path
 from torch import Tensor, nn
 
 from ..agents import weights
+from ..agents.critic import NetworkCritic
+from ..agents.growth import can_grow, grown
 from ..agents.interface import Interface
 from ..agents.loading import weights_path
-from ..agents.migration import GROWTH, widened, with_signals
+from ..agents.migration import GAINING_SIGNALS, widened, with_signals
 from ..agents.models import MODELS
 from ..agents.network import HEADS_PREFIX, Network, new_network
 from ..agents.weights import Label, Stored
@@ -45,9 +47,10 @@ def read_start(config: Config, source: str) -> Stored:
 def started_from(config: Config, start: Stored) -> Network:
     """With today's inputs if its layers can be widened for them, and otherwise with its own."""
     label, source = start.label, str(config.start_from)
-    grows = (label.network.kind, config.network.kind) == GROWTH
-    label = grown(label) if grows else label
-    if unlike := label.unlike(config.network):
+    gains_signals = (label.network.kind, config.network.kind) == GAINING_SIGNALS
+    label = _with_signals(label) if gains_signals else label
+    unlike = label.unlike(config.network)
+    if unlike and not can_grow(label.network, config.network):
         changes = ", ".join(f"{key} = {theirs!r}" for key, theirs, _ in unlike)
         raise InputError(f"to start from {source}, set {changes}")
     policy = {
@@ -58,33 +61,36 @@ def started_from(config: Config, start: Stored) -> Network:
     for interface in (None, label.interface):
         network = untrained(config, interface)
         weights.check_inputs(source, label, network)
-        tensors = with_signals(policy, network.model) if grows else policy
-        if _load_widened(network.model, tensors, label, network):
+        tensors = with_signals(policy, network.model) if gains_signals else policy
+        if _load_fitted(network.model, tensors, label, network, grows=bool(unlike)):
             return network
     raise InputError(f"the weights of {source} do not fit the {config.network.kind} model")
 
 
-def grown(label: Label) -> Label:
-    """What the label would be if the weights had been of the larger kind."""
+def _with_signals(label: Label) -> Label:
+    """What the label would be if the weights had been of the kind that reads them."""
     today = Interface.current(get_game(label.game)).history_version
-    network = label.network.model_copy(update={"kind": GROWTH[1]})
+    network = label.network.model_copy(update={"kind": GAINING_SIGNALS[1]})
     interface = label.interface.model_copy(update={"history_version": today})
     return label.model_copy(update={"network": network, "interface": interface})
 
 
 def take_critic(critic: nn.Module, start: Stored, network: Network) -> None:
-    """If the earlier run's has the shape of this one."""
+    """If the earlier run's has the shape of this one, or can grow into it."""
     tensors = weights.under(f"{HEADS_PREFIX}critic.", start.weights)
     tensors = tensors or weights.under("trained.1.", start.training)
-    if _shapes(fitted := _widened(critic, tensors, start.label, network)) == _shapes(critic):
+    fitted = _widened(critic, tensors, start.label, network)
+    fitted = grown(fitted, critic) if isinstance(critic, NetworkCritic) else fitted
+    if _shapes(fitted) == _shapes(critic):
         critic.load_state_dict(fitted)
 
 
-def _load_widened(
-    model: nn.Module, tensors: Mapping[str, Tensor], label: Label, network: Network
+def _load_fitted(
+    model: nn.Module, tensors: Mapping[str, Tensor], label: Label, network: Network, grows: bool
 ) -> bool:
     try:
-        model.load_state_dict(_widened(model, tensors, label, network))
+        fitted = _widened(model, tensors, label, network)
+        model.load_state_dict(grown(fitted, model) if grows else fitted)
     except (KeyError, RuntimeError):
         return False
     return True

@@ -1,7 +1,8 @@
 """Everything that changes as a run trains, and how it is saved and restored."""
 
 import contextlib
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,9 @@ from .ranks import Ranks
 from .reading import explaining
 from .runs import RunFolder
 from .snapshots import Pool, SnapshotFiles
+
+MOST_DEALS_IN_STATISTICS = 4096
+"""Of one update. More would keep a GPU waiting."""
 
 
 class RunState:
@@ -65,7 +69,7 @@ class RunState:
             self.algorithm.finish_update(self.updates + 1)
         self.updates += 1
         self.decisions += self.ranks.total(done.decisions)
-        finals = joined_rows([np.zeros(0, self.game.row), *done.finals])
+        finals = joined_rows([np.zeros(0, self.game.row), *_a_sample_of(done.finals)])
         samples = {f"play/{name}": each for name, each in self.game.statistics(finals).items()}
         for name in self.algorithm.losses:
             values = [float(each[name]) for each in done.losses if name in each]
@@ -133,6 +137,11 @@ class RunState:
             self._pool.restore(state)
         self.updates, self.decisions = int(state["updates"]), int(state["decisions"])
         self.seconds = float(state["seconds"])
+
+
+def _a_sample_of(finals: Sequence[np.ndarray]) -> list[np.ndarray]:
+    every = math.ceil(sum(map(len, finals)) / MOST_DEALS_IN_STATISTICS)
+    return [each[:: max(every, 1)] for each in finals]
 
 
 def _new_algorithm(config: Config, ranks: Ranks, checkpoint: Path | None) -> Algorithm:

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from ...envs import Game
 from ..interface import feature_layout, signal_layouts, summary_layout
-from ..layers import Block, RuleLayer, Scaled, padded
+from ..layers import Block, RuleLayer, Scaled, padded, rows_of
 from .base import Model
 from .inputs import Inputs
 from .settings import Depth, OptionDepth, OptionWidth, Width
@@ -51,7 +51,7 @@ class Featured(Model):
         counts = inputs.unscaled.starts.diff()
         total = features.new_zeros(len(inputs), features.shape[1])
         total.index_add_(0, inputs.rows, features)
-        seen = self.read_observation(self.seen(inputs.unscaled.observation))
+        seen = self.read_observation(self.seen(inputs.unscaled_observation))
         return seen + self.read_options(total / counts[:, None])
 
     def read_actions(self, inputs: Inputs, features: Tensor) -> Tensor:
@@ -65,11 +65,11 @@ class Featured(Model):
         # The embedding both shifts each action's hidden units and says what each unit is worth.
         shift, worth = (half.contiguous() for half in self.context(embedding).chunk(2, 1))
         hidden = self.read_actions(inputs, features)
-        hidden = hidden.add_(self.action_vectors.index_select(0, padded(inputs.actions)))
-        hidden = hidden.add_(shift.index_select(0, rows)).relu_()
+        hidden = hidden.add_(rows_of(self.action_vectors, padded(inputs.actions)))
+        hidden = hidden.add_(rows_of(shift, rows)).relu_()
         for layer in self.option_layers:
             hidden = hidden + layer(hidden).relu_()
-        return (hidden * worth.index_select(0, rows)).sum(1)[:legal], embedding
+        return (hidden * rows_of(worth, rows)).sum(1)[:legal], embedding
 
 
 class Summarised(Featured):

@@ -24,11 +24,10 @@ class Scales(nn.Module):
 
 
 class Unscaled(NamedTuple):
-    """The integers of `Decisions`, on the device."""
+    """The integers of `Decisions`, on the device, but for the observation, often unread."""
 
     rows: Tensor
     starts: Tensor
-    observation: Tensor
     rules: Tensor
     summary: Tensor
     signals: Tensor
@@ -58,9 +57,13 @@ class Inputs:
         return len(self.raw.observation)
 
     @cached_property
+    def unscaled_observation(self) -> Tensor:
+        return upload(self.device, self.raw.observation)[0]
+
+    @cached_property
     def observation(self) -> Tensor:
         """[n, game.observation.size] Floats near the unit range."""
-        return self._scales.observation(self.unscaled.observation)
+        return self._scales.observation(self.unscaled_observation)
 
     @cached_property
     def action_mask(self) -> Tensor:

@@ -23,7 +23,7 @@ class Plain(Model):
 
     def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         first, *others = self.trunk
-        seen = self.seen(inputs.unscaled.observation)
+        seen = self.seen(inputs.unscaled_observation)
         embedding = self.read_rules.added_to(first(seen), inputs.rules)
         for layer in others:
             embedding = layer(embedding)

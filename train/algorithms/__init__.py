@@ -1,7 +1,8 @@
 """The algorithms, by name. `docs/models.md` says how to add your own."""
 
+from ..minibatches import minibatches
 from ..settings import Schedule, Section
-from .base import ALGORITHMS, Algorithm, UpdateStatistics, minibatches
+from .base import ALGORITHMS, Algorithm, UpdateStatistics
 from .descent import ExploitabilityDescent
 from .dmc import DeepMonteCarlo
 from .guide import SearchTraining

@@ -4,7 +4,7 @@ import copy
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -13,7 +13,6 @@ from torch import Tensor, nn
 
 from ...agents.decisions import Decisions
 from ...agents.devices import download, upload
-from ...agents.layers import usual_size
 from ...agents.models import Model
 from ...agents.network import Network
 from ...agents.registry import Registry
@@ -22,6 +21,7 @@ from ...envs import Batch, InputError
 from ...envs.inputs import Inputs
 from ..collection import SelfPlay, new_play
 from ..hardware import threads_for
+from ..minibatches import Some, dealt_out
 from ..ranks import Ranks
 from ..settings import Section
 from ..sharding import Sharding, can_run_at_once, each_in_a_thread
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 DIVERGED = "training diverged, and its last checkpoint is kept; try a lower learning_rate"
 GAMES_CHECKED = 256
+PASSES_WITH_A_SIDE_LOSS = 4
 
 
 class UpdateStatistics(NamedTuple):
@@ -42,16 +43,6 @@ class UpdateStatistics(NamedTuple):
     """The last rows of the deals that ended."""
 
 
-class Examples(Protocol):
-    """Decisions to learn from, with whatever else the loss needs of each."""
-
-    @property
-    def decisions(self) -> Decisions: ...
-
-    def take(self, rows: np.ndarray) -> Self: ...
-
-
-Some = TypeVar("Some", bound=Examples)
 Result = TypeVar("Result")
 Loss = tuple[Tensor, Sequence[Tensor]]
 """A minibatch's mean loss, and its figures in the order of the algorithm's `losses`."""
@@ -196,21 +187,21 @@ class Algorithm(ABC):
     ) -> list[dict[str, float]]:
         """Go through the examples in `steps` minibatches, and give each one's figures.
 
-        A minibatch has a part of every shard, and the parts' gradients are found side by side.
+        A minibatch has parts of one or more shards, whose gradients are found side by side.
         """
 
-        def gradients_of(shard: Some, rows: np.ndarray, share: float) -> tuple[Any, Tensor]:
-            loss, figures = loss_of(shard.take(rows))
+        def gradients_of(part: Some, share: float) -> tuple[Any, Tensor]:
+            loss, figures = loss_of(part)
             gradients = torch.autograd.grad(share * loss, self._learning, allow_unused=True)
             return gradients, share * torch.stack([loss, *figures]).detach()
 
         self.network.set_mode()
-        means, counts = [], [len(each.decisions.observation) for each in shards]
+        means = []
         for _ in range(epochs):
-            orders = (_usual_minibatches(each, steps, random) for each in counts)
-            for parts in zip(*orders, strict=True):
-                shares = [len(part) / sum(map(len, parts)) for part in parts]
-                found = each_in_a_thread(gradients_of, shards, parts, shares)
+            for parts in dealt_out(shards, steps, self._passes_at_once(len(shards)), random):
+                counts = [len(part.decisions.observation) for part in parts]
+                shares = [count / sum(counts) for count in counts]
+                found = each_in_a_thread(gradients_of, parts, shares)
                 gradients, figures = zip(*found, strict=True)
                 for parameter, *own in zip(self._learning, *gradients, strict=True):
                     parameter.grad = _total(own)
@@ -218,6 +209,12 @@ class Algorithm(ABC):
                 self._step(means[-1][0], fraction)
         (table,) = download(torch.stack(means))
         return [dict(zip(self.losses, row[1:], strict=True)) for row in table.tolist()]
+
+    def _passes_at_once(self, shards: int) -> int:
+        """A GPU is quickest with one large pass, unless the loss also has work for the cores."""
+        if self.ranks.device.type == "cpu":
+            return shards
+        return min(shards, PASSES_WITH_A_SIDE_LOSS) if "side_loss" in self.losses else 1
 
     def descend(self, loss: Tensor, fraction: float) -> None:
         """One step of the optimiser. Every rank must take as many."""
@@ -309,22 +306,6 @@ ALGORITHMS = Registry("algorithm", Algorithm)
 def section_name(algorithm: str) -> str:
     """The table of `mine:Reinforce` is `reinforce`."""
     return algorithm.partition(":")[2].lower() or algorithm
-
-
-def minibatches(count: int, parts: int, random: np.random.Generator) -> list[np.ndarray]:
-    """Always `parts` of them, however few the examples: every rank must take as many steps.
-
-    Each has at least two, as batch norm needs.
-    """
-    return np.array_split(np.resize(random.permutation(count), max(count, 2 * parts)), parts)
-
-
-def _usual_minibatches(count: int, parts: int, random: np.random.Generator) -> list[np.ndarray]:
-    """Large ones are made up to a usual size, by taking a few examples twice."""
-    most = -(-count // parts)
-    if usual_size(most) == most:
-        return minibatches(count, parts, random)
-    return np.split(np.resize(random.permutation(count), parts * usual_size(most)), parts)
 
 
 def _total(gradients: Sequence[Tensor | None]) -> Tensor | None:

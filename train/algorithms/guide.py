@@ -74,7 +74,7 @@ class SearchTraining(Algorithm):
     def build(self) -> nn.Module:
         network = self.network
         network.model.requires_grad_(False)
-        critic = self.config.ppo.model_dump(include={"critic_width", "critic_reads_policy"})
+        critic = self.config.ppo.model_dump(exclude={"gae_lambda"})
         reads = {"belief_reads_policy": True, "belief_reads_signals": "signals" in network.needs}
         settings = HeadSettings(**dict(self.settings), **critic, **reads)
         self.heads = network.heads or network.add_heads(settings)  # a resumed run has its own

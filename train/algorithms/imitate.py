@@ -25,8 +25,9 @@ from ...envs.inputs import Inputs
 from ...envs.kernels.row import joined_rows
 from ...envs.record_index import RecordIndex
 from ..collection import Position, SelfPlay
+from ..minibatches import minibatches
 from ..settings import Section, Weight
-from .base import Algorithm, Loss, UpdateStatistics, minibatches
+from .base import Algorithm, Loss, UpdateStatistics
 
 if TYPE_CHECKING:
     from ..config import Config

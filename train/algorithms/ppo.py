@@ -30,7 +30,7 @@ from .thinning import chances_to_keep, gradient_sizes
 if TYPE_CHECKING:
     from ..config import Config
 
-JUDGED_AT_ONCE = 2048
+JUDGED_AT_ONCE, JUDGED_AT_ONCE_ON_A_GPU = 2048, 16384
 """Decisions. More would not stay in a core's cache."""
 
 
@@ -38,6 +38,7 @@ class CriticSettings(Section):
     gae_lambda: Share = 0.9
     critic_reads_policy: bool = True
     critic_width: int = Field(default=128, ge=8, le=4096)
+    critic_blocks: int = Field(default=0, ge=0, le=32)
 
 
 class PPOSettings(CriticSettings):
@@ -126,7 +127,11 @@ class PPO(Algorithm):
     def build(self) -> nn.Module:
         ppo, network, model = self.settings, self.network, self.network.model
         self.critic = self._critic = model.own_critic(network.rule_sets) or NetworkCritic(
-            model.game, ppo.critic_width, ppo.critic_reads_policy, network.interface.embedding
+            model.game,
+            ppo.critic_width,
+            ppo.critic_reads_policy,
+            network.interface.embedding,
+            ppo.critic_blocks,
         )
         set_usual_rules(self._critic, network.usual_rules)
         self._prices = describer(self.game).layout.each(lambda field: ppo.avoid.get(field.name, 0))
@@ -196,7 +201,8 @@ class PPO(Algorithm):
         No move waits for the critic, so it judges several steps in one pass.
         """
         games, parts = len(seen[0][0].seat), []
-        for first in range(0, len(seen), together := max(JUDGED_AT_ONCE // games, 1)):
+        most = JUDGED_AT_ONCE if self.ranks.device.type == "cpu" else JUDGED_AT_ONCE_ON_A_GPU
+        for first in range(0, len(seen), together := max(most // games, 1)):
             positions, embeddings = zip(*seen[first : first + together], strict=True)
             decisions = Decisions.for_a_critic([each.decisions for each in positions])
             hidden = np.concatenate([each.hidden for each in positions])
