@@ -3,6 +3,7 @@
 import os
 import signal
 import threading
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -18,6 +19,7 @@ from paizhuo.agents import devices, models
 from paizhuo.envs.inputs import Inputs
 from paizhuo.envs.threads import at_once
 from paizhuo.train import RunFolder, hardware, sampling, sharding, train
+from paizhuo.train.minibatches import dealt_out
 from paizhuo.train.ranks import Ranks
 from paizhuo.train.sharding import Sharding
 from paizhuo.train.state import RunState
@@ -64,6 +66,41 @@ def test_a_run_in_threads_resumes_exactly(run, tmp_path):
     train(tiny(*settings, "updates=2"), tmp_path / "parts")
     train(tiny(*settings, "updates=4"), tmp_path / "parts", resume=True)
     assert_same_run(tmp_path / "whole", tmp_path / "parts")
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("run", ["shengji network.kind=signals", "gelin network.kind=duels"])
+def test_a_run_on_a_gpu_resumes_exactly(run, tmp_path):
+    settings = [*run.split(), QUIET, "threads=2", "device=cuda"]
+    train(tiny(*settings, "updates=4"), tmp_path / "whole")
+    train(tiny(*settings, "updates=2"), tmp_path / "parts")
+    train(tiny(*settings, "updates=4"), tmp_path / "parts", resume=True)
+    assert_same_run(tmp_path / "whole", tmp_path / "parts")
+
+
+@pytest.mark.parametrize(("games", "shards"), [(8, 1), (1024, 2), (8192, 4), (65536, 8)])
+def test_a_gpu_is_fed_by_as_many_large_shards_as_there_are_threads_for(games, shards):
+    assert Sharding.of(8, games, torch.device("cuda")) == Sharding(shards, 8 // shards)
+
+
+class Numbered(NamedTuple):
+    observation: np.ndarray
+
+    @property
+    def decisions(self):
+        return self
+
+    def take(self, rows):
+        return Numbered(self.observation[rows])
+
+
+@pytest.mark.parametrize(("steps", "passes"), [(8, 1), (7, 1), (3, 2), (5, 4), (1, 1)])
+def test_minibatches_hold_each_example_once_however_many_shards_each_takes_from(steps, passes):
+    shards = [Numbered(each) for each in np.split(np.arange(200), [30, 100, 160])]
+    dealt = dealt_out(shards, steps, passes, np.random.default_rng(0))
+    assert len(dealt) == steps and all(len(parts) >= passes for parts in dealt)
+    numbers = np.concatenate([part.observation for parts in dealt for part in parts])
+    assert sorted(numbers) == list(range(200))
 
 
 def test_shards_learn_what_their_examples_together_would_teach():
