@@ -39,18 +39,9 @@ def sent_together(device: torch.device, tensors: list[Tensor]) -> list[Tensor]:
 
 def download(*tensors: Tensor) -> list[np.ndarray]:
     """As float32, with one wait for the device."""
-    flat = torch.cat([each.detach().flatten() for each in tensors]).float()
-    flat = (_fetched_asleep(flat) if flat.is_cuda else flat.cpu()).numpy()
+    flat = torch.cat([each.detach().flatten() for each in tensors]).float().cpu().numpy()
     parts = np.split(flat, list(itertools.accumulate(each.numel() for each in tensors[:-1])))
     return [part.reshape(each.shape) for part, each in zip(parts, tensors, strict=True)]
-
-
-def _fetched_asleep(tensor: Tensor) -> Tensor:
-    """A plain copy would keep a core busy as it waits, and another shard could use that core."""
-    fetched, arrived = tensor.to("cpu", non_blocking=True), torch.cuda.Event(blocking=True)
-    arrived.record(torch.cuda.current_stream(tensor.device))
-    arrived.synchronize()
-    return fetched
 
 
 @contextlib.contextmanager

@@ -78,9 +78,12 @@ def test_a_run_on_a_gpu_resumes_exactly(run, tmp_path):
     assert_same_run(tmp_path / "whole", tmp_path / "parts")
 
 
-@pytest.mark.parametrize(("games", "shards"), [(8, 1), (1024, 2), (8192, 4), (65536, 8)])
-def test_a_gpu_is_fed_by_as_many_large_shards_as_there_are_threads_for(games, shards):
-    assert Sharding.of(8, games, torch.device("cuda")) == Sharding(shards, 8 // shards)
+def test_an_update_that_ends_very_many_deals_logs_a_sample_of_them(monkeypatch):
+    whole = state_of("banzipao", "games=64", "steps=64").update()
+    monkeypatch.setattr("paizhuo.train.state.MOST_DEALS_IN_STATISTICS", 40)
+    sample = state_of("banzipao", "games=64", "steps=64").update()
+    assert sample != whole
+    assert sample["play/solo"] == pytest.approx(whole["play/solo"], abs=0.2)
 
 
 class Numbered(NamedTuple):

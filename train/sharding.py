@@ -18,8 +18,8 @@ Result = TypeVar("Result")
 
 FEWEST_GAMES = 256
 """In a smaller shard too much of the time goes to Python, which runs in one thread at a time."""
-FEWEST_GAMES_FOR_A_GPU = 2048
-"""There the passes take next to no time, so Python's share is larger."""
+SHARDS_FOR_A_GPU = 2
+"""One is stepped while the GPU works on the other. More would queue for Python."""
 
 
 class Sharding(NamedTuple):
@@ -29,10 +29,8 @@ class Sharding(NamedTuple):
 
     @staticmethod
     def of(threads: int, games: int, device: torch.device) -> "Sharding":
-        most = games // FEWEST_GAMES
-        if device.type != "cpu":  # at least two, so that one is stepped while the other waits
-            most = min(most, max(games // FEWEST_GAMES_FOR_A_GPU, 2))
-        shards = max(min(most, threads), 1)
+        most = threads if device.type == "cpu" else min(threads, SHARDS_FOR_A_GPU)
+        shards = max(min(games // FEWEST_GAMES, most), 1)
         return Sharding(shards, threads // shards)
 
 

@@ -13,7 +13,7 @@ from ..agents.network_agent import NetworkAgent
 from ..envs import InputError, get_game
 from ..envs.engine import Engine
 from ..envs.files import write_whole
-from ..envs.kernels.row import joined_rows
+from ..envs.kernels.row import joined_rows, take_rows
 from ..envs.threads import torch_threads
 from . import starting
 from .algorithms import ALGORITHMS, Algorithm, UpdateStatistics
@@ -141,7 +141,7 @@ class RunState:
 
 def _a_sample_of(finals: Sequence[np.ndarray]) -> list[np.ndarray]:
     every = math.ceil(sum(map(len, finals)) / MOST_DEALS_IN_STATISTICS)
-    return [each[:: max(every, 1)] for each in finals]
+    return [take_rows(each, np.arange(0, len(each), max(every, 1))) for each in finals]
 
 
 def _new_algorithm(config: Config, ranks: Ranks, checkpoint: Path | None) -> Algorithm:

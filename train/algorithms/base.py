@@ -32,7 +32,6 @@ if TYPE_CHECKING:
 
 DIVERGED = "training diverged, and its last checkpoint is kept; try a lower learning_rate"
 GAMES_CHECKED = 256
-PASSES_WITH_A_SIDE_LOSS = 4
 
 
 class UpdateStatistics(NamedTuple):
@@ -211,10 +210,8 @@ class Algorithm(ABC):
         return [dict(zip(self.losses, row[1:], strict=True)) for row in table.tolist()]
 
     def _passes_at_once(self, shards: int) -> int:
-        """A GPU is quickest with one large pass, unless the loss also has work for the cores."""
-        if self.ranks.device.type == "cpu":
-            return shards
-        return min(shards, PASSES_WITH_A_SIDE_LOSS) if "side_loss" in self.losses else 1
+        """A GPU takes one large pass, unless the loss also has work for the cores."""
+        return shards if self.ranks.device.type == "cpu" or "side_loss" in self.losses else 1
 
     def descend(self, loss: Tensor, fraction: float) -> None:
         """One step of the optimiser. Every rank must take as many."""
