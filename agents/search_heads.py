@@ -10,6 +10,7 @@ from .decisions import Decisions
 from .devices import upload
 from .interface import signal_layouts
 from .layers import Scaled, head
+from .models.settings import Depth, Width
 
 
 class SearchSettings(BaseModel):
@@ -17,7 +18,7 @@ class SearchSettings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
-    width: int = Field(default=128, ge=8, le=4096)
+    width: Width = 128
     draws: int = Field(default=8, ge=1, le=256)
     depth: int = Field(default=12, ge=0, le=1000)
     floor: float = Field(default=0.01, ge=0, le=1)
@@ -25,9 +26,9 @@ class SearchSettings(BaseModel):
 
 
 class HeadSettings(SearchSettings):
-    critic_width: int = Field(ge=8, le=4096)
+    critic_width: Width
     critic_reads_policy: bool
-    critic_blocks: int = Field(default=0, ge=0, le=32)
+    critic_blocks: Depth = 0
     belief_reads_policy: bool = False
     belief_reads_signals: bool = False
 

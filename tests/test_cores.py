@@ -48,6 +48,13 @@ def state_of(name, *changes):
     return RunState(tiny(name, *changes), Ranks(CPU))
 
 
+def assert_resumes_exactly(settings, folder):
+    train(tiny(*settings, "updates=4"), folder / "whole")
+    train(tiny(*settings, "updates=2"), folder / "parts")
+    train(tiny(*settings, "updates=4"), folder / "parts", resume=True)
+    assert_same_run(folder / "whole", folder / "parts")
+
+
 @pytest.mark.parametrize(
     "run",
     [
@@ -62,20 +69,13 @@ def state_of(name, *changes):
 def test_a_run_in_threads_resumes_exactly(run, tmp_path):
     settings = [*run.split(), QUIET, "threads=3"]
     assert state_of(*settings).algorithm.sharding == Sharding(3, 1)
-    train(tiny(*settings, "updates=4"), tmp_path / "whole")
-    train(tiny(*settings, "updates=2"), tmp_path / "parts")
-    train(tiny(*settings, "updates=4"), tmp_path / "parts", resume=True)
-    assert_same_run(tmp_path / "whole", tmp_path / "parts")
+    assert_resumes_exactly(settings, tmp_path)
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 @pytest.mark.parametrize("run", ["shengji network.kind=signals", "gelin network.kind=duels"])
 def test_a_run_on_a_gpu_resumes_exactly(run, tmp_path):
-    settings = [*run.split(), QUIET, "threads=2", "device=cuda"]
-    train(tiny(*settings, "updates=4"), tmp_path / "whole")
-    train(tiny(*settings, "updates=2"), tmp_path / "parts")
-    train(tiny(*settings, "updates=4"), tmp_path / "parts", resume=True)
-    assert_same_run(tmp_path / "whole", tmp_path / "parts")
+    assert_resumes_exactly([*run.split(), QUIET, "threads=2", "device=cuda"], tmp_path)
 
 
 def test_an_update_that_ends_very_many_deals_logs_a_sample_of_them(monkeypatch):
@@ -100,10 +100,22 @@ class Numbered(NamedTuple):
 @pytest.mark.parametrize(("steps", "passes"), [(8, 1), (7, 1), (3, 2), (5, 4), (1, 1)])
 def test_minibatches_hold_each_example_once_however_many_shards_each_takes_from(steps, passes):
     shards = [Numbered(each) for each in np.split(np.arange(200), [30, 100, 160])]
-    dealt = dealt_out(shards, steps, passes, np.random.default_rng(0))
+    dealt = list(dealt_out(shards, steps, passes, np.random.default_rng(0)))
     assert len(dealt) == steps and all(len(parts) >= passes for parts in dealt)
     numbers = np.concatenate([part.observation for parts in dealt for part in parts])
     assert sorted(numbers) == list(range(200))
+
+
+def test_a_minibatch_is_copied_only_when_it_is_needed():
+    copied = []
+
+    class Watched(Numbered):
+        def take(self, rows):
+            copied.extend(rows)
+            return super().take(rows)
+
+    next(dealt_out([Watched(np.arange(200))], 8, 1, np.random.default_rng(0)))
+    assert len(copied) == 25
 
 
 def test_shards_learn_what_their_examples_together_would_teach():

@@ -1,7 +1,8 @@
 """Deals an update's examples out into minibatches."""
 
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Protocol, Self, TypeVar
 
 import numpy as np
@@ -41,10 +42,16 @@ def _usual_minibatches(count: int, parts: int, random: np.random.Generator) -> l
 
 def dealt_out(
     shards: Sequence[Some], steps: int, passes: int, random: np.random.Generator
-) -> list[list[Some]]:
-    """`steps` minibatches, each of about `passes` parts. A part is from one shard."""
+) -> Iterator[list[Some]]:
+    """`steps` minibatches, each of about `passes` parts. A part is from one shard.
+
+    Parts are copied only as they are needed, so the examples are never held twice.
+    """
     cuts = math.ceil(steps * passes / len(shards))
     orders = [_usual_minibatches(len(each.decisions.observation), cuts, random) for each in shards]
-    taken = each_in_a_thread(lambda shard, order: [*map(shard.take, order)], shards, orders)
-    parts = [part for one_of_each in zip(*taken, strict=True) for part in one_of_each]
-    return [[parts[i] for i in places] for places in np.array_split(range(len(parts)), steps)]
+    parts = itertools.chain.from_iterable(
+        each_in_a_thread(lambda shard, rows: shard.take(rows), shards, cut)
+        for cut in zip(*orders, strict=True)
+    )
+    for places in np.array_split(range(cuts * len(shards)), steps):
+        yield list(itertools.islice(parts, len(places)))

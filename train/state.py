@@ -139,9 +139,11 @@ class RunState:
         self.seconds = float(state["seconds"])
 
 
-def _a_sample_of(finals: Sequence[np.ndarray]) -> list[np.ndarray]:
+def _a_sample_of(finals: Sequence[np.ndarray]) -> Sequence[np.ndarray]:
     every = math.ceil(sum(map(len, finals)) / MOST_DEALS_IN_STATISTICS)
-    return [take_rows(each, np.arange(0, len(each), max(every, 1))) for each in finals]
+    if every <= 1:
+        return finals
+    return [take_rows(each, np.arange(0, len(each), every)) for each in finals]
 
 
 def _new_algorithm(config: Config, ranks: Ranks, checkpoint: Path | None) -> Algorithm:

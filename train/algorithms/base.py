@@ -11,8 +11,10 @@ import torch
 from pydantic import BaseModel
 from torch import Tensor, nn
 
+from ...agents.critic import Critic, NetworkCritic
 from ...agents.decisions import Decisions
 from ...agents.devices import download, upload
+from ...agents.layers import set_usual_rules
 from ...agents.models import Model
 from ...agents.network import Network
 from ...agents.registry import Registry
@@ -96,11 +98,14 @@ class Algorithm(ABC):
         sharding = Sharding.of(threads, self.config.games, self.ranks.device)
         return sharding if sharding.shards == 1 or self.can_use_shards() else Sharding(1, threads)
 
+    @property
+    def _trains_model(self) -> bool:
+        return any(each.requires_grad for each in self.network.model.parameters())
+
     def _check_gradient(self) -> None:
         """This also deals the games, so that the run's clock does not count it."""
         decisions, network = self._some_decisions(), self.network
-        is_trained = any(each.requires_grad for each in network.model.parameters())
-        if is_trained and not network(decisions).logits.requires_grad:
+        if self._trains_model and not network(decisions).logits.requires_grad:
             kind = network.settings.kind
             raise InputError(f"the {kind} model's output does not depend on any parameter")
         network.learns = True  # only now, since that pass must not count for batch norm
@@ -108,8 +113,7 @@ class Algorithm(ABC):
     def _note_side_loss(self) -> None:
         """Left untrained, a model's beliefs would stay as they began."""
         model, config = self.network.model, self.config
-        is_trained = any(each.requires_grad for each in model.parameters())
-        if not is_trained or type(model).side_loss is Model.side_loss:
+        if not self._trains_model or type(model).side_loss is Model.side_loss:
             return
         if not self.adds_side_loss:
             raise InputError(
@@ -138,6 +142,15 @@ class Algorithm(ABC):
     def build(self) -> nn.Module:
         """All that learns, which is optimised and saved: the model, and perhaps a critic."""
         return self.network.model
+
+    def _new_critic(self, width: int, reads_policy: bool, blocks: int = 0) -> Critic:
+        """The model's own, if it brings one."""
+        network, model = self.network, self.network.model
+        critic = model.own_critic(network.rule_sets) or NetworkCritic(
+            model.game, width, reads_policy, network.interface.embedding, blocks
+        )
+        set_usual_rules(critic, network.usual_rules)
+        return critic
 
     @abstractmethod
     def update(self, fraction: float, random: np.random.Generator) -> UpdateStatistics:

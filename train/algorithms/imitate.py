@@ -13,9 +13,8 @@ from torch import Tensor, nn
 
 from ... import agents
 from ...agents.chance import sample_places
-from ...agents.critic import NetworkCritic
 from ...agents.decisions import Decisions
-from ...agents.layers import set_usual_rules
+from ...agents.models.settings import Width
 from ...agents.names import frozen
 from ...envs import DecisionBatch, InputError, get_game, read_decisions
 from ...envs.datasets import decisions_of
@@ -46,7 +45,7 @@ class ImitationSettings(Section):
     seats: list[int] | None = Field(default=None, min_length=1)
     value_weight: Weight = 0.5
     critic_reads_policy: bool = True
-    critic_width: int = Field(default=128, ge=8, le=4096)
+    critic_width: Width = 128
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -116,12 +115,10 @@ class Imitation(Algorithm):
             source = self.records.fingerprint
         self._source = torch.tensor(list(hashlib.sha256(source.encode()).digest()))
         self._source_at_start = self._source
-        model, width = network.model, settings.critic_width
-        self.critic = self._critic = model.own_critic(network.rule_sets) or NetworkCritic(
-            model.game, width, settings.critic_reads_policy, network.interface.embedding
+        self.critic = self._critic = self._new_critic(
+            settings.critic_width, settings.critic_reads_policy
         )
-        set_usual_rules(self._critic, network.usual_rules)
-        return nn.ModuleList([model, self._critic])
+        return nn.ModuleList([network.model, self._critic])
 
     def can_use_shards(self) -> bool:
         is_read = self.settings.records is not None

@@ -10,11 +10,10 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from ...agents.action_critic import ActionCritic
-from ...agents.critic import NetworkCritic
 from ...agents.decisions import Decisions
 from ...agents.devices import download
 from ...agents.features import describer
-from ...agents.layers import set_usual_rules
+from ...agents.models.settings import Depth, Width
 from ...agents.network import NO_ACTION
 from ...agents.weights import under
 from ...envs import InputError, get_game
@@ -30,15 +29,17 @@ from .thinning import chances_to_keep, gradient_sizes
 if TYPE_CHECKING:
     from ..config import Config
 
-JUDGED_AT_ONCE, JUDGED_AT_ONCE_ON_A_GPU = 2048, 16384
+JUDGED_AT_ONCE = 2048
 """Decisions. More would not stay in a core's cache."""
+JUDGED_AT_ONCE_ON_A_GPU = 16384
+"""There it is the number of passes that costs, more than their size."""
 
 
 class CriticSettings(Section):
     gae_lambda: Share = 0.9
     critic_reads_policy: bool = True
-    critic_width: int = Field(default=128, ge=8, le=4096)
-    critic_blocks: int = Field(default=0, ge=0, le=32)
+    critic_width: Width = 128
+    critic_blocks: Depth = 0
 
 
 class PPOSettings(CriticSettings):
@@ -126,14 +127,9 @@ class PPO(Algorithm):
 
     def build(self) -> nn.Module:
         ppo, network, model = self.settings, self.network, self.network.model
-        self.critic = self._critic = model.own_critic(network.rule_sets) or NetworkCritic(
-            model.game,
-            ppo.critic_width,
-            ppo.critic_reads_policy,
-            network.interface.embedding,
-            ppo.critic_blocks,
+        self.critic = self._critic = self._new_critic(
+            ppo.critic_width, ppo.critic_reads_policy, ppo.critic_blocks
         )
-        set_usual_rules(self._critic, network.usual_rules)
         self._prices = describer(self.game).layout.each(lambda field: ppo.avoid.get(field.name, 0))
         self.magnet = self.frozen_copy(network).to(self.ranks.device) if ppo.magnet else None
         self._action_critic = None
