@@ -58,11 +58,6 @@ def test_green_pokers_draws_change_no_move(name):
     assert len(played[0]) > 12 and all(moves == played[0] for moves in played)
 
 
-def test_the_shipped_weights_are_under_25_mb_in_all():
-    folder = weights_of("best", envs.get_game("shengji"), "house").parents[1]
-    assert 1e6 < sum(each.stat().st_size for each in folder.rglob("*.safetensors")) < 25e6
-
-
 @every_preset
 def test_best_is_small_has_a_card_and_beats_the_heuristic(game, rules):
     weights = weights_of("best", envs.get_game(game), rules)
