@@ -45,7 +45,7 @@ def dealt_out(
 ) -> Iterator[list[Some]]:
     """`steps` minibatches, each of about `passes` parts. A part is from one shard.
 
-    Parts are copied only as they are needed, so the examples are never held twice.
+    Parts are copied only as they are needed, since a copy of all would double the memory.
     """
     cuts = math.ceil(steps * passes / len(shards))
     orders = [_usual_minibatches(len(each.decisions.observation), cuts, random) for each in shards]
