@@ -9,6 +9,7 @@ from ..envs import InputError, Rules, get_game
 from ..envs.errors import whole_number
 from . import shipped
 from .registry import is_code
+from .run_folder import RunFiles
 
 NAMES = ("random", "heuristic", "rollout", "best-0.3", "best", "search")
 OURS = "paizhuo:"
@@ -54,7 +55,7 @@ def built_in(spec: object) -> str | None:
 def _holds_weights(path: Path) -> bool:
     try:
         if path.is_dir():
-            return any(path.glob("*.safetensors"))
+            return RunFiles(path).has_trained
         if not path.is_file():
             return False
         with path.open("rb") as file:

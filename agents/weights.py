@@ -22,10 +22,10 @@ from .models.settings import NetworkSettings
 from .network import Network, build_model, new_network
 from .network_agent import NetworkAgent
 from .registry import already_imported, code_is_allowed, imported, is_code
+from .run_folder import weights_file
 from .search_heads import HeadSettings
 
 FORMAT = 2
-WEIGHTS_FILE = "weights.safetensors"
 TRAINING_PREFIX = "training."
 """A checkpoint is a weights file that also has tensors under this prefix."""
 
@@ -139,14 +139,6 @@ def read(path: Path, game: Game) -> Stored:
         )
     weights = {name: each for name, each in tensors.items() if not name.startswith(TRAINING_PREFIX)}
     return Stored(label, weights, under(TRAINING_PREFIX, tensors))
-
-
-def weights_file(path: Path, in_folder: str = WEIGHTS_FILE) -> Path:
-    if not path.exists():
-        raise InputError(f"there is no {path}")
-    if path.is_dir() and not (path / in_folder).exists():
-        raise InputError(f"{path} is not a run's folder: it has no {in_folder}")
-    return path / in_folder if path.is_dir() else path
 
 
 def load_agent(

@@ -9,16 +9,15 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
+from ..agents.run_folder import RunFiles
 from ..envs import InputError
 from ..envs.errors import shown, unknown
-from ..envs.files import parse_toml, read_text
 from .estimates import Estimate
 from .scores import rules_in_short, undecided
 
 Run: TypeAlias = str | Path
 Runs: TypeAlias = Run | Sequence[Run] | Mapping[str, Run | Sequence[Run]]
 
-LARGEST_CONFIG = 2**20
 ACROSS = {"decisions": ("decisions", 1), "minutes": ("seconds", 60), "updates": ("update", 1)}
 """The column of the metrics that each axis is, and what that is divided by."""
 LIKE_PACE = 1.25
@@ -39,12 +38,26 @@ class Curve(NamedTuple):
 
 
 def read_metrics(run: Run) -> pd.DataFrame:
-    """A run's `metrics.csv`: a row an update."""
-    path = Path(run).expanduser()
+    """A run's `metrics.csv`: a row an update. Stages follow on, and are named in `stage`."""
+    folder = RunFiles(run)
+    stages = [stage for stage in folder.stages() if stage.metrics.exists()]
+    if not stages:
+        return _read_csv(folder.metrics if folder.path.is_dir() else folder.path)
+    tables, earlier = [], dict.fromkeys((column for column, _ in ACROSS.values()), 0)
+    for stage in folder.stages()[: len(stages)]:  # a gap would shift those after it
+        table = _read_csv(stage.metrics).assign(stage=stage.path.name)
+        for column in earlier.keys() & set(table):
+            table[column] = table[column].pipe(pd.to_numeric, errors="coerce") + earlier[column]
+            earlier[column] = max([earlier[column], *table[column].dropna()])
+        tables.append(table)
+    return pd.concat([each for each in tables if len(each)] or tables, ignore_index=True)
+
+
+def _read_csv(path: Path) -> pd.DataFrame:
     try:
-        return pd.read_csv(path / "metrics.csv" if path.is_dir() else path)
+        return pd.read_csv(path)
     except (OSError, ValueError) as error:
-        raise InputError(f"cannot read the metrics of {run}: {error}") from error
+        raise InputError(f"cannot read the metrics in {path}: {error}") from error
 
 
 def learning_table(
@@ -101,7 +114,7 @@ def _over_deals(name: str, runs: list[Run], figure: str, across: str) -> Curve:
         own.reindex(columns=["mean", "low", "high"])
     )
     table = table.assign(over="deals" if "low" in own else "", runs=1, lined_up="exact")
-    return Curve(name, table, [own], _notes([_settings(runs[0])], [own]))
+    return Curve(name, table, [own], _notes([RunFiles(runs[0]).settings()], [own]))
 
 
 def _over_seeds(name: str, listed: list[Run], figure: str, across: str) -> Curve:
@@ -114,7 +127,7 @@ def _over_seeds(name: str, listed: list[Run], figure: str, across: str) -> Curve
     figures = pd.DataFrame(asdict(Estimate.of_seeds(each)) for each in values.T)
     table = pd.DataFrame({"name": name, across: x}).join(figures)
     table = table.assign(over="seeds", runs=len(runs), lined_up=how)
-    settings = [_settings(run) for run in runs]
+    settings = [RunFiles(run).settings() for run in runs]
     is_cut = how != "ends" and max(own["x"].iloc[-1] for own in owns) > LIKE_PACE * x[-1]
     notes = [f"{len(runs)} seeds" if runs[1:] else "1 seed, so no interval"]
     caveats = {
@@ -155,14 +168,6 @@ def _grid(runs: list[np.ndarray]) -> tuple[np.ndarray, bool]:
     if start in shared and len(shared) == len(fewest):
         return shared, True
     return np.union1d(fewest, [start, end]), False
-
-
-def _settings(run: Run) -> dict[str, Any]:
-    config = Path(run).expanduser() / "config.toml"
-    try:
-        return parse_toml(read_text(config, LARGEST_CONFIG)) if config.is_file() else {}
-    except ValueError as error:
-        raise InputError(f"cannot read {config}: {error}") from error
 
 
 def _notes(settings: list[dict[str, Any]], runs: list[pd.DataFrame]) -> list[str]:

@@ -1,7 +1,6 @@
 """A run's snapshots played against each other, which shows its progress and any cycling."""
 
 import json
-import re
 from dataclasses import asdict
 from functools import cached_property
 from itertools import combinations, permutations
@@ -10,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-import safetensors
 
+from ..agents.run_folder import RunFiles, metadata_of, weights_file
 from ..envs import InputError, Rules
 from ..envs.errors import whole_number
 from .scores import with_note
@@ -21,21 +20,12 @@ from .tournaments import tournament
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-SNAPSHOTS = "snapshots"
 MOST_NAMED = 5
-
-
-def snapshot_path(run: Path, updates: int) -> Path:
-    return run / SNAPSHOTS / f"update-{updates}.safetensors"
 
 
 def snapshot_files(run: str | Path) -> dict[int, Path]:
     """A run's snapshots by their number of updates, earliest first. Each loads as an agent."""
-    paths = (Path(run).expanduser() / SNAPSHOTS).glob("*")
-    found = {
-        path: re.fullmatch(r"update-(0|[1-9][0-9]*)\.safetensors", path.name) for path in paths
-    }
-    return dict(sorted((int(match[1]), path) for path, match in found.items() if match))
+    return RunFiles(run).snapshots()
 
 
 class Progression:
@@ -114,13 +104,14 @@ def snapshots(
 ) -> Progression:
     """Play at most `most` of a run's agents, from first to last. It takes `tournament`'s settings.
 
-    The rules are by default the run's, or the first of its mix.
+    The rules are by default the run's, or the first of its mix. The deals are tuning deals, since
+    a snapshot that is chosen on the benchmark's would look better there than it is.
     """
-    most, folder = whole_number("most", most, 2), Path(run).expanduser()
-    files, latest = snapshot_files(folder), folder / "weights.safetensors"
-    if not latest.is_file():
-        raise InputError(f"{run} is not a run's folder: it has no {latest.name}")
-    game, own_rules, updates = _label(latest)
+    most, folder = whole_number("most", most, 2), RunFiles(run)
+    if not folder.path.is_dir():
+        raise InputError(f"{run} is not a run's folder")
+    latest = weights_file(folder.path)
+    (game, own_rules), files, updates = _label(latest), folder.snapshots(), folder.updates()
     if updates is not None:
         files = {at: path for at, path in files.items() if at < updates} | {updates: latest}
     if len(files) < 2:
@@ -132,17 +123,15 @@ def snapshots(
     chosen: list[int] = np.array(list(files))[places].tolist()
     entrants = {_name(at): files[at] for at in chosen}
     rules = own_rules if rules is None else rules
+    settings = {"stream": "tuning"} | settings
     return Progression(tournament(game, entrants, deals, rules=rules, **settings), chosen)
 
 
-def _label(path: Path) -> tuple[str, Rules, int | None]:
-    """The game, the rules and, since release 0.4.0, the number of updates."""
+def _label(path: Path) -> tuple[str, Rules]:
+    label = metadata_of(path)
     try:
-        with safetensors.safe_open(path, "np") as file:
-            label = file.metadata() or {}
-        updates = int(label["updates"]) if "updates" in label else None
-        return label["game"], json.loads(label["rules"]), updates
-    except (KeyError, OSError, ValueError, safetensors.SafetensorError) as error:
+        return label["game"], json.loads(label["rules"])
+    except (KeyError, ValueError) as error:
         raise InputError(f"cannot read {path} as a run's weights: {error}") from error
 
 

@@ -59,7 +59,7 @@ def test_a_crash_between_a_snapshot_and_its_checkpoint_loses_no_earlier_one(tmp_
 
     def write_and_crash(self, folder):
         write(self, folder)
-        assert 4 not in arena.snapshot_files(folder), "crash"
+        assert 4 not in folder.snapshots(), "crash"
 
     settings = [QUIET, "snapshots.keep=4", "checkpoint_seconds=1e-9"]
     monkeypatch.setattr(SnapshotFiles, "write", write_and_crash)
@@ -125,7 +125,7 @@ def test_a_share_that_could_not_be_used_is_refused(settings):
 def test_one_call_plays_the_snapshots_and_draws_them(run):
     result = arena.snapshots(run, deals=20, most=3, progress=False)
     assert result.updates == [0, 4, 7] and len(result.table) == 3
-    direct = arena.compare("gelin", run, arena.snapshot_files(run)[4], 20)
+    direct = arena.compare("gelin", run, arena.snapshot_files(run)[4], 20, stream="tuning")
     row = result.table.query("update == 7 and against == 4").iloc[0]
     assert (row["mean"], row["low"]) == pytest.approx((direct.mean, direct.low))
     assert f"{direct.mean:+.2f}" in [text.get_text() for text in result.figure.axes[0].texts]

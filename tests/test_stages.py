@@ -7,7 +7,8 @@ import pytest
 from run_folders import assert_same_run, logged
 from support import python
 
-from paizhuo import agents, envs
+from paizhuo import agents, arena, envs
+from paizhuo.arena.curves import read_metrics
 from paizhuo.train import RunFolder, load_config, train
 from paizhuo.train.reading import shipped_configs
 
@@ -66,6 +67,27 @@ def test_stages_resume_exactly_from_anywhere_even_after_the_run_has_moved(file, 
         assert_same_run(tmp_path / "whole" / "stages" / name, moved / "stages" / name)
     last = agents.load(moved / "stages" / "beliefs", "gelin").fingerprint()
     assert agents.load(f"search={moved}", "gelin").base.fingerprint() == last
+
+
+def test_a_run_in_stages_reads_as_an_ordinary_one_at_every_moment(file, tmp_path):
+    run, loaded = tmp_path / "run", []
+
+    def load(report):  # what a kill now would leave
+        stage = run / "stages" / NAMES[(report.updates > 2) + (report.updates > 5)]
+        loaded.append({agents.load(each, "gelin").fingerprint() for each in (run, stage)})
+
+    whole = train(load_config(file, ["checkpoint_seconds=1e-9"]), run, on_update=load)
+    assert [len(each) for each in loaded] == [1] * 7
+    assert RunFolder(run).checkpoint == run / "stages/beliefs/checkpoint.safetensors"
+    files = arena.snapshot_files(run)
+    assert list(files) == [*range(8)]
+    assert files[4] == run / "stages/play/snapshots/update-2.safetensors"
+    assert arena.snapshots(run, deals=4, most=2, progress=False).updates == [0, 7]
+    metrics = read_metrics(run)
+    assert list(metrics["update"]) == [*range(1, 8)]
+    assert list(metrics["stage"]) == ["copy"] * 2 + ["play"] * 3 + ["beliefs"] * 2
+    curve = arena.curves.learning_table(run, "learn/value_loss")
+    assert curve["decisions"].iloc[-1] == whole.decisions
 
 
 def test_minutes_are_for_the_whole_run(file, tmp_path):

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ..agents.weights import WEIGHTS_FILE
-from ..arena.progression import SNAPSHOTS
+from ..agents.run_folder import CHECKPOINT, SNAPSHOTS, WEIGHTS, RunFiles
 from ..envs import InputError
 from ..envs.files import PARTIAL, check_writable, write_whole
 from .config import Config
@@ -23,19 +22,7 @@ LOCK_FILE = ".lock"
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
-class RunFolder:
-    def __init__(self, path: str | Path) -> None:
-        self.path = Path(path).expanduser()
-        self.config = self.path / "config.toml"
-        self.weights = self.path / WEIGHTS_FILE
-        self.checkpoint = self.path / "checkpoint.safetensors"
-        self.metrics = self.path / "metrics.csv"
-        self.tensorboard = self.path / "tensorboard"
-
-    @property
-    def has_trained(self) -> bool:
-        return self.checkpoint.exists() or self.weights.exists()
-
+class RunFolder(RunFiles):
     @classmethod
     @contextlib.contextmanager
     def chosen(
@@ -104,9 +91,8 @@ class RunFolder:
 
     def _partial_files(self) -> list[Path]:
         """What a kill in the middle of a write left behind."""
-        files = (self.config, self.weights, self.checkpoint, self.metrics)
-        patterns = [*(file.name for file in files), f"{SNAPSHOTS}/update-"]
-        return [each for pattern in patterns for each in self.path.glob(f"{pattern}*{PARTIAL}")]
+        names = (self.config.name, WEIGHTS, CHECKPOINT, self.metrics.name, f"{SNAPSHOTS}/update-")
+        return [each for name in names for each in self.path.glob(f"{name}*{PARTIAL}")]
 
     @contextlib.contextmanager
     def _explaining_a_full_disk(self) -> Iterator[None]:
@@ -134,7 +120,7 @@ class RunFolder:
         if resume:
             if change := forbidden_change(self.saved_config(), config):
                 raise self.refusal(change)
-            if self.checkpoint.exists():
+            if config.stages is None and self.checkpoint.exists():
                 check_checkpoint(self.checkpoint, config)
         elif self.path.is_file():
             raise InputError(f"{self.path} is a file; a run needs a folder")

@@ -1,14 +1,13 @@
 """A run's earlier agents: which of them are kept, as files and as opponents."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 import numpy as np
 from torch import Tensor
 
 from ..agents import weights
 from ..agents.network_agent import NetworkAgent
-from ..arena.progression import snapshot_files, snapshot_path
+from ..agents.run_folder import RunFiles
 from ..envs import InputError
 from ..envs.files import write_whole
 from .algorithms import Algorithm
@@ -35,17 +34,17 @@ class SnapshotFiles:
             self._unwritten = {at: each for at, each in self._unwritten.items() if at in wanted}
             self._unwritten[updates], self._last = weights.serialise(agent), updates
 
-    def write(self, run: Path) -> None:
+    def write(self, run: RunFiles) -> None:
         """Before the checkpoint, which then never lacks one."""
         for updates in list(self._unwritten):
-            path = snapshot_path(run, updates)
+            path = run.snapshot(updates)
             path.parent.mkdir(exist_ok=True)
             write_whole(path, self._unwritten.pop(updates))
 
-    def thin(self, run: Path, updates: int) -> None:
+    def thin(self, run: RunFiles, updates: int) -> None:
         """After the checkpoint, since the one before it may have needed what goes."""
         wanted = kept(updates, self._most) if self._most else range(updates + 1)
-        for at, path in snapshot_files(run).items():
+        for at, path in run.snapshots().items():
             if at not in wanted:
                 path.unlink(missing_ok=True)
 

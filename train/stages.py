@@ -5,6 +5,7 @@ from pathlib import Path
 
 import safetensors
 
+from ..agents.run_folder import STAGES, WEIGHTS
 from ..envs import InputError
 from ..envs.files import write_whole
 from .config import Config
@@ -12,15 +13,12 @@ from .reports import OnUpdate, Report
 from .resuming import forbidden_change
 from .runs import RunFolder
 
-STAGES = "stages"
-"""The folder, inside the run's, that holds theirs."""
-
 TrainOne = Callable[[Config, RunFolder, bool, OnUpdate], Report]
 """(config, folder, resume, on_update)"""
 
 
 def stage_folders(config: Config, folder: RunFolder) -> list[RunFolder]:
-    return [RunFolder(folder.path / STAGES / name) for name in config.stages or {}]
+    return [folder.stage(name) for name in config.stages or {}]
 
 
 def stage_configs(config: Config, folder: RunFolder) -> list[Config]:
@@ -29,7 +27,7 @@ def stage_configs(config: Config, folder: RunFolder) -> list[Config]:
 
 def check_stages(config: Config, folder: RunFolder) -> None:
     """A stage that has begun keeps its place and its settings. Those after it may change."""
-    begun = [name for name in folder.saved_config().stages or {} if _has_begun(folder, name)]
+    begun = [stage.path.name for stage in folder.stages()]
     if [*(config.stages or {})][: len(begun)] != begun:
         raise InputError(f"the run in {folder.path} must keep its stages {', '.join(begun)} first")
     pairs = zip(begun, stage_configs(config, folder), stage_folders(config, folder), strict=False)
@@ -41,10 +39,6 @@ def check_stages(config: Config, folder: RunFolder) -> None:
         if change is not None:
             key, was, now = change
             raise folder.refusal((f"stages.{name}.{key}", was, now))
-
-
-def _has_begun(folder: RunFolder, name: str) -> bool:
-    return RunFolder(folder.path / STAGES / name).config.exists()
 
 
 def _as_begun(stage: Config, folder: RunFolder) -> Config:
@@ -93,7 +87,7 @@ def train_stages(
         finally:
             # On the way back to a later stage, an earlier one's agent must not take its place.
             if writes and [each for each in folders if each.weights.exists()][-1:] == [own]:
-                write_whole(folder.weights, own.weights.read_bytes())
+                write_whole(folder.path / WEIGHTS, own.weights.read_bytes())
         total = with_earlier(report)
         if report.updates < (stage.updates or 0) or total.fraction >= 1 or not goes_on():
             break

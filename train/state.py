@@ -105,14 +105,14 @@ class RunState:
         }
         self._take_snapshot()
         state = clock | games | self.algorithm.state() | (self._pool.state() if self._pool else {})
-        self._files.write(folder.path)
+        self._files.write(folder)
         write_whole(
             folder.checkpoint,
             weights.serialise(self.agent(), state, {"config": self.config.to_toml()}),
         )
         notes = {"updates": str(self.updates)}
         write_whole(folder.weights, weights.serialise(self.agent(), notes=notes))
-        self._files.thin(folder.path, self.updates)
+        self._files.thin(folder, self.updates)
 
     def restore(self, folder: RunFolder) -> None:
         if folder.checkpoint.exists():
