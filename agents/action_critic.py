@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from ..envs import Game
-from ..envs.kernels.borrowing import borrowed
+from ..envs.kernels.arrays import borrowed
 from ..envs.kernels.compiling import compile_loop
 from ..envs.kernels.layout import Layout
 from .critic import by_seat

@@ -9,7 +9,7 @@ import functools
 import numpy as np
 
 from ..envs import Game
-from ..envs.kernels.borrowing import borrowed
+from ..envs.kernels.arrays import borrowed
 from ..envs.kernels.compiling import compile_loop, kernel
 from ..envs.kernels.layout import Layout
 from ..envs.kernels.row import Row

@@ -16,8 +16,8 @@ from ...envs.gelin.lines import (
     OF_COLOUR,
     Line,
 )
+from ...envs.kernels.arrays import scratch
 from ...envs.kernels.bits import has, lowest, without_lowest
-from ...envs.kernels.borrowing import scratch
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row, Rows
 from .outlook import (

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...envs.gelin.encoding import HIDDEN, OBSERVATION
 from ...envs.gelin.lines import LINES
-from ...envs.kernels.borrowing import borrowed, scratch
+from ...envs.kernels.arrays import borrowed, scratch
 from ...envs.kernels.compiling import compile_loop
 from ...envs.threads import in_threads
 from ..decisions import Decisions

@@ -20,8 +20,8 @@ from ...envs.gelin.lines import (
 )
 from ...envs.gelin.rules import TRIANGLE, line_and_card
 from ...envs.gelin.state import BOOST, CHECK, DECLINE, HIDE, KING, NO_LINE, STAB, SUPPORT
+from ...envs.kernels.arrays import scratch
 from ...envs.kernels.bits import first_set, has
-from ...envs.kernels.borrowing import scratch
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.layout import Field, Layout
 from ...envs.kernels.row import Row, Rows

@@ -20,8 +20,8 @@ from ...envs.gelin.lines import (
     number_of,
     value_of,
 )
+from ...envs.kernels.arrays import borrowed, scratch
 from ...envs.kernels.bits import count, has, lowest, without_lowest
-from ...envs.kernels.borrowing import borrowed, scratch
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from .outlook import (

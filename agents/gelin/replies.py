@@ -8,8 +8,8 @@ import numpy as np
 
 from ...envs.gelin.lines import FACES, HIDDEN_COLOUR, LINES, NUMBERS
 from ...envs.gelin.state import ASSASSINATING
+from ...envs.kernels.arrays import scratch
 from ...envs.kernels.bits import any_set, has
-from ...envs.kernels.borrowing import scratch
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row, Rows
 from .beliefs import is_open, pile_rank

@@ -6,8 +6,8 @@ only in the cheapest way to end the move.
 
 import numpy as np
 
+from ...envs.kernels.arrays import scratch
 from ...envs.kernels.bits import below, count, highest, lowest, without_lowest
-from ...envs.kernels.borrowing import scratch
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from ...envs.shengji.masks import still_pickable

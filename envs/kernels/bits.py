@@ -7,9 +7,9 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic, overload
 
-from .caching import compiles_as
+from .cache import compiles_as
 from .compiling import kernel
-from .linking import KERNEL_OPTIONS
+from .internals import KERNEL_OPTIONS
 
 _WORD = (1 << 64) - 1
 BYTE_BITS = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(np.int8)

@@ -10,10 +10,10 @@ import numpy as np
 from numba.core import config
 from numba.extending import register_jitable
 
-from .caching import LoopCache, survey
-from .interpreting import interpreted
-from .linking import KERNEL_OPTIONS, LOOP_OPTIONS
-from .pauses import announce
+from .cache import LoopCache, survey
+from .internals import KERNEL_OPTIONS, LOOP_OPTIONS
+from .interpreter import interpreted
+from .progress import announce
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -8,8 +8,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, overload, type_callable
 from numba.np.arrayobj import populate_array
 
-from .caching import compiles_as
-from .linking import KERNEL_OPTIONS
+from .cache import compiles_as
+from .internals import KERNEL_OPTIONS
 
 
 def borrowed(array: Any) -> Any:
