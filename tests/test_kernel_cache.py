@@ -5,7 +5,6 @@ import subprocess
 import sys
 
 import pytest
-from support import python
 
 KERNELS = """
 from paizhuo.envs.kernels.compiling import kernel, lookup
@@ -68,40 +67,3 @@ def test_a_constant_changed_in_another_folder_is_compiled_again(project):
     for old, new, result in (("= 1,", "= 2,", 224), ("[100,", "[300,", 622)):
         project.rules.write_text(KERNELS.replace(old, new))
         assert project.run() == (result, True)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
-def test_an_empty_cache_file_is_replaced(project, pattern):
-    project.run()
-    (path,) = project.folder.rglob(pattern)
-    path.write_bytes(b"")
-    assert [project.run(), project.run()] == [(222, True), (222, False)]
-
-
-@pytest.mark.slow
-def test_a_loop_runs_with_nowhere_to_cache_it(project):
-    # Root ignores permissions, but not a file in the place of a folder.
-    (project.folder / "__pycache__").touch()
-    (project.folder / "home").touch()
-    assert project.run() == (222, True)
-    assert not list(project.folder.rglob("*.nbc"))
-
-
-@pytest.mark.slow
-@pytest.mark.skipif(sys.platform == "win32", reason="it has no limit on the size of files")
-def test_a_loop_runs_when_the_disk_fills_up_as_it_is_cached(project):
-    full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))"
-    assert project.run(before=full) == (222, True)
-    assert not list(project.folder.rglob("*.nbc"))
-    assert [project.run(), project.run()] == [(222, True), (222, False)]
-
-
-def test_kernels_that_are_compiled_in_separate_processes_never_share_a_name():
-    """Cached loops are linked by these names, so one game would run another's kernel."""
-    script = (
-        "import numba, paizhuo.envs\n"
-        "(add := numba.njit(lambda x: x + 1))(1)\n"
-        "print(*(each.fndesc.mangled_name for each in add.overloads.values()))"
-    )
-    assert python("-c", script) != python("-c", script)

@@ -7,7 +7,6 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic, overload
 
-from .cache import compiles_as
 from .compiling import kernel
 from .internals import KERNEL_OPTIONS
 
@@ -47,7 +46,6 @@ def _compile_as(function: Callable[[int], int], emit: Callable[[Any, Any, Any], 
 
     call: Any = instruction
     overload(function, KERNEL_OPTIONS, strict=False)(lambda bits: lambda bits: call(bits))
-    compiles_as(function, emit)
 
 
 _compile_as(count, lambda ir, bits, _: ir.ctpop(bits))
@@ -89,7 +87,6 @@ def _nth_without_a_loop(bits: Any, position: Any) -> Any:
 
 
 overload(nth, KERNEL_OPTIONS, strict=False)(lambda bits, position: _nth_without_a_loop)
-compiles_as(nth, _nth_without_a_loop)
 
 
 @kernel
@@ -145,9 +142,6 @@ def _put_bytes(_typing: Any, values: Any, _first: Any, _word: Any) -> Any:
 def _in_one_store(values: Any, first: Any, word: Any) -> Any:
     call: Any = _put_bytes
     return lambda values, first, word: call(values, first, word)
-
-
-compiles_as(put_bytes, _store_word)
 
 
 @kernel

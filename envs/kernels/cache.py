@@ -1,125 +1,79 @@
-"""The disk cache of compiled loops.
+"""The disk cache of compiled loops: one file for each fingerprint, which starts with a checksum.
 
-Numba's own notices changes only to the file of the loop itself, and stops the program when one of
-its files is damaged or cannot be written. This one does neither.
+Numba's own notices changes only to the file of the loop itself, and runs damaged code. Here a file
+is whole and the right one, or unused. Whatever goes wrong, the loop is compiled.
 """
 
 import contextlib
-import functools
 import hashlib
-import inspect
-import itertools
 import os
-import secrets
-import sys
-from collections.abc import Callable, Iterator
-from types import CodeType, FunctionType, ModuleType
+import re
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numba.core import config
-from numba.core.bytecode import FunctionIdentity
-from numba.core.caching import FunctionCache
+import numba
+import platformdirs
 
-_LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}
-_overloads: dict[Callable[..., Any], Callable[..., Any]] = {}
+from ..files import write_whole
+from . import internals
+from .fingerprint import fingerprint
 
-
-def _number_functions_afresh() -> None:
-    """Numba names compiled functions by counting them from 1 in each process.
-
-    So two games that were compiled apart can have kernels of one name. Loaded from the cache
-    together, one game would then run the other's.
-    """
-    FunctionIdentity._unique_ids = itertools.count(secrets.randbits(60))
+MOST_FILES = 1000
+"""Beyond this many, those that have gone unused the longest are deleted."""
+_CHECKSUM_BYTES = 32
 
 
-_number_functions_afresh()
-if sys.platform != "win32":
-    os.register_at_fork(after_in_child=_number_functions_afresh)
+def folder() -> Path:
+    chosen = vars(numba.config)["CACHE_DIR"]
+    return Path(chosen, "paizhuo") if chosen else platformdirs.user_cache_path("paizhuo") / "loops"
 
 
-def compiles_as(function: Callable[..., Any], compiled_form: Callable[..., Any]) -> None:
-    """Note that compiled code runs another function in this one's place."""
-    _overloads[function] = compiled_form
+class LoopCache:
+    """Numba asks it for each new signature, and hands it what it then had to compile."""
 
+    cache_path = None
+    """That of Numba's own cache."""
 
-def survey(loop: Callable[..., Any]) -> tuple[str, list[FunctionType]]:
-    """The functions that a loop reaches, after a hash of them all and of their constants."""
-    digest = hashlib.sha256(repr(vars(config)["BOUNDSCHECK"]).encode())
-    seen: dict[Any, int] = {}
-    pending: list[Any] = [loop]
-    while pending:
-        value = pending.pop()
-        value = getattr(value, "py_func", value)  # behind `numba.njit`
-        if isinstance(value, tuple):
-            digest.update(repr(getattr(value, "_fields", len(value))).encode())
-            pending += value
-        elif not isinstance(value, FunctionType) or _is_library(value.__module__):
-            digest.update(_constant(value))
-        elif value in seen:
-            digest.update(b"function %d" % seen[value])
-        else:
-            seen[value] = len(seen)
-            digest.update(_instructions(value.__code__))
-            pending += [*_referred_to(value), _overloads.get(value)]
-    return digest.hexdigest()[:16], [*seen]
+    def __init__(self, loop: Any, owner: str, prepare: Callable[[Any], None]) -> None:
+        self._loop, self._prepare = loop, prepare
+        self._name = re.sub(r"\W", "_", f"{owner}_{loop.__name__}")
+        self._files: dict[Any, Path | None] = {}
 
-
-def _is_library(module: str | None) -> bool:
-    return (module or "").partition(".")[0] in _LIBRARIES
-
-
-def _constant(value: Any) -> bytes:
-    if isinstance(value, np.ndarray):
-        return repr((value.dtype.str, value.shape)).encode() + value.tobytes()
-    if isinstance(value, int | float | str | bytes | np.generic | np.dtype):
-        return repr(value).encode()
-    # A class, such as a named tuple, or something of a library's.
-    return repr([getattr(value, name, None) for name in ("__name__", "_fields")]).encode()
-
-
-@functools.cache
-def _instructions(code: CodeType) -> bytes:
-    constants = [
-        _instructions(each) if isinstance(each, CodeType) else each for each in code.co_consts
-    ]
-    return code.co_code + repr((code.co_argcount, code.co_names, constants)).encode()
-
-
-def _names(code: CodeType) -> list[str]:
-    inner = (_names(each) for each in code.co_consts if isinstance(each, CodeType))
-    return [*code.co_names, *(name for names in inner for name in names)]
-
-
-def _referred_to(function: FunctionType) -> Iterator[Any]:
-    """The values of its defaults, its closure and the globals that it names, through modules."""
-    names = _names(function.__code__)
-    yield function.__defaults__
-    values = [cell.cell_contents for cell in function.__closure__ or ()]
-    values += [function.__globals__[name] for name in names if name in function.__globals__]
-    modules: set[ModuleType] = set()
-    for value in values:
-        yield value
-        if inspect.ismodule(value) and not _is_library(value.__name__) and value not in modules:
-            modules.add(value)
-            values += [vars(value)[name] for name in names if name in vars(value)]
-
-
-class LoopCache(FunctionCache):
-    """For a loop whose name holds its fingerprint. Whatever goes wrong, the loop is compiled."""
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        try:
-            return super().load_overload(sig, target_context)
-        except Exception:  # a damaged pickle may raise anything
-            with contextlib.suppress(OSError):
-                self.flush()
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        purpose = [self._name, signature, internals.processor(context)]
+        key = fingerprint(self._loop, purpose, self._prepare)
+        # Machine code is linked by this name. Loops that were compiled apart must not share one.
+        self._loop.__qualname__ = f"{self._name}_{key}"
+        file = self._files[signature] = folder() / f"{self._name}_{key}.nbc" if key else None
+        if file is None:
             return None
+        try:
+            content = file.read_bytes()
+        except OSError:
+            return None
+        checksum, data = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+        if checksum != _checksum(file, data):
+            return None
+        with contextlib.suppress(OSError):
+            os.utime(file)
+        with contextlib.suppress(Exception):  # as when a module was made without a file
+            return internals.from_bytes(data, context)
 
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with contextlib.suppress(Exception):
-            super().save_overload(sig, data)
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if (file := self._files[signature]) is not None:
+            with contextlib.suppress(Exception):  # pickling may raise anything
+                data = internals.to_bytes(result)
+                file.parent.mkdir(parents=True, exist_ok=True)
+                write_whole(file, _checksum(file, data) + data)
+                _prune(file.parent)
 
-    def _index_key(self, sig: Any, codegen: Any) -> Any:
-        return sig, codegen.magic_tuple()
+
+def _checksum(file: Path, data: bytes) -> bytes:
+    return hashlib.sha256(file.name.encode() + data).digest()
+
+
+def _prune(place: Path) -> None:
+    files = sorted(place.glob("*.nbc"), key=lambda file: file.stat().st_mtime)
+    for file in files[:-MOST_FILES]:
+        file.unlink()

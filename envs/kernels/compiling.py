@@ -1,17 +1,15 @@
 """Marks functions as kernels, and compiles the loops that call them."""
 
-import contextlib
 import weakref
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import config
 from numba.extending import register_jitable
 
-from .cache import LoopCache, survey
-from .internals import KERNEL_OPTIONS, LOOP_OPTIONS
+from .cache import LoopCache
+from .internals import KERNEL_OPTIONS, LOOP_OPTIONS, set_cache
 from .interpreter import interpreted
 from .progress import announce
 
@@ -46,16 +44,14 @@ def lookup(values: Any) -> Any:
 
 def compile_loop(loop: Function, owner: str) -> Function:
     """Compile a loop over rows on its first call, or load it from the cache."""
-    if vars(config)["DISABLE_JIT"]:
+    if vars(numba.config)["DISABLE_JIT"]:
         return cast(Function, interpreted(loop))
-    fingerprint, reached = survey(loop)
-    for function in reached:
-        if hasattr(function, _INLINED) and function not in _known:  # it came in a pickle
-            _registered(function, getattr(function, _INLINED))
-    loop.__qualname__ = f"{owner}_{loop.__name__}_{fingerprint}"
     compiled: Any = numba.njit(**LOOP_OPTIONS)(loop)
-    # Numba refuses when neither the package's folder nor the user's cache can be written.
-    with contextlib.suppress(RuntimeError):
-        compiled._cache = LoopCache(loop)
+    set_cache(compiled, LoopCache(loop, owner, _register_if_unpickled))
     announce(compiled, owner)
     return cast(Function, compiled)
+
+
+def _register_if_unpickled(function: Callable[..., Any]) -> None:
+    if hasattr(function, _INLINED) and function not in _known:
+        _registered(function, getattr(function, _INLINED))

@@ -1,17 +1,26 @@
-"""Optimises each loop once, with all its kernels in view.
+"""All that relies on Numba's private names. Check this file when allowing a newer Numba.
 
-By itself Numba optimises and assembles every kernel together with all that it calls, and does so
-again for each kind of caller. That took most of a first run's time.
+Most of it optimises each loop once, with all its kernels in view. By itself Numba optimises and
+assembles every kernel together with all that it calls, and does so again for each kind of caller,
+which would take most of a first run's time.
 """
 
 import functools
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
+import cloudpickle
 from llvmlite.binding import Linkage
 from numba import _dynfunc  # pyright: ignore[reportAttributeAccessIssue]
+from numba.core import cgutils, imputils
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
+from numba.core.compiler import Compiler, CompileResult
+from numba.core.typing import templates
+
+SOURCE = Path(__file__).read_bytes()
+"""It shapes all compiled code, so it is part of every fingerprint."""
 
 
 class _KernelLibrary(JITCodeLibrary):
@@ -41,7 +50,10 @@ class _LoopLibrary(JITCodeLibrary):
     _optimize_functions = _KernelLibrary._optimize_functions  # pyright: ignore[reportAssignmentType]
 
     def _optimize_final_module(self) -> None:
-        """Told that nothing else calls the kernels, LLVM inlines more of them."""
+        """Told that nothing else calls the kernels, LLVM inlines more of them.
+
+        It also hides their names, which loops that were compiled apart may have in common.
+        """
         for function in self._final_module.functions:
             if function.linkage == Linkage.linkonce_odr and function.name.startswith("_ZN"):
                 function.linkage = Linkage.internal
@@ -84,3 +96,68 @@ def _versions(kernel: Callable[..., Any]) -> dict[tuple[Any, ...], Any]:
 _SHARED: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 KERNEL_OPTIONS: Any = _SHARED | {"pipeline_class": KernelCompiler}
 LOOP_OPTIONS = _SHARED | {"pipeline_class": LoopCompiler, "nogil": True}
+
+
+def without_owner(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array = context.make_array(signature.return_type)(context, builder, arguments[0])
+    array.meminfo = cgutils.get_null_value(array.meminfo.type)
+    return array._getvalue()
+
+
+def on_the_stack(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array_type, size = signature.return_type, signature.args[0].literal_value
+    item = context.get_data_type(array_type.dtype)
+    stride = cgutils.intp_t(context.get_abi_sizeof(item))
+    array = context.make_array(array_type)(context, builder)
+    data = cgutils.alloca_once(builder, item, size=size)
+    data.align = 16  # to LLVM a record is only bytes
+    context.populate_array(array, data, [cgutils.intp_t(size)], [stride], stride, None)
+    return array._getvalue()
+
+
+def set_cache(dispatcher: Any, cache: Any) -> None:
+    dispatcher._cache = cache
+
+
+def processor(context: Any) -> Any:
+    """The system, the processor and the features that code is made for."""
+    return context.codegen().magic_tuple()
+
+
+def to_bytes(result: Any) -> bytes:
+    if result.lifted or result.library.has_dynamic_globals:
+        raise ValueError("the code holds addresses of this process")
+    return cloudpickle.dumps(result._reduce())
+
+
+def from_bytes(data: bytes, context: Any) -> Any:
+    context.refresh()
+    return CompileResult._rebuild(context, *cloudpickle.loads(data))
+
+
+def jit_options(dispatcher: Any) -> list[Any]:
+    return [dispatcher.targetoptions, dispatcher.locals, dispatcher._compiler.pipeline_class]
+
+
+def count_extensions() -> int:
+    """It grows with each new one."""
+    typing = templates.builtin_registry
+    return len(typing.functions) + len(typing.attributes) + len(imputils.builtin_registry.functions)
+
+
+def extensions() -> Iterator[tuple[Any, Any, Any]]:
+    """What `@overload` and its like have registered, as (target, implementation, options).
+
+    A target is a function, or the name of a method or an attribute.
+    """
+    for template in [*templates.builtin_registry.functions, *templates.builtin_registry.attributes]:
+        own = vars(template)
+        target = own.get("_attr", own.get("key"))
+        if implementation := own.get("_overload_func", own.get("_definition_func")):
+            options = [own.get("_jit_options"), own.get("prefer_literal")]
+            yield target, implementation.__func__, options
+        elif template.__name__.endswith("_CallableTemplate"):
+            yield target, inspect.getclosurevars(own["generic"]).nonlocals["typing_func"], None
+    for implementation, target, argument_types in imputils.builtin_registry.functions:
+        if implementation is not target:  # that is an intrinsic's, and comes as it is compiled
+            yield target, implementation, argument_types
