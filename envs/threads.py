@@ -48,9 +48,10 @@ def torch_threads(count: int) -> Iterator[None]:
         yield
         return
     before = torch.get_num_threads()
-    _set_threads(torch, count)
+    is_heeded = _set_threads(torch, count)
     try:
-        yield
+        with contextlib.nullcontext() if is_heeded else one_dnn(False):
+            yield
     finally:
         _set_threads(torch, before)
 
@@ -79,20 +80,28 @@ def one_dnn(enabled: bool) -> Iterator[None]:
         backend.enabled = before
 
 
-def _set_threads(torch: Any, count: int) -> None:
+def _set_threads(torch: Any, count: int) -> bool:
+    """Says whether oneDNN will keep to the count too.
+
+    On Arm its products are by the Arm Compute Library, which torch tells only once.
+    """
     torch.set_num_threads(count)
-    if torch.backends.mkldnn.is_acl_available():
-        with contextlib.suppress(AttributeError, OSError):  # a build that keeps it private
-            _set_arm_threads(count)
-
-
-def _set_arm_threads(count: int) -> None:
-    """Torch's products on Arm are by a library that is told the count only once, as it loads."""
-    library = ctypes.CDLL("libarm_compute.so")
-    scheduler = library["_ZN11arm_compute9Scheduler3getEv"]
-    scheduler.restype = ctypes.c_void_p
-    set_count = library["_ZN11arm_compute12OMPScheduler15set_num_threadsEj"]
-    set_count(ctypes.c_void_p(scheduler()), ctypes.c_uint(count))
+    if not torch.backends.mkldnn.is_acl_available():
+        return True
+    try:
+        library = ctypes.CDLL("libarm_compute.so")
+        get_scheduler = library["_ZN11arm_compute9Scheduler3getEv"]
+        set_count = library["_ZN11arm_compute12OMPScheduler15set_num_threadsEj"]
+        methods = ctypes.c_void_p.in_dll(library, "_ZTVN11arm_compute12OMPSchedulerE")
+    except (AttributeError, OSError, ValueError):  # a build that keeps them private
+        return False
+    get_scheduler.restype = ctypes.POINTER(ctypes.c_void_p)
+    scheduler = get_scheduler()
+    # A C++ object starts with the address of its class's methods, two words into their table.
+    if scheduler[0] != ctypes.addressof(methods) + 2 * ctypes.sizeof(methods):
+        return False
+    set_count(scheduler, ctypes.c_uint(count))
+    return True
 
 
 def _give_torch_one_thread() -> None:
