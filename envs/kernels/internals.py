@@ -111,7 +111,8 @@ def on_the_stack(context: Any, builder: Any, signature: Any, arguments: Any) -> 
     array = context.make_array(array_type)(context, builder)
     data = cgutils.alloca_once(builder, item, size=size)
     data.align = 16  # to LLVM a record is only bytes
-    context.populate_array(array, data, [cgutils.intp_t(size)], [stride], stride, None)
+    layout = {"shape": [cgutils.intp_t(size)], "strides": [stride], "itemsize": stride}
+    context.populate_array(array, data=data, meminfo=None, **layout)
     return array._getvalue()
 
 
