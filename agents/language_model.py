@@ -27,6 +27,15 @@ TRY_AGAIN = {
     "en": "That move is refused: {reason}\nAnswer again with one legal move.",
     "zh": "这步不行：{reason}\n请重新给出一步合法的走法。",
 }
+NO_ANSWER = {
+    "en": "Your reply had no answer in it. Think more briefly, and answer with one legal move.",
+    "zh": "你的回复里没有答案。请想得简短一些，给出一步合法的走法。",
+}
+SILENCE = {"en": "(no answer)", "zh": "（没有回答）"}
+"""Stands for such a reply in the conversation: a strict service refuses an empty message."""
+_THOUGHT = "think|thinking|thought|reasoning"
+_THOUGHT_BEGINS = re.compile(rf"<(?:{_THOUGHT})>|\[think]|◁think▷", re.IGNORECASE)
+_THOUGHT_ENDS = re.compile(rf"</(?:{_THOUGHT})>|\[/think]|◁/think▷", re.IGNORECASE)
 _LABEL = re.compile(r"(?:\bmove|走法)[*_ ]*[:：]", re.IGNORECASE)
 _DECORATION = " \t*_`\"'“”‘’.。<>[]"
 
@@ -34,13 +43,13 @@ _DECORATION = " \t*_`\"'“”‘’.。<>[]"
 class LanguageModel(Player):
     """`complete` is given the conversation about one move, and returns the model's answer.
 
-    A refused answer is explained, up to `retries` times; then the move is a random legal one.
+    A bad answer is explained, up to `retries` times; then the move is a random legal one.
     In the arena `complete` is called from `games_at_once` threads. What it raises is passed on.
     """
 
     def __init__(
         self,
-        complete: Callable[[Messages], str],
+        complete: Callable[[Messages], str | None],
         language: str = "en",
         retries: int = 2,
         *,
@@ -68,7 +77,10 @@ class LanguageModel(Player):
             return legal[0]
         messages = [("system", self.instructions), ("user", view.text(self.language))]
         for _ in range(1 + self.retries):
-            answer = self._answer(messages)
+            if not (answer := answer_in(self._reply(messages))):
+                silence, again = SILENCE[self.language], NO_ANSWER[self.language]
+                messages += [("assistant", silence), ("user", again)]
+                continue
             try:
                 view.actions_of(move := move_in(answer))
             except IllegalMove as refusal:
@@ -80,12 +92,13 @@ class LanguageModel(Player):
         at_random = RandomAgent(view.game, int(self._random.integers(2**63)))
         return Fallback(at_random.move(view))
 
-    def _answer(self, messages: list[tuple[str, str]]) -> str:
-        said = [{"role": role, "content": text} for role, text in messages]
-        answer = self.complete(said if self.instructions else said[1:])
-        if not isinstance(answer, str):
-            raise InputError(f"the function must return the answer as text, not {shown(answer)}")
-        return answer
+    def _reply(self, messages: list[tuple[str, str]]) -> str:
+        said = [{"role": role, "content": text} for role, text in messages if text.strip()]
+        reply = self.complete(said)
+        if not isinstance(reply, str | None):
+            raise InputError(f"the function must return the answer as text, not {shown(reply)}")
+        # A reply may be cut off in the middle of a character, and could not be sent back.
+        return (reply or "").encode(errors="ignore").decode()
 
     def use_chance(self, random: np.random.Generator) -> None:
         self._random = random
@@ -102,9 +115,15 @@ class LanguageModel(Player):
         return twin
 
 
+def answer_in(reply: str) -> str:
+    """What follows the model's thoughts. Nothing does if it was cut off in one."""
+    answer = _THOUGHT_ENDS.split(reply)[-1]
+    return "" if _THOUGHT_BEGINS.search(answer) else answer.strip()
+
+
 def move_in(answer: str) -> str:
     """What follows the last "Move:", or else the last line, without any marks around it."""
-    *labelled, rest = _LABEL.split(answer.rpartition("</think>")[2])
+    *labelled, rest = _LABEL.split(answer_in(answer))
     lines = [line.strip(_DECORATION) for line in rest.splitlines() if not _is_fence(line)]
     return [line for line in lines if line][0 if labelled else -1] if any(lines) else ""
 

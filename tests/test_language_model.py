@@ -182,5 +182,40 @@ def test_a_recording_says_how_often_a_move_was_random(tmp_path):
 
 
 def test_an_answer_that_is_not_text_is_an_error():
-    with pytest.raises(envs.PolicyError, match="as text, not None"):
-        arena.compare(agent=model(lambda messages: None), opponent="random", deals=2, **MINI)
+    with pytest.raises(envs.PolicyError, match="as text, not 3"):
+        arena.compare(agent=model(lambda messages: 3), opponent="random", deals=2, **MINI)
+
+
+@pytest.mark.parametrize("instructions", [None, " "])
+@pytest.mark.parametrize(
+    "bad",
+    [
+        None,
+        "",
+        " \n",
+        "<think>\nOne candidate move: {weighed}\nNo, that would lose. Better to",
+        "<think>a</think>Move: {weighed}\n<think>But no, it",
+        "[THINK]\n{weighed}",
+        "<think>Move: {weighed}</think>\n",
+        "Move: \ud83c",
+    ],
+    ids=ascii,
+)
+def test_a_reply_without_an_answer_is_asked_again_as_a_strict_service_allows(bad, instructions):
+    view = envs.Table("gelin", 0).view()
+    weighed, meant, *_ = view.legal_moves()
+    replies = iter([bad and bad.format(weighed=weighed)] * 2 + [f"<think>Hm.</think>{meant}"])
+
+    def strict(messages):
+        roles = [each["role"] for each in messages if each["role"] != "system"]
+        assert roles == ["user", "assistant"] * (len(roles) // 2) + ["user"]
+        assert all(each["content"].encode().strip() for each in messages)
+        assert not any("<think>" in each["content"] for each in messages)
+        return next(replies)
+
+    assert agents.LanguageModel(strict, instructions=instructions).play(view) == meant
+
+
+def test_a_model_that_only_gives_null_is_counted_as_random():
+    result = arena.compare(agent=model(lambda messages: None), opponent="random", deals=2, **MINI)
+    assert result.fallback_rate == 1
