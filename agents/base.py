@@ -8,9 +8,10 @@ import numpy as np
 
 from ..envs import Batch, Game, InputError, Rules, Table, View
 from ..envs.inputs import Inputs
+from .adapters import first_written, own_actions, own_policy
 from .chance import places_at, uniforms
-from .checks import asked_actions, asked_probabilities, checked_inputs
-from .rules import rule_sets, rules_in
+from .checks import checked_inputs
+from .rules import rule_sets
 
 
 class Agent:
@@ -25,16 +26,12 @@ class Agent:
     """It searches, or thinks in whole moves, and so cannot act on arrays alone."""
     games_at_once: int | None = None
     """For an agent that waits on calls: how many games to play side by side, in threads."""
+    can_be_copied = True
+    """Its copies may play in other threads unasked. Not so for one that runs a user's code."""
 
     def __init__(self, name: str, game: Game, seed: int | None = None) -> None:
         self.name, self.game = name, game
-        self._rules_met: set[tuple[Any, ...]] = set()
         self.reseed(seed)
-
-    @property
-    def can_be_copied(self) -> bool:
-        """Whether copies of it may play in other threads and processes, and would play alike."""
-        return False
 
     def reseed(self, seed: int | None) -> None:
         self.random = np.random.default_rng(seed)
@@ -44,11 +41,7 @@ class Agent:
 
         A subclass that needs only observations and masks may define `weigh` or `choose` instead.
         """
-        if self.defines("weigh"):
-            return asked_probabilities(self.name, self.weigh, inputs)
-        if self.defines("choose"):
-            return one_hot(self.game, asked_actions(self.name, self.choose, inputs))
-        raise InputError(f"{self.name} must define policy, weigh or choose")
+        return own_policy(self, inputs, first_written(self, ("weigh", "choose")))
 
     def soft_policy(self, inputs: Inputs) -> np.ndarray:
         """As `policy`, but a network gives all its probabilities, and not only those it plays."""
@@ -56,20 +49,14 @@ class Agent:
 
     def sample(self, inputs: Inputs) -> np.ndarray:
         """One action for each decision. Subclasses override it only to be quicker."""
-        if self.defines("probabilities"):
-            chances = asked_probabilities(self.name, self.probabilities, inputs)
-        elif self.defines("choose"):
-            return asked_actions(self.name, self.choose, inputs)
-        else:
-            chances = self.policy(inputs)
-        return places_at(chances, uniforms(inputs, self.random))
+        return places_at(self.policy(inputs), uniforms(inputs, self.random))
 
     def act(
         self, observation: Any, action_mask: Any, history: Any = None, rules: Any = None
     ) -> np.ndarray:
         """A batch of actions for a batch of observations, or one action for one."""
         inputs = checked_inputs(self.name, self.game, observation, action_mask, history, rules)
-        actions = self.sample(inputs)
+        actions = own_actions(self, inputs, first="probabilities")
         return actions[0] if np.ndim(observation) == 1 else actions
 
     def probabilities(
@@ -91,10 +78,7 @@ class Agent:
         view = view_to_move(self, position)
         trial, move = position.copy() if isinstance(position, Table) else view.table(), None
         while move is None:
-            inputs = Inputs.of_table(trial)
-            own_act = self.defines("act")
-            actions = asked_actions(self.name, self.act, inputs) if own_act else self.sample(inputs)
-            move = trial.step(actions[0])
+            move = trial.step(own_actions(self, Inputs.of_table(trial, position))[0])
         return move
 
     def under(self, rules: Rules) -> "Agent":
@@ -110,29 +94,7 @@ class Agent:
                 if self.refuses_other_rules:
                     raise InputError(f"{fault}, and its table has no positions of other rules")
                 warnings.warn(fault, stacklevel=3)
-            self._rules_met.add(tuple(played.items()))
         return self
-
-    def check_rules(self, inputs: Inputs) -> None:
-        """As `under`, once for each set of rules that these decisions show."""
-        for shown, _ in rules_in(inputs, {}) if self.trained_rules else ():
-            if tuple(shown.items()) not in self._rules_met:
-                trained = rule_sets(self.game, self.trained_rules)
-                filled = [each | shown for each in trained]
-                nearest = next((each for each in filled if each in trained), filled[0])
-                if tuple(nearest.items()) not in self._rules_met:
-                    self.under(nearest)
-                self._rules_met.add(tuple(shown.items()))
-
-    def choose(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
-        """One action a row, for a subclass to define."""
-        return places_at(self.weigh(observation, mask), self.random.random(len(mask)))
-
-    def weigh(self, observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
-        """The chance of each action, for a subclass to define."""
-        if self.defines("choose"):
-            return one_hot(self.game, self.choose(observation, mask))
-        return self.policy(Inputs.of_arrays(self.game, observation, mask))
 
     def tally(self, batch: Batch, row: int, seat: int) -> tuple[int, int]:
         """In a row's latest game: a `Player`'s free moves, and how many fell back to chance."""
@@ -142,17 +104,8 @@ class Agent:
         """What tells it from another agent of its name, as far as that can be known."""
         return ""
 
-    def defines(self, method: str) -> bool:
-        """Whether this agent has its own version of one of `Agent`'s methods."""
-        return getattr(getattr(self, method), "__func__", None) is not getattr(Agent, method)
-
     def __repr__(self) -> str:
         return f"<Agent {self.name} for {self.game.name}>"
-
-
-def one_hot(game: Game, actions: np.ndarray) -> np.ndarray:
-    """The policy that is sure of these actions."""
-    return (np.arange(game.actions) == np.asarray(actions)[:, None]).astype(np.float64)
 
 
 def view_to_move(agent: Agent, position: View | Table) -> View:

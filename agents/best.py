@@ -1,6 +1,6 @@
 """`best` and `search`: at each table, the shipped weights that are nearest to its rules."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +18,14 @@ from .weights import load_agent
 
 
 class BestAgent(Delegating):
-    """With a `budget` it searches. `rules` count only where a decision does not show its own."""
+    """With a `budget` it searches. `expected` rules count where a decision shows too little."""
 
     def __init__(
         self,
         name: str,
         release: str,
         game: Game,
-        rules: Rules,
+        expected: Sequence[Mapping[str, Any]],
         seed: int | None,
         budget: int | None = None,
     ) -> None:
@@ -33,10 +33,10 @@ class BestAgent(Delegating):
         self._by_rules: dict[tuple[Any, ...], Any] = {}
         super().__init__(name, game, seed)
         self.release, self.budget, self.needs_views = release, budget, budget is not None
-        self._assumed = rule_sets(game, rules)[0]
-        # An observation does not show a fine, say, so it is safer to expect the newest preset's.
-        newest = rule_sets(game, [*game.rulebook.presets][-1])[0]
-        self._expected = newest if rules is None else self._assumed
+        self._expected, self._assumed = (
+            expected,
+            expected[0] if expected else rule_sets(game, None)[0],
+        )
         self._nearest(self._assumed)
 
     @property
@@ -44,10 +44,6 @@ class BestAgent(Delegating):
         """The one for the rules that it was loaded with."""
         agent = self._nearest(self._assumed)
         return getattr(agent, "base", agent).network
-
-    @property
-    def can_be_copied(self) -> bool:
-        return type(self) is BestAgent
 
     def reseed(self, seed: int | None) -> None:
         super().reseed(seed)
@@ -62,7 +58,7 @@ class BestAgent(Delegating):
 
     def shares(self, inputs: Inputs) -> list[tuple[Agent, np.ndarray]]:
         parts: dict[Agent, list[np.ndarray]] = {}
-        for rules, places in rules_in(inputs, self._assumed):
+        for rules, places in rules_in(inputs, self._expected):
             parts.setdefault(self._nearest(rules), []).append(places)
         return [(agent, np.sort(np.concatenate(places))) for agent, places in parts.items()]
 
@@ -77,7 +73,7 @@ class BestAgent(Delegating):
             # That release used its table under other rules too, and its moves are frozen.
             agent.refuses_other_rules &= self.release != "best-0.3"
             if shipped.rules_of(self.game, file) is None:
-                agent.trained_rules, agent.network.assumed_rules = None, self._expected
+                agent.trained_rules, agent.network.expected_rules = None, self._expected
             if self.budget is not None:
                 agent = searching(self.name, agent, self.budget, None)
             agent.random = self.random

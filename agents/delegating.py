@@ -1,6 +1,7 @@
 """An agent that hands each decision to one of several others."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 import numpy as np
 
@@ -14,15 +15,20 @@ class Delegating(Agent, ABC):
         """Who makes the decisions at which places. None has an empty share."""
 
     def policy(self, inputs: Inputs) -> np.ndarray:
-        return self._gathered("policy", inputs, np.zeros(inputs.action_mask.shape))
+        blank = np.zeros(inputs.action_mask.shape)
+        return self._gathered(lambda agent, share: agent.policy(share), inputs, blank)
 
     def soft_policy(self, inputs: Inputs) -> np.ndarray:
-        return self._gathered("soft_policy", inputs, np.zeros(inputs.action_mask.shape))
+        blank = np.zeros(inputs.action_mask.shape)
+        return self._gathered(lambda agent, share: agent.soft_policy(share), inputs, blank)
 
     def sample(self, inputs: Inputs) -> np.ndarray:
-        return self._gathered("sample", inputs, np.zeros(len(inputs), np.int64))
+        blank = np.zeros(len(inputs), np.int64)
+        return self._gathered(lambda agent, share: agent.sample(share), inputs, blank)
 
-    def _gathered(self, method: str, inputs: Inputs, answers: np.ndarray) -> np.ndarray:
+    def _gathered(
+        self, ask: Callable[[Agent, Inputs], np.ndarray], inputs: Inputs, answers: np.ndarray
+    ) -> np.ndarray:
         for agent, places in self.shares(inputs):
-            answers[places] = getattr(agent, method)(inputs.take(places))
+            answers[places] = ask(agent, inputs.take(places))
         return answers

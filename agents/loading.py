@@ -1,22 +1,26 @@
 """Turns a name, a path, a function, a player or a model into an agent."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from ..envs import Game, InputError, Rules, get_game
 from ..envs.errors import shown, unknown, whole_number
 from . import shipped
+from .adapters import METHODS, first_written, is_ours
 from .base import Agent
+from .copies import checked_copy
 from .names import BUDGET, LEAST_BUDGET, MOST_BUDGET, NAMES, Searcher, as_text, built_in, names_code
+from .per_seat import PerSeatAgent
 from .player import MovingAgent, Player, PlayerAgent
 from .registry import imported
 from .rollout import RolloutAgent
 from .rules import rule_sets
-from .simple import ActingAgent, FunctionAgent, HeuristicAgent, Policy, RandomAgent
+from .simple import FunctionAgent, HeuristicAgent, Policy, RandomAgent
 
 AgentSpec: TypeAlias = str | Path | Agent | Player | type[Player] | Policy
+Mix: TypeAlias = Sequence[Mapping[str, Any]]
 
 
 def load(
@@ -38,20 +42,20 @@ def load(
     if not mix:
         raise InputError("a mix of rules needs at least one")
     seed = None if seed is None else whole_number("seed", seed, 0)
-    name = built_in(spec)
+    name, told = built_in(spec), [] if rules is None else mix
     if name and (searcher := Searcher.named(name)):
-        agent = _searching_agent(searcher, played, mix[0], seed, budget, allow_code)
+        agent = _searching_agent(searcher, played, told, seed, budget, allow_code)
     elif budget is not None:
         raise InputError(f"only rollout and search have a budget, not {spec}")
     elif name:
-        agent = _built_in_agent(name, played, None if rules is None else mix[0], seed)
+        agent = _built_in_agent(name, played, told, seed)
     elif isinstance(spec, str) and names_code(spec):
-        agent = _own_agent(imported(spec), played, seed, spec)
+        agent = _own_agent(imported(spec), played, told, seed, spec)
     elif isinstance(spec, str | Path):
-        agent = _trained_agent(spec, played, seed, allow_code)
+        agent = _trained_agent(spec, played, told, seed, allow_code)
     else:
-        agent = _own_agent(spec, played, seed, None)
-    for each in mix if rules is not None else ():
+        agent = _own_agent(spec, played, told, seed, None)
+    for each in told:
         agent.under(each)
     return agent
 
@@ -63,7 +67,7 @@ def weights_path(spec: str | Path, game: Game, rules: Rules | Sequence[Rules]) -
     return Path(spec).expanduser()
 
 
-def _built_in_agent(name: str, game: Game, rules: Rules, seed: int | None) -> Agent:
+def _built_in_agent(name: str, game: Game, rules: Mix, seed: int | None) -> Agent:
     if name == "random":
         return RandomAgent(game, seed)
     if name == "heuristic":
@@ -73,7 +77,9 @@ def _built_in_agent(name: str, game: Game, rules: Rules, seed: int | None) -> Ag
     return BestAgent(name, name, game, rules, seed)
 
 
-def _trained_agent(spec: str | Path, game: Game, seed: int | None, allow_code: bool) -> Any:
+def _trained_agent(
+    spec: str | Path, game: Game, rules: Mix, seed: int | None, allow_code: bool
+) -> Any:
     path = Path(spec).expanduser()
     if isinstance(spec, str) and not (spec and path.exists()):
         raise InputError(
@@ -81,11 +87,17 @@ def _trained_agent(spec: str | Path, game: Game, seed: int | None, allow_code: b
         )
     from .weights import load_agent
 
-    return load_agent(path, game, seed, as_text(path), allow_code)
+    return _expecting(load_agent(path, game, seed, as_text(path), allow_code), rules)
+
+
+def _expecting(agent: Any, rules: Mix) -> Any:
+    """Over bare arrays, the rules that a network is loaded with come before those it knows."""
+    agent.network.expected_rules = [*rules, *agent.network.rule_sets]
+    return agent
 
 
 def _searching_agent(
-    spec: Searcher, game: Game, rules: Rules, seed: int | None, budget: int | None, allow_code: bool
+    spec: Searcher, game: Game, rules: Mix, seed: int | None, budget: int | None, allow_code: bool
 ) -> Agent:
     if spec.budget and budget not in (None, int(spec.budget)):
         raise InputError(f"{spec} names its own budget, so it cannot have one of {shown(budget)}")
@@ -101,14 +113,14 @@ def _searching_agent(
 
     release = built_in(spec.network) if spec.network else "best"
     if release is None:
-        network = _trained_agent(Path(str(spec.network)), game, seed, allow_code)
+        network = _trained_agent(Path(str(spec.network)), game, rules, seed, allow_code)
         return searching(f"{name}={spec.network}", network, worlds, seed)
     if release not in shipped.NAMES:
         raise InputError(f"search needs a network, and {release} is not one")
     return BestAgent(name + f"={release}" * (release != "best"), release, game, rules, seed, worlds)
 
 
-def _own_agent(given: Any, game: Game, seed: int | None, name: str | None) -> Agent:
+def _own_agent(given: Any, game: Game, rules: Mix, seed: int | None, name: str | None) -> Agent:
     kind = given if isinstance(given, type) else type(given)
     name = name or str(getattr(given, "__name__", kind.__name__))
     if isinstance(given, Agent):
@@ -119,7 +131,7 @@ def _own_agent(given: Any, game: Game, seed: int | None, name: str | None) -> Ag
     if (models := sys.modules.get(f"{__package__}.models")) and issubclass(kind, models.Model):
         from .weights import agent_of
 
-        return agent_of(given, game, seed, name)
+        return PerSeatAgent(_expecting(agent_of(given, game, seed, name), rules))
     if issubclass(kind, Agent):
         raise InputError(f"{name} is a class of agents: give an instance of it")
     if isinstance(given, type):
@@ -128,21 +140,21 @@ def _own_agent(given: Any, game: Game, seed: int | None, name: str | None) -> Ag
         raise InputError(
             f"an agent is a name, a path, a function, a Player or a Model, not {shown(given)}"
         )
-    return FunctionAgent(name, game, given)
+    agent = FunctionAgent(name, game, given)
+    # A plain function has nowhere of its own to remember in, and is quicker with whole batches.
+    return agent if checked_copy(name, given) is given else PerSeatAgent(agent)
 
 
 def _subclassed_agent(agent: Agent, game: Game, seed: int | None) -> Agent:
-    """Whichever of an agent's methods a user has replaced is the one that plays."""
     if not hasattr(agent, "game"):
         raise InputError(f"{type(agent).__name__} must call super().__init__(name, game)")
     if agent.game is not game:
         raise InputError(f"{agent.name} plays {agent.game.name}, not {game.name}")
-    if agent.defines("move") and not agent.whole_moves:
-        agent = MovingAgent(agent)
-    elif agent.defines("act") or agent.defines("probabilities"):
-        agent = ActingAgent(agent)
-    elif not any(map(agent.defines, ("policy", "weigh", "choose"))):
-        raise InputError(f"{agent.name} must define policy, weigh or choose")
+    if not is_ours(type(agent)):
+        method = first_written(agent, METHODS)
+        if method is None and type(agent).policy is Agent.policy:
+            raise InputError(f"{agent.name} must define policy, weigh or choose")
+        agent = MovingAgent(agent) if method == "move" else PerSeatAgent(agent)
     if seed is not None:
         agent.reseed(seed)
     return agent

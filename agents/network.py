@@ -52,8 +52,8 @@ class Network(nn.Module):
         self.model, self.settings, self.interface = model, settings, interface
         self.needs, self.tabular = _checked_needs(model, settings.kind), model.tabular
         self.game, self.rule_sets = get_game(model.game.name), list(rule_sets)
-        self.assumed_rules = self.rule_sets[0]
-        """It plays by these where it is told none, but for the options that observations show."""
+        self.expected_rules = self.rule_sets
+        """Where it is told no rules, it takes those of these that its observations agree with."""
         self.heads: SearchHeads | None = None
         self.learns = False
         """Its passes that record gradients are in training mode. All others are in evaluation
@@ -85,7 +85,7 @@ class Network(nn.Module):
         """
         needs, describe = {*self.needs, *also}, describer(self.game)
         packed, given = Decisions.bare(inputs.observation, inputs.action_mask), inputs.rules
-        rules = with_shown_options(inputs, self.assumed_rules) if given is None else given
+        rules = with_shown_options(inputs, self.expected_rules) if given is None else given
         parts = {"rules": rules.take(self._rule_places, axis=1)}
         if "features" in needs:
             own = self.model.own_features(packed, threads)

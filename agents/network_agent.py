@@ -7,18 +7,17 @@ from typing import Any
 import numpy as np
 import torch
 
+from ..envs import Rules
 from ..envs.inputs import Inputs
 from .base import Agent
 from .chance import places_at, uniforms
 from .decisions import Decisions
 from .network import Network
+from .rules import rule_sets, rules_in
 
 
 class NetworkAgent(Agent):
     """Samples its policy if `mixed`, and otherwise takes the action with the highest logit."""
-
-    borrows_model = False
-    """The model is an object that the user holds, and may be watching."""
 
     def __init__(
         self,
@@ -31,10 +30,18 @@ class NetworkAgent(Agent):
         super().__init__(name, network.game, seed)
         self.network, self.trained_rules, self.mixed = network, rules, mixed
         self.refuses_other_rules = network.tabular
+        self._rules_met: set[frozenset[Any]] = set()
 
-    @property
-    def can_be_copied(self) -> bool:
-        return type(self) is NetworkAgent and not self.borrows_model
+    def under(self, rules: Rules) -> Agent:
+        super().under(rules)
+        self._rules_met.add(frozenset(rule_sets(self.game, rules)[0].items()))
+        return self
+
+    def check_rules(self, inputs: Inputs) -> None:
+        """As `under`, once for each set of rules that these decisions show."""
+        for rules, _ in rules_in(inputs, self.network.expected_rules) if self.trained_rules else ():
+            if frozenset(rules.items()) not in self._rules_met:
+                self.under(rules)
 
     def policy(self, inputs: Inputs) -> np.ndarray:
         return self.as_played(self.soft_policy(inputs))

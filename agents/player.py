@@ -1,20 +1,21 @@
 """Policies that think in cards and whole moves, and how they are asked for actions."""
 
-import copy
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ..envs import Batch, Game, IllegalMove, InputError, PolicyError, Table, View
 from ..envs.errors import BrokenRule, shown, whole_number
 from ..envs.inputs import Inputs, episode_of, spell
-from .base import Agent, one_hot, view_to_move, views_for
+from .adapters import one_hot
+from .base import Agent, view_to_move, views_for
 from .chance import fresh_key, generator
+from .copies import checked_copy, own_copy
+from .per_seat import ByTable, seat_copy
 
 MOST_AT_ONCE = 256
 
@@ -70,13 +71,14 @@ class WholeMoveAgent(Agent, ABC):
 
     needs_views = True
     whole_moves = True
+    can_be_copied = False
 
     def __init__(self, name: str, game: Game, seed: int | None) -> None:
         super().__init__(name, game, seed)
-        self._seats: WeakKeyDictionary[Any, dict[tuple[int, int], _Seat]] = WeakKeyDictionary()
+        self._seats = ByTable()
 
     @abstractmethod
-    def sit_down(self) -> Ask:
+    def sit_down(self, random: np.random.Generator) -> Ask:
         """What gives the moves of one seat in one game."""
 
     def policy(self, inputs: Inputs) -> np.ndarray:
@@ -94,7 +96,7 @@ class WholeMoveAgent(Agent, ABC):
 
     def move(self, position: View | Table) -> str:
         view = view_to_move(self, position)
-        seat = self._seat(position, 0, 0, view.seat)
+        seat = self._seat(position, 0, 0, view.seat, self.random)
         return self._asked(seat, view, self.random)[0]
 
     def tally(self, batch: Batch, row: int, seat: int) -> tuple[int, int]:
@@ -102,10 +104,11 @@ class WholeMoveAgent(Agent, ABC):
         return (0, 0) if own is None else (own.tried, own.fallbacks)
 
     def _next_action(self, inputs: Inputs, place: int, view: View) -> int:
-        seat = self._seat(*episode_of(inputs, place), view.seat)
+        random = generator(inputs, place, self.random)
+        seat = self._seat(*episode_of(inputs, place), view.seat, random)
         # A batch that skips forced actions may begin or finish a move without asking.
         if not view.picks or seat.after != view.moves:
-            move, seat.actions = self._asked(seat, view, generator(inputs, place, self.random))
+            move, seat.actions = self._asked(seat, view, random)
             seat.after = view.moves if len(seat.actions) > 1 else None
             if len(seat.actions) == 1:
                 spell(inputs, place, move)
@@ -113,10 +116,12 @@ class WholeMoveAgent(Agent, ABC):
             raise PolicyError(f"{self.name} chose a move without the cards that were picked for it")
         return seat.actions[len(view.picks)]
 
-    def _seat(self, table: Any, row: int, episode: int, seat: int) -> _Seat:
-        seats = self._seats.setdefault(table, {})
+    def _seat(
+        self, table: Any, row: int, episode: int, seat: int, random: np.random.Generator
+    ) -> _Seat:
+        seats: dict[tuple[int, int], _Seat] = self._seats.setdefault(table, {})
         if (row, seat) not in seats or seats[row, seat].episode != episode:
-            seats[row, seat] = _Seat(episode, self._guarded(self.sit_down))
+            seats[row, seat] = _Seat(episode, self._guarded(self.sit_down, random))
         return seats[row, seat]
 
     def _asked(self, seat: _Seat, view: View, random: np.random.Generator) -> tuple[str, list[int]]:
@@ -136,12 +141,6 @@ class WholeMoveAgent(Agent, ABC):
         except Exception as error:
             raise PolicyError(f"{self.name} raised {type(error).__name__}: {error}") from error
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_seats": dict(self._seats)}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _seats=WeakKeyDictionary(state["_seats"]))
-
 
 class PlayerAgent(WholeMoveAgent):
     def __init__(self, name: str, game: Game, player: Player | type[Player]) -> None:
@@ -153,9 +152,10 @@ class PlayerAgent(WholeMoveAgent):
     def fingerprint(self) -> str:
         return "" if isinstance(self._player, type) else self._player.fingerprint()
 
-    def sit_down(self) -> Ask:
-        player = self._player
-        return _AskPlayer(player() if isinstance(player, type) else copy.deepcopy(player))
+    def sit_down(self, random: np.random.Generator) -> Ask:
+        if isinstance(self._player, type):
+            return _AskPlayer(self._player())
+        return _AskPlayer(own_copy(self._player, fresh_key(random)))
 
 
 @dataclass
@@ -173,13 +173,7 @@ def checked_games_at_once(count: Any) -> int:
 
 def _checked(name: str, player: Player | type[Player]) -> Player | type[Player]:
     if not isinstance(player, type):
-        try:
-            return copy.deepcopy(player)
-        except Exception as error:
-            raise InputError(
-                f"{name} is copied for each seat, and cannot be: {error}. "
-                "Keep what the seats share outside the instance"
-            ) from error
+        return checked_copy(name, player)
     if inspect.isabstract(player):
         raise InputError(f"{name} must define {', '.join(sorted(player.__abstractmethods__))}")
     try:
@@ -193,16 +187,20 @@ class MovingAgent(WholeMoveAgent):
     """Asks an agent that has its own `move`, at a table whose hidden cards are redrawn."""
 
     def __init__(self, agent: Agent) -> None:
-        self._agent = agent
         super().__init__(agent.name, agent.game, 0)
+        checked_copy(agent.name, agent)
+        self._agent, self.games_at_once = agent, agent.games_at_once
 
-    def reseed(self, seed: int | None) -> None:
-        super().reseed(seed)
-        if hasattr(self, "_seats"):  # being wrapped leaves the agent's own seed as it is
-            self._agent.reseed(seed)
+    def fingerprint(self) -> str:
+        return self._agent.fingerprint()
 
-    def sit_down(self) -> Ask:
-        return self._ask
+    def sit_down(self, random: np.random.Generator) -> Ask:
+        return _AskAgent(seat_copy(self._agent, random))
 
-    def _ask(self, view: View, random: np.random.Generator) -> Any:
-        return self._agent.move(view.table(fresh_key(random)))
+
+@dataclass
+class _AskAgent:
+    agent: Agent
+
+    def __call__(self, view: View, random: np.random.Generator) -> Any:
+        return self.agent.move(view.table(fresh_key(random)))

@@ -10,7 +10,8 @@ from ..envs import View
 from ..envs.errors import BrokenRule
 from ..envs.inputs import Inputs
 from ..envs.worlds import Worlds
-from .base import Agent, one_hot, views_for
+from .adapters import one_hot
+from .base import Agent, views_for
 from .chance import evenly_drawn, generator
 from .inference import likely_worlds
 from .rollout import MARGIN, by_heats
@@ -30,10 +31,7 @@ class ReadingResponse(Agent):
     def __init__(self, own: Agent, target: Agent, seed: int | None = None) -> None:
         super().__init__(f"a response to {target.name}", own.game, seed)
         self._own, self._target = own, target
-
-    @property
-    def can_be_copied(self) -> bool:
-        return self._own.can_be_copied and self._target.can_be_copied
+        self.can_be_copied = own.can_be_copied and target.can_be_copied
 
     def policy(self, inputs: Inputs) -> np.ndarray:
         return one_hot(self.game, self.sample(inputs))

@@ -13,7 +13,8 @@ from ..envs.inputs import Inputs
 from ..envs.kernels.compiling import compile_loop
 from ..envs.kernels.row import Rows
 from ..envs.worlds import Worlds
-from .base import Agent, one_hot, views_for
+from .adapters import one_hot
+from .base import Agent, views_for
 from .chance import fresh_key, generator
 from .knowledge import heuristic_kernel
 from .simple import HeuristicAgent
@@ -31,10 +32,6 @@ class RolloutAgent(Agent):
         super().__init__(name, game, seed)
         self.worlds = worlds
         self._heuristic = HeuristicAgent(game)
-
-    @property
-    def can_be_copied(self) -> bool:
-        return type(self) is RolloutAgent
 
     def policy(self, inputs: Inputs) -> np.ndarray:
         return one_hot(self.game, self.sample(inputs))

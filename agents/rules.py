@@ -1,16 +1,18 @@
 """Which rules a batch of decisions is played under, and whether an agent was trained for them."""
 
 import functools
-from collections.abc import Mapping, Sequence
+import operator
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from ..envs import Game, Rules
 from ..envs.inputs import Inputs
+from .knowledge import game_module
 
-_OTHER_FLAGS = {"one_deck": ("decks", (2, 1))}
-"""Fields of an observation that show an option under another name, with its values for 0 and 1."""
+Sign = tuple[Callable[[np.ndarray], np.ndarray], tuple[Any, Any]]
+"""Gives a flag for each observation, and says what its option is at 0 and at 1: None if unknown."""
 
 
 def rule_sets(game: Game, rules: Rules | Sequence[Rules]) -> list[dict[str, Any]]:
@@ -19,30 +21,30 @@ def rule_sets(game: Game, rules: Rules | Sequence[Rules]) -> list[dict[str, Any]
     return [game.rulebook.without_pins(game.rulebook.resolve(each)) for each in mix]
 
 
-def rules_in(inputs: Inputs, assumed: Mapping[str, Any]) -> list[tuple[dict[str, Any], np.ndarray]]:
+def rules_in(
+    inputs: Inputs, expected: Sequence[Mapping[str, Any]]
+) -> list[tuple[dict[str, Any], np.ndarray]]:
     """Each set of rules among these decisions, with its places.
 
-    Bare observations show only some options, and the rest are `assumed`.
+    Bare observations show only some options. The rest are those of the rules that agree best with
+    what is shown: one of the `expected`, or else a preset.
     """
-    game, vectors, read = inputs.game, inputs.rules, _given_options
-    if vectors is None:
-        vectors, read = inputs.observation[:, list(_shown_columns(game))], _shown_options
-    if not len(vectors):
-        return []
-    if (vectors == vectors[0]).all():
-        return [({**assumed, **read(game, vectors[0].tobytes())}, np.arange(len(vectors)))]
-    distinct, which = np.unique(vectors, axis=0, return_inverse=True)
-    return [
-        ({**assumed, **read(game, vector.tobytes())}, np.flatnonzero(which == number))
-        for number, vector in enumerate(distinct)
-    ]
+    game, given = inputs.game, inputs.rules
+    if given is not None:
+        return [(dict(_given_options(game, each)), places) for each, places in _alike(given)]
+    candidates, found = [*expected, *_presets(game)], []
+    for shown, places in _shown_options(inputs):
+        agreement = [sum(each[name] == shown[name] for name in shown) for each in candidates]
+        nearest = candidates[agreement.index(max(agreement))]
+        found.append((game.rulebook.without_pins(nearest) | shown, places))
+    return found
 
 
-def with_shown_options(inputs: Inputs, assumed: Mapping[str, Any]) -> np.ndarray:
-    """[n, size] Rule inputs for bare observations: the `assumed` ones, but for what they show."""
+def with_shown_options(inputs: Inputs, expected: Sequence[Mapping[str, Any]]) -> np.ndarray:
+    """[n, size] Rule inputs for bare observations, as `rules_in` reads them."""
     game = inputs.game
     vectors = np.zeros((len(inputs), game.rule_inputs.size), np.int8)
-    for rules, places in rules_in(inputs, assumed):
+    for rules, places in rules_in(inputs, expected):
         vectors[places] = game.rule_inputs.of_rules(rules)
     return vectors
 
@@ -50,10 +52,24 @@ def with_shown_options(inputs: Inputs, assumed: Mapping[str, Any]) -> np.ndarray
 def shows_its_rules(inputs: Inputs) -> bool:
     """Whether the observations agree with the rules that came beside them."""
     return inputs.rules is None or all(
-        (inputs.observation[places, column] == values.index(rules[option])).all()
-        for rules, places in rules_in(inputs, {})
-        for column, (option, values) in _shown_columns(inputs.game).items()
+        shown.items() <= rules.items()
+        for rules, places in rules_in(inputs, ())
+        for shown, _ in _shown_options(inputs.take(places))
     )
+
+
+def _alike(vectors: np.ndarray) -> list[tuple[bytes, np.ndarray]]:
+    """Each distinct row, with its places."""
+    if (vectors == vectors[:1]).all():
+        return [(first.tobytes(), np.arange(len(vectors))) for first in vectors[:1]]
+    distinct, which = np.unique(vectors, axis=0, return_inverse=True)
+    return [(row.tobytes(), np.flatnonzero(which == place)) for place, row in enumerate(distinct)]
+
+
+@functools.cache
+def _presets(game: Game) -> list[dict[str, Any]]:
+    """The newest first. It adds what no observation shows, such as a fine: safer to expect that."""
+    return rule_sets(game, [*game.rulebook.presets][::-1])
 
 
 @functools.cache
@@ -65,20 +81,23 @@ def _given_options(game: Game, vector: bytes) -> dict[str, Any]:
     }
 
 
-@functools.cache
-def _shown_options(game: Game, flags: bytes) -> dict[str, Any]:
-    shown = zip(_shown_columns(game).values(), flags, strict=True)
-    return {option: values[flag] for (option, values), flag in shown}
+def _shown_options(inputs: Inputs) -> list[tuple[dict[str, Any], np.ndarray]]:
+    signs, seen = _signs(inputs.game), inputs.game.observation.records(inputs.observation)
+    flags = np.array([read(seen) for read, _ in signs.values()], np.int8)
+    found = []
+    for vector, places in _alike(flags.reshape(len(signs), len(inputs)).T):
+        options = {name: signs[name][1][flag] for name, flag in zip(signs, vector, strict=True)}
+        found.append(({name: it for name, it in options.items() if it is not None}, places))
+    return found
 
 
 @functools.cache
-def _shown_columns(game: Game) -> dict[int, tuple[str, tuple[Any, Any]]]:
-    """The places in the observation that show an option, each with it and its two values."""
-    columns, options, layout = {}, game.rulebook.options, game.observation
-    played = {field.name for field in game.rule_inputs.fields}
-    for field in layout.fields:
-        name, values = _OTHER_FLAGS.get(field.name, (field.name, (False, True)))
-        is_flag = (field.shape, field.low, field.high) == ((), 0, 1)
-        if is_flag and name in played and {*values} == {*options[name].choices}:
-            columns[int(layout.each(field.__eq__).argmax())] = name, values
-    return columns
+def _signs(game: Game) -> dict[str, Sign]:
+    """By option: a flag of its own name in the observation, or what the game says shows it."""
+    played = {field.name for field in game.rule_inputs.fields if not field.shape}
+    flags = {
+        field.name: (operator.itemgetter(field.name), (False, True))
+        for field in game.observation.fields
+        if field.name in played and (field.shape, field.low, field.high) == ((), 0, 1)
+    }
+    return flags | getattr(game_module(game, "rule_signs"), "SIGNS", {})

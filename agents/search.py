@@ -69,10 +69,6 @@ class SearchAgent(Agent):
         self.base, self.heads, self.budget = base, heads_of(base), budget
         self.trained_rules = base.trained_rules
 
-    @property
-    def can_be_copied(self) -> bool:
-        return type(self) is SearchAgent
-
     def under(self, rules: Rules) -> Agent:
         self.base.under(rules)
         return self

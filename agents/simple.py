@@ -9,9 +9,10 @@ import numpy as np
 from ..envs import Game
 from ..envs.inputs import Inputs
 from ..envs.kernels.compiling import compile_loop
-from .base import Agent, one_hot
+from .adapters import one_hot
+from .base import Agent
 from .chance import uniforms
-from .checks import asked_actions, asked_probabilities
+from .checks import asked_actions
 from .knowledge import heuristic_kernel
 
 Policy = Callable[[np.ndarray, np.ndarray], Any]
@@ -23,10 +24,6 @@ class RandomAgent(Agent):
 
     def __init__(self, game: Game, seed: int | None) -> None:
         super().__init__("random", game, seed)
-
-    @property
-    def can_be_copied(self) -> bool:
-        return type(self) is RandomAgent
 
     def policy(self, inputs: Inputs) -> np.ndarray:
         return inputs.action_mask / inputs.action_mask.sum(axis=1, keepdims=True)
@@ -47,10 +44,6 @@ class HeuristicAgent(Agent):
     def __init__(self, game: Game) -> None:
         super().__init__("heuristic", game)
         _heuristic_loop(game)
-
-    @property
-    def can_be_copied(self) -> bool:
-        return type(self) is HeuristicAgent
 
     def policy(self, inputs: Inputs) -> np.ndarray:
         return one_hot(self.game, self.sample(inputs))
@@ -76,6 +69,8 @@ def _heuristic_loop(game: Game) -> Callable[[np.ndarray, np.ndarray, np.ndarray]
 class FunctionAgent(Agent):
     """A user's policy. What it returns is checked; what it raises is reported under its name."""
 
+    can_be_copied = False
+
     def __init__(self, name: str, game: Game, policy: Policy) -> None:
         super().__init__(name, game)
         self._function = policy
@@ -85,19 +80,3 @@ class FunctionAgent(Agent):
 
     def sample(self, inputs: Inputs) -> np.ndarray:
         return asked_actions(self.name, self._function, inputs)
-
-
-class ActingAgent(FunctionAgent):
-    """Asks an agent that has its own `act` or `probabilities`."""
-
-    def __init__(self, agent: Agent) -> None:
-        self.name, self.game, self.random = agent.name, agent.game, agent.random
-        self._agent, self._function = agent, agent.act
-
-    def reseed(self, seed: int | None) -> None:
-        self._agent.reseed(seed)
-
-    def policy(self, inputs: Inputs) -> np.ndarray:
-        if self._agent.defines("probabilities") or self._agent.defines("weigh"):
-            return asked_probabilities(self.name, self._agent.probabilities, inputs)
-        return super().policy(inputs)

@@ -169,9 +169,7 @@ def agent_of(model: Model | type[Model], game: Game, seed: int | None, name: str
             raise InputError(f"{name} plays {made_for.name}, not {game.name}")
         interface = getattr(made_for, "interface", None) or Interface.current(game)
         network = Network(model, settings, interface, rule_sets)
-    agent = NetworkAgent(name, network, None, game.mixed_strategy, seed)
-    agent.borrows_model = not isinstance(model, type)
-    return agent
+    return NetworkAgent(name, network, None, game.mixed_strategy, seed)
 
 
 def _model_class(file: Path, label: Label, allow_code: bool) -> type[Model]:

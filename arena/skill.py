@@ -32,11 +32,8 @@ class Hybrid(Delegating):
         self._host, self._guest, self._when = host, guest, skill.when
         self._phases = [host.game.phases.index(phase) for phase in phases]
         self.needs_views = host.needs_views or guest.needs_views
+        self.can_be_copied = host.can_be_copied and guest.can_be_copied
         self.games_at_once = games_at_once(host, guest)
-
-    @property
-    def can_be_copied(self) -> bool:
-        return self._host.can_be_copied and self._guest.can_be_copied
 
     def tally(self, batch: Batch, row: int, seat: int) -> tuple[int, int]:
         """The other agent is one that cannot fail."""

@@ -11,8 +11,6 @@ import numpy as np
 from .. import agents as catalogue
 from ..agents import Agent, AgentSpec
 from ..agents.names import OURS, built_in
-from ..agents.player import PlayerAgent
-from ..agents.simple import FunctionAgent
 from ..envs import Game, InputError, Rules, get_game
 from ..envs.errors import whole_number
 from .comparison import check_default_rules, is_outnumbered
@@ -88,8 +86,8 @@ def _named(entrants: Entrants, game: Game, rules: Rules, seed: int) -> dict[str,
         name = agent.name if name is None else str(name)
         while name in players:
             name += f" ({place + 1})"
-        if isinstance(agent, FunctionAgent | PlayerAgent):
-            agent.name = name  # so that its errors say which one it is
+        if agent is not spec and not agent.can_be_copied:
+            agent.name = name  # so that the errors of a user's code say which one it is
         players[name] = agent
     return players
 

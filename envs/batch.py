@@ -178,6 +178,10 @@ class Batch:
     def _rule_inputs(self) -> np.ndarray:
         return self.game.rule_inputs.of_rows(self._episodes.blanks)
 
+    def seats(self, rows: np.ndarray) -> np.ndarray:
+        """The seat to move in each of these rows."""
+        return self._started()["seat"][rows]
+
     def steps(self) -> np.ndarray:
         """[size] How many actions each row's episode has had."""
         return self._episodes.progress["steps"].copy()

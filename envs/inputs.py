@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,9 +45,11 @@ class Inputs:
         return Inputs(worlds.engine.game, *worlds.look(rows), worlds, rows)
 
     @staticmethod
-    def of_table(table: Table) -> "Inputs":
+    def of_table(table: Table, origin: Table | View | None = None) -> "Inputs":
+        """Where a move is tried out on a copy, `origin` is what the agent was asked about."""
         observation, mask = table.look()
-        return Inputs(table.game, observation[None], mask[None], _OneTable(table), np.arange(1))
+        source = _OneTable(table, table if origin is None else origin)
+        return Inputs(table.game, observation[None], mask[None], source, np.arange(1))
 
     @staticmethod
     def of_views(views: Sequence[View]) -> "Inputs":
@@ -125,7 +127,34 @@ def episode_of(inputs: Inputs, place: int) -> tuple[object, int, int]:
     source, row = inputs._source, int(inputs._rows[place])
     if isinstance(source, Batch):
         return source, row, source.number(row)
-    return source.table if isinstance(source, _OneTable) else source.view(row), 0, 0
+    return source.origin if isinstance(source, _OneTable) else source.view(row), 0, 0
+
+
+class Seats(NamedTuple):
+    """Where some decisions are made."""
+
+    table: object
+    """Or batch, or worlds."""
+    episodes: np.ndarray
+    """The number of the episode in each of its rows."""
+    rows: np.ndarray
+    seats: np.ndarray
+
+
+def seats_of(inputs: Inputs) -> Seats | None:
+    """None for bare arrays. Positions of a game's tree are in no deal, and count as seat 0's."""
+    source, rows = inputs._source, inputs._rows
+    if isinstance(source, _Arrays):
+        return None
+    if isinstance(source, Batch):
+        return Seats(source, source.numbers(), rows, source.seats(rows))
+    zeros = np.zeros_like(rows)
+    if isinstance(source, _OneTable):
+        return Seats(source.origin, np.zeros(1), rows, np.array([source.table.seat]))
+    if isinstance(source, Worlds):
+        return Seats(source, np.zeros(1), zeros, source.rows["seat"][rows])
+    seats = np.array([source.view(row).seat for row in rows]) if type(source) is _Views else zeros
+    return Seats(source, np.zeros(1), zeros, seats)
 
 
 def spell(inputs: Inputs, place: int, move: str) -> None:
@@ -146,7 +175,7 @@ class _Arrays:
         return None if self.events is None else (self.events[0][rows], self.events[1][rows])
 
 
-@dataclass
+@dataclass(eq=False)
 class _Views:
     views: Sequence[View]
 
@@ -164,7 +193,7 @@ class _Views:
         return self.views[row]
 
 
-@dataclass
+@dataclass(eq=False)
 class _LaterViews:
     rules: np.ndarray
     views: Callable[[], Sequence[View]]
@@ -182,6 +211,7 @@ class _LaterViews:
 @dataclass
 class _OneTable:
     table: Table
+    origin: Table | View
 
     def rule_inputs(self, rows: np.ndarray) -> np.ndarray:
         return self.table.game.rule_inputs.of_rules(self.table.rules)[None]

@@ -235,6 +235,44 @@ def test_best_beats_the_heuristic_on_observations_and_masks_alone(game):
     assert arena.compare(game, bare, "heuristic", 300, 1, stream="tuning", both_ways=False).low > 0
 
 
+def assert_bare_arrays_play_as_told(agent, mix, steps=(0, 140)):
+    batch = envs.Batch("shengji", 2 * len(mix), 0, mix)
+    step = batch.reset()
+    for number in range(max(steps) + 1):
+        if number in steps:
+            seen = step.observation, step.action_mask
+            told = agent.probabilities(*seen, rules=batch.rule_inputs(), soft=True)
+            assert np.array_equal(agent.probabilities(*seen, soft=True), told)
+        step = batch.step(batch.sample())
+
+
+@pytest.mark.parametrize(
+    ("loaded_with", "mix"),
+    [
+        (None, ["house"]),
+        (None, ["house", "club", "house,decks=1", "club,decks=1"]),
+        ("club", ["house"]),
+        ("standard", ["standard", "house"]),
+        (["house,must_play=true", "standard"], ["standard", "house,must_play=true"]),
+    ],
+    ids=str,
+)
+@pytest.mark.filterwarnings("ignore:.*was trained under")
+def test_bare_arrays_are_played_under_the_rules_that_they_show(loaded_with, mix):
+    file = shipped.weights_of("best", envs.get_game("shengji"), None)
+    assert_bare_arrays_play_as_told(agents.load("best", "shengji", loaded_with), mix)
+    weights = agents.load(file, "shengji", loaded_with or "club")
+    assert_bare_arrays_play_as_told(weights, mix)
+
+
+def test_an_observation_shows_that_cards_are_still_being_drawn():
+    best = agents.load("best", "shengji")
+    assert_bare_arrays_play_as_told(best, ["house,live_bids=true"], steps=[40])
+    step = envs.Batch("shengji", 1, 0, "club").reset()
+    with pytest.raises(envs.InputError, match="not the rules that the observation shows"):
+        best.act(step.observation, step.action_mask, rules="standard")
+
+
 def test_what_comes_beside_the_observation_is_checked():
     agent, batch = agents.load("heuristic", "gelin"), envs.Batch("gelin", 2, 0)
     batch.reset()

@@ -1,7 +1,6 @@
 """Policies in cards and whole moves, and subclasses of `Agent`, wherever an agent goes."""
 
 import pickle
-import threading
 from collections import Counter
 from itertools import islice
 
@@ -197,9 +196,13 @@ def test_what_cannot_be_seated_is_refused_at_once():
 
     class Idle(agents.Agent): ...
 
+    class Unique(First):
+        def __new__(cls, key):
+            return super().__new__(cls)
+
     for spec, message in [
         (Failing, "takes arguments"),
-        (Failing(threading.Lock()), "is copied for each seat, and cannot be"),
+        (Unique(1), "is copied for each seat, and cannot be"),
         (Silent, "must define play"),
         (dict, "must subclass agents.Player"),
         (Idle, "give an instance"),
@@ -280,26 +283,40 @@ def test_whichever_method_a_subclass_defines_is_the_one_that_plays(kind):
 
 
 def test_overrides_that_call_the_base_class_play_as_before():
-    calls = Counter()
-
     class Counting(Chooses):
+        calls = Counter()  # noqa: RUF012
+
         def move(self, table):
-            calls["move"] += 1
+            self.calls["move"] += 1
             return super().move(table)
 
         def act(self, observation, action_mask):
-            calls["act"] += 1
+            self.calls["act"] += 1
             return super().act(observation, action_mask)
 
         def probabilities(self, observation, action_mask):
-            calls["probabilities"] += 1
+            self.calls["probabilities"] += 1
             return super().probabilities(observation, action_mask)
 
     scores = [
         arena.compare("gelin", kind("it", HEURISTIC.game), "random", 3)
         for kind in (Counting, Chooses)
     ]
-    assert scores[0].mean == scores[1].mean and len(calls) == 3
+    assert scores[0].mean == scores[1].mean and len(Counting.calls) == 3
+
+
+def test_an_override_that_takes_the_history_and_the_rules_is_given_them():
+    best = agents.load("best", "shengji")
+
+    class Relays(agents.Agent):
+        def act(self, observation, action_mask, history=None, rules=None):
+            return best.act(observation, action_mask, history, rules)
+
+    relayed, own = (
+        arena.tournament("shengji", {"a": each, "b": "heuristic"}, 2, 0, "standard", progress=None)
+        for each in (Relays("it", best.game), best)
+    )
+    assert relayed.record("a", "b", 1) == own.record("a", "b", 1)
 
 
 def test_a_subclass_that_moves_is_shown_no_true_hidden_card():

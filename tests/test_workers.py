@@ -77,15 +77,14 @@ def test_a_backend_of_the_users_choice_plays_the_games():
 
 def test_a_users_function_stays_in_the_calling_thread(monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS")
-    callers = set()
+    here = threading.get_ident()
 
     def first_legal(observation, mask):
-        callers.add(threading.get_ident())
+        assert threading.get_ident() == here
         return mask.argmax(axis=1)
 
     with joblib.parallel_config("loky", n_jobs=2):
-        arena.compare("gelin", first_legal, "random", 40)
-    assert callers == {threading.get_ident()}
+        assert arena.compare("gelin", first_legal, "random", 40).deals == 40
 
 
 @pytest.mark.slow

@@ -37,7 +37,7 @@ def likely_moves(agent: Agent, table: Table) -> list[Advice]:
     while unfinished and len(found) < MOST_MOVES and (not found or next(order) < MOST_BRANCHES):
         minus_chance, _, trial, move = heapq.heappop(unfinished)
         while move is None:
-            (chances,) = agent.soft_policy(Inputs.of_table(trial))
+            (chances,) = agent.soft_policy(Inputs.of_table(trial, table))
             branches = []
             for action in np.argsort(-chances, kind="stable")[:MOST_MOVES]:
                 if not branches or -minus_chance * chances[action] >= LEAST_CHANCE:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ...agents import Agent, AgentSpec
-from ...envs import Rules
+from ...agents import Agent, AgentSpec, Inputs
+from ...envs import Batch, Rules
 from ...envs.gelin.lines import CARDS, LINE_NAMES, NUMBERS, TEN
 from ...envs.gelin.naming import CARD_NAMES
 from ...envs.gelin.state import STAB, SUPPORT
 from .. import plots
+from ..duplicate import turns
 from ..scores import rules_in_short
 from .watching import Finding, decisions, for_each, shares_by, watched
 
@@ -46,11 +47,14 @@ def stab_mix(
     """How often a stab is the agent's likeliest move, which a rival who knew its hand foresees."""
 
     def measure(agent: Agent) -> pd.DataFrame:
-        made = decisions(agent, "assassinate", deals, rules, opening=False)
-        deal, observation, mask, action = (each[made.action < SUPPORT] for each in made)
-        likeliest = agent.probabilities(observation, mask, rules=rules).argmax(axis=1)
-        held = agent.game.observation.split(observation)["cards_left"][:, OWN]
-        return shares_by(deal, held, action == likeliest)
+        game, parts = agent.game, []
+        batch = Batch(game.name, deals, 0, rules, stream="benchmark")
+        for rows, step, actions in turns(batch, [agent] * game.seats):
+            if (stabs := (actions >= STAB) & (actions < SUPPORT)).any():
+                inputs = Inputs.of_batch(batch, rows[stabs], step.select(stabs))
+                held = game.observation.split(inputs.observation)["cards_left"][:, OWN]
+                parts.append((rows[stabs], held, actions[stabs] == agent.policy(inputs).argmax(1)))
+        return shares_by(*map(np.concatenate, zip(*parts, strict=True)))
 
     table = for_each(agents, "gelin", rules, measure)
     labels = "cards in its hand", "stabs that were its likeliest move"

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...agents import Agent, AgentSpec
-from ...agents.base import one_hot
+from ...agents.adapters import one_hot
 from ...agents.chance import places_at, uniforms
 from ...agents.decisions import Decisions
 from ...agents.features import describer
