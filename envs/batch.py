@@ -8,7 +8,7 @@ import numpy as np
 
 from .engine import LAST_DEAL_NUMBER, Engine
 from .episodes import Episodes
-from .errors import IllegalMove, InputError, whole_number
+from .errors import IllegalMove, InputError, checked_indices, whole_number
 from .history import NO_LOGS, Logs
 from .kernels.row import copy_rows, take_rows
 from .options import Rules
@@ -269,15 +269,7 @@ class Batch:
         return self._rows
 
     def _chosen(self, rows: Any) -> np.ndarray:
-        if rows is None:
-            return self._every_row
-        chosen = np.asarray(rows)
-        if chosen.ndim == 1 and (chosen.dtype.kind in "iu" or not chosen.size):
-            chosen = chosen.astype(np.int64)
-            rising = (chosen[1:] > chosen[:-1]).all()
-            if not chosen.size or (rising and chosen[0] >= 0 and chosen[-1] < self.size):
-                return chosen
-        raise InputError(f"rows must be rising whole numbers from 0 to {self.size - 1}")
+        return self._every_row if rows is None else checked_indices("rows", rows, self.size)
 
     def _no_endings(self, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         rewards = np.zeros((size, self.game.seats), np.float32)

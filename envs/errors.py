@@ -7,6 +7,8 @@ from collections.abc import Collection, Mapping
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
 from .messages import COMMA, LANGUAGES, join, message
 
 _BRIEF = reprlib.Repr()
@@ -73,6 +75,19 @@ def whole_number(name: str, value: Any, low: int, high: int | None = None) -> in
             return number
     span = f"of at least {low}" if high is None else f"from {low} to {high}"
     raise InputError(f"{name} must be a whole number {span}, not {shown(value)}")
+
+
+def checked_indices(name: str, value: Any, size: int, rising: bool = True) -> np.ndarray:
+    """`value` as int64 places in an array of this size. Kernels do not check theirs."""
+    given = np.asarray(value)
+    if given.ndim == 1 and (given.dtype.kind in "iu" or not given.size):
+        indices = given.astype(np.int64)
+        if not indices.size:
+            return indices
+        low, high = (indices[0], indices[-1]) if rising else (indices.min(), indices.max())
+        if low >= 0 and high < size and (not rising or (indices[1:] > indices[:-1]).all()):
+            return indices
+    raise InputError(f"{name} must be {'rising ' * rising}whole numbers from 0 to {size - 1}")
 
 
 def check_keys(

@@ -156,6 +156,45 @@ def test_imagined_worlds_keep_the_history_as_they_are_played(game, rules):
         view.worlds(1, key=5).history()
 
 
+@every_game
+def test_worlds_refuse_what_is_illegal_and_stay_as_they_were(game):
+    view = next(
+        each for each in positions(game, None, every=1) if not each.action_mask.all()
+    ).view()
+    worlds = view.worlds(2, key=5, history=True)
+    before = worlds.rows.tobytes(), worlds.logs.events.tobytes()
+    legal, count = view.action_mask.argmax(), view.game.actions
+    for wrong in [*np.flatnonzero(~view.action_mask), -1, count, 2**62, 2**70, 1.5, None, "pass"]:
+        with pytest.raises(envs.IllegalMove):
+            worlds.step([legal, wrong])
+    for misshapen in (legal, [legal], [legal] * 3, [[legal, legal]], [True, False]):
+        with pytest.raises(envs.IllegalMove, match="expected 2 whole numbers"):
+            worlds.step(misshapen)
+    with pytest.raises(envs.InputError, match="rising"):
+        worlds.step([legal, legal], [1, 1])
+    assert (worlds.rows.tobytes(), worlds.logs.events.tobytes()) == before
+    while len(going := worlds.unfinished()):
+        worlds.step(worlds.look(going)[1].argmax(axis=1).astype(np.uint16), going.tolist())
+    with pytest.raises(envs.IllegalMove, match=r"world 1 .* the deal is over"):
+        worlds.step([legal], [1])
+
+
+def test_worlds_refuse_numbers_that_name_no_world():
+    view = envs.Table("gelin", 0).view()
+    worlds = view.worlds(2, key=2**64 - 1, history=True)
+    assert np.array_equal(worlds.hidden(), view.worlds(2, key=-1).hidden())
+    calls = worlds.take, worlds.look, worlds.history, worlds.rule_inputs
+    for call in (*calls, lambda chosen: worlds.step([0], chosen)):
+        for wrong in ([2], [-1], [0.0], [True], [[0]], 0):
+            with pytest.raises(envs.InputError, match="from 0 to 1"):
+                call(wrong)
+    for count, key in [(0, 0), (-1, 0), (1.5, 0), (2**40, 0), (1, 0.5), (1, None), (1, 2**64)]:
+        with pytest.raises(envs.InputError, match="must be a whole number"):
+            view.worlds(count, key)
+    with pytest.raises(envs.InputError, match="one game"):
+        worlds.joined([worlds, envs.Table("banzipao", 0).view().worlds(1, 0)])
+
+
 @every_variant
 def test_legal_moves_are_those_of_the_masks_each_once(game, rules):
     for table in positions(game, rules, every=7):
