@@ -8,7 +8,7 @@ from ..envs import InputError, View, load_record
 from .table.advice import likely_moves
 
 
-def run(file: Path, agent: str, seed: int, allow_code: bool, as_json: bool) -> None:
+def run(file: Path, agent: str, seed: int, as_json: bool) -> None:
     view = View.from_record(load_record(file))
     if view.to_move is None:
         raise InputError("the deal is over, so there is no move to advise")

@@ -264,7 +264,10 @@ def play(
 
 @app.command()
 def replay(
-    file: Annotated[Path, typer.Argument(help="A record, in JSON.")],
+    file: Annotated[Path, typer.Argument(help="A record, or a data set with one on each line.")],
+    deal: Annotated[
+        int, typer.Option(metavar="K", help="Which of a data set's deals or matches, from 0.")
+    ] = 0,
     seat: Annotated[
         int | None, typer.Option(help="Show only what this seat saw.", show_default="all cards")
     ] = None,
@@ -282,9 +285,8 @@ def replay(
     from .table import commands
 
     piped = not (sys.stdout.isatty() or port or no_browser)
-    commands.replay(
-        file, seat, agent, commands.Venue(text or piped, language, port, not no_browser)
-    )
+    venue = commands.Venue(text or piped, language, port, not no_browser)
+    commands.replay(file, deal, seat, agent, venue)
 
 
 @app.command()
@@ -298,7 +300,7 @@ def advise(
     """Give the likeliest moves for your own hand and the moves so far."""
     from . import advising
 
-    advising.run(file, agent, seed, allow_code, as_json)
+    advising.run(file, agent, seed, as_json)
 
 
 @app.command()

@@ -7,8 +7,7 @@ from .datasets import DecisionBatch, read_decisions
 from .errors import IllegalMove, InputError, PolicyError
 from .game import GAMES, Game, get_game
 from .options import Rules
-from .record_files import read_records
-from .records import load_record, save_record
+from .record_files import load_record, read_records, save_record
 from .replays import Replay
 from .table import Table
 from .view import View

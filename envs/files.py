@@ -5,18 +5,19 @@ What is read stays within limits that keep a refusal quick.
 
 import contextlib
 import errno
+import io
 import json
 import os
 import re
 import secrets
 import shutil
-import tempfile
+import time
 import tomllib
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from .errors import InputError, shown
 
@@ -26,6 +27,8 @@ LONGEST_TOML_LINE = 2000
 PARTIAL = ".partial"
 """Ends the name of a file that has yet to take its place. Only a kill leaves one behind."""
 
+_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)
+"""Seconds between tries to replace a file, which Windows refuses while a reader has it open."""
 _OPEN_STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 _WIDE_MARK = re.compile("[，：＝［］｛｝\N{IDEOGRAPHIC SPACE}\N{NO-BREAK SPACE}]")
 _STRINGS_AND_COMMENTS = (
@@ -72,26 +75,30 @@ def append_whole(path: Path, lines: Iterable[str]) -> None:
 
 
 def check_writable(path: str | Path) -> None:
-    """Refuse now a file or folder that could not be written after the work. Nothing is left."""
-    place = Path(path).expanduser().absolute()
-    with contextlib.ExitStack() as tidying:
-        try:
-            for folder in [*reversed(place.parents), place]:
-                if not folder.is_dir():
-                    folder.mkdir()
-                    tidying.callback(folder.rmdir)
-            with tempfile.TemporaryFile(dir=place, buffering=0) as probe:
-                probe.write(b"\0")
-        except FileExistsError as error:
-            raise InputError(f"cannot save to {path}: {error.filename} is not a folder") from error
-        except OSError as error:
-            raise InputError(f"cannot save to {path}: {error.strerror}") from error
+    """Refuse now a folder that could not be made or written after the work. Nothing is left."""
+    place = Path(os.path.normpath(Path(path).expanduser().absolute()))
+    nearest = next(filter(os.path.lexists, (place, *place.parents)), Path(place.anchor))
+    # Other processes may be making the real folders. On Windows, tempfile spins if it is denied.
+    probe = _partial(nearest / "probe")
+    try:
+        if not nearest.is_dir():
+            raise InputError(f"cannot save to {path}: {nearest} is not a folder")
+        (folder := probe / place.relative_to(nearest)).mkdir(parents=True)
+        (folder / "byte").write_bytes(b"\0")
+    except OSError as error:
+        raise InputError(f"cannot save to {path}: {error.strerror}") from error
+    finally:
+        shutil.rmtree(probe, ignore_errors=True)
+
+
+def _partial(path: Path) -> Path:
+    return path.with_name(f"{path.name[:40]}.{secrets.token_hex(4)}{PARTIAL}")
 
 
 def _replace(path: Path, data: bytes) -> None:
     if path.exists() and not os.access(path, os.W_OK):
         raise OSError(errno.EACCES, os.strerror(errno.EACCES))
-    partial = path.with_name(f"{path.name[:40]}.{secrets.token_hex(4)}{PARTIAL}")
+    partial = _partial(path)
     try:
         with partial.open("xb") as file:
             if path.exists():
@@ -99,24 +106,40 @@ def _replace(path: Path, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
+        for pause in _PAUSES:
+            with contextlib.suppress(PermissionError):
+                partial.replace(path)
+                return
+            time.sleep(pause)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
 
 
-def read_text(path: str | Path, most_bytes: int) -> str:
-    """UTF-8 or UTF-16, with or without a byte-order mark."""
+@contextlib.contextmanager
+def open_text(path: str | Path) -> Iterator[TextIO]:
+    """UTF-8 or UTF-16, with or without a byte-order mark. Lines keep their own endings."""
     try:
-        with Path(path).expanduser().open("rb") as file:
-            content = file.read(most_bytes + 1)
+        with (
+            Path(path).expanduser().open("rb") as file,
+            io.TextIOWrapper(file, json.detect_encoding(file.peek(4)), newline="") as text,
+        ):
+            yield text
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
-    if len(content) > most_bytes:
-        raise InputError(f"{path} is too large: the limit is {most_bytes:,} bytes")
-    try:
-        return content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError as error:
+    except UnicodeError as error:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+
+
+def read_text(path: str | Path, longest: int) -> str:
+    with open_text(path) as file:
+        return within_limit(file.read(longest + 1), longest, path)
+
+
+def within_limit(text: str, longest: int, name: object) -> str:
+    if len(text) > longest:
+        raise InputError(f"{name} is too large: the limit is {longest:,} characters")
+    return text
 
 
 def parse_json(text: str) -> Any:

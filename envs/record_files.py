@@ -1,18 +1,19 @@
-"""Finds records in files and folders, and reads them one at a time."""
+"""Files of records: one record, laid out in any way, or a data set with one on each line."""
 
-import codecs
 import contextlib
 import itertools
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TextIO, TypeAlias
 
 from .errors import InputError, shown
-from .files import parse_json
-from .records import LARGEST_RECORD, Record, load_record
+from .files import open_text, parse_json, within_limit, write_whole
+from .records import Record
 
 Source: TypeAlias = str | Path | Mapping[str, Any] | Iterable[str | Path | Mapping[str, Any]]
+LARGEST_RECORD = 2**24
+"""Characters. The longest match takes a fraction of this."""
 SUFFIXES = (".json", ".jsonl")
 WHOLE_FILE = 0
 """In place of a line's number."""
@@ -25,16 +26,42 @@ class Stored(NamedTuple):
     path: Path | None
     line: int
     """From 1. Without a file, its place among those given."""
-    offset: int = 0
 
     @contextlib.contextmanager
     def named_in_errors(self) -> Iterator[None]:
         try:
             yield
         except InputError as error:
-            line = f", line {self.line}" * (self.line != WHOLE_FILE)
-            where = f"{self.path}{line}" if self.path else f"record {self.line}"
+            where = _named(self.path, self.line) if self.path else f"record {self.line}"
             raise type(error)(f"{where}: {error}") from None
+
+
+def save_record(record: Mapping[str, Any], path: str | Path) -> None:
+    write_whole(path, json.dumps(record, indent=1) + "\n")
+
+
+def load_record(path: str | Path) -> Any:
+    """The only record of a file."""
+    record, count = pick_record(path, 0)
+    if count > 1:
+        raise InputError(
+            f"{path} is a data set of {count:,} records, and one is needed here; "
+            "paizhuo replay and envs.read_records open data sets"
+        )
+    return record
+
+
+def pick_record(path: str | Path, number: int) -> tuple[Any, int]:
+    """One of a file's records, counted from 0, and how many it has. No other is parsed."""
+    picked, count = None, 0
+    for count, found in enumerate(_texts(Path(path)), 1):
+        picked = found if count == number + 1 else picked
+    if picked is None:
+        raise InputError(
+            f"{path} has no record {number}: it holds {count:,}, counted from 0, "
+            "and a whole match is one record"
+        )
+    return _parsed(Path(path), *picked).data, count
 
 
 def read_records(source: Source) -> Iterator[dict[str, Any]]:
@@ -53,18 +80,9 @@ def stored_records(source: Source) -> Iterator[Stored]:
             yield Stored(each, None, place)
         elif isinstance(each, str | Path) and each:
             for path in _files(Path(each).expanduser()):
-                yield from _in_file(path)
+                yield from (_parsed(path, line, text) for line, text in _texts(path))
         else:
             raise InputError(f"records come from a file, a folder or a dict, not {shown(each)}")
-
-
-def stored_at(path: Path, line: int, offset: int) -> Stored:
-    """A record again, from where it was found."""
-    if line == WHOLE_FILE:
-        return Stored(load_record(path), path, line)
-    with _opened(path) as file:
-        file.seek(offset)
-        return _parsed(file.readline(LARGEST_RECORD + 1), path, line, offset)
 
 
 def _files(path: Path) -> list[Path]:
@@ -76,51 +94,45 @@ def _files(path: Path) -> list[Path]:
     raise InputError(f"{path} holds no {' or '.join(SUFFIXES)} files")
 
 
-def _in_file(path: Path) -> Iterator[Stored]:
-    with _opened(path) as file:
-        lines = _lines(file)
+def _texts(path: Path) -> Iterator[tuple[int, str]]:
+    """Each record's line number and text. The file is read once, so it may be a pipe."""
+    with open_text(path) as file:
+        lines = _lines(path, file)
         if (first := next(lines, None)) is None:
             raise InputError(f"{path} is empty")
-        if path.suffix.lower() != ".jsonl" and not _is_json(first[0]):
-            yield Stored(load_record(path), path, WHOLE_FILE)
-            return
-        for text, line, offset in itertools.chain([first], lines):
-            yield _parsed(text, path, line, offset)
+        line, text = first
+        if _is_json(text) or (path.suffix.lower() == ".jsonl" and text.strip() != "{"):
+            yield from itertools.chain([first], lines)
+        else:
+            whole = "\n" * (line - 1) + text + file.read(LARGEST_RECORD)
+            yield WHOLE_FILE, within_limit(whole, LARGEST_RECORD, path)
 
 
-def _opened(path: Path) -> BinaryIO:
+def _lines(path: Path, file: TextIO) -> Iterator[tuple[int, str]]:
+    """Those that are not blank. Files that were joined may each have left a byte-order mark."""
+    for line, read in enumerate(iter(lambda: file.readline(LARGEST_RECORD + 1), ""), 1):
+        text = within_limit(read, LARGEST_RECORD, _named(path, line)).removeprefix("\ufeff")
+        if text.strip():
+            yield line, text
+
+
+def _is_json(text: str) -> bool:
     try:
-        return path.open("rb")
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-
-
-def _lines(file: BinaryIO) -> Iterator[tuple[bytes, int, int]]:
-    """Those that are not blank, each with its number and its offset."""
-    offset = 0
-    for line, text in enumerate(iter(lambda: file.readline(LARGEST_RECORD + 1), b""), 1):
-        if text.removeprefix(codecs.BOM_UTF8).strip():
-            yield text, line, offset
-        offset += len(text)
-
-
-def _is_json(text: bytes) -> bool:
-    try:
-        json.loads(text.decode("utf-8-sig"))
-    except (ValueError, RecursionError):
+        parse_json(text)
+    except ValueError:
         return False
     return True
 
 
-def _parsed(text: bytes, path: Path, line: int, offset: int) -> Stored:
+def _parsed(path: Path, line: int, text: str) -> Stored:
     try:
-        if len(text) > LARGEST_RECORD:
-            raise ValueError(f"it is longer than {LARGEST_RECORD:,} bytes")
-        return Stored(parse_json(text.decode("utf-8-sig")), path, line, offset)
-    except UnicodeDecodeError:
-        fault = "it is not UTF-8 text"
-    except json.JSONDecodeError as error:
-        fault = f"{error.msg.removesuffix(' at')} at character {error.pos + 1}"
+        return Stored(parse_json(text), path, line)
     except ValueError as error:
         fault = str(error)
-    raise InputError(f"{path}, line {line} is not a JSON record: {fault}")
+        if isinstance(error, json.JSONDecodeError) and line != WHOLE_FILE:
+            fault = f"{error.msg.removesuffix(' at')} at character {error.pos + 1}"
+        raise InputError(f"{_named(path, line)} is not a JSON record: {fault}") from error
+
+
+def _named(path: Path, line: int) -> str:
+    return str(path) if line == WHOLE_FILE else f"{path}, line {line}"

@@ -1,7 +1,9 @@
-"""Where each record of some files is, so that they can be read in any order."""
+"""Records that can be read in any order, as they were when they were indexed."""
 
 import hashlib
 import json
+import tempfile
+import weakref
 from array import array
 from collections.abc import Callable
 from pathlib import Path
@@ -10,22 +12,27 @@ import numpy as np
 
 from .datasets import engine_of
 from .engine import Engine
-from .record_files import Source, Stored, stored_at, stored_records
+from .record_files import Source, Stored, stored_records
 from .records import Record
 
 
 class RecordIndex:
+    """It reads from a temporary copy of its own, so the user's files are free to change."""
+
     def __init__(self, source: Source, check: Callable[[Engine], None]) -> None:
         """`check` may refuse a record for its game or its rules. Moves are not checked."""
+        self._copy = tempfile.TemporaryFile()  # noqa: SIM115 (it lasts as long as the index)
+        weakref.finalize(self, self._copy.close)
         paths: dict[Path | None, int] = {}
         entries, digest = array("q"), hashlib.sha256()
         for stored in stored_records(source):
             with stored.named_in_errors():
                 check(engine_of(record := Record.from_json(stored.data)))
             file = paths.setdefault(stored.path, len(paths))
-            entries.extend([file, stored.line, stored.offset, len(record.deals)])
-            digest.update(json.dumps(stored.data).encode())
-        self._paths = [Path(str(path)) for path in paths]
+            entries.extend([file, stored.line, self._copy.tell(), len(record.deals)])
+            digest.update(text := json.dumps(stored.data).encode())
+            self._copy.write(text + b"\n")
+        self._paths = list(paths)
         self._entries = np.array(entries).reshape(-1, 4)
         self.fingerprint = digest.hexdigest()
 
@@ -34,4 +41,8 @@ class RecordIndex:
         count = len(self._entries)
         drawn = self._entries[random.choice(count, min(deals, count), replace=False)]
         needed = drawn[: np.searchsorted(drawn[:, 3].cumsum(), deals) + 1].tolist()
-        return [stored_at(self._paths[file], line, offset) for file, line, offset, _ in needed]
+        return [self._stored(file, line, offset) for file, line, offset, _ in needed]
+
+    def _stored(self, file: int, line: int, offset: int) -> Stored:
+        self._copy.seek(offset)
+        return Stored(json.loads(self._copy.readline()), self._paths[file], line)

@@ -1,17 +1,14 @@
-"""The JSON form of a deal or a match, and its files."""
+"""The JSON form of a deal or a match."""
 
-import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from .engine import LONGEST_MATCH
 from .errors import InputError, check_keys, shown
-from .files import parse_json, read_text, shallow, write_whole
+from .files import shallow
 
 FORMAT = 1
-LARGEST_RECORD = 2**24
-"""Bytes. The longest match takes a fraction of this."""
 
 
 class Played(NamedTuple):
@@ -59,6 +56,8 @@ class Record(NamedTuple):
 
 
 def check_format(data: Any) -> None:
+    if isinstance(data, str | Path):
+        raise InputError(f"a record is a dict, not {shown(data)}; load_record reads one's file")
     if isinstance(data, Mapping) and (given := data.get("format", FORMAT)) != FORMAT:
         raise InputError(f"this release reads record format {FORMAT}, not {shown(given)}")
 
@@ -69,15 +68,3 @@ def read_played(entry: Any) -> Played:
     if not isinstance(moves, list) or not all(isinstance(move, str) for move in moves):
         raise InputError("a record's 'moves' is a list of strings")
     return Played(entry["deal"], moves)
-
-
-def load_record(path: str | Path) -> Any:
-    text = read_text(path, LARGEST_RECORD)
-    try:
-        return parse_json(text)
-    except ValueError as error:
-        raise InputError(f"{path} is not a JSON record: {error}") from error
-
-
-def save_record(record: Mapping[str, Any], path: str | Path) -> None:
-    write_whole(path, json.dumps(record, indent=1) + "\n")

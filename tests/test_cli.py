@@ -136,6 +136,21 @@ def test_replay_shows_every_move_and_the_result(paizhuo, game, settings):
     assert text.count("  returns ") == len(deals)
 
 
+@pytest.mark.parametrize("match", [False, True])
+def test_replay_opens_any_record_of_a_data_set(paizhuo, match):
+    arena.record("gelin", "random", "deals.jsonl", 3, rules="mini", match=match)
+    shown = []
+    for number, record in enumerate(envs.read_records("deals.jsonl")):
+        envs.save_record(record, "alone.json")
+        shown.append(paizhuo("replay", "alone.json", "--agent=random"))
+        assert paizhuo("replay", "deals.jsonl", "--agent=random", "--deal", number) == shown[-1]
+    assert len(set(shown)) == 3 and shown[0][0] == 0
+    assert paizhuo("replay", "deals.jsonl", "--agent=random") == shown[0]
+    for file, number in [("deals.jsonl", 3), ("deals.jsonl", -1), ("alone.json", 1)]:
+        assert f"has no record {number}" in paizhuo("replay", file, f"--deal={number}")[0]
+    assert "a data set of 3 records" in paizhuo("advise", "deals.jsonl")[0]
+
+
 def test_replay_from_a_seat_hides_what_it_did_not_see(paizhuo):
     record = cases("gelin")[0]["record"]
     envs.save_record(record | {"moves": record["moves"][:12]}, "deal.json")
@@ -172,6 +187,9 @@ def test_replay_from_a_seat_hides_what_it_did_not_see(paizhuo):
         ("arena gelin random best --out .", "is in use"),
         ("arena banzipao random best heuristic --one-way", "for two agents"),
         ("skills gelin nobody", "unknown agent"),
+        ("replay broken.txt --text --port 8000", "--text serves none"),
+        ("play gelin --text --no-browser", "--text serves none"),
+        ("play gelin --text --agent random --agent best", "takes one --agent"),
         ("play gelim", "did you mean 'gelin'"),
         ("play --rules mini", "need the GAME"),
         ("play banzipao --match", "no matches"),

@@ -10,6 +10,8 @@ from typer.testing import CliRunner
 
 from paizhuo import agents, arena, envs
 from paizhuo.app.cli import app
+from paizhuo.envs.record_files import pick_record
+from paizhuo.envs.record_index import RecordIndex
 
 
 def joined(source, **settings):
@@ -173,6 +175,35 @@ def test_files_and_folders_give_the_same_batches_as_their_records(records, tmp_p
         parts = [getattr(batch, name) for batch in batches]
         assert np.array_equal(np.concatenate(parts), getattr(whole, name))
     assert set(whole.record) == {0, 1, 2}
+
+
+@pytest.mark.parametrize("name", ["deals.jsonl", "牌局.txt"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_data_set_reads_as_people_save_it(records, tmp_path, name, encoding, newline):
+    lines = [json.dumps(record, separators=("，", "：")) for record in records]
+    (tmp_path / name).write_text("\n\ufeff".join(lines), encoding, newline=newline)
+    assert list(envs.read_records(tmp_path / name)) == records
+
+
+def test_what_takes_one_record_opens_it_or_says_what_it_was_given(records, tmp_path):
+    envs.save_record(records[0], path := tmp_path / "deals.jsonl")
+    assert [envs.load_record(path)] == list(envs.read_records(path)) == records[:1]
+    path.write_text("\n".join(map(json.dumps, records))[:-9])  # its writer is not done
+    assert pick_record(path, 1) == (records[1], 3)
+    with pytest.raises(envs.InputError, match="a data set of 3 records"):
+        envs.load_record(path)
+    for takes_a_record in (envs.Replay, envs.Table.from_record, envs.View.from_record):
+        with pytest.raises(envs.InputError, match="load_record reads"):
+            takes_a_record(path)
+
+
+def test_an_index_gives_the_records_as_they_were_indexed(records, tmp_path):
+    (path := tmp_path / "deals.jsonl").write_text("\n".join(map(json.dumps, records)), "utf-16")
+    index = RecordIndex(path, lambda engine: None)
+    path.write_text("\n".join(map(json.dumps, records[::-1])), "utf-16")
+    drawn = sorted(index.sample(3, np.random.default_rng(0)), key=lambda each: each.line)
+    assert drawn == [(record, path, line) for line, record in enumerate(records, 1)]
 
 
 def test_only_some_seats_free_decisions_are_read():

@@ -122,8 +122,8 @@ def test_a_run_may_live_under_a_chinese_name_in_the_home_folder(tmp_path, monkey
 
 
 BAD_FILES = {
-    "large record": (envs.load_record, " " * 2**24 + "1", "the limit is 16,777,216 bytes"),
-    "large config": (load_config, "\n" * 2**16 + "#", "the limit is 65,536 bytes"),
+    "large record": (envs.load_record, " " * 2**24 + "1", "the limit is 16,777,216 characters"),
+    "large config": (load_config, "\n" * 2**16 + "#", "the limit is 65,536 characters"),
     "deep list": (envs.load_record, "[" * 17 + "]" * 17, "at most 16 deep"),
     "endless list": (envs.load_record, "[" * 10**6, "at most 16 deep"),
     "deep array": (load_config, "a = " + "[\n" * 10**4, "at most 16 deep"),

@@ -1,24 +1,30 @@
 """`paizhuo play` and `paizhuo replay`."""
 
 import sys
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
-from ...envs import load_record
+from ...envs import InputError
 from ...envs.errors import checked_language, whole_number
-from ..terminal import read_rules
+from ...envs.record_files import pick_record
+from ..terminal import errors, read_rules
 from . import console
 from .lobby import Lobby
 from .review import Review
 
 
-class Venue(NamedTuple):
+@dataclass(frozen=True)
+class Venue:
     """Where the table is shown."""
 
     text: bool
     language: str | None
     port: int
     open_browser: bool
+
+    def __post_init__(self) -> None:
+        if self.text and (self.port or not self.open_browser):
+            raise InputError("--port and --no-browser are for the page, and --text serves none")
 
 
 def play(
@@ -31,6 +37,8 @@ def play(
     venue: Venue,
 ) -> None:
     language = checked_language(venue.language or "en")
+    if venue.text and len(agents) > 1:
+        raise InputError("the terminal has no menu of opponents, so --text takes one --agent")
     lobby = Lobby(game, agents, read_rules(rules), seed, seat, match)
     if venue.text:
         console.play(lobby.sit(lobby.default), language, lobby)
@@ -40,11 +48,14 @@ def play(
         server.serve(routes.for_play(lobby), venue.port, venue.open_browser, venue.language)
 
 
-def replay(file: Path, seat: int | None, agent: str | None, venue: Venue) -> None:
+def replay(file: Path, number: int, seat: int | None, agent: str | None, venue: Venue) -> None:
     language = checked_language(venue.language or "en")
-    review = Review(load_record(file), agent)
+    record, count = pick_record(file, number)
+    review = Review(record, agent)
     if seat is not None:
         whole_number("seat", seat, 0, review.game.seats - 1)
+    if count > 1:
+        errors.print(f"{file}: --deal {number}, of 0 to {count - 1}")
     if not venue.text:
         from . import routes, server
 
