@@ -1,7 +1,6 @@
 """What the commands share: reading `--rules`, saving records, and showing progress."""
 
 import itertools
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -31,8 +30,22 @@ def read_rules(text: str | None) -> dict[str, Any] | None:
 def save_new_record(record: Mapping[str, Any], stem: str) -> Path:
     """In the working directory, under a name that is not yet taken."""
     paths = (Path(f"{stem}{f'-{number}' * (number > 1)}.json") for number in itertools.count(1))
-    save_record(record, path := next(path for path in paths if not os.path.lexists(path)))
+    path = next(filter(_claim, paths))
+    try:
+        save_record(record, path)
+    except BaseException:
+        path.unlink()
+        raise
     return path
+
+
+def _claim(path: Path) -> bool:
+    """Of two processes that try at once, only one makes the file."""
+    try:
+        path.touch(exist_ok=False)
+    except FileExistsError:
+        return False
+    return True
 
 
 def progress_bar(shown: bool = True) -> Progress:

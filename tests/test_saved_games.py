@@ -3,6 +3,7 @@
 import io
 import json
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from support import every_game
 from paizhuo import agents, envs
 from paizhuo.app.table import console, routes, server, views
 from paizhuo.app.table import review as reviews
+from paizhuo.app.table import saved as saving
 from paizhuo.app.table.costs import cost_of
 from paizhuo.app.table.lobby import Lobby
 from paizhuo.app.table.results import running_results
@@ -76,6 +78,37 @@ def test_two_tables_that_go_on_with_one_game_keep_both():
     advance(first, 3)
     advance(second, 1)
     assert sorted(len(envs.load_record(each.path)["moves"]) for each in saved_games()) == [3, 5]
+
+
+def test_a_table_cannot_save_between_anothers_check_and_its_write(monkeypatch):
+    first = Sitting("gelin", {}, "heuristic", 0, False, 5)
+    advance(first, 2)
+    second, write = resumed(), saving.write_whole
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(saving, "write_whole", write)
+        with ThreadPoolExecutor() as other:
+            other.submit(advance, second, 2).result()
+        write(*arguments)
+
+    monkeypatch.setattr(saving, "LONGEST_WAIT", 0)
+    monkeypatch.setattr(saving, "write_whole", overtaken)
+    advance(first)
+    assert second.episode.save_fault and not first.episode.save_fault
+    advance(second)
+    assert sorted(len(envs.load_record(each.path)["moves"]) for each in saved_games()) == [3, 5]
+
+
+def test_a_game_that_was_stopped_between_its_two_files_is_counted_once_it_is_opened():
+    sitting = Sitting("gelin", {"preset": "mini"}, "heuristic", 0, False, 5)
+    advance(sitting)
+    details = saved_games()[0].path.with_suffix(".toml")
+    unfinished = details.read_bytes()
+    finish_deal(sitting)
+    details.write_bytes(unfinished)
+    resumed()
+    (kept,) = saved_games()
+    assert kept.details.over and kept.details.returns == sitting.episode.returns
 
 
 def test_a_game_that_cannot_be_saved_goes_on_and_says_so(data_folder, client):

@@ -75,8 +75,7 @@ class Console:
         if word in ("hint", "提示"):
             self._say(labelled(agent_word(sitting.adviser.name), write_advice(sitting.hint())))
         elif word in ("save", "保存"):
-            path = str(save_new_record(sitting.record(), sitting.game.name))
-            self._say(message("saved as {path}", path=path))
+            self._say(self._save())
         elif word in ("review", "复盘"):
             self._say(join("\n", _costliest(Review(sitting.record()), sitting.seat)))
         elif word in ("games", "战绩"):
@@ -88,6 +87,13 @@ class Console:
             sitting.go_on()
         else:
             sitting.play(typed)
+
+    def _save(self) -> str:
+        try:
+            path = save_new_record(self.sitting.record(), self.sitting.game.name)
+        except OSError as error:
+            return message("the game cannot be saved: {cause}", cause=str(error))
+        return message("saved as {path}", path=str(path))
 
     def _resume(self) -> None:
         if not self._lobby or not self._interrupted:

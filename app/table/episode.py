@@ -31,6 +31,8 @@ class Episode:
         self.open_deal()
         if saved:
             self._restore(load_record(saved.path))
+            if self.returns != saved.details.returns:  # it was stopped between its two files
+                self.save()
 
     def open_deal(self) -> None:
         self.frame = Frame.opening(self.table, self.details.seat)

@@ -17,11 +17,16 @@ from typing import Any
 
 import platformdirs
 import tomli_w
+from filelock import FileLock
 from pydantic import BaseModel
 
 from ...envs import InputError, load_record
 from ...envs.files import write_whole
 from ...envs.messages import message
+
+LOCK_FILE = ".lock"
+LONGEST_WAIT = 5
+"""Seconds for another table to finish saving. After that, the next move tries again."""
 
 
 class NoSuchGame(InputError):
@@ -108,6 +113,10 @@ class Keeper:
 
     def keep(self, record: Mapping[str, Any], details: Details) -> None:
         games_folder().mkdir(parents=True, exist_ok=True, mode=0o700)
+        with FileLock(games_folder() / LOCK_FILE, LONGEST_WAIT):
+            self._write(record, details)
+
+    def _write(self, record: Mapping[str, Any], details: Details) -> None:
         path = _path(self.name, ".json")
         if not path.exists():
             self._details = None
