@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import runpy
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,7 +20,7 @@ def run(folder: Path, copy_only: bool, jupyter_options: Sequence[str]) -> None:
         raise InputError(f"to choose the folder, write --folder {jupyter_options[0]}")
     if not copy_only and importlib.util.find_spec("jupyterlab") is None:
         raise InputError(
-            "opening the notebooks needs JupyterLab: pip install '.[notebooks]' in a clone, or "
+            'opening the notebooks needs JupyterLab: pip install ".[notebooks]" in a clone, or '
             "pip install jupyterlab. For an editor of your own, add --copy-only"
         )
     folder = folder.expanduser()
@@ -30,9 +31,9 @@ def run(folder: Path, copy_only: bool, jupyter_options: Sequence[str]) -> None:
     )
     if not copy_only:
         sys.stdout.flush()
-        # Jupyter takes this process's place, so that Ctrl-C and its prompt work as they usually do.
-        jupyter = ["-m", "jupyterlab", f"--notebook-dir={folder.absolute()}", *jupyter_options]
-        os.execv(sys.executable, [sys.executable, *jupyter])
+        # In this very process, Ctrl-C and Jupyter's prompt work as they usually do.
+        sys.argv = ["jupyterlab", f"--notebook-dir={folder.absolute()}", *jupyter_options]
+        runpy.run_module("jupyterlab", run_name="__main__", alter_sys=True)
 
 
 def copy_missing(folder: Path) -> tuple[int, int]:

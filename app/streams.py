@@ -1,10 +1,11 @@
 """The standard streams, set up so that no encoding and no closed pipe can cost a command's work."""
 
 import contextlib
+import errno
 import io
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, TextIO, cast
 
 CLOSED_PIPE = 141
@@ -19,22 +20,46 @@ def safe_streams() -> Iterator[None]:
             # A file or a pipe would get the system's code page, which may have no suits or Chinese.
             encoding = stream.encoding if stream.isatty() else "utf-8"
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
-    with contextlib.redirect_stderr(cast(TextIO, _News(sys.stderr))):
+    result, news = cast(TextIO, _Result(sys.stdout)), cast(TextIO, _News(sys.stderr))
+    with contextlib.redirect_stdout(result), contextlib.redirect_stderr(news):
         try:
             try:
                 yield
             finally:
-                sys.stdout.flush()
+                result.flush()
         except BrokenPipeError:
-            _discard(sys.stdout)
+            _discard(result)
             sys.exit(CLOSED_PIPE)
 
 
-class _News:
-    """Progress and warnings, which are dropped once their pipe or terminal has gone."""
-
+class _Wrapper:
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+class _Result(_Wrapper):
+    """Windows reports a closed pipe as an invalid argument, as it does a bad file name."""
+
+    def write(self, text: str) -> int:
+        return self._piped(self._stream.write, text)
+
+    def flush(self) -> None:
+        self._piped(self._stream.flush)
+
+    def _piped(self, call: Callable[..., Any], *arguments: str) -> Any:
+        try:
+            return call(*arguments)
+        except OSError as error:
+            if error.errno == errno.EINVAL:
+                raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from error
+            raise
+
+
+class _News(_Wrapper):
+    """Progress and warnings, which are dropped once their pipe or terminal has gone."""
 
     def write(self, text: str) -> int:
         try:
@@ -43,9 +68,6 @@ class _News:
         except OSError:
             _discard(self._stream)
         return len(text)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._stream, name)
 
 
 def _discard(stream: TextIO) -> None:

@@ -3,7 +3,6 @@
 import errno
 import os
 import re
-import resource
 import signal
 
 import pytest
@@ -127,6 +126,7 @@ def test_a_full_disk_stops_the_run_and_keeps_its_checkpoint(name, tmp_path, monk
 
 @pytest.mark.parametrize("room", [0, 1000, 20_000])
 def test_room_that_runs_out_in_the_middle_of_a_file_loses_nothing(room, tmp_path):
+    resource = pytest.importorskip("resource")
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
 
     def fill_up(report):

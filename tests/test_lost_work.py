@@ -3,7 +3,6 @@
 import contextlib
 import io
 import os
-import resource
 import shutil
 import signal
 import stat
@@ -24,6 +23,7 @@ from paizhuo.train import RunFolder, loop, train
 from paizhuo.train.evaluation import Evaluator
 from paizhuo.train.logs import csv_log
 from paizhuo.train.state import RunState
+from paizhuo.train.stopping import SIGNALS
 
 QUIET = "evaluation.opponents=[]"
 
@@ -33,6 +33,7 @@ def test_a_save_that_fails_leaves_the_file_that_was_there(tmp_path, name):
     table, file = finished(envs.Table("gelin", 0)), tmp_path / name
     record, picture = table.record(), table.picture()
     file.write_text("mine")
+    resource = pytest.importorskip("resource")
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
     try:
@@ -52,6 +53,7 @@ def test_a_save_follows_a_link_and_keeps_permissions(tmp_path):
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no /dev/fd and no mkfifo")
 def test_a_save_adds_to_an_open_stream(tmp_path):
     with (file := tmp_path / "log").open("a") as stream:
         print("before", file=stream, flush=True)
@@ -99,7 +101,7 @@ def test_an_evaluation_that_fails_loses_no_update(tmp_path, monkeypatch):
     assert int(saved(tmp_path)["training.updates"]) == len(logged(tmp_path)) == 3
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("number", SIGNALS)
 def test_a_request_to_stop_does_not_wait_for_an_evaluation(tmp_path, monkeypatch, number):
     def endless(*_):
         signal.raise_signal(number)

@@ -1,9 +1,9 @@
 """The commands that open the notebooks, and that draw a run's snapshots."""
 
 import json
-import os
 import re
 import shutil
+import sys
 
 import pytest
 from PIL import Image
@@ -33,17 +33,18 @@ def test_copies_are_made_once_and_never_replaced(tmp_path, monkeypatch):
 
 
 def test_jupyter_is_given_the_folder_and_the_other_options_or_asked_for(tmp_path, monkeypatch):
-    started, folder = [], tmp_path / "new"
-    monkeypatch.setattr(os, "execv", lambda _, arguments: started.extend(arguments))
-    monkeypatch.setattr(notebooks.importlib.util, "find_spec", lambda _: None)
-    with pytest.raises(envs.InputError, match=r"\[notebooks\]"):
+    folder = tmp_path / "my notebooks"
+    with monkeypatch.context() as patch, pytest.raises(envs.InputError, match=r"\[notebooks\]"):
+        patch.setattr(notebooks.importlib.util, "find_spec", lambda _: None)
         run("notebooks", "--folder", folder)
     assert not folder.exists()
-    monkeypatch.setattr(notebooks.importlib.util, "find_spec", lambda _: "found")
+    (tmp_path / "jupyterlab.py").write_text("import json, sys; print(json.dumps(sys.argv[1:]))")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "argv", sys.argv)
     with pytest.raises(envs.InputError, match="--folder"):
         run("notebooks", folder)
-    run("notebooks", "--folder", folder, "--port", "9000")
-    assert started[1:] == ["-m", "jupyterlab", f"--notebook-dir={folder}", "--port", "9000"]
+    given = run("notebooks", "--folder", folder, "--port", "9000").splitlines()[-1]
+    assert json.loads(given) == [f"--notebook-dir={folder}", "--port", "9000"]
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)

@@ -22,7 +22,7 @@ try:
 except ImportError as error:
     raise InputError(
         "this needs Stable-Baselines3, an optional extra: run `pip install sb3-contrib`, "
-        "or `pip install '.[sb3]'` in paizhuo's folder"
+        'or `pip install ".[sb3]"` in the folder of paizhuo'
     ) from error
 
 

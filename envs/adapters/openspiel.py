@@ -22,7 +22,7 @@ try:
 except ImportError as error:
     raise InputError(
         "this needs OpenSpiel, an optional extra: run `pip install open-spiel`, "
-        "or `pip install '.[openspiel]'` in paizhuo's folder"
+        'or `pip install ".[openspiel]"` in the folder of paizhuo'
     ) from error
 
 pyspiel: Any = _pyspiel  # it has no type information

@@ -1,0 +1,85 @@
+"""Writing files and output beside other processes, and under Windows' rules."""
+
+import errno
+import io
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from paizhuo import envs
+from paizhuo.app import streams, terminal
+from paizhuo.envs import files
+
+
+def denied(*_, **__):
+    raise PermissionError(errno.EACCES, "Permission denied")
+
+
+def test_a_save_waits_for_a_reader_to_let_go(tmp_path, monkeypatch):
+    (file := tmp_path / "weights").write_text("old")
+    monkeypatch.setattr(Path, "replace", denied)
+    monkeypatch.setattr(files.time, "sleep", lambda _: None)
+    with pytest.raises(PermissionError, match="weights'"):
+        files.write_whole(file, "new")
+    assert file.read_text() == "old" and list(tmp_path.iterdir()) == [file]
+    monkeypatch.setattr(files.time, "sleep", lambda _: monkeypatch.undo())
+    files.write_whole(file, "new")
+    assert file.read_text() == "new" and list(tmp_path.iterdir()) == [file]
+
+
+def test_a_denied_folder_is_tried_once(tmp_path, monkeypatch):
+    tries = []
+    for owner, name in [(os, "open"), (Path, "mkdir"), (Path, "open")]:
+        monkeypatch.setattr(owner, name, lambda path, *_, **__: denied(tries.append(path)))
+    with pytest.raises(envs.InputError, match="Permission denied"):
+        files.check_writable(tmp_path)
+    assert len(tries) == 1
+
+
+def test_checking_a_folder_makes_none_that_another_process_could_be_using(tmp_path, monkeypatch):
+    seen, write = [], Path.write_bytes
+
+    def watched(path, data):
+        seen.append((tmp_path / "runs").exists())
+        return write(path, data)
+
+    monkeypatch.setattr(Path, "write_bytes", watched)
+    files.check_writable(tmp_path / "runs" / "mine")
+    with pytest.raises(envs.InputError, match="cannot save"):
+        files.check_writable(tmp_path / "runs" / ("x" * 300))
+    assert seen == [False] and not list(tmp_path.iterdir())
+
+
+def test_two_writers_of_new_records_take_different_names(tmp_path, monkeypatch):
+    def overtaken(record, path):
+        monkeypatch.setattr(terminal, "save_record", envs.save_record)
+        terminal.save_new_record({"by": "second"}, "deal")
+        envs.save_record(record, path)
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(terminal, "save_record", overtaken)
+    terminal.save_new_record({"by": "first"}, "deal")
+    monkeypatch.setattr(terminal, "save_record", denied)
+    with pytest.raises(PermissionError):
+        terminal.save_new_record({"by": "third"}, "deal")
+    assert sorted(envs.load_record(each)["by"] for each in tmp_path.iterdir()) == [
+        "first",
+        "second",
+    ]
+
+
+@pytest.mark.parametrize("failing", ["write", "flush"])
+def test_windows_closed_pipe_ends_a_command_quietly(monkeypatch, failing):
+    def invalid(*_):
+        raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr(sys, "stdout", io.StringIO())
+    monkeypatch.setattr(streams, "_discard", lambda _: None)
+    with pytest.raises(OSError, match="Invalid argument"), streams.safe_streams():
+        invalid()  # as a bad file name would
+    monkeypatch.setattr(sys.stdout, failing, invalid)
+    with pytest.raises(SystemExit) as stopped, streams.safe_streams():
+        print("result")
+    assert stopped.value.code == streams.CLOSED_PIPE
