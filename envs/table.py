@@ -1,7 +1,7 @@
 """One game in progress, played by moves in notation or by actions."""
 
 import copy
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from .messages import message
 from .options import Rules
 from .past import Past
 from .records import Played, Record
-from .transcripts import record_of
+from .transcripts import moves_in, record_of
 from .view import View
 
 _ONLY_ROW = np.zeros(1, np.int64)
@@ -256,11 +256,8 @@ class Table(Display):
             raise InputError("no deal is finished yet, and facts would show its hidden cards")
         chosen = finished[whole_number("deal", deal, -len(finished), len(finished) - 1)]
         cards, texts = self._played(chosen)
-        rows, moves = self._engine.with_deal(chosen.opening, cards), []
-        for text in texts:
-            moves.append(self._engine.play(rows, text)[0])
-            rows = moves[-1].after
-        return self.game.facts(moves) | {"returns": rows["returns"][0].tolist()}
+        moves = list(moves_in(self._engine, self._engine.with_deal(chosen.opening, cards), texts))
+        return self.game.facts(moves) | {"returns": moves[-1].after["returns"][0].tolist()}
 
     def _played(self, deal: _Deal) -> Played:
         if deal.earlier is None:
@@ -292,14 +289,17 @@ class Table(Display):
             table._rows = table._move_start = table._engine.with_deal(table._rows, deal)
             table._deals, table._last = (*table._deals[:-1], _Deal(table._rows)), None
             yield table.copy()
-            for count, move in enumerate(moves, 1):
-                try:
-                    if len(table._deals) != place:
-                        raise IllegalMove("the deal is over")
-                    table.play(move)
-                except IllegalMove as error:
-                    raise IllegalMove(f"{where}move {count}: {error}") from None
-                yield table.copy()
+            try:
+                yield from table.play_through(moves)
+            except IllegalMove as error:
+                raise IllegalMove(f"{where}{error}") from None
+
+    def play_through(self, moves: Iterable[str]) -> Iterator["Table"]:
+        """Make moves of the present deal, and give a copy of the table after each."""
+        self._write_moves()
+        for move in moves_in(self._engine, self._move_start, moves):
+            self._finish_move(move)
+            yield self.copy()
 
     def __repr__(self) -> str:
         status = "over" if self.over else f"seat {self.seat} to move"

@@ -1,11 +1,11 @@
-"""From actions to a record, and back. It changes one row in place, and so outruns a table."""
+"""From actions to a record, and back."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from .engine import Engine
+from .engine import Engine, Move
 from .errors import IllegalMove
 from .records import Played, Record
 
@@ -50,10 +50,23 @@ def transcribe(
     return record_of(engine, deals)
 
 
+def moves_in(engine: Engine, rows: np.ndarray, texts: Iterable[str]) -> Iterator[Move]:
+    """A deal's moves, from the only row on. A refusal has the move's number and the rule."""
+    for number, text in enumerate(texts, 1):
+        try:
+            if rows["over"][0] and not rows["episode"]["over"][0]:
+                raise IllegalMove("the deal is over")
+            move, _ = engine.play(rows, text)
+        except IllegalMove as error:
+            raise IllegalMove(f"move {number}: {error}") from None
+        yield move
+        rows = move.after
+
+
 def actions_in(engine: Engine, rows: np.ndarray, moves: Iterable[str]) -> Iterator[int]:
     """Make a deal's moves in the only row. Each action is given just before it is made.
 
-    A refusal does not explain itself as a table's does.
+    It changes the row in place and explains no refusal, and so outruns `moves_in`.
     """
     notation, step, s = engine.game.notation, engine.game.loops.step, rows[0]
     for move in moves:

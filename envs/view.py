@@ -13,6 +13,7 @@ from .kernels.chance import stream_key
 from .kernels.row import copy_rows
 from .past import Past
 from .scene import Scene
+from .transcripts import moves_in
 from .worlds import Worlds
 
 if TYPE_CHECKING:
@@ -120,13 +121,12 @@ class View:
             return self.moves
         deal, texts = positions.write(self._engine, self._move_start, self._past.log, None)
         alone = Engine(self.game.name, self.rules, False, None, 0, "training")
-        rows, narrated = alone.with_deal(alone.blank, deal), []
-        for text in texts:
-            before, rows = rows[0], alone.play(rows, text)[0].after
-            narrated.append(
-                (int(before["seat"]), self.game.narrate(before, text, rows[0], self.seat))
-            )
-        return narrated
+        moves = moves_in(alone, alone.with_deal(alone.blank, deal), texts)
+        narrate = self.game.narrate
+        return [
+            (int(move.before["seat"][0]), narrate(move.before[0], text, move.after[0], self.seat))
+            for text, move in zip(texts, moves, strict=True)
+        ]
 
     def legal_moves(self) -> Iterator[str]:
         """Each whole move that the seat may make, once. They are found as they are asked for."""

@@ -102,11 +102,8 @@ class Review:
     def _tables(self, deal: int) -> list[Table]:
         """At the deal's start and after each move."""
         self._read_to(whole_number("deal", deal, 0, len(self) - 1) + 1)
-        tables = [self._openings[deal]]
-        for move in self.moves[deal]:
-            tables.append(tables[-1].copy())
-            tables[-1].play(move)
-        return tables
+        opening = self._openings[deal]
+        return [opening, *opening.copy().play_through(self.moves[deal])]
 
     def _around(self, deal: int, number: int) -> tuple[Table, str]:
         """The table before a move, and the move."""
