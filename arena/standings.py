@@ -14,7 +14,7 @@ import pandas as pd
 
 from ..envs import InputError, get_game
 from ..envs.errors import unknown, whole_number
-from ..envs.files import check_writable, write_whole
+from ..envs.files import check_writable, contents, write_whole
 from .comparison import is_outnumbered
 from .duplicate import DealSet
 from .estimates import Estimate, with_interval
@@ -173,7 +173,7 @@ class Tournament:
 
 def empty_folder(path: str | Path) -> Path:
     folder = Path(path).expanduser()
-    if folder.is_file() or any(folder.glob("*")):
+    if folder.is_file() or contents(folder):
         raise InputError(f"{folder} is in use; results go into a new or empty folder")
     check_writable(folder)
     return folder

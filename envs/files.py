@@ -91,6 +91,11 @@ def check_writable(path: str | Path) -> None:
         shutil.rmtree(probe, ignore_errors=True)
 
 
+def contents(folder: Path) -> set[Path]:
+    """What a folder holds, but for what a kill in the middle of a write or a check left."""
+    return set(folder.glob("*")) - set(folder.glob(f"*.{'[0-9a-f]' * 8}{PARTIAL}"))
+
+
 def _partial(path: Path) -> Path:
     return path.with_name(f"{path.name[:40]}.{secrets.token_hex(4)}{PARTIAL}")
 

@@ -10,6 +10,7 @@ import pytest
 
 from paizhuo import envs
 from paizhuo.app import streams, terminal
+from paizhuo.arena.standings import empty_folder
 from paizhuo.envs import files
 
 
@@ -50,6 +51,15 @@ def test_checking_a_folder_makes_none_that_another_process_could_be_using(tmp_pa
     with pytest.raises(envs.InputError, match="cannot save"):
         files.check_writable(tmp_path / "runs" / ("x" * 300))
     assert seen == [False] and not list(tmp_path.iterdir())
+
+
+def test_a_check_that_was_killed_leaves_a_folder_free_for_results(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(files.shutil, "rmtree", lambda *_, **__: None)
+        files.check_writable(tmp_path)
+    assert list(tmp_path.iterdir()) and empty_folder(tmp_path) == tmp_path
+    (mine := tmp_path / "notes.partial").touch()
+    assert files.contents(tmp_path) == {mine}
 
 
 def test_two_writers_of_new_records_take_different_names(tmp_path, monkeypatch):

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from ..agents.run_folder import CHECKPOINT, SNAPSHOTS, WEIGHTS, RunFiles
 from ..envs import InputError
-from ..envs.files import PARTIAL, check_writable, write_whole
+from ..envs.files import PARTIAL, check_writable, contents, write_whole
 from .config import Config
 from .ranks import is_writer
 from .reading import load_config
@@ -126,7 +126,7 @@ class RunFolder(RunFiles):
             raise InputError(f"{self.path} is a file; a run needs a folder")
         elif self.config.exists() and (self.weights.exists() or (self.path / LOCK_FILE).exists()):
             raise InputError(f"{self.path} holds a run: --resume it, or choose another --out")
-        elif set(self.path.glob("*")) - {self.path / LOCK_FILE, *self._partial_files()}:
+        elif contents(self.path) - {self.path / LOCK_FILE, *self._partial_files()}:
             raise InputError(f"{self.path} is not empty; choose another --out")
         self._check_writable()
 
