@@ -16,6 +16,8 @@ from .models.settings import NetworkSettings
 
 FAINT = 1e-4
 """The scale of an added layer that ends in a ReLU. At zero it would have no gradient."""
+OPTIONAL_READERS = {"read_signals", "read_action_signals", "read_situation", "read_embedding"}
+"""Layers whose output is only added to another's."""
 
 
 def can_grow(small: NetworkSettings, large: NetworkSettings) -> bool:
@@ -37,11 +39,15 @@ def _is_built_in_featured(model: type) -> bool:
 
 
 def grown(tensors: Mapping[str, Tensor], module: nn.Module) -> dict[str, Tensor]:
-    """Those of a smaller module of its kind, fitted to this new one as far as they can be."""
+    """Those of another size of this module, fitted to it. Layers that it lacks are left out.
+
+    It computes what they did if no layer is lost and each width is a multiple of what it was.
+    """
     fitted, fresh = dict(tensors), module.state_dict()
     if isinstance(module, Featured):
         _make_room_in_trunk(fitted, module)
-    for name in [name for name in fitted if name in fresh]:
+    fitted = {name: each for name, each in fitted.items() if name in fresh}
+    for name in fitted:
         is_matrix = isinstance(module.get_submodule(name.rpartition(".")[0]), nn.Linear)
         fitted[name] = _copied(fitted[name], fresh[name].shape, is_matrix)
     if isinstance(module, Featured):
@@ -51,17 +57,17 @@ def grown(tensors: Mapping[str, Tensor], module: nn.Module) -> dict[str, Tensor]
 
 def _copied(tensor: Tensor, shape: torch.Size, is_matrix: bool) -> Tensor:
     for axis, (old, new) in enumerate(zip(tensor.shape, shape, strict=False)):
-        if 0 < old < new and new % old == 0:
-            is_input = is_matrix and axis == 1
-            copies = new // old
-            tensor = _shared(tensor, copies) if is_input else tensor.repeat_interleave(copies, axis)
+        if 0 < old != new:
+            units, is_input = torch.arange(new) * old // new, is_matrix and axis == 1
+            tensor = _shared(tensor, units) if is_input else tensor.index_select(axis, units)
     return tensor
 
 
-def _shared(matrix: Tensor, copies: int) -> Tensor:
-    """Each column becomes so many, which add up to it."""
-    noise = torch.randn(*matrix.shape, copies) * matrix.std()
-    return ((matrix[..., None] + noise - noise.mean(2, keepdim=True)) / copies).flatten(1)
+def _shared(matrix: Tensor, units: Tensor) -> Tensor:
+    """The copies of a column add up to it. If columns are left out, the others make up for them."""
+    noise, copies = torch.randn(len(matrix), len(units)) * matrix.std(), units.bincount()[units]
+    means = matrix.new_zeros(matrix.shape).index_add_(1, units, noise)[:, units] / copies
+    return (matrix[:, units] + noise - means) / copies * max(matrix.shape[1] / len(units), 1)
 
 
 def _share_worth(tensors: dict[str, Tensor], copies: int) -> None:
@@ -88,6 +94,9 @@ def _added_layers(module: nn.Module) -> dict[str, Tensor]:
             outer = part.outer.state_dict(prefix=f"{path}.outer.")
             added |= part.state_dict(prefix=f"{path}.")
             added |= {name: torch.zeros_like(each) for name, each in outer.items()}
+        elif path.rpartition(".")[2] in OPTIONAL_READERS:
+            added |= part.state_dict(prefix=f"{path}.")
+            added |= {name: torch.zeros_like(each) for name, each in part.named_parameters(path)}
     if isinstance(module, Featured):
         layers = module.option_layers.state_dict(prefix="option_layers.")
         added |= {name: FAINT * each for name, each in layers.items()}

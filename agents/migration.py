@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from .action_critic import ActionCritic
 from .interface import Interface
 from .layers import RuleLayer, Scaled
 from .models import MODELS
@@ -68,15 +69,9 @@ def widened(
                 if stored is not None and stored.shape[1:] == tensor.shape[1:]:
                     tensor[now] = stored[before].float()
                 fitted[prefix + name] = tensor
-        elif isinstance(part, Featured):
+        elif isinstance(part, Featured | ActionCritic):
             _add_features(fitted, prefix, part.described)
     return fitted
-
-
-def with_signals(tensors: Mapping[str, Tensor], model: nn.Module) -> dict[str, Tensor]:
-    """Those of a `summary` model, for a `signals` one that at first takes no notice of them."""
-    names = ("read_signals.weight", "read_action_signals.weight")
-    return {name: torch.zeros_like(model.get_parameter(name)) for name in names} | dict(tensors)
 
 
 def _add_features(tensors: dict[str, Tensor], prefix: str, described: Scaled) -> None:

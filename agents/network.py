@@ -55,6 +55,8 @@ class Network(nn.Module):
         self.expected_rules = self.rule_sets
         """Where it is told no rules, it takes those of these that its observations agree with."""
         self.heads: SearchHeads | None = None
+        self.was_mixed = self.game.mixed_strategy
+        """Whether the agent that a run took these weights from sampled its policy."""
         self.learns = False
         """Its passes that record gradients are in training mode. All others are in evaluation
         mode."""

@@ -47,10 +47,13 @@ class Label(BaseModel):
     heads: Json[HeadSettings | None]
     mixed: Json[bool]
 
+    def is_another_model(self, kind: str) -> bool:
+        return self.network.kind != kind and self.source != source_of(MODELS.find(kind))
+
     def unlike(self, other: NetworkSettings) -> list[tuple[str, Any, Any]]:
         """Each config key in which that model differs, with the value here and the one there."""
         model = MODELS.find(other.kind)
-        if self.network.kind != other.kind and self.source != source_of(model):
+        if self.is_another_model(other.kind):
             return [("network.kind", self.network.kind, other.kind)]
         ours, theirs = self.network.arguments(model), other.arguments(model)
         return [
@@ -151,7 +154,7 @@ def load_agent(
     """The agent in a weights file, a checkpoint or a run's folder."""
     file, name = weights_file(path), name or str(path)
     label, weights, _ = read(file, game)
-    network = _filled_network(file, game, label, weights, _model_class(file, label, allow_code))
+    network = _filled_network(file, game, label, weights, model_class(file, label, allow_code))
     trained = [game.rulebook.without_pins(rules) for rules in network.rule_sets]
     return NetworkAgent(name, network, trained if trained[1:] else trained[0], label.mixed, seed)
 
@@ -172,7 +175,7 @@ def agent_of(model: Model | type[Model], game: Game, seed: int | None, name: str
     return NetworkAgent(name, network, None, game.mixed_strategy, seed)
 
 
-def _model_class(file: Path, label: Label, allow_code: bool) -> type[Model]:
+def model_class(file: Path | str, label: Label, allow_code: bool = False) -> type[Model]:
     kind = label.network.kind
     if kind in MODELS:
         return MODELS.find(kind)

@@ -20,6 +20,7 @@ from ..train.joining import from_rank_0, sharing_failure
 from ..train.mirrors import mirrored
 from ..train.ranks import is_writer
 from ..train.reading import config_file, shipped_configs, split_setting
+from ..train.starting import completed
 from .terminal import errors, progress_bar, read_rules
 
 INTERRUPTED = 130
@@ -99,7 +100,7 @@ def _resumed_by_name(
         raise InputError(f"the run in {folder.path} is of {saved.game}, not of {shipped.game}")
     config = folder.saved_config(changes)
     if not picked_by_name:
-        meant = load_config(name, changes)
+        meant = completed(load_config(name, changes), folder)
         for key in ("algorithm", "rules"):
             if getattr(meant, key) != getattr(config, key):
                 raise folder.refusal((key, getattr(config, key), getattr(meant, key)))
@@ -127,7 +128,8 @@ def train_with_progress(
         def show(report: Report) -> None:
             nonlocal started
             if not started:
-                game = f"{config.game} ({'; '.join(shares_of_rules(config))})"
+                rules = shares_of_rules(folder.saved_config())  # they may be `start_from`'s
+                game = f"{config.game} ({'; '.join(rules)})"
                 errors.print(f"Training {game} into {folder.path}. Ctrl-C saves and stops.")
                 bar.reset(task)
                 started = True

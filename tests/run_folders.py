@@ -7,15 +7,18 @@ import torch
 from support import TINY
 
 from paizhuo.train import load_config
-from paizhuo.train.reading import flattened
+from paizhuo.train.config import is_inherited
+from paizhuo.train.settings import flattened
 
 
 def tiny_settings(name, *changes):
     """A config refuses the settings of an algorithm or a model that it does not use."""
     config = load_config(name, changes)
     keys = flattened(config.model_dump(exclude_none=True))
-    if load_config(name).start_from:  # its network must keep the shape of those weights
-        keys = [key for key in keys if not key.startswith("network.")]
+    if load_config(name).start_from:  # it has the sizes of those weights
+        keys = [key for key in keys if not is_inherited(key)]
+    if config.network.kind == "table":
+        keys = [key for key in keys if key != "ppo.critic_width"]
     return [*(setting for setting in TINY if setting.partition("=")[0] in keys), *changes]
 
 

@@ -62,6 +62,9 @@ def test_an_update_that_reports_wrongly_is_refused(done, message, tmp_path):
         ("banzipao-sb3", ["optimiser=soap"], "adam"),
         ("banzipao-sb3", ["opponent=random"], "takes no opponent"),
         ("shengji-sb3", ['rules=["house", "standard"]'], "takes no mix"),
+        ("banzipao", ["ppo.magnet_updates=5"], "magnet_updates would have no effect"),
+        ("banzipao", ["network.cutoff=0.1"], "cutoff would have no effect"),
+        ("gelin-mini", ["ppo.critic_width=64"], "table model brings its own critic"),
         ("shengji", ["rules=[]"], "a mix has from 1"),
         ("shengji", ['rules=["house", "club"]', "games=1"], "a mix has from 1 to games = 1"),
     ],
@@ -71,23 +74,20 @@ def test_a_setting_that_would_be_ignored_is_refused(name, settings, message):
         load_config(name, settings)
 
 
-def test_a_file_with_unused_settings_opens_only_if_release_0_3_opened_it(tmp_path):
-    (file := tmp_path / "mine.toml").write_text('game = "gelin"\nalgorithm = "dmc"\nppo.clip = 0.1')
-    with pytest.warns(UserWarning, match="does not use: ppo.clip$"):
-        assert load_config(file) == Config(game="gelin", algorithm="dmc")
-    with pytest.raises(envs.InputError, match="would ignore them"):
-        load_config(file, ["ppo.epochs=2"])
+def test_a_file_with_unused_settings_is_refused_unless_an_override_left_them_unused(tmp_path):
     for text, reason in [
-        ('network.kind = "sequence"\ndmc.epsilon.start = 0.5', "would ignore them"),
+        ("dmc.epsilon.start = 0.5", "dmc settings are for algorithm = 'dmc'"),
+        ("checkpoint_seconds = 9\n[ppo]\n[dmc]\n[sb3]", "would ignore them"),
+        ('network = { kind = "plain", option_width = 8 }', "takes no network.option_width"),
         ("ppo.clipp = 0.1", "did you mean 'ppo.clip'"),
+        ('algorithm = "dmc"\nppo.clip = 0.1', "would ignore them"),
     ]:
-        (other := tmp_path / "other.toml").write_text(f'game = "gelin"\n{text}')
+        (file := tmp_path / "mine.toml").write_text(f'game = "gelin"\n{text}')
         with pytest.raises(envs.InputError, match=reason):
-            load_config(other)
+            load_config(file)
     assert load_config(file, ["algorithm=ppo"]).ppo.clip == 0.1
     assert "ppo" not in load_config("banzipao", ["algorithm=dmc"]).model_dump()
-    guide = load_config("banzipao", ["algorithm=guide", "start_from=best"])
-    assert (guide.ppo.critic_width, guide.ppo.gae_lambda) == (192, 0.95)
+    assert load_config("banzipao", ["algorithm=guide", "start_from=best"]).ppo.gae_lambda == 0.95
     assert load_config("shengji-sb3", ["algorithm=ppo", "network.kind=plain"]).network.width == 256
     assert load_config("gelin-sequence", ["network.kind=plain"]).network.settings == {}
     assert Config(game="gelin", ppo={"entropy": {"end": 0.02}}).ppo.entropy.start == 0.05

@@ -122,7 +122,8 @@ def test_a_run_with_a_damaged_checkpoint_can_still_be_started_from(tiny_run, tmp
     with pytest.raises(envs.InputError, match="start_from"):
         train(source.saved_config(), source.path, resume=True)
     changes = [f"start_from='{source.path}'", "seed=9", "learning_rate.start=1e-12", "updates=1"]
-    train(tiny("banzipao", QUIET, *changes), new := tmp_path / "new")
+    with pytest.warns(UserWarning, match="holds no critic"):
+        train(tiny("banzipao", QUIET, *changes), new := tmp_path / "new")
     ours, theirs = (
         safetensors.torch.load_file(RunFolder(each).weights) for each in (new, tiny_run)
     )

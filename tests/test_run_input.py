@@ -57,7 +57,7 @@ def test_resuming_uses_the_config_file_or_refuses_it(paizhuo, tmp_path):
         (None, "clip = 0.2", "clip = 0.3", "with ppo.clip = 0.2"),
         (None, "seed = 0", "seed = 1", "with seed = 0"),
         ("shengji-standard", "throws = true", "throws = false", "with rules.throws = True"),
-        ("shengji-standard", "cutoff = 0.0", "cutoff = 0.5", "with network.cutoff = 0.0"),
+        ("gelin-against-best", "cutoff = 0.0", "cutoff = 0.5", "with network.cutoff = 0.0"),
         ("shengji-standard", '"adam"', '"soap"', "with optimiser = 'adam'"),
         ("banzipao-dmc", "games = 8", "games = 9", "with games = 8"),
         ("banzipao-dmc", '"dmc"', '"ppo"', "not a checkpoint of this run"),
@@ -262,4 +262,4 @@ def test_the_demo_measures_a_mix_under_each_of_its_rules(paizhuo, tmp_path):
 @every_variant
 def test_a_response_can_start_from_best_under_any_rules(game, rules):
     config = response_config(game, "heuristic", rules)
-    assert starting.started_from(config, starting.read_start(config, config.best)).game.name == game
+    assert starting.started_from(config, starting.read_start(config)).game.name == game

@@ -12,16 +12,15 @@ from ..agents.models import MODELS
 from ..agents.models.settings import SHORT_KEYS, NetworkSettings, parameters
 from ..agents.names import names_code
 from ..agents.registry import is_code
-from ..envs import InputError, get_game
+from ..envs import GAMES, InputError, get_game
 from ..envs.errors import unknown
 from .algorithms import ALGORITHMS, Algorithm
 from .algorithms.base import section_name
-from .settings import Positive, Schedule, Section, Share
+from .settings import Positive, Schedule, Section, Share, flattened
 
-FIRST_SECTIONS = {"ppo": "ppo", "dmc": "dmc", "sb3": "sb3", "search": "guide"}
-"""Up to release 0.3.0, a run's config had them all, whatever its algorithm. By whose they are."""
-FIRST_MODELS = ("options", "summary", "plain", "table")
-
+VERSION = 3
+"""Of what a config's keys mean. `config_migration.py` has the earlier ones."""
+CRITIC_KEYS = ("critic_width", "critic_blocks", "critic_reads_policy")
 EVALUATION_SECONDS = 60.0
 
 
@@ -56,6 +55,7 @@ class Config(Section):
 
     model_config = ConfigDict(extra="allow")
 
+    version: Literal[3] = VERSION
     game: str
     rules: Any = Field(default_factory=dict)
     """Resolved to a dict, or for a mix to a list of them."""
@@ -102,21 +102,29 @@ class Config(Section):
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         """This imports no `module:Class`. Such a class's settings are checked as it is built."""
-        self.rules = self._resolved_rules()
+        self.__dict__["rules"] = self._resolved_rules()  # which does not mark them as given
         if self.snapshots.share and (self.opponent is not None or self.snapshots.keep < 2):
             raise InputError("snapshots.share needs a snapshots.keep of 2 or more, and no opponent")
         ALGORITHMS.check_name(self.algorithm)
         algorithm = ALGORITHMS.find(self.algorithm) if self.algorithm in ALGORITHMS else Algorithm
-        if "kind" not in self.network.model_fields_set:
-            self.network = self.network.model_copy(update={"kind": algorithm.default_model})
-        MODELS.check_name(kind := self.network.kind)
-        if kind in MODELS:
-            self.network = self.network.completed(MODELS.find(kind))
+        self.network = self._network_with_defaults(algorithm.default_model)
         if is_code(self.algorithm):
             self._sections({section_name(self.algorithm): dict})
         else:
             self.take_up(algorithm)
+        for key, reason in without_effect(self.model_dump(warnings=False)).items():
+            raise InputError(f"{key} would have no effect: {reason}")
         return self
+
+    def _network_with_defaults(self, default_kind: str) -> NetworkSettings:
+        """They do not count as given, so `start_from` or an earlier stage can replace them."""
+        given, network = self.network.model_fields_set, self.network
+        if "kind" not in given:
+            network = network.model_copy(update={"kind": default_kind})
+        MODELS.check_name(network.kind)
+        if network.kind in MODELS and ("kind" in given or self.start_from is None):
+            network = network.completed(MODELS.find(network.kind))
+        return NetworkSettings.model_construct(set(given), **dict(network))
 
     def _resolved_rules(self) -> dict[str, Any] | list[dict[str, Any]]:
         resolve = get_game(self.game).rulebook.resolve
@@ -135,13 +143,16 @@ class Config(Section):
     def _sections(self, sections: Mapping[str, type]) -> BaseModel:
         given = self.model_extra or {}
         for name in given:
-            if name not in sections and (name in FIRST_SECTIONS or name in ALGORITHMS):
+            owner = "guide" if name == "search" else name
+            if name not in sections and owner in ALGORITHMS:
                 raise InputError(
-                    f"the {name} settings are for algorithm = {FIRST_SECTIONS.get(name, name)!r}, "
+                    f"the {name} settings are for algorithm = {owner!r}, "
                     f"so {self.algorithm!r} would ignore them"
                 )
         tables = {name: {} for name in sections} | {
-            name: each.model_dump() if isinstance(each, BaseModel) else each
+            name: each.model_dump(exclude=_open_keys(name, each))
+            if isinstance(each, BaseModel)
+            else each
             for name, each in given.items()
         }
         return _holder(tuple(sections.items())).model_validate(tables)
@@ -174,8 +185,34 @@ class Config(Section):
         starts = zip(names, [None, *(folders or names)], strict=False)
         return [stage_config(self, name, start) for name, start in starts]
 
+    def given(self, exclude_none: bool = False) -> dict[str, Any]:
+        """Its settings, but for those that are left to `start_from` or to the stage before."""
+        left: dict[str, Any] = {}
+        if self.start_from is not None or self.stages is not None:
+            tables = ((name, each) for name, each in self if isinstance(each, BaseModel))
+            left = {name: _open_keys(name, table) for name, table in tables}
+        if self.start_from is None:
+            left.get("network", set()).discard("kind")
+        elif "rules" not in self.model_fields_set and self.rules == self._default_rules():
+            left["rules"] = True
+        return self.model_dump(exclude=left, exclude_none=exclude_none, warnings=False)
+
+    def _default_rules(self) -> dict[str, Any]:
+        return get_game(self.game).rulebook.resolve(None)
+
     def to_toml(self) -> str:
-        return tomli_w.dumps(self.model_dump(exclude_none=True))
+        return tomli_w.dumps(self.given(exclude_none=True))
+
+
+def is_inherited(key: str) -> bool:
+    """Whether a run that does not give this dotted key takes it from what it starts from."""
+    table, _, name = key.partition(".")
+    return table in ("network", "search") or name in (*CRITIC_KEYS, "action_critic_width")
+
+
+def _open_keys(name: str, table: BaseModel) -> set[str]:
+    unset = type(table).model_fields.keys() - table.model_fields_set - {"settings"}
+    return {key for key in unset if is_inherited(f"{name}.{key}")}
 
 
 @functools.cache
@@ -194,55 +231,41 @@ def defaults(settings: Mapping[str, Any]) -> dict[str, Any]:
     return Config.model_construct().model_dump(exclude={"game"}) | own
 
 
-def in_use(
-    file: Mapping[str, Any], changed: Mapping[str, Any], is_old: bool = False
-) -> dict[str, Any]:
-    """A file's settings, without those of an algorithm, model or schedule that is replaced.
-
-    `changed` is the file with its overrides. Whatever else is unused stays, and is refused, unless
-    the file `is_old` or a run of 0.3.0 stored it: that release allowed unused settings.
-    """
-    kept, algorithm = dict(file), changed.get("algorithm", "ppo")
-    is_old = is_old or {"ppo", "dmc", "sb3", "checkpoint_seconds"} <= file.keys()
-    if is_old or algorithm != file.get("algorithm", "ppo"):
-        new = _sections_of(algorithm)
-        for name in {*_sections_of(file.get("algorithm", "ppo")), *FIRST_SECTIONS} & file.keys():
-            if name not in new:
-                del kept[name]
-            elif (kind := new[name]) and isinstance(file[name], dict):
-                kept[name] = _only(file[name], kind.model_fields)
-    before, after = file.get("network"), changed.get("network")
-    if isinstance(before, dict) and isinstance(after, dict):
-        kept["network"] = _network_in_use(before, after, is_old)
-    before, after = file.get("evaluation"), changed.get("evaluation")
-    if isinstance(before, dict) and isinstance(after, dict):
-        for new, old in (("seconds", "updates"), ("updates", "seconds")):
-            if new in after and new not in before:
-                kept["evaluation"] = _only(before, before.keys() - {old})
-    return kept
+def unused(settings: Mapping[str, Any]) -> set[str]:
+    """The dotted keys that its algorithm or its model does not take, or that have no effect."""
+    sections = _sections_of(settings.get("algorithm", "ppo"))
+    tables = {name: each for name, each in settings.items() if isinstance(each, dict)}
+    found = tables.keys() - Config.model_fields.keys() - sections.keys()
+    for name, kind in sections.items():
+        strange = tables.get(name, {}).keys() - kind.model_fields.keys() if kind else ()
+        found |= {f"{name}.{key}" for key in strange}
+    model = tables.get("network", {}).get("kind", "options")
+    taken = parameters(MODELS.find(model)) if model in MODELS else ()
+    found |= {f"network.{key}" for key in SHORT_KEYS if key not in taken}
+    return found | without_effect(settings).keys()
 
 
-def may_be_old(file: Mapping[str, Any]) -> bool:
-    """Whether it names only algorithms and networks that release 0.3.0 had."""
-    network = file.get("network", {})
-    return (
-        file.get("algorithm", "ppo") in FIRST_SECTIONS.values()
-        and isinstance(network, dict)
-        and network.get("kind", "options") in FIRST_MODELS
-        and not network.keys() & {"settings", "guide"}
-    )
-
-
-def _network_in_use(file: dict[str, Any], changed: dict[str, Any], is_old: bool) -> dict[str, Any]:
-    kind, own = changed.get("kind", "options"), changed.get("settings")
-    own = own if isinstance(own, dict) else {}
-    dropped = {key for key in SHORT_KEYS if key in own and own[key] != file.get(key)}
-    if own == file.get("settings"):  # then the file disagrees with itself
-        dropped = set()
-    if is_old or kind != file.get("kind", "options"):
-        taken = parameters(MODELS.find(kind)) if kind in MODELS else ()
-        dropped |= {"guide", "settings", *(key for key in SHORT_KEYS if key not in taken)}
-    return _only(file, file.keys() - dropped)
+def without_effect(settings: Mapping[str, Any]) -> dict[str, str]:
+    """With the reason, the keys that are not at their defaults and yet would change nothing."""
+    flat, algorithm = flattened(settings), settings.get("algorithm", "ppo")
+    if settings.get("stages") or not (
+        algorithm in ALGORITHMS and ALGORITHMS.is_built_in(algorithm)
+    ):
+        return {}  # a stage, or the user's code, may have a use for them
+    reasons, kind, game = {}, flat.get("network.kind"), flat.get("game")
+    if not flat.get("ppo.magnet"):
+        reasons["ppo.magnet_updates"] = "ppo.magnet is 0"
+    if kind in MODELS and MODELS.find(kind).tabular:
+        keys = (f"{name}.{key}" for name in _sections_of(algorithm) for key in CRITIC_KEYS)
+        reasons |= dict.fromkeys(keys, f"the {kind} model brings its own critic")
+    if isinstance(game, str) and game in GAMES and not GAMES[game].mixed_strategy:
+        reasons["network.cutoff"] = f"in {game} an agent takes its likeliest action"
+    usual = flattened(defaults(settings))
+    return {
+        key: why
+        for key, why in reasons.items()
+        if key in usual and flat.get(key, usual[key]) != usual[key]
+    }
 
 
 def _sections_of(algorithm: Any) -> Mapping[str, type[BaseModel] | None]:
@@ -250,7 +273,3 @@ def _sections_of(algorithm: Any) -> Mapping[str, type[BaseModel] | None]:
     if algorithm in ALGORITHMS:
         return ALGORITHMS.find(algorithm).sections(algorithm)
     return {section_name(algorithm): None} if isinstance(algorithm, str) else {}
-
-
-def _only(table: Mapping[str, Any], keys: Any) -> dict[str, Any]:
-    return {key: value for key, value in table.items() if key in keys}

@@ -20,7 +20,8 @@ from .reports import OnUpdate, Report
 from .resuming import HARDWARE
 from .rung import as_meant, noted
 from .runs import RunFolder
-from .stages import check_stages, stage_configs, train_stages
+from .stages import check_stages, train_stages
+from .starting import completed, completed_stages
 from .state import RunState
 from .stopping import Stop
 
@@ -85,7 +86,7 @@ def _train_one(
 def _checked(config: Config, folder: RunFolder, resume: bool) -> Config:
     """The config with the `best` that it means, once sure that it fits the folder and memory."""
     # A program may have changed the config since it was validated.
-    config = validated(config.model_dump(warnings=False))
+    config = completed(validated(config.given()), folder if resume else None)
     if resume and config.best is None:
         config.best = folder.saved_config().best
     config = noted(config)
@@ -93,7 +94,7 @@ def _checked(config: Config, folder: RunFolder, resume: bool) -> Config:
         folder.check(config, resume)
         if resume and config.stages is not None:
             check_stages(config, folder)
-    for each in stage_configs(config, folder) or [config]:
+    for each in completed_stages(config, folder if resume else None) or [config]:
         check_fits(each)
     return config
 

@@ -2,28 +2,35 @@
 
 import contextlib
 import re
-import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from ..agents.growth import can_grow
-from ..agents.models.settings import SHORT_KEYS, NetworkSettings
+from ..agents.models.settings import SHORT_KEYS
 from ..envs import InputError
 from ..envs.errors import shown, unknown
 from ..envs.files import DEEPEST_NESTING, parse_toml, read_text
 from ..envs.options import read_options
-from .config import FIRST_SECTIONS, Config, defaults, in_use, may_be_old
-from .rung import with_old_best
+from .config import Config, defaults, is_inherited, unused, without_effect
+from .config_migration import migrated
+from .settings import flattened, merged, without
 
 LARGEST_CONFIG = 2**16
 """Bytes."""
 SHARED_BY_STAGES = (
-    *("game", "start_from", "best", "minutes", "stages"),
+    *("version", "game", "start_from", "best", "minutes", "stages"),
     *("device", "precision", "threads"),
 )
+_PAIRS = {f"network.{key}": f"network.settings.{key}" for key in SHORT_KEYS}
+_PAIRS["evaluation.seconds"] = "evaluation.updates"
+ALTERNATIVES = _PAIRS | {other: one for one, other in _PAIRS.items()}
+"""Keys that say the same thing in two ways, so that to give one takes the other out."""
+
+Change = tuple[list[str], Any]
+"""A key's parts, and its new value."""
 
 
 def shipped_configs() -> dict[str, Path]:
@@ -32,7 +39,9 @@ def shipped_configs() -> dict[str, Path]:
 
 def load_config(source: str | Path, overrides: Iterable[str] = ()) -> Config:
     """A shipped config by name, or a TOML file, with overrides such as `ppo.clip=0.1`."""
-    return config_of(read_text(config_file(source), LARGEST_CONFIG), source, overrides)
+    file = config_file(source)
+    text, is_shipped = read_text(file, LARGEST_CONFIG), file in shipped_configs().values()
+    return config_of(text, source, overrides, is_shipped)
 
 
 def config_file(source: str | Path) -> Path:
@@ -54,49 +63,52 @@ def config_file(source: str | Path) -> Path:
     raise InputError(f"{unknown('config', str(source), sorted(shipped))}; nor is it a file")
 
 
-def config_of(text: str, source: str | Path, overrides: Iterable[str] = ()) -> Config:
+def config_of(
+    text: str, source: str | Path, overrides: Iterable[str] = (), is_shipped: bool = False
+) -> Config:
     try:
-        settings = with_old_best(parse_toml(text))
+        settings = parse_toml(text)
     except ValueError as error:
         raise InputError(f"cannot read {source} as TOML: {error}") from error
     changes = [split_setting(override) for override in overrides]
     # A preset starts the rules afresh, so it must not come after the options that change it.
-    changes.sort(key=lambda change: not _starts_rules(change[0]))
+    changes.sort(key=lambda change: change[0] not in (["rules"], ["rules", "preset"]))
+    keys = [".".join(names) for names, _ in changes]
+    if is_shipped and "start_from" in keys and "stages" not in settings:
+        # Its sizes are for a new network, and the user did not choose them.
+        settings = without(settings, {*filter(is_inherited, flattened(settings))})
+    settings = migrated(settings)
+    config = validated(_overridden(settings, changes, unused(settings)))
+    _refuse_shadowed(config, keys)
+    return config
 
-    def overridden(settings: dict[str, Any]) -> dict[str, Any]:
+
+def _overridden(
+    settings: dict[str, Any], changes: Sequence[Change], kept: Set[str]
+) -> dict[str, Any]:
+    """Settings that the changes leave unused are dropped, but for the `kept` ones."""
+
+    def applied(settings: dict[str, Any]) -> dict[str, Any]:
         for names, value in changes:
             settings = _changed(settings, names, value)
         return settings
 
-    changed = overridden(settings)
-    asked = overridden(in_use(settings, changed))
-    used = overridden(in_use(settings, changed, may_be_old(settings)))
-    config = validated(used)
-    _refuse_shadowed(config, [names for names, _ in changes])
-    if unused := [key for key in flattened(asked) if key not in flattened(used)]:
-        _refuse_misspelt(unused)
-        names = ", ".join(unused)
-        warnings.warn(f"{source} has settings that its run does not use: {names}", stacklevel=3)
-    return config
+    changed, before = applied(settings), flattened(settings)
+    new = [key for key, value in flattened(changed).items() if before.get(key) != value]
+    outdates = ALTERNATIVES | {"network.kind": "network.settings"}
+    displaced = {outdates[key] for key in new if key in outdates}
+    return applied(without(settings, displaced | (unused(changed) - kept)))
 
 
-def _refuse_shadowed(config: Config, keys: Iterable[Sequence[str]]) -> None:
+def _refuse_shadowed(config: Config, keys: Iterable[str]) -> None:
     """A change to a shared setting does nothing if every stage has its own."""
     stages = [flattened(each) for each in (config.stages or {}).values()]
-    for key in (".".join(names) for names in keys):
+    for key in keys:
         if stages and all(key in each for each in stages):
             raise InputError(f"every stage has its own {key}: set stages.NAME.{key}")
 
 
-def _refuse_misspelt(keys: Iterable[str]) -> None:
-    known = {"network." + key for key in SHORT_KEYS}
-    known.update(*(flattened(defaults({"algorithm": each})) for each in FIRST_SECTIONS.values()))
-    for key in keys:
-        if not known & {key, key.rpartition(".")[0]}:
-            raise InputError(unknown("config key", key, sorted(known)))
-
-
-def split_setting(text: str) -> tuple[list[str], Any]:
+def split_setting(text: str) -> Change:
     """`a.b=1` as `["a", "b"]` and 1. A value that is not TOML is taken as text."""
     key, *rest = (part.strip() for part in re.split("[=＝]", text, maxsplit=1))
     if not key or not rest:
@@ -109,10 +121,6 @@ def split_setting(text: str) -> tuple[list[str], Any]:
     except ValueError:
         value = rest[0]
     return names, value
-
-
-def _starts_rules(names: Sequence[str]) -> bool:
-    return names in (["rules"], ["rules", "preset"])
 
 
 def _changed(settings: Mapping[str, Any], names: Sequence[str], value: Any) -> dict[str, Any]:
@@ -154,30 +162,59 @@ def validated(settings: dict[str, Any]) -> Config:
     return config
 
 
+def inheriting(config: Config, source: Mapping[str, Any]) -> Config:
+    """What the config leaves open is as in these other settings, where it has a use for that."""
+    given = config.given()
+    given["network"] = {key: each for key, each in given["network"].items() if each is not None}
+    ours, tables = flattened(given), (given.keys() & source.keys()) - {"rules", "stages"}
+    offered = {name: source[name] for name in tables if isinstance(source[name], dict)}
+    left_out = {
+        *(
+            key
+            for key in flattened(offered)
+            if not is_inherited(key) or ALTERNATIVES.get(key) in ours
+        ),
+        *(key for key in unused(merged(offered, given)) if not key.startswith("network.")),
+        *without_effect(merged(offered, given)),
+    }
+    offered = {name: without(table, left_out, f"{name}.") for name, table in offered.items()}
+    rules = {"rules": source["rules"]} if "rules" in source else {}
+    return validated(rules | merged(offered, given))
+
+
 def stage_config(config: Config, name: str, start_from: str | None = None) -> Config:
     """The shared settings with one stage's changes. `start_from` is the stage before it."""
-    shared = config.model_dump(exclude={"stages"}, exclude_none=True, warnings=False)
+    shared = config.given(exclude_none=True) | {"rules": config.rules}
     own = (config.stages or {})[name] | ({"start_from": start_from} if start_from else {})
-
-    def overridden(settings: dict[str, Any]) -> dict[str, Any]:
-        for key, value in own.items():
-            settings = _changed(settings, [key], value)
-        return settings
-
+    changes = [([key], value) for key, value in own.items()]
     try:
-        return validated(overridden(in_use(shared, overridden(shared))))
+        return validated(_overridden(without(shared, {"stages"}), changes, unused(shared)))
     except InputError as error:
         raise InputError(f"in stage {name}: {error}") from None
 
 
-def _can_follow(before: NetworkSettings, now: NetworkSettings, is_first: bool) -> bool:
-    """The first stage is compared with the shared settings, and may be smaller than those."""
-    is_same = now.model_copy(update={"cutoff": before.cutoff}) == before
-    return is_same or can_grow(before, now) or (is_first and can_grow(now, before))
+def in_sequence(stages: Mapping[str, Config]) -> list[Config]:
+    """Each stage with the network that it will have, which must be able to follow the last."""
+    done: list[Config] = []
+    for name, stage in stages.items():
+        if done:
+            before = done[-1].network
+            try:
+                stage = inheriting(stage, {"network": before.model_dump(exclude_none=True)})
+            except InputError as error:
+                raise InputError(f"in stage {name}: {error}") from None
+            is_same = stage.network.model_copy(update={"cutoff": before.cutoff}) == before
+            if not is_same and not can_grow(before, stage.network):
+                raise InputError(
+                    f"stages share one model, so stage {name} may only change its cutoff or "
+                    "grow it: by more blocks, or by multiples of its widths"
+                )
+        done.append(stage)
+    return done
 
 
 def _check_stages(config: Config) -> None:
-    stages, before, network = config.stages or {}, None, None
+    stages = config.stages or {}
     if config.updates is not None:
         raise InputError("each stage has its own updates: set stages.NAME.updates")
     if len({name.lower() for name in stages}) < len(stages):  # as some file systems see them
@@ -187,15 +224,12 @@ def _check_stages(config: Config) -> None:
             raise InputError(f"a stage's name has letters, digits, - and _, unlike {shown(name)}")
         if shared := [key for key in SHARED_BY_STAGES if key in changes]:
             raise InputError(f"{shared[0]} is for the whole run, and not for stage {name}")
-        stage = stage_config(config, name, before)
+    configs = dict(zip(stages, config.stage_configs(), strict=True))
+    for name, stage in configs.items():
         if stage.updates is None:
             raise InputError(f"stage {name} needs updates, which says when it ends")
-        if not _can_follow(network or config.network, stage.network, is_first=before is None):
-            raise InputError(
-                f"stages share one model, so stage {name} may only change its cutoff or grow it: "
-                "by more blocks, or by multiples of its widths"
-            )
-        before, network = name, stage.network
+    if config.start_from is None:  # otherwise the first network is known once training begins
+        in_sequence(configs)
 
 
 @contextlib.contextmanager
@@ -217,12 +251,3 @@ def explaining(settings: Mapping[str, Any]) -> Iterator[None]:
     if fault["type"] in ("model_type", "dict_type"):
         raise InputError(f"config key {key} is a table: set its keys, not {shown(fault['input'])}")
     raise InputError(f"config key {key}: {fault['msg'].lower()}, not {shown(fault['input'])}")
-
-
-def flattened(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Nested settings under dotted keys."""
-    flat = {}
-    for key, value in settings.items():
-        is_table = isinstance(value, dict) and value
-        flat |= flattened(value, f"{prefix}{key}.") if is_table else {prefix + key: value}
-    return flat

@@ -11,8 +11,9 @@ from torch import Tensor
 from ..agents import weights
 from ..envs import InputError, get_game
 from .config import Config
-from .reading import config_of, flattened
+from .reading import config_of
 from .rung import as_meant
+from .settings import flattened
 
 HARDWARE = ("device", "precision", "threads")
 MAY_CHANGE = ("minutes", "updates", "checkpoint_seconds", "evaluation", *HARDWARE)
@@ -59,7 +60,7 @@ def _change_from_checkpoint(path: Path, config: Config) -> Change | None:
     label, _, state = weights.read(path, game)
     if unlike := label.unlike(config.network):
         return unlike[0]
-    if label.network.cutoff != config.network.cutoff:
+    if game.mixed_strategy and label.network.cutoff != config.network.cutoff:
         return "network.cutoff", label.network.cutoff, config.network.cutoff
     shown = {
         "rules": game.rulebook.resolve(json.loads(metadata["rules"])),

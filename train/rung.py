@@ -1,6 +1,6 @@
 """Which `best` a run means. A release may change `best`, so a run notes the frozen name."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 from ..agents.names import built_in, frozen
@@ -8,10 +8,6 @@ from ..agents.shipped import RELEASES
 from ..envs import InputError
 from ..envs.errors import unknown
 from .config import Config
-
-UNNOTED = "best-0.3"
-"""What `best` was in the releases whose runs did not note it."""
-_ALWAYS_STORED_THEN = {"checkpoint_seconds", "ppo", "dmc", "sb3", "evaluation"}
 
 
 def noted(config: Config) -> Config:
@@ -39,17 +35,7 @@ def as_meant(config: Config) -> Config:
     )
 
 
-def with_old_best(settings: dict[str, Any]) -> dict[str, Any]:
-    """A file's settings, with the note that it lacks if a run of 0.3.0 or earlier stored it."""
-    if not settings.keys() >= _ALWAYS_STORED_THEN or not isinstance(
-        settings["evaluation"], Mapping
-    ):
-        return settings
-    rivals = settings["evaluation"].get("opponents")
-    names = [settings.get("start_from"), settings.get("opponent")]
-    names += rivals if isinstance(rivals, list) else []
-    return {"best": UNNOTED} | settings if _names_best(names) else settings
-
-
 def _names_best(names: Iterable[Any]) -> bool:
-    return any(isinstance(name, str) and frozen(name, "", None, UNNOTED) != name for name in names)
+    return any(
+        isinstance(name, str) and frozen(name, "", None, RELEASES[0]) != name for name in names
+    )

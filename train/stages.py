@@ -12,6 +12,7 @@ from .config import Config
 from .reports import OnUpdate, Report
 from .resuming import forbidden_change
 from .runs import RunFolder
+from .starting import completed
 
 TrainOne = Callable[[Config, RunFolder, bool, OnUpdate], Report]
 """(config, folder, resume, on_update)"""
@@ -45,7 +46,7 @@ def _as_begun(stage: Config, folder: RunFolder) -> Config:
     """The run may have moved since, and `start_from` is a path."""
     before = folder.saved_config()
     kept = {"start_from": before.start_from} if _follows_a_stage(before) else {}
-    return stage.model_copy(update=kept | {"best": stage.best or before.best})
+    return completed(stage.model_copy(update=kept | {"best": stage.best or before.best}), folder)
 
 
 def _follows_a_stage(stage: Config) -> bool:
@@ -79,8 +80,7 @@ def train_stages(
 
     folders = stage_folders(config, folder)
     for stage, own in zip(stages, folders, strict=True):
-        if own.config.exists():
-            stage = _as_begun(stage, own)
+        stage = _as_begun(stage, own) if own.config.exists() else completed(stage)
         stage.minutes = (budget - total.seconds) / 60
         try:
             report = _progress(own, stage) or train_one(stage, own, own.config.exists(), tell)

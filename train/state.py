@@ -33,6 +33,7 @@ class RunState:
 
     def __init__(self, config: Config, ranks: Ranks, checkpoint: Path | None = None) -> None:
         """Given a `checkpoint`, it is made ready to `restore` that."""
+        config = starting.completed(config) if checkpoint is None else config
         self.config, self.ranks, self.game = config, ranks, get_game(config.game)
         # The same seed gives every rank the same first weights.
         with _torch_seeded(config.seed, ranks.device):
@@ -153,15 +154,15 @@ def _new_algorithm(config: Config, ranks: Ranks, checkpoint: Path | None) -> Alg
     if checkpoint is not None:
         network = starting.as_in_checkpoint(config, checkpoint)
     elif config.start_from is not None:
-        start = starting.read_start(config, config.start_from)
+        start = starting.read_start(config)
         network = starting.started_from(config, start)
     else:
         network = starting.untrained(config)
     if config.without_history and not network.reads_history:
         raise InputError(f"the {config.network.kind} model reads no history to be without_history")
     algorithm = kind(config, ranks, network)
-    if start is not None and algorithm.critic is not None:
-        starting.take_critic(algorithm.critic, start, network)
+    if start is not None:
+        starting.take_critics(algorithm, start)
         algorithm.averaged.load_tensors(network.tensors())  # which may hold that critic
     return algorithm
 

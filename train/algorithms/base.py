@@ -58,7 +58,7 @@ class Algorithm(ABC):
     learns_policy: ClassVar[bool] = True
     """False if the logits are values, so that the agent must take the highest and not sample."""
     critic: nn.Module | None = None
-    """`start_from` fills it, if the earlier run had one of its shape."""
+    """`start_from` fills it with the earlier run's, whichever algorithm trained that."""
     uses_shards: ClassVar[bool] = False
     """It works through `in_shards` and `learn`. Otherwise the threads are torch's to use."""
     adds_side_loss: ClassVar[bool] = False

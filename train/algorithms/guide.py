@@ -69,7 +69,7 @@ class SearchTraining(Algorithm):
 
     @property
     def mixed(self) -> bool:
-        return self.game.mixed_strategy
+        return self.network.was_mixed
 
     def build(self) -> nn.Module:
         network = self.network

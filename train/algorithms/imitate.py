@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from ... import agents
 from ...agents.chance import sample_places
 from ...agents.decisions import Decisions
-from ...agents.models.settings import Width
+from ...agents.models.settings import Depth, Width
 from ...agents.names import frozen
 from ...envs import DecisionBatch, InputError, get_game, read_decisions
 from ...envs.datasets import decisions_of
@@ -46,6 +46,7 @@ class ImitationSettings(Section):
     value_weight: Weight = 0.5
     critic_reads_policy: bool = True
     critic_width: Width = 128
+    critic_blocks: Depth = 0
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -116,7 +117,7 @@ class Imitation(Algorithm):
         self._source = torch.tensor(list(hashlib.sha256(source.encode()).digest()))
         self._source_at_start = self._source
         self.critic = self._critic = self._new_critic(
-            settings.critic_width, settings.critic_reads_policy
+            settings.critic_width, settings.critic_reads_policy, settings.critic_blocks
         )
         return nn.ModuleList([network.model, self._critic])
 
