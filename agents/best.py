@@ -73,7 +73,7 @@ class BestAgent(Delegating):
             # That release used its table under other rules too, and its moves are frozen.
             agent.refuses_other_rules &= self.release != "best-0.3"
             if shipped.rules_of(self.game, file) is None:
-                agent.trained_rules, agent.network.expected_rules = None, self._expected
+                agent.trained_rules, agent.network.expected_rules = None, [*self._expected]
             if self.budget is not None:
                 agent = searching(self.name, agent, self.budget, None)
             agent.random = self.random

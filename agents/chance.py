@@ -1,5 +1,7 @@
 """How agents draw: from their own generator, or from the keys that the arena gives them."""
 
+import dataclasses
+
 import numpy as np
 
 from ..envs.inputs import Inputs
@@ -17,6 +19,12 @@ def generator(inputs: Inputs, place: int, random: np.random.Generator) -> np.ran
     if inputs.keys is None:
         return random
     return np.random.default_rng(int(inputs.keys[place]) % 2**64)
+
+
+def with_keys(inputs: Inputs, random: np.random.Generator) -> Inputs:
+    if inputs.keys is not None:
+        return inputs
+    return dataclasses.replace(inputs, keys=random.integers(-(2**63), 2**63, len(inputs)))
 
 
 def fresh_key(random: np.random.Generator) -> int:

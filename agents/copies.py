@@ -54,7 +54,7 @@ class _Packer(pickle.Pickler):
         self.makers: list[Callable[..., Any]] = []
         self._seed, self._memo = seed, {}
         self._policies = {id(original)}
-        """These are copied even if they have a `close`."""
+        """These, and all callables, are copied even if they have a `close` or refuse to be."""
 
     def reducer_override(self, part: Any) -> Any:
         if part is _made:
@@ -76,7 +76,8 @@ class _Packer(pickle.Pickler):
                 elif not isinstance(recipe := part.__reduce_ex__(4), str):
                     return recipe
             except Exception:  # each library refuses in its own way
-                twin = part
+                if self._is_policy(part) and (blank := _blank(part)) is not None:
+                    return *self._call(lambda: blank), vars(part), None, None, _fill
         return self._call(lambda: twin)
 
     def _call(self, maker: Callable[..., Any], *arguments: Any) -> tuple[Any, tuple[Any, ...]]:
@@ -90,7 +91,10 @@ class _Packer(pickle.Pickler):
         if torch and isinstance(part, torch.nn.Parameter):
             return True
         is_resource = hasattr(kind, "close") or hasattr(kind, "__exit__")
-        return is_resource and not (callable(part) or id(part) in self._policies)
+        return is_resource and not self._is_policy(part)
+
+    def _is_policy(self, part: Any) -> bool:
+        return callable(part) or id(part) in self._policies
 
 
 class _Unpacker(pickle.Unpickler):
@@ -103,6 +107,18 @@ class _Unpacker(pickle.Unpickler):
         return lambda number, *arguments: self._makers[number](*arguments)
 
 
+def _blank(part: Any) -> Any:
+    """An instance of its class without attributes. None if the class is not written in Python."""
+    try:
+        return object.__new__(type(part)) if hasattr(part, "__dict__") else None
+    except TypeError:
+        return None
+
+
+def _fill(blank: Any, attributes: dict[str, Any]) -> None:
+    vars(blank).update(attributes)
+
+
 def _has_state(function: FunctionType) -> bool:
     defaults = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
     return bool(function.__closure__) or not all(isinstance(each, _CONSTANTS) for each in defaults)
@@ -112,7 +128,7 @@ def _forked(part: Any, seed: int) -> Any:
     """A new generator, which follows from this one's state and the seed. None for all else."""
     torch = sys.modules.get("torch")
     if type(part) is np.random.Generator:
-        return np.random.default_rng([seed, copy.deepcopy(part).integers(2**32)])
+        return np.random.default_rng([seed, int(copy.deepcopy(part).integers(2**32))])
     if type(part) is np.random.RandomState:
         return np.random.RandomState([seed % 2**32, copy.deepcopy(part).randint(2**31)])
     if type(part) is random.Random:

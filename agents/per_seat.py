@@ -1,5 +1,6 @@
 """Gives each seat its own copy of a user's policy over arrays."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -10,7 +11,7 @@ from ..envs import Rules
 from ..envs.inputs import Inputs, seats_of
 from .adapters import first_written, own_actions, own_policy
 from .base import Agent
-from .chance import fresh_key, generator
+from .chance import fresh_key, generator, with_keys
 from .copies import checked_copy, own_copy
 from .delegating import Delegating
 
@@ -56,12 +57,11 @@ class PerSeatAgent(Delegating):
         self.original, self._tables = original, ByTable()
         self.name, self.game, self.random = original.name, original.game, original.random
         self.trained_rules, self.needs_views = original.trained_rules, original.needs_views
-        self.games_at_once, self._seeds = original.games_at_once, self.random.spawn(1)[0]
+        self.games_at_once = original.games_at_once
 
     def reseed(self, seed: int | None) -> None:
         self.original.reseed(seed)
         self.random = self.original.random
-        self._seeds = np.random.default_rng(seed).spawn(1)[0]
 
     def under(self, rules: Rules) -> Agent:
         self.original.under(rules)
@@ -88,13 +88,19 @@ class PerSeatAgent(Delegating):
         newer, shares = copies.are_newer(at.episodes)[at.rows], []
         for key in sorted({*zip(newer.tolist(), at.seats.tolist(), strict=True)}):
             places = np.flatnonzero((newer == key[0]) & (at.seats == key[1]))
+            random = generator(inputs, places[0], self.random)
             if key not in copies.by_seat:
-                random = generator(inputs, places[0], self._seeds)
                 copies.by_seat[key] = seat_copy(self.original, random)
             twin = copies.by_seat[key]
-            twin.name, twin.random = self.name, generator(inputs, places[0], self.random)
+            twin.name, twin.random = self.name, random
             shares.append((twin, places))
         return shares
+
+    def _gathered(
+        self, ask: Callable[[Agent, Inputs], np.ndarray], inputs: Inputs, answers: np.ndarray
+    ) -> np.ndarray:
+        """With keys, a draw does not depend on which rows share a copy."""
+        return super()._gathered(ask, with_keys(inputs, self.random), answers)
 
     def __getattr__(self, name: str) -> Any:
         """Such as a model's `network`, or what a subclass has added."""

@@ -95,7 +95,7 @@ def _shown_options(inputs: Inputs) -> list[tuple[dict[str, Any], np.ndarray]]:
 def _signs(game: Game) -> dict[str, Sign]:
     """By option: a flag of its own name in the observation, or what the game says shows it."""
     played = {field.name for field in game.rule_inputs.fields if not field.shape}
-    flags = {
+    flags: dict[str, Sign] = {
         field.name: (operator.itemgetter(field.name), (False, True))
         for field in game.observation.fields
         if field.name in played and (field.shape, field.low, field.high) == ((), 0, 1)

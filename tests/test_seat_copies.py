@@ -22,6 +22,11 @@ CALLS = []
 """For each call: how much its memory held, and whether that had the other side's hand."""
 
 
+@pytest.fixture(autouse=True)
+def no_earlier_calls():
+    CALLS.clear()
+
+
 def remember(memory, observation, mask):
     """Early in a deal, a seat's `unseen` cards are just the hand that the other was dealt."""
     seen = GAME.observation.split(observation)
@@ -43,6 +48,11 @@ class Client(Remembers):
 
     def ask(self, observation, mask):
         return self(observation, mask)
+
+
+class Refuses(Remembers):
+    def __getstate__(self):
+        raise TypeError("not to be pickled")
 
 
 def closure():
@@ -86,6 +96,7 @@ class Recalls(models.Model):
 POLICIES = {
     "object": Remembers,
     "method": lambda: Client().ask,
+    "refusing": Refuses,
     "closure": closure,
     "default": with_a_default,
     "partial": lambda: functools.partial(remember, []),
@@ -142,14 +153,12 @@ CASES = [("compare", kind) for kind in POLICIES] + [(place, "object") for place 
 
 @pytest.mark.parametrize(("place", "kind"), CASES)
 def test_a_policy_remembers_its_own_seat_and_no_other(place, kind, tmp_path):
-    CALLS.clear()
     PLACES[place](POLICIES[kind](), tmp_path)
     held, leaks = zip(*CALLS, strict=True)
     assert max(held) > 0 and not any(leaks)
 
 
 def test_that_check_finds_a_memory_that_seats_share():
-    CALLS.clear()
     shared, table = Remembers(), envs.Table("gelin", 0)
     while not table.over:
         table.step(shared(*(each[None] for each in table.look()))[0])
@@ -192,7 +201,8 @@ def test_a_change_to_an_opponent_reaches_later_episodes_and_not_those_under_way(
 def test_an_environment_is_copied_with_its_opponents_memories():
     env = gymnasium.make("paizhuo/gelin-v0", opponent=Versioned(), seat=1).unwrapped
     env.reset(seed=0)
-    env.step(env.action_masks().argmax())
+    while not CALLS:
+        env.step(env.action_masks().argmax())
     before = CALLS[-1][1]
     for each in (copy.deepcopy(env), pickle.loads(pickle.dumps(env)), env):
         CALLS.clear()
@@ -231,6 +241,22 @@ def test_copies_of_a_generator_draw_by_its_seed_and_theirs(make, draw):
         float(draw(own_copy(make(own), seed))) for own, seed in [(1, 5), (1, 5), (1, 6), (2, 5)]
     )
     assert first == again and first not in others
+
+
+class Even(agents.Agent):
+    def weigh(self, observation, mask):
+        return mask / mask.sum(axis=1, keepdims=True)
+
+
+def test_draws_do_not_depend_on_when_copies_were_renewed_so_a_run_resumes_alike():
+    old, batch = agents.load(Even("even", GAME), "gelin"), envs.Batch("gelin", 16, 0)
+    step, rows = batch.reset(), np.arange(16)
+    old.sample(agents.Inputs.of_batch(batch, rows, step))
+    batch.abandon(rows[::2])
+    inputs = agents.Inputs.of_batch(batch, rows, batch.look())
+    old.reseed(1)
+    new = agents.load(Even("even", GAME), "gelin", seed=1)
+    assert np.array_equal(old.sample(inputs), new.sample(inputs))
 
 
 class Draws(agents.Agent):
