@@ -16,9 +16,8 @@ from ..arena.scores import undecided, with_note
 from ..envs import InputError
 from ..train import Config, Report, RunFolder, load_config, train
 from ..train.evaluation import PARTS, shares_of_rules
-from ..train.joining import from_rank_0, sharing_failure
 from ..train.mirrors import mirrored
-from ..train.ranks import is_writer
+from ..train.ranks import is_writer, joined
 from ..train.reading import config_file, shipped_configs, split_setting
 from ..train.starting import completed
 from .terminal import errors, progress_bar, read_rules
@@ -39,10 +38,11 @@ def run(
 ) -> None:
     changes = _changes({"minutes": minutes, "seed": seed}, rules, settings)
     with contextlib.ExitStack() as stack:
-        with sharing_failure():
-            names_run = resume and out is None and from_rank_0(RunFolder(source).config.is_file)
+        with joined() as ranks, ranks.starting():
+            is_run = RunFolder(source).config.is_file
+            names_run = resume and out is None and ranks.from_writer(is_run)
             chosen = RunFolder.chosen(Path(source).stem, Path(source) if names_run else out, resume)
-            folder = stack.enter_context(mirrored(stack.enter_context(chosen), resume))
+            folder = stack.enter_context(mirrored(ranks, stack.enter_context(chosen), resume))
             if not resume:
                 config = load_config(source, changes)
             elif names_run:

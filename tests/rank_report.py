@@ -11,7 +11,7 @@ from run_folders import tiny
 from paizhuo.train.ranks import joined
 from paizhuo.train.state import RunState
 
-with joined(torch.device("cpu")) as ranks:
+with joined() as ranks:
     for name in sys.argv[2:]:
         training = RunState(tiny(*name.split()), ranks)
         batch, parameters = training.algorithm.batch, list(training.algorithm.trained.parameters())

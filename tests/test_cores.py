@@ -24,7 +24,7 @@ from paizhuo.train.ranks import Ranks
 from paizhuo.train.sharding import Sharding
 from paizhuo.train.state import RunState
 
-CPU = torch.device("cpu")
+CPU, GPU = torch.device("cpu"), torch.device("cuda")
 QUIET = "evaluation.opponents=[]"
 
 
@@ -74,7 +74,9 @@ def test_a_run_in_threads_resumes_exactly(run, tmp_path):
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 @pytest.mark.parametrize("run", ["shengji network.kind=signals", "gelin network.kind=duels"])
-def test_a_run_on_a_gpu_resumes_exactly(run, tmp_path):
+def test_a_run_on_a_gpu_resumes_exactly_with_deterministic_algorithms(run, tmp_path, request):
+    torch.use_deterministic_algorithms(True)
+    request.addfinalizer(lambda: torch.use_deterministic_algorithms(False))
     assert_resumes_exactly([*run.split(), QUIET, "threads=2", "device=cuda"], tmp_path)
 
 
@@ -273,7 +275,7 @@ def test_a_gpu_multiplies_in_the_precision_that_is_set(precision, monkeypatch):
     decisions = network.encode(Inputs.of_batch(batch, np.arange(8), step))
     exact, autocast = network(decisions).logits, torch.autocast
     monkeypatch.setattr(torch, "autocast", lambda _, dtype: autocast("cpu", dtype))
-    with hardware.matrix_precision(precision), devices.in_set_precision(torch.device("cuda")):
+    with hardware.matrix_precision(precision, GPU), devices.in_set_precision(GPU):
         assert torch.is_autocast_enabled("cpu") == (precision == "bf16")
         rounded = network(decisions).logits
     assert rounded.dtype == torch.float32

@@ -1,22 +1,22 @@
 """Ranks that are unlike, absent or short of GPUs. All of it is on the loopback address."""
 
 import contextlib
+import json
 import socket
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 import torch
 from run_folders import tiny
 from support import ROOT, python
-from test_cli import paizhuo  # noqa: F401
 from test_ranks import LOOPBACK, torchrun
 
 from paizhuo import envs
 from paizhuo.train import joining, loop, soap, train
 from paizhuo.train.evaluation import Evaluator
 from paizhuo.train.ranks import Ranks, placed
-
-# ruff: noqa: F811
 
 
 @pytest.mark.slow
@@ -35,20 +35,46 @@ def two_nodes(monkeypatch):
         monkeypatch.setenv(name, str(value))
     monkeypatch.setattr(joining, "SECONDS_TO_JOIN", 1)
     monkeypatch.setattr(joining, "SECONDS_OF_SILENCE", 1)
+    joining._store.cache_clear()
     yield store
+    joining._store.cache_clear()
 
 
-@pytest.mark.parametrize(
-    ("fault", "message"), [("stpes=1", "did you mean 'steps'"), ("device=abacus", "use device")]
-)
-def test_a_node_that_fails_before_joining_tells_the_others(
-    paizhuo, two_nodes, monkeypatch, fault, message
-):
-    monkeypatch.setenv("RANK", "1")
-    assert message in paizhuo("train", "gelin", "--set", fault)[0]
-    monkeypatch.setenv("RANK", "0")
-    error, _ = paizhuo("train", "gelin")
-    assert "rank 1 failed to start" in error and message in error
+@pytest.mark.slow
+def test_all_ranks_hear_why_one_failed_and_can_then_train(tmp_path):
+    """Without a launcher, rank 0 keeps the store. No rank sees the other's folder."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = str(free.getsockname()[1])
+    given = {"WORLD_SIZE": "2", "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": port, "USE_LIBUV": "0"}
+    with contextlib.ExitStack() as stack:
+        ranks = []
+        for rank in "01":
+            (tmp_path / rank).mkdir()
+            command = [sys.executable, ROOT / "tests" / "refused_ranks.py"]
+            place = {"cwd": tmp_path / rank, "env": LOOPBACK | given | {"RANK": rank}}
+            ranks.append(subprocess.Popen(command, **place, stdout=subprocess.PIPE, text=True))
+            stack.enter_context(ranks[-1])
+            stack.callback(ranks[-1].kill)
+        first, second = (json.loads(each.communicate(timeout=400)[0]) for each in ranks)
+    for case, failed, other, rank, reason in [
+        ("folder", first, second, 0, "taken is not empty"),
+        ("no run", first, second, 0, "no run to resume in absent"),
+        ("device", second, first, 1, "cannot use device"),
+        ("command", second, first, 1, "did you mean 'steps'"),
+        ("opponent", first, second, 0, "heuristik"),
+    ]:
+        assert reason in failed[case]
+        assert other[case] == f"rank {rank} failed to start: {failed[case]}"
+    assert "different settings" in first["seed"] and "different settings" in second["seed"]
+    assert first["good"] == second["good"] == 1 and first["resumed"] == second["resumed"] == 2
+    assert not list((tmp_path / "1").iterdir())
+
+
+def test_the_store_heeds_use_libuv(two_nodes, monkeypatch):
+    monkeypatch.delenv("TORCHELASTIC_USE_AGENT_STORE")
+    monkeypatch.setenv("MASTER_PORT", "0")
+    monkeypatch.setenv("USE_LIBUV", "0")
+    assert not joining._store().libuvBackend
 
 
 def test_a_node_that_never_joins_is_named(two_nodes, capsys):
@@ -71,15 +97,6 @@ def test_ranks_without_torchrun_are_refused(tmp_path, monkeypatch):
     monkeypatch.delenv("MASTER_ADDR", raising=False)
     with pytest.raises(envs.InputError, match="with torchrun"):
         train(tiny("gelin"), tmp_path)
-
-
-def test_ranks_with_different_settings_are_refused():
-    class BesideAnother(Ranks):
-        def largest(self, values):
-            return np.maximum(values, [7, -7])
-
-    with pytest.raises(envs.InputError, match="different settings"):
-        BesideAnother(torch.device("cpu")).check_same("settings", "seed = 1")
 
 
 @pytest.mark.parametrize(
@@ -114,7 +131,9 @@ def test_the_others_wait_for_an_evaluation_without_a_steps_timeout(tmp_path, mon
             events.append("exchange")
             return tensor
 
-    monkeypatch.setattr(loop, "joined", lambda device: contextlib.nullcontext(Watched(device)))
+    monkeypatch.setattr(
+        loop, "joined", lambda: contextlib.nullcontext(Watched(torch.device("cpu")))
+    )
     monkeypatch.setattr(Evaluator, "__call__", lambda *_: events.append("evaluate") or {})
     train(tiny("gelin", "updates=2", "evaluation.seconds=1e-9"), tmp_path)
     assert " ".join(events).count("evaluate wait") == events.count("evaluate") == 2

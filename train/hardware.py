@@ -15,6 +15,8 @@ from ..envs.threads import MOST_THREADS
 if TYPE_CHECKING:
     from .config import Config
 
+BF16_INSTRUCTIONS = ("bf16", "avx512_bf16", "amx_bf16")
+
 
 def choose_device(name: str) -> torch.device:
     if name == "auto":
@@ -36,9 +38,9 @@ def settled(config: "Config", device: torch.device) -> "Config":
 
 def _has_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    capabilities = torch.cpu.get_capabilities()
-    return device.type == "cpu" and any(capabilities.get(name) for name in ("bf16", "amx_bf16"))
+        with torch.cuda.device(device):
+            return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and any(map(torch.cpu.get_capabilities().get, BF16_INSTRUCTIONS))
 
 
 def threads_for(config: "Config") -> int:
@@ -49,33 +51,51 @@ def threads_for(config: "Config") -> int:
 
 
 @contextlib.contextmanager
-def matrix_precision(precision: str) -> Iterator[None]:
-    """With bf16, matrix products round. On the CPU tensors stay fp32, which is faster there."""
-    matmul = cast(Any, torch.backends.mkldnn).matmul
-    before, rounds = matmul.fp32_precision, precision == "bf16"
-    matmul.fp32_precision = "bf16" if rounds else "ieee"
-    try:
-        with rounding_on_gpus() if rounds else contextlib.nullcontext():
-            yield
-    finally:
-        matmul.fp32_precision = before
+def matrix_precision(precision: str, device: torch.device) -> Iterator[None]:
+    """With bf16, matrix products round. On the CPU tensors stay fp32, which is faster there.
+
+    Torch's getters raise unless its overall settings agree with those of each backend. So the
+    overall ones are set, which sets both.
+    """
+    backends, rounds = cast(Any, torch.backends), precision == "bf16"
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(_unrounded(backends.cuda.matmul, backends.mkldnn.matmul))
+        stack.callback(torch.set_float32_matmul_precision, torch.get_float32_matmul_precision())
+        rounds_here = rounds and device.type == "cpu"
+        torch.set_float32_matmul_precision("medium" if rounds_here else "highest")
+        if device.type == "cuda":
+            stack.enter_context(_cudnn_without_tf32())
+        if rounds:
+            stack.enter_context(rounding_on_gpus())
+        yield
 
 
 @contextlib.contextmanager
-def repeatable(device: torch.device) -> Iterator[None]:
-    """Set torch up for a run that can be repeated exactly, and put it back afterwards."""
-    settings = cast(Any, torch.utils).deterministic
-    before, filled = (
-        torch.are_deterministic_algorithms_enabled(),
-        settings.fill_uninitialized_memory,
-    )
-    if device.type == "cuda":
-        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
-        torch.use_deterministic_algorithms(True)
-        settings.fill_uninitialized_memory = False  # it would write every upload twice
+def _cudnn_without_tf32() -> Iterator[None]:
+    cudnn = cast(Any, torch.backends.cudnn)
+    with _unrounded(cudnn.conv, cudnn.rnn):
+        try:
+            allowed = cudnn.allow_tf32
+        except RuntimeError:  # it disagrees with those two
+            allowed = True
+        cudnn.allow_tf32 = False
+        cudnn.conv.fp32_precision = cudnn.rnn.fp32_precision = "ieee"
+        try:
+            yield
+        finally:
+            cudnn.allow_tf32 = allowed
+
+
+@contextlib.contextmanager
+def _unrounded(*operations: Any) -> Iterator[None]:
+    """Afterwards each has the user's setting again, or inherits it as before."""
+    before = [each.fp32_precision for each in operations]
+    for each in operations:
+        each.fp32_precision = "ieee"
     try:
         yield
     finally:
-        if device.type == "cuda":
-            torch.use_deterministic_algorithms(before)
-            settings.fill_uninitialized_memory = filled
+        for each, setting in zip(operations, before, strict=True):
+            each.fp32_precision = "none"
+            if each.fp32_precision != setting:
+                each.fp32_precision = setting

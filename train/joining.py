@@ -1,17 +1,14 @@
-"""How the ranks of a run find each other, and learn that one of them never will."""
+"""How the ranks of a run find each other, and name one that does not come."""
 
 # torch exports its stores only where it was built with them, so pyright takes them for private.
 # pyright: reportPrivateImportUsage=false
 
-import contextlib
+import functools
 import itertools
-import json
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
 from datetime import timedelta
-from typing import Any
 
 from torch import distributed
 
@@ -20,12 +17,9 @@ from ..envs import InputError
 SECONDS_TO_JOIN = 300
 SECONDS_OF_SILENCE = 10
 """After these, a rank says whom it is waiting for."""
-FAILURE = "failure"
 
 _meetings = itertools.count()
 """All ranks count them alike, so that none finds what was left from an earlier one."""
-_hosted: list[distributed.Store] = []
-"""It must outlast a meeting, since the other ranks may come to that later."""
 
 
 def rank_and_count() -> tuple[int, int]:
@@ -34,102 +28,40 @@ def rank_and_count() -> tuple[int, int]:
 
 
 def roll_call() -> distributed.Store:
-    """The store that all ranks share, once each of them has come to it."""
+    """An empty store that all ranks share, once each of them has come to it."""
     rank, count = rank_and_count()
-    with _reaching_rank_0():
-        store, meeting = _reach_store(), f"meeting {next(_meetings)}"
-        store.set(f"{meeting}/rank {rank}", "here")
-        _wait_for(store, meeting, range(count))
-        return distributed.PrefixStore(meeting, store)
-
-
-def from_rank_0(make: Callable[[], Any]) -> Any:
-    """A little JSON, before the ranks have joined. Every rank must ask."""
-    rank, count = rank_and_count()
-    if count == 1:
-        return make()
-    text = json.dumps(make()) if rank == 0 else ""
-    with _reaching_rank_0():
-        store, meeting = _reach_store(), f"meeting {next(_meetings)}"
-        if rank == 0:
-            store.set(f"{meeting}/rank 0", text)
-        _wait_for(store, meeting, [0])
-        return json.loads(store.get(f"{meeting}/rank 0"))
-
-
-def _wait_for(store: distributed.Store, meeting: str, ranks: Iterable[int]) -> None:
-    if missing := _absent(store, meeting, ranks, SECONDS_OF_SILENCE):
-        print(f"Rank {rank_and_count()[0]} is waiting for {missing} to join.", file=sys.stderr)
-        if missing := _absent(store, meeting, ranks, SECONDS_TO_JOIN):
-            raise ConnectionError(
-                f"{missing} did not join in {SECONDS_TO_JOIN} s: see that node's output"
-            )
-
-
-@contextlib.contextmanager
-def _reaching_rank_0() -> Iterator[None]:
+    attempt = os.environ.get("TORCHELASTIC_RESTART_COUNT", "0")
     try:
-        yield
+        store = distributed.PrefixStore(f"paizhuo/{attempt}/{next(_meetings)}", _store())
+        store.set(f"rank {rank}", "here")
+        if absent := _absent(store, count, SECONDS_OF_SILENCE):
+            print(f"Rank {rank} is waiting for {absent} to join.", file=sys.stderr)
+            absent = _absent(store, count, SECONDS_TO_JOIN)
     except distributed.DistError as error:
         raise ConnectionError(
-            f"rank {rank_and_count()[0]} cannot reach the node of rank 0 at "
-            f"{':'.join(map(str, _address()))}, which has stopped or never started: see its output"
+            f"rank {rank} cannot reach the node of rank 0: {str(error).splitlines()[0]}"
         ) from error
+    if absent:
+        raise ConnectionError(
+            f"{absent} did not join in {SECONDS_TO_JOIN} s: see that node's output"
+        )
+    return store
 
 
-@contextlib.contextmanager
-def sharing_failure() -> Iterator[None]:
-    """For what comes before the roll call: if it fails, the other ranks are told why."""
+@functools.cache
+def _store() -> distributed.Store:
+    """It is kept, since rank 0 may be its host, and the others may still be reading it."""
+    rank, timeout = rank_and_count()[0], timedelta(seconds=SECONDS_TO_JOIN)
     try:
-        yield
-    except Exception as error:
-        rank, count = rank_and_count()
-        if count > 1 and not isinstance(error, ConnectionError):  # that one is another rank's
-            with contextlib.suppress(distributed.DistError, InputError):
-                _store(SECONDS_OF_SILENCE).set(FAILURE, f"rank {rank} failed to start: {error}")
-        raise
+        # Told the true count, rank 0 would wait for the others here, and not say for whom.
+        return next(distributed.rendezvous("env://", rank, world_size=1, timeout=timeout))[0]
+    except ValueError as error:
+        raise InputError(f"WORLD_SIZE is set, so start the ranks with torchrun ({error})") from None
 
 
-def _absent(store: distributed.Store, meeting: str, ranks: Iterable[int], seconds: float) -> str:
+def _absent(store: distributed.Store, count: int, seconds: float) -> str:
     """The ranks that have still not come after this long, in words."""
-    deadline = time.monotonic() + seconds
-    missing = list(ranks)
-    while True:
-        if store.check([FAILURE]):
-            raise ConnectionError(store.get(FAILURE).decode())
-        missing = [rank for rank in missing if not store.check([f"{meeting}/rank {rank}"])]
-        if not missing or time.monotonic() > deadline:
-            return ", ".join(f"rank {rank}" for rank in missing)
+    deadline, absent = time.monotonic() + seconds, [f"rank {rank}" for rank in range(count)]
+    while not store.check(absent) and time.monotonic() < deadline:
         time.sleep(0.05)
-
-
-def _reach_store() -> distributed.Store:
-    with contextlib.suppress(distributed.DistError):
-        return _store(SECONDS_OF_SILENCE)
-    print(f"Rank {rank_and_count()[0]} is waiting for rank 0 to join.", file=sys.stderr)
-    return _store(SECONDS_TO_JOIN)
-
-
-def _store(seconds: float) -> distributed.Store:
-    """It is kept by `torchrun` on the first node, or else by rank 0."""
-    hosts = rank_and_count()[0] == 0 and os.environ.get("TORCHELASTIC_USE_AGENT_STORE") != "True"
-    store = distributed.TCPStore(
-        *_address(),
-        is_master=hosts,
-        timeout=timedelta(seconds=seconds),
-        wait_for_workers=False,
-        multi_tenant=True,
-    )
-    _hosted[:] = [store] if hosts else []
-    store.set_timeout(timedelta(seconds=SECONDS_TO_JOIN))
-    attempt = os.environ.get("TORCHELASTIC_RESTART_COUNT", "0")
-    return distributed.PrefixStore(f"paizhuo/{attempt}", store)
-
-
-def _address() -> tuple[str, int]:
-    try:
-        return os.environ["MASTER_ADDR"], int(os.environ["MASTER_PORT"])
-    except KeyError as missing:
-        raise InputError(
-            f"WORLD_SIZE is set but {missing.args[0]} is not: start several ranks with torchrun"
-        ) from None
+    return ", ".join(rank for rank in absent if not store.check([rank]))

@@ -9,8 +9,7 @@ from pathlib import Path
 from ..envs.threads import torch_threads
 from .config import Config
 from .evaluation import Evaluator
-from .hardware import choose_device, repeatable, settled
-from .joining import sharing_failure
+from .hardware import choose_device, settled
 from .logs import Log, csv_log, tensorboard_log
 from .memory import check_fits, explaining_no_memory
 from .mirrors import mirrored, refresh
@@ -33,17 +32,15 @@ def train(
     stop = Stop()
     with contextlib.ExitStack() as stack:
         stack.enter_context(explaining_no_memory(config))
-        with sharing_failure():
-            folder = stack.enter_context(mirrored(RunFolder(out), resume))
+        ranks = stack.enter_context(joined())
+        with ranks.starting():
+            folder = stack.enter_context(mirrored(ranks, RunFolder(out), resume))
             config = _checked(config, folder, resume)
             device = choose_device(config.device)
-        ranks = stack.enter_context(joined(device))
         ranks.check_same("settings", config.model_dump_json(exclude=set(HARDWARE)))
+        stack.enter_context(ranks.using(device))
         config = settled(config, ranks.device)
-        stack.enter_context(repeatable(ranks.device))
         train_one = functools.partial(_train_one, ranks, stop)
-        if resume:
-            refresh(ranks, folder)
         if config.stages is None:
             return train_one(config, folder, resume, on_update)
         ranks.wait()
@@ -66,9 +63,9 @@ def _train_one(
     on_update: OnUpdate,
 ) -> Report:
     with contextlib.ExitStack() as stack:
-        state = _first_state(as_meant(config), ranks, folder, resume)
-        evaluate = Evaluator(config, state.agent()) if ranks.writes else None
-        ranks.wait()
+        with ranks.starting():
+            state = _first_state(as_meant(config), ranks, folder, resume)
+            evaluate = Evaluator(config, state.agent()) if ranks.writes else None
         stack.enter_context(stop.listening())
         if ranks.writes:
             stack.enter_context(folder.claim(config, resume))

@@ -3,11 +3,11 @@
 import contextlib
 import importlib
 import os
-import zlib
-from collections.abc import Iterable, Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 import torch.distributed as distributed
@@ -15,6 +15,8 @@ from torch import Tensor
 
 from ..envs import InputError
 from .joining import rank_and_count, roll_call
+
+Result = TypeVar("Result")
 
 STEP_TIMEOUT = timedelta(minutes=30)
 """For the ranks' next exchange. One that dies is noticed at once, unless its machine is cut off."""
@@ -63,27 +65,52 @@ class Ranks:
                 distributed.broadcast(flat, 0, group=self.gpu_group)
             _fill(alike, flat)
 
-    def from_writer(self, data: bytes) -> bytes:
-        """Rank 0's, for every rank."""
-        size = self.total(len(data) if self.writes else 0)
-        if self.count == 1 or not size:
-            return data if self.writes else b""
-        buffer = bytearray(data if self.writes else size)
-        with self._exchanging():
-            distributed.broadcast(torch.frombuffer(buffer, dtype=torch.uint8), 0)
-        return bytes(buffer)
-
-    def wait(self) -> None:
-        """Until all ranks are here, however long one of them works alone."""
+    def from_writer(self, make: Callable[[], Result]) -> Result:
+        """Rank 0 makes it, for every rank."""
+        box: list[Any] = [make() if self.writes else None]
+        self.wait()  # here the others hear of it if that failed
         if self.count > 1:
             with self._exchanging():
-                distributed.barrier(self.patient_group)
+                distributed.broadcast_object_list(box, 0)
+        return box[0]
+
+    def wait(self, failure: str | None = None) -> None:
+        """Until all ranks are here, however long one works alone. One may bring a `failure`."""
+        failures = self._of_each(failure)
+        first = next((each for each in failures if each is not None), None)
+        if first != failure:
+            raise ConnectionError(f"rank {failures.index(first)} failed to start: {first}")
+
+    @contextlib.contextmanager
+    def starting(self) -> Iterator[None]:
+        """If this fails on any rank, it fails on all of them, and each says why."""
+        try:
+            yield
+        except Exception as error:
+            if not isinstance(error, ConnectionError):  # of that one, all have heard
+                self.wait(str(error))
+            raise
+        self.wait()
 
     def check_same(self, what: str, text: str) -> None:
-        mark = zlib.crc32(text.encode())
-        highest, lowest = self.largest([mark, -mark])
-        if highest != -lowest:
+        if len(set(self._of_each(text))) > 1:
             raise InputError(f"the ranks have different {what}: give each the same command")
+
+    def _of_each(self, own: Result) -> list[Result]:
+        values = [own] * self.count
+        if self.count > 1:
+            with self._exchanging():
+                distributed.all_gather_object(values, own, self.patient_group)
+        return values
+
+    @contextlib.contextmanager
+    def using(self, device: torch.device) -> Iterator[None]:
+        """Meanwhile this rank works on that device, or on its own one of that kind."""
+        self.device, has_own_gpu = placed(device) if self.count > 1 else (device, False)
+        with torch.cuda.device(self.device if device.type == "cuda" else -1):
+            if self.total(has_own_gpu and distributed.is_nccl_available()) == self.count:
+                self.gpu_group = distributed.new_group(backend="nccl", timeout=STEP_TIMEOUT)
+            yield
 
     def largest(self, values: Sequence[float]) -> list[float]:
         return self._reduced(torch.tensor(values, dtype=torch.float64), "MAX").tolist()
@@ -139,25 +166,22 @@ def placed(device: torch.device) -> tuple[torch.device, bool]:
 
 
 @contextlib.contextmanager
-def joined(device: torch.device) -> Iterator[Ranks]:
-    rank, count = rank_and_count()
-    if count == 1:
-        yield Ranks(device)
+def joined() -> Iterator[Ranks]:
+    """Join before anything that may fail, so that the other ranks can be told of it."""
+    ranks = Ranks(torch.device("cpu"), *rank_and_count())
+    if ranks.count == 1:
+        yield ranks
         return
-    device, has_own_gpu = placed(device)
-    if device.type == "cuda":
-        torch.cuda.set_device(device)
     # An optimiser imports this. Done later, that would pin the group in its default arguments,
     # and the group's threads could abort the process as the interpreter shuts down.
     importlib.import_module("torch.distributed.nn")
+    excepthook = sys.excepthook
     distributed.init_process_group(
-        "gloo", store=roll_call(), rank=rank, world_size=count, timeout=STEP_TIMEOUT
+        "gloo", store=roll_call(), rank=ranks.rank, world_size=ranks.count, timeout=STEP_TIMEOUT
     )
-    ranks = Ranks(device, rank, count)
+    sys.excepthook = excepthook  # torch wraps it once more at every joining, and for good
     try:
         ranks.patient_group = distributed.new_group(timeout=PATIENCE)
-        if ranks.total(has_own_gpu and distributed.is_nccl_available()) == count:
-            ranks.gpu_group = distributed.new_group(backend="nccl", timeout=STEP_TIMEOUT)
         yield ranks
         ranks.wait()  # nobody leaves while the others still read from it
     finally:

@@ -63,7 +63,7 @@ class RunState:
             self._pool.seat_one(random)
         with (
             torch_threads(self.algorithm.sharding.threads),
-            matrix_precision(self.config.precision),
+            matrix_precision(self.config.precision, self.ranks.device),
             _torch_seeded(for_torch, self.ranks.device),
         ):
             done = self._checked(self.algorithm.update(fraction, random))

@@ -5,8 +5,8 @@ import signal
 import threading
 from collections.abc import Iterator
 
-SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
-"""The last comes when the terminal is closed. Windows does not have it."""
+SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+"""A closed terminal sends the third. Windows has the last, Ctrl-Break, in its place."""
 
 
 class Stop:
@@ -17,7 +17,8 @@ class Stop:
     @contextlib.contextmanager
     def listening(self) -> Iterator[None]:
         can_listen = threading.current_thread() is threading.main_thread()
-        before = {number: signal.getsignal(number) for number in SIGNALS if can_listen}
+        numbers = [getattr(signal, name) for name in SIGNALS if hasattr(signal, name)]
+        before = {number: signal.getsignal(number) for number in numbers if can_listen}
         for number, handler in before.items():
             if not (number.name == "SIGHUP" and handler is signal.SIG_IGN):  # as `nohup` sets it
                 signal.signal(number, self._request)
