@@ -22,7 +22,16 @@ ACROSS = {"decisions": ("decisions", 1), "minutes": ("seconds", 60), "updates": 
 """The column of the metrics that each axis is, and what that is divided by."""
 LIKE_PACE = 1.25
 """Updates are comparable if the runs' decisions an update are within this ratio."""
-NO_BEARING = ("seed", "minutes", "updates", "checkpoint_seconds", "device", "threads", "precision")
+NO_BEARING = (
+    "seed",
+    "minutes",
+    "updates",
+    "checkpoint_seconds",
+    "device",
+    "threads",
+    "precision",
+    "machine",
+)
 NOT_LINED_UP = {
     "interpolated": "interpolated, as the runs were measured at different points",
     "ends": "only the runs' last figures, as they do not overlap",

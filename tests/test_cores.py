@@ -161,16 +161,54 @@ def first_legal(observation, mask):
     return mask.argmax(axis=1)
 
 
-def test_a_run_from_a_larger_machine_goes_on_with_the_cores_that_there_are(tmp_path, monkeypatch):
-    train(tiny("gelin", QUIET, "threads=4", "updates=2"), tmp_path)
-    monkeypatch.setattr(hardware, "cores", lambda: 1)
-    config = RunFolder(tmp_path).saved_config(["updates=3"])
-    assert hardware.threads_for(config) == 1
-    assert train(config, tmp_path, resume=True).updates == len(logged(tmp_path)) == 3
+@pytest.fixture
+def machine_with(monkeypatch, request):
+    before = torch.get_num_threads()
+    request.addfinalizer(lambda: torch.set_num_threads(before))
+
+    def set_cores(count):
+        monkeypatch.setattr(hardware, "cores", lambda: count)
+        monkeypatch.setattr(hardware, "default_workers", lambda: count)
+        torch.set_num_threads(count)
+
+    return set_cores
 
 
-def test_a_run_does_not_keep_the_number_of_threads_that_it_found(tiny_run):
-    assert RunFolder(tiny_run).saved_config().threads == 0
+@pytest.mark.parametrize(("first", "second"), [(1, 2), (2, 1)])
+def test_a_stored_config_repeats_its_run_on_other_cores(first, second, machine_with, tmp_path):
+    machine_with(first)
+    train(tiny("gelin", QUIET, "threads=0", "device=cpu", "updates=2"), tmp_path / "first")
+    machine_with(second)
+    stored = RunFolder(tmp_path / "first").saved_config
+    assert stored().machine.threads == first
+    train(stored(["updates=1"]), tmp_path / "second")
+    train(stored(), tmp_path / "second", resume=True)
+    assert_same_run(tmp_path / "first", tmp_path / "second")
+
+
+def test_a_resumed_run_takes_the_machine_that_it_finds(machine_with, tmp_path):
+    machine_with(4)
+    train(tiny("gelin", QUIET, "threads=0", "device=auto", "updates=1"), tmp_path)
+    machine_with(1)
+    larger = ["machine.device=cuda:7", "machine.ranks=8", "updates=2"]
+    assert train(RunFolder(tmp_path).saved_config(larger), tmp_path, resume=True).updates == 2
+    assert len(logged(tmp_path)) == 2
+    stored = RunFolder(tmp_path).saved_config()
+    assert (stored.threads, stored.machine.threads, stored.machine.ranks) == (0, 1, 1)
+    assert stored.machine.device == hardware.choose_device("auto").type
+
+
+@pytest.mark.parametrize(
+    ("noted", "message"), [("ranks=2", "with 2 ranks"), ("device=cuda:99", "cannot use device")]
+)
+def test_a_stored_config_is_refused_where_it_cannot_repeat_its_run(noted, message, tmp_path):
+    with pytest.raises(envs.InputError, match=message):
+        train(tiny("gelin", "device=auto", f"machine.{noted}"), tmp_path)
+
+
+def test_a_setting_that_is_given_comes_before_the_note():
+    config = tiny("gelin", "threads=3", "device=cpu", "machine={threads=2, device='cuda'}")
+    assert hardware.as_noted(config, 1, None) == config
 
 
 THREADS = """

@@ -16,6 +16,8 @@ from run_folders import saved
 from support import ROOT, TINY, python
 from test_training import assert_same_run, logged
 
+from paizhuo.train import RunFolder
+
 LOOPBACK = os.environ | {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"}
 
 
@@ -78,6 +80,7 @@ def test_a_run_resumes_exactly_after_a_rank_is_killed(tmp_path):
             timeout=200,
         )
     assert_same_run(killed, whole)
+    assert RunFolder(whole).saved_config().machine.ranks == 2
     assert logged(killed)[-1]["decisions"] == str(updates * 2 * 32 * 4)
 
 

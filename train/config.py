@@ -16,7 +16,7 @@ from ..envs import GAMES, InputError, get_game
 from ..envs.errors import unknown
 from .algorithms import ALGORITHMS, Algorithm
 from .algorithms.base import section_name
-from .settings import Positive, Schedule, Section, Share, flattened
+from .settings import Machine, Positive, Schedule, Section, Share, flattened
 
 VERSION = 3
 """Of what a config's keys mean. `config_migration.py` has the earlier ones."""
@@ -83,6 +83,7 @@ class Config(Section):
     network: NetworkSettings = NetworkSettings()
     evaluation: Evaluation = Evaluation()
     snapshots: Snapshots = Snapshots()
+    machine: Machine | None = None
     stages: dict[str, dict[str, Any]] | None = Field(default=None, min_length=1)
     """By name and in order, what each stage changes of the other settings."""
 

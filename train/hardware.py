@@ -11,10 +11,13 @@ from ..agents.devices import rounding_on_gpus
 from ..arena.workers import cores, default_workers
 from ..envs import InputError
 from ..envs.threads import MOST_THREADS
+from .settings import Machine
 
 if TYPE_CHECKING:
     from .config import Config
 
+OPEN = {"device": "auto", "threads": 0}
+"""These leave the choice to the machine, again whenever a run resumes."""
 BF16_INSTRUCTIONS = ("bf16", "avx512_bf16", "amx_bf16")
 
 
@@ -25,15 +28,32 @@ def choose_device(name: str) -> torch.device:
         device = torch.device(name)
         torch.zeros(1, device=device).cpu()
     except (RuntimeError, AssertionError, ImportError) as error:
-        raise InputError(f"cannot use device {name!r}: {str(error).splitlines()[0]}") from error
+        reason = str(error).splitlines()[0]
+        raise InputError(f"cannot use device {name!r} ({reason}): try device=cpu") from error
     return device
 
 
-def settled(config: "Config", device: torch.device) -> "Config":
-    """The config with the precision that this machine gives it, to be kept."""
-    precision = "bf16" if _has_bf16(device) else "fp32"
-    is_open = config.precision == "auto"
-    return config.model_copy(update={"precision": precision} if is_open else {})
+def as_noted(config: "Config", ranks: int, resumed: "Config | None") -> "Config":
+    """A new run from a stored config takes what that run found, and keeps it as its settings."""
+    if (machine := config.machine) is None:
+        return config
+    if resumed is None and machine.ranks > ranks == 1:
+        raise InputError(
+            f"the config is of a run with {machine.ranks} ranks: start as many with torchrun, "
+            "or set machine.ranks=1"
+        )
+    noted = [key for key in OPEN if getattr(config, key) == OPEN[key] and getattr(machine, key)]
+    return config.model_copy(update={key: getattr(resumed or machine, key) for key in noted})
+
+
+def settled(config: "Config", device: torch.device, ranks: int = 1) -> "Config":
+    """The config to store: with its precision, and a note of what else the machine decided."""
+    found = {"device": device.type, "threads": threads_for(config)}
+    machine = {key: found[key] for key in OPEN if getattr(config, key) == OPEN[key]}
+    update: dict[str, Any] = {"machine": Machine(**machine, ranks=ranks)}
+    if config.precision == "auto":
+        update["precision"] = "bf16" if _has_bf16(device) else "fp32"
+    return config.model_copy(update=update)
 
 
 def _has_bf16(device: torch.device) -> bool:
@@ -44,10 +64,9 @@ def _has_bf16(device: torch.device) -> bool:
 
 
 def threads_for(config: "Config") -> int:
-    """Never more than the cores, since a run may have come from a larger machine."""
-    neighbours = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
-    own = min(torch.get_num_threads(), default_workers(), max(cores() // neighbours, 1))
-    return min(config.threads or own, cores(), MOST_THREADS)
+    """They bear on what is learned, so a number that is given holds even on fewer cores."""
+    share = max(cores() // int(os.environ.get("LOCAL_WORLD_SIZE", 1)), 1)
+    return config.threads or min(torch.get_num_threads(), default_workers(), share, MOST_THREADS)
 
 
 @contextlib.contextmanager

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..envs.threads import torch_threads
 from .config import Config
 from .evaluation import Evaluator
-from .hardware import choose_device, settled
+from .hardware import as_noted, choose_device, settled
 from .logs import Log, csv_log, tensorboard_log
 from .memory import check_fits, explaining_no_memory
 from .mirrors import mirrored, refresh
@@ -36,10 +36,11 @@ def train(
         with ranks.starting():
             folder = stack.enter_context(mirrored(ranks, RunFolder(out), resume))
             config = _checked(config, folder, resume)
+            config = as_noted(config, ranks.count, folder.saved_config() if resume else None)
             device = choose_device(config.device)
         ranks.check_same("settings", config.model_dump_json(exclude=set(HARDWARE)))
         stack.enter_context(ranks.using(device))
-        config = settled(config, ranks.device)
+        config = settled(config, ranks.device, ranks.count)
         train_one = functools.partial(_train_one, ranks, stop)
         if config.stages is None:
             return train_one(config, folder, resume, on_update)

@@ -22,7 +22,7 @@ LARGEST_CONFIG = 2**16
 """Bytes."""
 SHARED_BY_STAGES = (
     *("version", "game", "start_from", "best", "minutes", "stages"),
-    *("device", "precision", "threads"),
+    *("device", "precision", "threads", "machine"),
 )
 _PAIRS = {f"network.{key}": f"network.settings.{key}" for key in SHORT_KEYS}
 _PAIRS["evaluation.seconds"] = "evaluation.updates"

@@ -15,7 +15,7 @@ from .reading import config_of
 from .rung import as_meant
 from .settings import flattened
 
-HARDWARE = ("device", "precision", "threads")
+HARDWARE = ("device", "precision", "threads", "machine")
 MAY_CHANGE = ("minutes", "updates", "checkpoint_seconds", "evaluation", *HARDWARE)
 """The settings that a resumed run may change. The others decide what it learns."""
 

@@ -42,6 +42,14 @@ class Schedule(Section):
         return self.start * (self.end / self.start) ** min(fraction, 1)
 
 
+class Machine(Section):
+    """What a run found where its settings were open. With it, a stored config repeats the run."""
+
+    device: str | None = None
+    threads: int | None = Field(default=None, ge=1, le=256)
+    ranks: int = Field(default=1, ge=1)
+
+
 def flattened(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """Nested settings under dotted keys."""
     flat = {}

@@ -18,7 +18,7 @@ from ..envs.threads import torch_threads
 from . import starting
 from .algorithms import ALGORITHMS, Algorithm, UpdateStatistics
 from .config import Config
-from .hardware import matrix_precision
+from .hardware import matrix_precision, threads_for
 from .ranks import Ranks
 from .reading import explaining
 from .runs import RunFolder
@@ -36,7 +36,7 @@ class RunState:
         config = starting.completed(config) if checkpoint is None else config
         self.config, self.ranks, self.game = config, ranks, get_game(config.game)
         # The same seed gives every rank the same first weights.
-        with _torch_seeded(config.seed, ranks.device):
+        with _torch_seeded(config.seed, ranks.device), torch_threads(threads_for(config)):
             self.algorithm = _new_algorithm(config, ranks, checkpoint)
         self.updates, self.decisions, self.seconds = 0, 0, 0.0
         self._files = SnapshotFiles(config.snapshots.keep if ranks.writes else 0)
