@@ -64,10 +64,10 @@ def _copied(tensor: Tensor, shape: torch.Size, is_matrix: bool) -> Tensor:
 
 
 def _shared(matrix: Tensor, units: Tensor) -> Tensor:
-    """The copies of a column add up to it. If columns are left out, the others make up for them."""
+    """The copies of a column add up to it."""
     noise, copies = torch.randn(len(matrix), len(units)) * matrix.std(), units.bincount()[units]
-    means = matrix.new_zeros(matrix.shape).index_add_(1, units, noise)[:, units] / copies
-    return (matrix[:, units] + noise - means) / copies * max(matrix.shape[1] / len(units), 1)
+    means = torch.zeros(matrix.shape).index_add_(1, units, noise)[:, units] / copies
+    return (matrix[:, units] + noise - means) / copies
 
 
 def _share_worth(tensors: dict[str, Tensor], copies: int) -> None:

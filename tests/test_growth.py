@@ -54,6 +54,15 @@ def test_a_grown_network_and_its_critic_compute_what_they_did(game, kind, own, t
         assert np.quantile(abs(new - old), 0.99) < old.std() / 200
 
 
+def test_best_grows_from_its_half_precision_weights_and_its_critic_to_any_larger_width():
+    before = answers(state_of("banzipao", {}, start_from="best"))
+    larger = {"start_from": "best", "ppo": {"critic_width": 512}}
+    logits, values = answers(state_of("banzipao", {"width": 512}, **larger))
+    assert abs(logits - before[0]).max() < before[0].std() / 100
+    # The copies are uneven, which shifts a block's norm a little.
+    assert np.square(values - before[1]).mean() < before[1].var() / 50
+
+
 def test_the_copies_of_a_unit_learn_apart_and_added_layers_learn(tmp_path):
     train(Config(game="banzipao", network=SMALL, updates=1, **BRIEF), tmp_path)
     state = state_of("banzipao", LARGE, start_from=str(tmp_path))

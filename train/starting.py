@@ -177,7 +177,7 @@ def take_critics(algorithm: Algorithm, start: Stored) -> None:
         elif is_critic and (lost := _reduced(tensors, part.state_dict())):
             warnings.warn(
                 f"the critic of {source} has {lost}, so the smaller one that the config asks for "
-                "keeps only part of what it learned",
+                "loses some or most of what it learned: leave that setting out to keep it whole",
                 stacklevel=1,
             )
     if untrained:
