@@ -55,7 +55,7 @@ def built_in(spec: object) -> str | None:
 def _holds_weights(path: Path) -> bool:
     try:
         if path.is_dir():
-            return RunFiles(path).has_trained
+            return RunFiles(path).weights.exists()
         if not path.is_file():
             return False
         with path.open("rb") as file:

@@ -1,8 +1,10 @@
 """Where a run keeps its files. A run in stages reads as an ordinary one."""
 
+import contextlib
 import re
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import safetensors
 
@@ -15,6 +17,12 @@ SNAPSHOTS, STAGES = "snapshots", "stages"
 _SNAPSHOT = re.compile(r"update-(0|[1-9][0-9]*)\.safetensors")
 
 
+class Clock(NamedTuple):
+    updates: int
+    decisions: int
+    seconds: float
+
+
 class RunFiles:
     """The weights and checkpoint of a run in stages are those of its latest stage."""
 
@@ -22,6 +30,7 @@ class RunFiles:
         self.path = Path(path).expanduser()
         self.config = self.path / "config.toml"
         self.metrics = self.path / "metrics.csv"
+        self.journal = self.path / "metrics.jsonl"
         self.tensorboard = self.path / "tensorboard"
 
     @property
@@ -34,7 +43,19 @@ class RunFiles:
 
     @property
     def has_trained(self) -> bool:
-        return self.checkpoint.exists() or self.weights.exists()
+        """Whether it holds any update's work. What cannot be read may."""
+        if any(type(self)(each).has_trained for each in self.path.glob(f"{STAGES}/*")):
+            return True
+        try:
+            # Without a checkpoint, logs are of a run whose large files have been removed.
+            has_work = (
+                self.clock().updates > 0 if self.checkpoint.exists() else self.metrics.exists()
+            )
+            return (
+                has_work or any(self.snapshots()) or (self.weights.exists() and self.updates() != 0)
+            )
+        except InputError:
+            return True
 
     def settings(self) -> dict[str, Any]:
         """Its config as it is written, and nothing if it has none."""
@@ -76,7 +97,8 @@ class RunFiles:
             for path in (part.path / SNAPSHOTS).glob("*"):
                 if match := _SNAPSHOT.fullmatch(path.name):
                     found[earlier + int(match[1])] = path
-            earlier += 0 if part is parts[-1] else part.updates() or 0
+            if part is not parts[-1]:
+                earlier += part.updates() or 0
         return dict(sorted(found.items()))
 
     def updates(self) -> int | None:
@@ -84,11 +106,27 @@ class RunFiles:
         counts = [metadata_of(part.weights).get("updates", "") for part in self.parts()]
         return sum(map(int, counts)) if all(map(str.isdecimal, counts)) else None
 
+    def clock(self) -> Clock:
+        """As its checkpoint has it, through all stages."""
+        clocks = [_clock(part.checkpoint) for part in self.parts()]
+        return Clock(*map(sum, zip(*clocks, strict=True)))
+
+
+def _clock(checkpoint: Path) -> Clock:
+    with _opened(checkpoint) as file:
+        return Clock(*(file.get_tensor(f"training.{name}").item() for name in Clock._fields))
+
 
 def metadata_of(path: Path) -> dict[str, str]:
+    with _opened(path) as file:
+        return file.metadata() or {}
+
+
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[Any]:
     try:
         with safetensors.safe_open(path, "np") as file:
-            return file.metadata() or {}
+            yield file
     except (OSError, safetensors.SafetensorError) as error:
         raise InputError(f"cannot read {path} as safetensors weights: {error}") from error
 

@@ -4,7 +4,6 @@ import contextlib
 import itertools
 import json
 import re
-import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -19,6 +18,7 @@ from ..train.evaluation import PARTS, shares_of_rules
 from ..train.mirrors import mirrored
 from ..train.ranks import is_writer, joined
 from ..train.reading import config_file, shipped_configs, split_setting
+from ..train.runs import resumed
 from ..train.starting import completed
 from .terminal import errors, progress_bar, read_rules
 
@@ -50,7 +50,7 @@ def run(
             elif config_file(source) in shipped_configs().values():
                 config = _resumed_by_name(source, folder, changes, picked_by_name=out is None)
             else:
-                config = _resumed_by_file(source, folder, changes)
+                config = resumed(load_config(source, changes), folder)
             if not allow_code:
                 refuse_code(config, typed=settings)
         report = train_with_progress(config, folder, resume)
@@ -82,13 +82,6 @@ def _changes(flags: Mapping[str, Any], rules: str | None, settings: Sequence[str
             if key in keys or key[:1] in keys:
                 raise InputError(f"{flag} and --set both give {key[0]}: use one of them")
     return [*itertools.chain(*changes.values()), *settings]
-
-
-def _resumed_by_file(source: str, folder: RunFolder, changes: Sequence[str]) -> Config:
-    """The file is the config, and training refuses it if that is not this run's."""
-    config, saved = load_config(source, changes), folder.saved_config()
-    is_open = config.precision == "auto"
-    return config.model_copy(update={"precision": saved.precision} if is_open else {})
 
 
 def _resumed_by_name(
@@ -141,10 +134,9 @@ def train_with_progress(
 
         report = train(config, folder.path, resume, show)
     if report.fraction < 1:
-        where = shlex.quote(str(folder.path)) + " --allow-code" * bool(config.functions())
         if is_writer():
             errors.print(
-                f"Stopped and saved. To go on: {to_go_on or f'paizhuo train {where} --resume'}"
+                f"Stopped and saved. To go on: {to_go_on or folder.resume_command(config)}"
             )
         raise typer.Exit(INTERRUPTED)
     return report

@@ -20,6 +20,7 @@ Runs: TypeAlias = Run | Sequence[Run] | Mapping[str, Run | Sequence[Run]]
 
 ACROSS = {"decisions": ("decisions", 1), "minutes": ("seconds", 60), "updates": ("update", 1)}
 """The column of the metrics that each axis is, and what that is divided by."""
+CLOCK = ["update", "decisions", "seconds"]
 LIKE_PACE = 1.25
 """Updates are comparable if the runs' decisions an update are within this ratio."""
 NO_BEARING = (
@@ -49,16 +50,17 @@ class Curve(NamedTuple):
 def read_metrics(run: Run) -> pd.DataFrame:
     """A run's `metrics.csv`: a row an update. Stages follow on, and are named in `stage`."""
     folder = RunFiles(run)
-    stages = [stage for stage in folder.stages() if stage.metrics.exists()]
+    stages = [stage for stage in folder.stages() if stage.has_trained or stage.metrics.exists()]
     if not stages:
         return _read_csv(folder.metrics if folder.path.is_dir() else folder.path)
-    tables, earlier = [], dict.fromkeys((column for column, _ in ACROSS.values()), 0)
-    for stage in folder.stages()[: len(stages)]:  # a gap would shift those after it
+    tables, earlier = [], pd.Series(0, CLOCK)
+    for stage in stages:
         table = _read_csv(stage.metrics).assign(stage=stage.path.name)
-        for column in earlier.keys() & set(table):
-            table[column] = table[column].pipe(pd.to_numeric, errors="coerce") + earlier[column]
-            earlier[column] = max([earlier[column], *table[column].dropna()])
-        tables.append(table)
+        own = table.reindex(columns=CLOCK).apply(pd.to_numeric, errors="coerce")
+        tables.append(table.assign(**{name: own[name] + earlier[name] for name in CLOCK}))
+        # The checkpoint knows better, since a table may lack its last rows.
+        ends = stage.clock() if stage.checkpoint.exists() else own.max()
+        earlier = earlier + pd.Series([*ends], CLOCK, object)
     return pd.concat([each for each in tables if len(each)] or tables, ignore_index=True)
 
 

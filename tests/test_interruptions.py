@@ -105,7 +105,7 @@ def test_a_run_killed_before_its_first_checkpoint_still_starts_from_its_source(t
     assert_same_run(tmp_path / "whole", tmp_path / "early")
 
 
-@pytest.mark.parametrize("name", ["checkpoint.safetensors", "weights.safetensors", "metrics.csv"])
+@pytest.mark.parametrize("name", ["checkpoint.safetensors", "weights.safetensors"])
 def test_a_full_disk_stops_the_run_and_keeps_its_checkpoint(name, tmp_path, monkeypatch):
     train(tiny("banzipao", "updates=2"), folder := tmp_path / "parts")
     config = tiny("banzipao", "updates=4")
@@ -179,11 +179,3 @@ def test_tensorboard_forgets_the_updates_that_a_crash_lost(tmp_path, monkeypatch
     train(tiny("banzipao", "updates=2"), tmp_path, resume=True)
     events = EventAccumulator(str(tmp_path / "tensorboard")).Reload().Scalars("update")
     assert [event.value for event in events] == [1, 2]
-
-
-def test_logs_that_have_been_spoilt_are_named_and_left_alone(tmp_path):
-    train(tiny("banzipao", "updates=1"), tmp_path)
-    (tmp_path / "metrics.csv").write_text("update;decisions\n1;128\n")
-    with pytest.raises(envs.InputError, match=r"metrics\.csv is not as the run wrote it"):
-        train(tiny("banzipao", "updates=2"), tmp_path, resume=True)
-    assert (tmp_path / "metrics.csv").read_text() == "update;decisions\n1;128\n"

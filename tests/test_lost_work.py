@@ -21,7 +21,7 @@ from paizhuo.app.cli import main
 from paizhuo.envs.files import write_whole
 from paizhuo.train import RunFolder, loop, train
 from paizhuo.train.evaluation import Evaluator
-from paizhuo.train.logs import csv_log
+from paizhuo.train.logs import CsvLog
 from paizhuo.train.state import RunState
 from paizhuo.train.stopping import SIGNALS
 
@@ -72,10 +72,10 @@ def test_only_updates_use_up_a_runs_minutes(tmp_path, monkeypatch):
     def slow(owner, name, seconds):
         work = getattr(owner, name)
 
-        def timed(*arguments):
+        def timed(*arguments, **more):
             clock.now += seconds
             taken[name].append(clock.now)
-            return work(*arguments)
+            return work(*arguments, **more)
 
         monkeypatch.setattr(owner, name, timed)
 
@@ -142,10 +142,10 @@ def test_a_run_with_a_damaged_checkpoint_can_still_be_started_from(tiny_run, tmp
 )
 def test_resuming_keeps_the_rows_that_a_spreadsheet_saved(tmp_path, text):
     (folder := RunFolder(tmp_path)).metrics.write_bytes(text.encode())
-    with csv_log(folder, ["update", "decisions", "loss", "score", "new"], 2) as log:
-        log({"update": 3, "decisions": 30, "loss": 0.3})
-        shutil.move(shutil.copy(folder.metrics, tmp_path / "saved"), folder.metrics)
-        log({"update": 4, "decisions": 40, "new": 0.25})
+    log = CsvLog(folder, ["update", "decisions", "loss", "score", "new"], 2)
+    log.add({"update": 3, "decisions": 30, "loss": 0.3})
+    shutil.move(shutil.copy(folder.metrics, tmp_path / "saved"), folder.metrics)
+    log.add({"update": 4, "decisions": 40, "new": 0.25})
     assert [(row["loss"], row["score"], row["new"]) for row in logged(tmp_path)] == [
         ("0.5", "", ""),
         ("0.4", "7", ""),

@@ -35,7 +35,8 @@ class Evaluation(Section):
     def _has_one_schedule(self) -> Self:
         if self.updates and self.seconds not in (None, EVALUATION_SECONDS):
             raise InputError("evaluation goes by seconds or by updates: give only one of them")
-        self.seconds = None if self.updates else self.seconds or EVALUATION_SECONDS
+        if self.updates or self.seconds is None:  # to assign is to count as having given it
+            self.seconds = None if self.updates else EVALUATION_SECONDS
         return self
 
     def is_due(self, updates: int, seconds_since: float) -> bool:

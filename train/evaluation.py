@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from .. import arena
+from .. import agents, arena
 from ..agents import Agent
 from ..agents.names import OURS
 from ..arena import Comparison, Estimate
@@ -34,17 +34,25 @@ class Evaluator:
         whole_number("evaluation.deals", settings.deals, 2, MOST_DEALS)
         if len(set(settings.opponents)) < len(settings.opponents):
             raise InputError(f"evaluation.opponents repeats a name: {shown(settings.opponents)}")
+        # Loaded once, since a path may come to hold other weights while the run goes on.
+        self._opponents = {name: self._loaded(name) for name in settings.opponents}
         # Two deals now find a bad name, or an agent that cannot be measured, before any training.
         self.columns = list(self._figures(agent, deals=2))
+
+    def _loaded(self, name: str) -> Agent:
+        # The run's own folder may have a baseline's name.
+        spec = OURS + name if name in ("random", "heuristic") else meant(name, self.config)
+        return agents.load(spec, self.config.game, self.config.rule_sets, seed=0)
+
+    def sources(self) -> dict[str, str]:
+        return {name: each.fingerprint() for name, each in self._opponents.items()}
 
     def __call__(self, agent: Agent) -> dict[str, float]:
         return self._figures(agent, self.config.evaluation.deals)
 
     def _figures(self, agent: Agent, deals: int) -> dict[str, float]:
         game, figures, is_mix = self.config.game, {}, len(self.shares) > 1
-        for name in self.config.evaluation.opponents:
-            # The run's own folder may have a baseline's name.
-            opponent = OURS + name if name in ("random", "heuristic") else meant(name, self.config)
+        for name, opponent in self._opponents.items():
             results = self._compare(agent, opponent, deals)
             figures |= _parts(f"vs_{name}", self._mean(results))
             void = sum(self.shares[rules] * each.void_rate for rules, each in results.items())
@@ -57,7 +65,7 @@ class Evaluator:
             figures |= {f"exploitability/{each}": exact[each] for each in exact if is_mix}
         return figures
 
-    def _compare(self, agent: Agent, opponent: str, deals: int) -> dict[str, Comparison]:
+    def _compare(self, agent: Agent, opponent: Agent, deals: int) -> dict[str, Comparison]:
         """Each set of rules has deals of their own, so that the results are independent."""
         game = self.config.game
         return {

@@ -10,7 +10,7 @@ from ..envs.threads import torch_threads
 from .config import Config
 from .evaluation import Evaluator
 from .hardware import as_noted, choose_device, settled
-from .logs import Log, csv_log, tensorboard_log
+from .logs import CsvLog, Log, TensorBoardLog
 from .memory import check_fits, explaining_no_memory
 from .mirrors import mirrored, refresh
 from .ranks import Ranks, is_writer, joined
@@ -18,7 +18,8 @@ from .reading import validated
 from .reports import OnUpdate, Report
 from .resuming import HARDWARE
 from .rung import as_meant, noted
-from .runs import RunFolder
+from .runs import RunFolder, resumed
+from .sources import checked_sources, digests
 from .stages import check_stages, train_stages
 from .starting import completed, completed_stages
 from .state import RunState
@@ -38,6 +39,8 @@ def train(
             config = _checked(config, folder, resume)
             config = as_noted(config, ranks.count, folder.saved_config() if resume else None)
             device = choose_device(config.device)
+            if (whole := folder.whole()) is not folder:
+                stack.enter_context(whole.locked())  # a stage is also its run's to write
         ranks.check_same("settings", config.model_dump_json(exclude=set(HARDWARE)))
         stack.enter_context(ranks.using(device))
         config = settled(config, ranks.device, ranks.count)
@@ -67,26 +70,30 @@ def _train_one(
         with ranks.starting():
             state = _first_state(as_meant(config), ranks, folder, resume)
             evaluate = Evaluator(config, state.agent()) if ranks.writes else None
+            played = digests(state.algorithm.sources())
+            if evaluate is not None:
+                state.sources = checked_sources(folder, played | digests(evaluate.sources()))
+        ranks.check_same("opponents, teachers or records", str([*played.values()]))
         stack.enter_context(stop.listening())
         if ranks.writes:
             stack.enter_context(folder.claim(config, resume))
         if resume:
             state.restore(folder)
-        state.save(folder)
-        logs = []
+        state.save(folder, is_last=_spent(state) >= 1)
+        logs: list[Log] = []
         if evaluate is not None:
             columns = ["update", "decisions", "seconds", *evaluate.columns, *state.columns]
-            logs.append(stack.enter_context(csv_log(folder, columns, state.updates)))
-            logs.append(stack.enter_context(tensorboard_log(folder, state.decisions)))
+            table = CsvLog(folder, columns, state.updates)
+            stack.callback(table.close)
+            logs += [table.add, TensorBoardLog(folder, state.decisions).add]
         return _run(state, evaluate, folder, stop, logs, on_update if ranks.writes else None)
 
 
 def _checked(config: Config, folder: RunFolder, resume: bool) -> Config:
     """The config with the `best` that it means, once sure that it fits the folder and memory."""
+    config = resumed(config, folder) if resume else config
     # A program may have changed the config since it was validated.
     config = completed(validated(config.given()), folder if resume else None)
-    if resume and config.best is None:
-        config.best = folder.saved_config().best
     config = noted(config)
     if is_writer():
         folder.check(config, resume)
@@ -142,7 +149,7 @@ def _run(
             failure = failure or error
         ended = finished or any(ranks.largest([stop.requested or failure is not None]))
         if ended or state.seconds - saved >= config.checkpoint_seconds:
-            state.save(folder)
+            state.save(folder, is_last=ended)
             saved = state.seconds
         if failure is not None:
             ranks.wait()  # the others end as after Ctrl-C, and wait for this one as they leave

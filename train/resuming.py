@@ -1,5 +1,6 @@
 """What a resumed run may change, and the checks that it changes nothing else."""
 
+import contextlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,6 +10,7 @@ import safetensors
 from torch import Tensor
 
 from ..agents import weights
+from ..agents.run_folder import Clock, RunFiles
 from ..envs import InputError, get_game
 from .config import Config
 from .reading import config_of
@@ -18,6 +20,12 @@ from .settings import flattened
 HARDWARE = ("device", "precision", "threads", "machine")
 MAY_CHANGE = ("minutes", "updates", "checkpoint_seconds", "evaluation", *HARDWARE)
 """The settings that a resumed run may change. The others decide what it learns."""
+
+_KEPT_IN_TABLES = (
+    ("evaluation", {"seconds", "updates"}),
+    *(("evaluation", {key}) for key in ("deals", "opponents", "exploitability")),
+    ("snapshots", {"keep"}),
+)
 
 Change = tuple[str, Any, Any]
 """A dotted key, the value that it had, and the one that it is given."""
@@ -31,6 +39,32 @@ def forbidden_change(before: Config, now: Config) -> Change | None:
     if before.stages is not None and now.stages is not None:  # each is checked once it has begun
         free.add("stages")
     return _first_change(*(each.model_dump(exclude=free) for each in (before, now)))
+
+
+def with_kept_settings(config: Config, saved: Config, run: RunFiles, hardware: bool) -> Config:
+    """Of the settings that may change, those that the config leaves unsaid stay as saved."""
+    clock = Clock(0, 0, 0.0)
+    with contextlib.suppress(InputError):  # it may have no checkpoint yet
+        clock = run.clock()
+    # Whoever resumes a run that has spent its budget means it to go on.
+    has_updates = clock.updates < (saved.updates or 0)
+    has_minutes = clock.seconds < 60 * saved.minutes or saved.minutes > config.minutes
+    keys = ["checkpoint_seconds", *["updates"] * has_updates, *["minutes"] * has_minutes]
+    keys += ["device", "precision", "threads"] * hardware
+    kept = config.model_copy(deep=True)
+    kept.best = config.best or saved.best
+    for key in set(keys) - config.model_fields_set:
+        setattr(kept, key, getattr(saved, key))
+    for table, together in _KEPT_IN_TABLES:
+        if getattr(config, table).model_fields_set & together:
+            continue
+        values = getattr(saved, table).model_dump(include=together)
+        setattr(kept, table, getattr(kept, table).model_copy(update=values))
+        for name, stage in (kept.stages or {}).items():
+            old, own = (saved.stages or {}).get(name, {}).get(table, {}), stage.get(table, {})
+            if old.keys() & together and not own.keys() & together:
+                stage[table] = own | {key: old[key] for key in old.keys() & together}
+    return kept
 
 
 def check_checkpoint(path: Path, config: Config) -> None:

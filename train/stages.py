@@ -1,14 +1,13 @@
 """A run in stages: each is a run of its own, and starts from the one before it."""
 
+import contextlib
 from collections.abc import Callable
 from pathlib import Path
 
-import safetensors
-
-from ..agents.run_folder import STAGES, WEIGHTS
+from ..agents.run_folder import STAGES
 from ..envs import InputError
-from ..envs.files import write_whole
 from .config import Config
+from .logs import CsvLog
 from .reports import OnUpdate, Report
 from .resuming import forbidden_change
 from .runs import RunFolder
@@ -28,15 +27,15 @@ def stage_configs(config: Config, folder: RunFolder) -> list[Config]:
 
 def check_stages(config: Config, folder: RunFolder) -> None:
     """A stage that has begun keeps its place and its settings. Those after it may change."""
-    begun = [stage.path.name for stage in folder.stages()]
+    begun = [stage.path.name for stage in folder.stages() if stage.has_trained]
     if [*(config.stages or {})][: len(begun)] != begun:
         raise InputError(f"the run in {folder.path} must keep its stages {', '.join(begun)} first")
+    saved = folder.saved_config().stages or {}
     pairs = zip(begun, stage_configs(config, folder), stage_folders(config, folder), strict=False)
     for name, stage, own in pairs:
-        before = own.saved_config()
-        change = forbidden_change(before, _as_begun(stage, own))
-        if name != begun[-1] and stage.updates != before.updates:
-            change = "updates", before.updates, stage.updates
+        change = forbidden_change(own.saved_config(), _as_begun(stage, own))
+        if name != begun[-1] and stage.updates != (updates := saved[name].get("updates")):
+            change = "updates", updates, stage.updates
         if change is not None:
             key, was, now = change
             raise folder.refusal((f"stages.{name}.{key}", was, now))
@@ -78,30 +77,32 @@ def train_stages(
         if on_update is not None:
             on_update(with_earlier(report))
 
-    folders = stage_folders(config, folder)
-    for stage, own in zip(stages, folders, strict=True):
-        stage = _as_begun(stage, own) if own.config.exists() else completed(stage)
+    for stage, own in zip(stages, stage_folders(config, folder), strict=True):
+        has_begun = own.has_trained
+        stage = _as_begun(stage, own) if has_begun else completed(stage)
         stage.minutes = (budget - total.seconds) / 60
-        try:
-            report = _progress(own, stage) or train_one(stage, own, own.config.exists(), tell)
-        finally:
-            # On the way back to a later stage, an earlier one's agent must not take its place.
-            if writes and [each for each in folders if each.weights.exists()][-1:] == [own]:
-                write_whole(folder.path / WEIGHTS, own.weights.read_bytes())
+        if report := _finished(own, stage):
+            if writes:
+                _catch_up(folder, own, report.updates)
+        else:
+            report = train_one(stage, own, has_begun, tell)
         total = with_earlier(report)
         if report.updates < (stage.updates or 0) or total.fraction >= 1 or not goes_on():
             break
     return total
 
 
-def _progress(folder: RunFolder, stage: Config) -> Report | None:
-    """That of a stage that has finished."""
+def _finished(folder: RunFolder, stage: Config) -> Report | None:
+    """Where a stage stands that has nothing left to learn or to save."""
     if not (folder.checkpoint.exists() and folder.weights.exists()):
         return None
-    with safetensors.safe_open(folder.checkpoint, "np") as file:
-        clock = (file.get_tensor(f"training.{name}").item() for name in Report._fields[:3])
-        updates, decisions, seconds = clock
-    with safetensors.safe_open(folder.weights, "np") as file:  # a kill may have come between them
-        is_finished = file.metadata().get("updates") == str(updates)
-    is_finished &= updates >= (stage.updates or 0)
-    return Report(updates, decisions, seconds, 1.0, {}) if is_finished else None
+    clock = folder.clock()
+    is_finished = folder.updates() == clock.updates >= (stage.updates or 0)
+    return Report(*clock, 1.0, {}) if is_finished else None
+
+
+def _catch_up(folder: RunFolder, stage: RunFolder, updates: int) -> None:
+    """Write what a kill or a reader kept a finished stage from writing."""
+    CsvLog(stage, (), updates).close()
+    with contextlib.suppress(PermissionError):
+        folder.copy_weights_up()

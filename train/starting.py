@@ -49,7 +49,9 @@ def completed(config: Config, resumed: RunFolder | None = None) -> Config:
 def completed_stages(config: Config, resumed: RunFolder | None = None) -> list[Config]:
     """Each with the network that it will have, so that a bad one is refused before any trains."""
     stages = dict(zip(config.stages or {}, config.stage_configs(), strict=True))
-    begun = {each.path.name: each for each in resumed.stages()} if resumed else {}
+    begun = (
+        {each.path.name: each for each in resumed.stages() if each.has_trained} if resumed else {}
+    )
     known = [name for place, name in enumerate(stages) if place == 0 or name in begun]
     return in_sequence(stages | {name: completed(stages[name], begun.get(name)) for name in known})
 

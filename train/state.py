@@ -1,7 +1,10 @@
 """Everything that changes as a run trains, and how it is saved and restored."""
 
 import contextlib
+import json
 import math
+import time
+import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -10,9 +13,10 @@ import torch
 
 from ..agents import weights
 from ..agents.network_agent import NetworkAgent
+from ..agents.run_folder import metadata_of
 from ..envs import InputError, get_game
 from ..envs.engine import Engine
-from ..envs.files import write_whole
+from ..envs.files import parse_toml, write_whole
 from ..envs.kernels.row import joined_rows, take_rows
 from ..envs.threads import torch_threads
 from . import starting
@@ -22,10 +26,13 @@ from .hardware import matrix_precision, threads_for
 from .ranks import Ranks
 from .reading import explaining
 from .runs import RunFolder
-from .snapshots import Pool, SnapshotFiles
+from .snapshots import PastOpponents, SnapshotFiles
+from .sources import NOTE
 
 MOST_DEALS_IN_STATISTICS = 4096
 """Of one update. More would keep a GPU waiting."""
+PATIENCE = 60
+"""Seconds that the last save waits for a reader to let go of the checkpoint."""
 
 
 class RunState:
@@ -40,7 +47,11 @@ class RunState:
             self.algorithm = _new_algorithm(config, ranks, checkpoint)
         self.updates, self.decisions, self.seconds = 0, 0, 0.0
         self._files = SnapshotFiles(config.snapshots.keep if ranks.writes else 0)
-        self._pool = Pool(config.snapshots.keep, self.algorithm) if config.snapshots.share else None
+        keep, share = config.snapshots.keep, config.snapshots.share
+        self._past = PastOpponents(keep, self.algorithm) if share else None
+        self._pool = self._past and self._past.pool
+        self.sources: dict[str, str] = {}
+        """The digests of all that the run has read by name."""
 
     @property
     def columns(self) -> list[str]:
@@ -59,8 +70,8 @@ class RunState:
         fraction = self.decisions / self.config.anneal_decisions
         for_torch = int(random.spawn(1)[0].integers(2**63))  # for dropout and the like
         self._take_snapshot()
-        if self._pool is not None:
-            self._pool.seat_one(random)
+        if self._past is not None:
+            self._past.seat_one(random)
         with (
             torch_threads(self.algorithm.sharding.threads),
             matrix_precision(self.config.precision, self.ranks.device),
@@ -90,8 +101,11 @@ class RunState:
             raise InputError(f"to log {', '.join(sorted(strange))}, name it in {name}.losses")
         return done
 
-    def save(self, folder: RunFolder) -> None:
-        """Every rank calls this, and one writes."""
+    def save(self, folder: RunFolder, is_last: bool = False) -> None:
+        """Every rank calls this, and one writes.
+
+        Windows cannot replace a file that a reader holds, so that is left for the next save.
+        """
         self.algorithm.check_health()
         games = {
             f"games.{name}": self.ranks.gathered(torch.from_numpy(array))
@@ -107,13 +121,33 @@ class RunState:
         self._take_snapshot()
         state = clock | games | self.algorithm.state() | (self._pool.state() if self._pool else {})
         self._files.write(folder)
-        write_whole(
-            folder.checkpoint,
-            weights.serialise(self.agent(), state, {"config": self.config.to_toml()}),
-        )
+        notes = {
+            "config": self.config.to_toml(),
+            NOTE: json.dumps(self.sources),
+            "snapshots": str(self._files.most_ever),
+        }
+        checkpoint = weights.serialise(self.agent(), state, notes)
+        try:
+            _write_patiently(folder.checkpoint, checkpoint, PATIENCE * is_last)
+        except PermissionError:
+            if is_last:
+                raise
+        else:
+            self._save_weights(folder, is_last)
+            self._files.thin(folder, self.updates)
+
+    def _save_weights(self, folder: RunFolder, is_last: bool) -> None:
         notes = {"updates": str(self.updates)}
-        write_whole(folder.weights, weights.serialise(self.agent(), notes=notes))
-        self._files.thin(folder, self.updates)
+        try:
+            write_whole(folder.weights, weights.serialise(self.agent(), notes=notes))
+            folder.whole().copy_weights_up()
+        except PermissionError as error:
+            if is_last:
+                warnings.warn(
+                    f"{error.filename} could not be replaced ({error.strerror}). The checkpoint "
+                    "has the latest weights, and --resume writes them there",
+                    stacklevel=2,
+                )
 
     def restore(self, folder: RunFolder) -> None:
         if folder.checkpoint.exists():
@@ -123,6 +157,7 @@ class RunState:
                 raise InputError(
                     f"{folder.checkpoint} is not a checkpoint of this run's config.toml"
                 ) from error
+            self._files.most_ever = max(self._files.most_ever, _most_kept(folder.checkpoint))
         elif folder.weights.exists():
             raise InputError(f"{folder.path} has lost its {folder.checkpoint.name}")
 
@@ -135,9 +170,25 @@ class RunState:
         self.algorithm.averaged.load_tensors(averaged)
         self.algorithm.restore(state)
         if self._pool is not None:
-            self._pool.restore(state)
+            self._pool.restore(state, int(state["updates"]))
         self.updates, self.decisions = int(state["updates"]), int(state["decisions"])
         self.seconds = float(state["seconds"])
+
+
+def _write_patiently(path: Path, content: bytes, seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with contextlib.suppress(PermissionError):
+            return write_whole(path, content)
+        time.sleep(1)
+    return write_whole(path, content)
+
+
+def _most_kept(checkpoint: Path) -> int:
+    """Release 0.4.0 noted only its config, and those before it kept no snapshots."""
+    notes = metadata_of(checkpoint)
+    in_config = parse_toml(notes.get("config", "")).get("snapshots", {}).get("keep", 0)
+    return int(notes.get("snapshots", in_config))
 
 
 def _a_sample_of(finals: Sequence[np.ndarray]) -> Sequence[np.ndarray]:

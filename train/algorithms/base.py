@@ -21,7 +21,7 @@ from ...agents.registry import Registry
 from ...agents.weights import under
 from ...envs import Batch, InputError
 from ...envs.inputs import Inputs
-from ..collection import SelfPlay, new_play
+from ..collection import AgainstOpponent, SelfPlay, new_play
 from ..hardware import threads_for
 from ..minibatches import Some, dealt_out
 from ..ranks import Ranks
@@ -169,6 +169,13 @@ class Algorithm(ABC):
     def mixed(self) -> bool:
         """Whether the agent samples its policy. Against a fixed opponent there is no need."""
         return self.learns_policy and self.game.mixed_strategy and self.config.opponent is None
+
+    def sources(self) -> dict[str, str]:
+        """By name, the fingerprints of what it has read. A resumed run must find the same."""
+        name = self.config.opponent
+        if name is None or not isinstance(self.play, AgainstOpponent):
+            return {}
+        return {name: self.play.opponent.fingerprint()}
 
     def tensor(self, array: np.ndarray) -> Tensor:
         return self.tensors(array)[0]

@@ -2,14 +2,13 @@
 
 import copy
 import functools
-import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 import torch
 from pydantic import Field, model_validator
-from torch import Tensor, nn
+from torch import nn
 
 from ... import agents
 from ...agents.chance import sample_places
@@ -110,12 +109,10 @@ class Imitation(Algorithm):
         if settings.records is None:
             name = frozen(str(settings.teacher), config.game, config.rules, config.best)
             self.teacher = agents.load(name, config.game, config.rule_sets, seed=0)
-            source = self.teacher.fingerprint()
+            self._source = {name: self.teacher.fingerprint()}
         else:
             self.records = self._indexed(settings.records)
-            source = self.records.fingerprint
-        self._source = torch.tensor(list(hashlib.sha256(source.encode()).digest()))
-        self._source_at_start = self._source
+            self._source = {str(settings.records): self.records.fingerprint}
         self.critic = self._critic = self._new_critic(
             settings.critic_width, settings.critic_reads_policy, settings.critic_blocks
         )
@@ -140,19 +137,10 @@ class Imitation(Algorithm):
             raise InputError("the records hold no decision to learn from")
         return index
 
-    def state(self) -> dict[str, Tensor]:
-        return super().state() | {"source": self._source_at_start}
-
-    def restore(self, state: Mapping[str, Tensor]) -> None:
-        super().restore(state)
-        self._source_at_start = state["source"]
+    def sources(self) -> dict[str, str]:
+        return super().sources() | self._source
 
     def update(self, fraction: float, random: np.random.Generator) -> UpdateStatistics:
-        if not self._source.equal(self._source_at_start):
-            raise InputError(
-                "what this run imitates has changed since it began: put that back, "
-                "or begin a new run with start_from"
-            )
         if self.settings.records is None:
             self.batch.keep_history()  # the teacher may ask for it
             shards, finals = zip(*self.in_shards(self._taught, random), strict=True)

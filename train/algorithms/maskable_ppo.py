@@ -1,7 +1,6 @@
 """Stable-Baselines3's MaskablePPO in one seat, against a pool of its own snapshots."""
 
 import contextlib
-import copy
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -15,9 +14,9 @@ from ...agents import Inputs
 from ...agents.layers import Scaled
 from ...agents.network import Network
 from ...agents.network_agent import NetworkAgent
-from ...agents.weights import under
 from ...envs import Batch, Game, InputError
 from ...envs.threads import one_dnn
+from ..pool import Pool
 from ..ranks import Ranks
 from ..sb3 import CardVecEnv  # first, since it says how to install what follows
 from ..settings import Schedule, Section, Share
@@ -72,8 +71,10 @@ class PoolPPO(Algorithm):
         super().__init__(config, ranks, network)
         self.model.policy.optimizer = self.adam
         self.adam.register_step_pre_hook(lambda *_: self._share_gradients())
-        self.pool: list[dict[str, Tensor]] = []
-        self.updates = 0
+        self.pool, self.updates = Pool("pool", network, self._latest), 0
+
+    def _latest(self, updates: int) -> range:
+        return range(0, updates + 1, self.settings.snapshot_updates)[-self.settings.pool :]
 
     @classmethod
     def check(cls, config: "Config") -> None:
@@ -119,10 +120,10 @@ class PoolPPO(Algorithm):
 
     def update(self, fraction: float, random: np.random.Generator) -> UpdateStatistics:
         config, model = self.config, self.model
-        if self.updates % config.sb3.snapshot_updates == 0:
-            self.pool = [*self.pool, copy.deepcopy(self.network.tensors())][-config.sb3.pool :]
-        chosen = -1 if random.random() < LATEST_SHARE else random.integers(len(self.pool))
-        self.opponent.network.load_tensors(self.pool[chosen])
+        self.pool.take(self.updates)
+        members = self.pool.members
+        chosen = -1 if random.random() < LATEST_SHARE else random.integers(len(members))
+        self.opponent.network.load_tensors(members[chosen])
         self.opponent.reseed(int(random.integers(2**32)))
         model.lr_schedule = lambda _: config.learning_rate.at(fraction)
         model.ent_coef = config.sb3.entropy.at(fraction)
@@ -140,17 +141,12 @@ class PoolPPO(Algorithm):
         return UpdateStatistics(config.steps * config.games, [losses], finals)
 
     def state(self) -> dict[str, Tensor]:
-        pool = {
-            f"pool.{place}.{name}": tensor
-            for place, snapshot in enumerate(self.pool)
-            for name, tensor in snapshot.items()
-        }
-        return super().state() | pool
+        return super().state() | self.pool.state()
 
     def restore(self, state: Mapping[str, Tensor]) -> None:
         super().restore(state)
-        snapshots = (under(f"pool.{place}.", state) for place in range(self.config.sb3.pool))
-        self.pool, self.updates = [each for each in snapshots if each], int(state["updates"])
+        self.updates = int(state["updates"])
+        self.pool.restore(state, self.updates - 1)
         self._take_up(self.vec_env.env.resume()[0])
 
     def _learn(self, decisions: int) -> None:

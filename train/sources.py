@@ -1,0 +1,65 @@
+"""The rivals, teachers and records that a run reads by name, which must stay what they were."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+import safetensors
+
+from ..agents.names import Searcher, is_built_in
+from ..agents.run_folder import RunFiles, metadata_of
+from ..envs import InputError
+
+NOTE = "sources"
+"""A checkpoint's note of them."""
+
+
+def digests(fingerprints: Mapping[str, str]) -> dict[str, str]:
+    """By name, of all that can change: a built-in agent goes by a frozen name."""
+    return {
+        name: _digest(fingerprint)
+        for name, fingerprint in fingerprints.items()
+        if fingerprint and not _is_ours(name)
+    }
+
+
+def checked_sources(folder: RunFiles, now: Mapping[str, str]) -> dict[str, str]:
+    """All that the run has read, in any of its stages, once sure that `now` agrees with that."""
+    before, whole = {}, folder.whole()
+    for part in whole.stages() or [folder]:
+        if part.has_trained and part.checkpoint.exists():
+            before |= _noted(part)
+    for name in now:
+        if before.get(name, now[name]) != now[name]:
+            raise InputError(
+                f"{name} has changed since the run in {whole.path} first read it: put that back, "
+                f"or begin a new run with start_from = '{whole.path}'"
+            )
+    return before | dict(now)
+
+
+def _noted(run: RunFiles) -> dict[str, str]:
+    notes = metadata_of(run.checkpoint)
+    if NOTE in notes:
+        return json.loads(notes[NOTE])
+    # Release 0.4.0 noted only what a run imitates.
+    imitated = run.settings().get("imitate", {})
+    if not (name := imitated.get("teacher") or imitated.get("records")):
+        return {}
+    digest = _old_source(run.checkpoint)
+    return {} if digest == _digest("") else {str(name): digest}
+
+
+def _old_source(checkpoint: Path) -> str:
+    with safetensors.safe_open(checkpoint, "np") as file:
+        return bytes(file.get_tensor("training.source").tolist()).hex()
+
+
+def _digest(fingerprint: str) -> str:
+    return hashlib.sha256(fingerprint.encode()).hexdigest()
+
+
+def _is_ours(name: str) -> bool:
+    searcher = Searcher.named(name)
+    return is_built_in(searcher.network if searcher and searcher.network else name)
