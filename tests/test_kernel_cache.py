@@ -316,9 +316,7 @@ def test_loops_that_were_compiled_apart_are_shared_by_other_copies_and_never_con
 
 
 def test_numba_s_private_names_are_in_one_file():
-    private = re.compile(
-        r"numba\.(?!extending|config|njit|core import event\b)[a-z]|numba import _"
-    )
+    private = re.compile(r"numba\.(?!extending|njit|core import event\b)[a-z]|numba import _")
     sources = Path(kernels.__file__).parent.glob("*.py")
     users = [path.name for path in sources if private.search(path.read_text("utf-8"))]
     assert users == ["internals.py"]

@@ -12,7 +12,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numba
 import platformdirs
 
 from ..files import write_whole
@@ -25,7 +24,7 @@ _CHECKSUM_BYTES = 32
 
 
 def folder() -> Path:
-    chosen = vars(numba.config)["CACHE_DIR"]
+    chosen = internals.SETTINGS["CACHE_DIR"]
     return Path(chosen, "paizhuo") if chosen else platformdirs.user_cache_path("paizhuo") / "loops"
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from .cache import LoopCache
-from .internals import KERNEL_OPTIONS, LOOP_OPTIONS, set_cache
+from .internals import KERNEL_OPTIONS, LOOP_OPTIONS, SETTINGS, set_cache
 from .interpreter import interpreted
 from .progress import announce
 
@@ -44,7 +44,7 @@ def lookup(values: Any) -> Any:
 
 def compile_loop(loop: Function, owner: str) -> Function:
     """Compile a loop over rows on its first call, or load it from the cache."""
-    if vars(numba.config)["DISABLE_JIT"]:
+    if SETTINGS["DISABLE_JIT"]:
         return cast(Function, interpreted(loop))
     compiled: Any = numba.njit(**LOOP_OPTIONS)(loop)
     set_cache(compiled, LoopCache(loop, owner, _register_if_unpickled))

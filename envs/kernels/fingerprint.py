@@ -59,8 +59,8 @@ def _hash(description: Any) -> str:
 
 
 def _settings() -> str:
-    vars(numba.config)["reload_config"]()  # as the compiler does
-    config = sorted(each for each in vars(numba.config).items() if each[0].isupper())
+    internals.SETTINGS["reload_config"]()  # as the compiler does
+    config = sorted(each for each in internals.SETTINGS.items() if each[0].isupper())
     chosen = [(name, value) for name, value in config if not _IDLE_SETTINGS.search(name)]
     versions = [library.__version__ for library in (numba, llvmlite, np)]
     return _hash([chosen, versions, sys.version, _hash(internals.SOURCE)])
@@ -150,7 +150,7 @@ def _is_users_function(value: Any) -> bool:
 
 def _library_name(value: Any) -> str | None:
     """Of a function or a class that a library offers under that name."""
-    name, home = getattr(value, "__name__", None), getattr(value, "__module__", None)
+    name, home = getattr(value, "__name__", ""), getattr(value, "__module__", "")
     if isinstance(value, FunctionType):
         return f"{home}.{value.__qualname__}"
     for module in (home, "numpy", "numpy.random", "random"):

@@ -14,11 +14,12 @@ from typing import Any
 import cloudpickle
 from llvmlite.binding import Linkage
 from numba import _dynfunc  # pyright: ignore[reportAttributeAccessIssue]
-from numba.core import cgutils, imputils
+from numba.core import cgutils, config, imputils
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, CompileResult
 from numba.core.typing import templates
 
+SETTINGS: dict[str, Any] = vars(config)
 SOURCE = Path(__file__).read_bytes()
 """It shapes all compiled code, so it is part of every fingerprint."""
 
@@ -83,7 +84,11 @@ class LoopCompiler(Compiler):
     def compile_extra(self, func: Callable[..., Any]) -> Any:
         self.state.library = _LoopLibrary(self.state.targetctx.codegen(), func.__qualname__)
         self.state.library.enable_object_caching()
-        return super().compile_extra(func)
+        result: Any = super().compile_extra(func)
+        # A kernel that prints needs its Python objects, and without them never lets the GIL go.
+        for environment in result._find_referenced_environments():
+            result.codegen.set_env(environment.env_name, environment)
+        return result
 
 
 @functools.cache
