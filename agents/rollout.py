@@ -10,7 +10,7 @@ import numpy as np
 
 from ..envs import Game, View
 from ..envs.inputs import Inputs
-from ..envs.kernels.compiling import compile_loop
+from ..envs.kernels.compiler import compile_loop
 from ..envs.kernels.row import Rows
 from ..envs.worlds import Worlds
 from .adapters import one_hot

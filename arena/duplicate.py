@@ -14,7 +14,7 @@ import numpy as np
 from ..agents import Agent
 from ..envs import Batch, Step, Table
 from ..envs.kernels.chance import fork, stream_key
-from ..envs.kernels.compiling import compile_loop
+from ..envs.kernels.compiler import compile_loop
 from ..envs.kernels.row import joined_rows
 from ..envs.players import choose_actions
 from ..envs.threads import torch_for_play

@@ -8,7 +8,7 @@ import numpy as np
 from .errors import InputError
 from .game import Game
 from .history import Logs
-from .kernels.compiling import compile_loop
+from .kernels.compiler import compile_loop
 from .kernels.row import Rows
 from .view import View
 from .worlds import Worlds

@@ -5,7 +5,7 @@ import hashlib
 import numpy as np
 
 from .bits import count, nth
-from .compiling import kernel
+from .compiler import kernel
 
 
 def stream_key(stream: str, seed: int) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 from ..cards import read_pile
 from ..engine import Engine
 from ..errors import InputError, check_keys, shown, whole_number
-from ..kernels.compiling import compile_loop
+from ..kernels.compiler import compile_loop
 from ..kernels.row import Row, Rows, copy_rows
 from ..positions import read_own_hand, split_outcome
 from ..records import Played
