@@ -19,7 +19,7 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, CompileResult
 from numba.core.typing import templates
 
-SETTINGS: dict[str, Any] = vars(config)
+SETTINGS: Any = vars(config)
 SOURCE = Path(__file__).read_bytes()
 """It shapes all compiled code, so it is part of every fingerprint."""
 
