@@ -1,67 +1,76 @@
-"""Takes agents to another process, with their game if the user registered it."""
+"""Takes agents to another process as they are here, with their game if the user registered it."""
 
+import contextlib
 import dataclasses
 import functools
 import sys
 import uuid
+from collections.abc import Sequence
 from typing import Any
 
 import cloudpickle
 
 from ..envs import BUILT_IN, GAMES, Game, InputError
 from . import knowledge
+from .base import Agent
+from .fingerprints import fingerprint, modules_of
 
 _THIS_PROCESS = uuid.uuid4()
 
 
+@dataclasses.dataclass
 class Parcel:
-    """Within one process it is never packed."""
+    sender: uuid.UUID
+    path: list[str]
+    definition: bytes | None
+    agents: bytes
+    expected: str | None
+    """Their fingerprint, if the other process must import their modules for itself."""
 
-    def __init__(self, game: Game, contents: Any) -> None:
-        self._game, self._contents = game, contents
-        self._packed: tuple[Any, ...] = ()
+    @staticmethod
+    def of(agents: Sequence[Agent]) -> "Parcel":
+        """The user's code goes along, since its file or its globals may have changed."""
+        game, definition = agents[0].game, None
+        if game not in BUILT_IN:
+            fields = {each.name: getattr(game, each.name) for each in dataclasses.fields(game)}
+            definition = fields, knowledge.registered(game)
 
-    def contents(self) -> Any:
-        return self._contents
+        def packed(expected: str | None) -> Parcel:
+            defined = definition and cloudpickle.dumps(definition)
+            return Parcel(_THIS_PROCESS, [*sys.path], defined, cloudpickle.dumps(agents), expected)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Packed, self.pack()
-
-    def pack(self) -> tuple[Any, ...]:
-        self._packed = self._packed or self._pickled()
-        return self._packed
-
-    def _pickled(self) -> tuple[Any, ...]:
-        game, definition = self._game, None
-        try:
-            if game not in BUILT_IN:
-                fields = {each.name: getattr(game, each.name) for each in dataclasses.fields(game)}
-                definition = cloudpickle.dumps((fields, knowledge.registered(game)))
-            return _THIS_PROCESS, [*sys.path], definition, cloudpickle.dumps(self._contents)
+        with contextlib.suppress(Exception), contextlib.ExitStack() as tidying:
+            for module in modules_of((agents, definition)):
+                if module.__name__ not in cloudpickle.list_registry_pickle_by_value():
+                    cloudpickle.register_pickle_by_value(module)
+                    tidying.callback(cloudpickle.unregister_pickle_by_value, module)
+            return packed(None)
+        try:  # a module holds what only an import can make, such as a connection
+            return packed(fingerprint(agents))
         except Exception as error:
             raise InputError(
                 f"cannot send the game and its agents to other processes ({error}): use workers=1"
             ) from error
 
-
-@dataclasses.dataclass
-class _Packed:
-    sender: uuid.UUID
-    path: list[str]
-    definition: bytes | None
-    packed: bytes
-
-    def contents(self) -> Any:
-        # A worker may have been started before the user's folder was on the path.
+    def opened(self) -> list[Agent]:
+        """New copies of the agents."""
+        # A cluster's worker was started before the user's folder was on the path.
         sys.path += [each for each in self.path if each not in sys.path]
         if self.definition is not None and self.sender != _THIS_PROCESS:
             game = _defined(self.definition)
             GAMES[game.name] = game
-        return cloudpickle.loads(self.packed)
+        agents = cloudpickle.loads(self.agents)
+        if self.expected is not None and fingerprint(agents) != self.expected:
+            raise InputError(
+                f"a worker that imports {' and '.join(each.name for each in agents)} gets other "
+                "code or values than this process has: reload your module, or use workers=1"
+            )
+        return agents
 
 
 @functools.cache
 def _defined(definition: bytes) -> Game:
+    fields: dict[str, Any]
     fields, parts = cloudpickle.loads(definition)
     knowledge.adopt(game := Game(**fields), parts)
     return game

@@ -1,5 +1,6 @@
 """`paizhuo arena` and `paizhuo skills`."""
 
+import contextlib
 import json
 import sys
 from itertools import permutations, product
@@ -13,7 +14,7 @@ from ..agents.names import with_budget
 from ..arena import Comparison, Estimate, Score, Tournament
 from ..arena.estimates import with_interval
 from ..arena.scores import rules_in_short, undecided, with_note
-from ..arena.standings import empty_folder
+from ..arena.standings import claimed_folder
 from ..envs import InputError, get_game, save_record
 from ..envs.errors import whole_number
 from .terminal import read_rules
@@ -46,14 +47,15 @@ def run(
         return
     if one_way:
         raise InputError("--one-way is for two agents without --out; ratings need both ways")
-    folder = None if out is None else empty_folder(out)
-    result = arena.tournament(game, agents, **settings)
-    try:  # Save first, since whoever reads the output may leave; and print even if that fails.
-        if folder is not None:
-            result.save(folder)
-            _save_deals(result, saved_deals, folder)
-    finally:
-        print(json.dumps(result.to_json()) if as_json else f"{result}{_breakdown(result)}")
+    journal = [settings["journal"]] if settings["journal"] else []
+    with contextlib.nullcontext() if out is None else claimed_folder(out, *journal) as folder:
+        result = arena.tournament(game, agents, **settings)
+        try:  # Save first, since whoever reads the output may leave; and print even if that fails.
+            if folder is not None:
+                result.write_into(folder)
+                _save_deals(result, saved_deals, folder)
+        finally:
+            print(json.dumps(result.to_json()) if as_json else f"{result}{_breakdown(result)}")
 
 
 def _breakdown(result: Tournament) -> str:

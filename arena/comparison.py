@@ -1,6 +1,7 @@
 """One agent against another."""
 
 import functools
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,12 @@ from ..agents import Agent, AgentSpec
 from ..agents.rules import rule_sets
 from ..envs import Game, InputError, Rules, get_game
 from ..envs.errors import whole_number
-from .duplicate import DealSet, duplicate_playings
+from .duplicate import DealSet, are_twins, duplicate_playings
 from .estimates import Estimate
-from .journal import Journal
+from .journal import Pages, opened_journal
 from .progress import Progress, counter
 from .scores import Outcomes, Score, mean_return, rules_in_short, with_note
-from .workers import checked_workers
+from .workers import Pool
 
 MOST_DEALS = 10**8
 
@@ -80,28 +81,23 @@ def compare(
     first = agents.load(agent, game, rules, seed=2 * seed)
     second = agents.load(opponent, game, rules, seed=2 * seed + 1)
     check_default_rules(played, rules, first, second)
-    players, workers = [first, second], checked_workers(workers, first, second)
+    twins = are_twins(first, second)
 
     reversed_too = both_ways and is_outnumbered(played)
     deal_set = DealSet(game, resolved, deals, seed, stream, match)
-    saved = None if journal is None else Journal(journal, deal_set, players)
-
-    def outcomes(agent: int, opponent: int) -> Outcomes:
-        pair, pages = (players[agent], players[opponent]), saved and saved.pages(agent, opponent)
-        summarise = functools.partial(Outcomes.of, deal_set)
-        blocks = duplicate_playings(deal_set, *pair, summarise, advance, pages, workers)
-        return Outcomes.joined(blocks)
-
-    with counter(deals * len(played.lineups) * (1 + reversed_too), progress) as advance:
-        ours = outcomes(0, 1)
+    with (
+        Pool(workers, first, second) as pool,
+        counter(deals * len(played.lineups) * (1 + reversed_too), progress) as advance,
+        opened_journal(journal, deal_set, [first, second]) as saved,
+    ):
+        ours = outcomes(deal_set, first, second, advance, pool, saved and saved.pages(0, 1))
         reverse = edge = None
         if reversed_too:
-            theirs = outcomes(1, 0)
-            reverse = Score.of(deal_set, theirs, agent == opponent)
-            both = np.hstack([ours.returns, -theirs.returns])
-            edge = mean_return(deal_set, both, agent == opponent)
+            theirs = outcomes(deal_set, second, first, advance, pool, saved and saved.pages(1, 0))
+            reverse = Score.of(deal_set, theirs, twins)
+            edge = mean_return(deal_set, np.hstack([ours.returns, -theirs.returns]), twins)
     return Comparison(
-        **asdict(Score.of(deal_set, ours, agent == opponent)),
+        **asdict(Score.of(deal_set, ours, twins)),
         game=game,
         rules=resolved,
         agent=first.name,
@@ -113,6 +109,19 @@ def compare(
         reverse=reverse,
         edge=edge,
     )
+
+
+def outcomes(
+    deals: DealSet,
+    agent: Agent,
+    opponent: Agent,
+    advance: Callable[[int], None],
+    pool: Pool,
+    saved: Pages | None = None,
+) -> Outcomes:
+    summarise = functools.partial(Outcomes.of, deals)
+    blocks = duplicate_playings(deals, agent, opponent, summarise, advance, pool, saved)
+    return Outcomes.joined(blocks)
 
 
 def is_outnumbered(game: Game) -> bool:

@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import numpy as np
 
 from ..agents import Agent
+from ..agents.fingerprints import fingerprint
 from ..envs import Batch, Step, Table
 from ..envs.kernels.chance import fork, stream_key
 from ..envs.kernels.compiler import compile_loop
 from ..envs.kernels.row import joined_rows
 from ..envs.players import choose_actions
-from ..envs.threads import torch_for_play
-from .waiting import games_at_once, side_by_side, taking_turns
-from .workers import Workers, shared_out
+from .chance import restarted_generators
+from .workers import Pool, games_at_once
 
 if TYPE_CHECKING:
     from .journal import Pages
@@ -61,6 +61,8 @@ class DealSet:
 class Playing(NamedTuple):
     """Some deals, played once."""
 
+    numbers: np.ndarray
+    """[deals] Of the stream's episodes, rising."""
     returns: np.ndarray
     """[deals, seats]"""
     finals: np.ndarray
@@ -75,8 +77,9 @@ class Playing(NamedTuple):
     def joined(parts: Sequence["Playing"]) -> "Playing":
         if len(parts) == 1:
             return parts[0]
-        returns, finals, actions, spelt, tallies = zip(*parts, strict=True)
+        numbers, returns, finals, actions, spelt, tallies = zip(*parts, strict=True)
         return Playing(
+            np.concatenate(numbers),
             np.concatenate(returns),
             joined_rows(finals),
             [*itertools.chain(*actions)],
@@ -116,8 +119,8 @@ def duplicate_playings(
     opponent: Agent,
     summarise: Callable[[list[Playing]], Summary],
     advance: Callable[[int], None],
+    pool: Pool,
     saved: "Pages | None" = None,
-    workers: int | None = None,
 ) -> list[Summary]:
     """For each block of deals, a summary of its playings, one in each lineup.
 
@@ -137,7 +140,7 @@ def duplicate_playings(
         return saved is None or not saved.has(stretch.lineup, stretch.first)
 
     new = filter(is_new, itertools.chain.from_iterable(blocks()))
-    with played(deals, [agent, opponent], new, saved, workers) as playings:
+    with played(deals, [agent, opponent], new, pool, saved) as playings:
         for stretches in blocks():
             by_lineup: list[list[Playing]] = [[] for _ in range(lineups)]
             for stretch in stretches:
@@ -148,43 +151,50 @@ def duplicate_playings(
     return summaries
 
 
-@contextlib.contextmanager
 def played(
     deals: DealSet,
     agents: Sequence[Agent],
     stretches: Iterable[Stretch],
-    saved: "Pages | None",
-    asked: int | None,
-) -> Iterator[Iterator[Playing]]:
+    pool: Pool,
+    saved: "Pages | None" = None,
+) -> contextlib.AbstractContextManager[Iterator[Playing]]:
     """Each stretch's playing in turn, with the first agent in its lineup."""
+    play = functools.partial(_play, deals, are_twins(*agents))
 
-    def kept(stretch: Stretch, playing: Playing) -> Playing:
+    def keep(stretch: Stretch, playing: Playing) -> None:
         if saved is not None:
-            saved.add(stretch, playing)
+            saved.add(stretch.lineup, playing)
+
+    def play_and_keep(agents: Sequence[Agent], stretch: Stretch, stop: Any) -> Playing:
+        """A game that has been paid for does not wait for those before it."""
+        keep(stretch, playing := play(agents, stretch, stop))
         return playing
 
-    def play_here(stretch: Stretch, stop: threading.Event) -> Playing:
-        return kept(*_play(deals, in_turns, stretch, stop))
+    work = play_and_keep if games_at_once(*agents) else play
+    return pool.shared_out(work, agents, stretches, deals.count, keep)
 
-    workers, in_turns = Workers.of(agents, deals.count, asked), taking_turns(*agents)
-    is_shared = workers.number > 1 or all(each.can_be_copied for each in agents)
-    with torch_for_play() if is_shared else contextlib.nullcontext():
-        if workers.number == 1:
-            with side_by_side(play_here, stretches, games_at_once(*agents)) as playings:
-                yield playings
-        else:
-            with shared_out(functools.partial(_play, deals), agents, stretches, workers) as results:
-                yield itertools.starmap(kept, results)
+
+def are_twins(agent: Agent, opponent: Agent) -> bool:
+    """Whether they are one policy. A name tells only ours apart."""
+    return type(agent) is type(opponent) and (
+        (fingerprint(agent) or agent.name, agent.fingerprint())
+        == (fingerprint(opponent) or opponent.name, opponent.fingerprint())
+    )
 
 
 def _play(
-    deals: DealSet, agents: Sequence[Agent], stretch: Stretch, stop: threading.Event
-) -> tuple[Stretch, Playing]:
+    deals: DealSet,
+    twins: bool,
+    agents: Sequence[Agent],
+    stretch: Stretch,
+    stop: threading.Event | None,
+) -> Playing:
     agent, opponent = agents
     # Sharing its luck between lineups, an agent would only mirror its games against itself.
-    luck = stretch.lineup if agent.name == opponent.name else 0
+    luck = stretch.lineup if twins else 0
     batch, seats = deals.batch(stretch.first, stretch.size), agent.game.lineups[stretch.lineup]
-    return stretch, play_out(batch, agent, opponent, seats, luck, stop)
+    with restarted_generators(agents, deals.seed, stretch.first, stretch.lineup):
+        return play_out(batch, agent, opponent, seats, luck, stop)
 
 
 def _stretches(numbers: range, lineups: int, saved: "Pages | None", alone: bool) -> list[Stretch]:
@@ -208,7 +218,8 @@ def duplicate_returns(
     def returns(block: list[Playing]) -> np.ndarray:
         return own_values(agent, [each.returns for each in block])
 
-    return np.concatenate(duplicate_playings(deals, agent, opponent, returns, advance))
+    with Pool() as pool:
+        return np.concatenate(duplicate_playings(deals, agent, opponent, returns, advance, pool))
 
 
 def own_values(agent: Agent, by_lineup: list[np.ndarray]) -> np.ndarray:
@@ -255,17 +266,29 @@ def play_out(
     luck: int = 0,
     stop: threading.Event | None = None,
 ) -> Playing:
+    """What it raises has the deals that had ended as its `finished`."""
     players = [agent if seat in seats else opponent for seat in range(batch.game.seats)]
-    taken = []
-    for rows, _, actions in turns(batch, players, luck, stop):
-        taken.append(np.full(batch.size, NO_ACTION, np.int16))
-        taken[-1][rows] = actions
-    finals = batch.finals(np.arange(batch.size))
-    ended = enumerate((batch.numbers() - batch.size).tolist())
-    spelt = [batch.spelt(row, number) for row, number in ended]
+    taken, numbers = [], None
+    try:
+        for rows, _, actions in turns(batch, players, luck, stop):
+            numbers = batch.numbers() if numbers is None else numbers
+            taken.append(np.full(batch.size, NO_ACTION, np.int16))
+            taken[-1][rows] = actions
+        return _ended(batch, players, numbers, taken)
+    except BaseException as error:
+        if numbers is not None and (batch.numbers() > numbers).any():
+            vars(error)["finished"] = _ended(batch, players, numbers, taken)
+        raise
+
+
+def _ended(batch: Batch, players: list[Agent], began: Any, taken: list[np.ndarray]) -> Playing:
+    """The rows that are past the episodes with which they `began`."""
+    rows = np.flatnonzero(batch.numbers() > began)
+    finals, numbers = batch.finals(rows), began[rows]
+    spelt = list(map(batch.spelt, rows.tolist(), numbers.tolist()))
     returns = finals["episode"]["returns"].astype(np.float64)
-    tallies = np.zeros((batch.size, len(players), 2), np.int64)
+    tallies = np.zeros((len(rows), len(players), 2), np.int64)
     for seat, player in enumerate(players):
         if player.needs_views:
-            tallies[:, seat] = [player.tally(batch, row, seat) for row in range(batch.size)]
-    return Playing(returns, finals, list(np.stack(taken, axis=1)), spelt, tallies)
+            tallies[:, seat] = [player.tally(batch, row, seat) for row in rows.tolist()]
+    return Playing(numbers, returns, finals, list(np.stack(taken, axis=1)[rows]), spelt, tallies)

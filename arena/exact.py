@@ -1,5 +1,6 @@
 """Exact values and exploitability of games small enough to walk, by OpenSpiel's algorithms."""
 
+import contextlib
 import functools
 import json
 from collections.abc import Callable
@@ -12,10 +13,12 @@ import numpy as np
 from .. import agents
 from ..agents import Agent, AgentSpec
 from ..envs import Game, InputError, Rules, View
-from ..envs.files import check_writable, write_whole
+from ..envs.errors import shown
+from ..envs.files import write_whole
 from ..envs.inputs import Inputs
 from ..envs.tree import small_game_root
 from ..envs.tree_views import views_along
+from .claims import claimed
 
 ASKED_AT_ONCE = 2048
 CHECK_EVERY = 60
@@ -133,13 +136,27 @@ def solve(
 
     With `out`, the strategy is saved there as a weights file.
     """
-    if out is not None:
-        out = Path(out).expanduser()
-        if out.exists() or not out.parent.is_dir():
-            raise InputError(f"cannot save to {out}: it must be a new file in a folder that exists")
-        check_writable(out)
     if not target > 0:
         raise InputError(f"the target exploitability must be above 0, not {target}")
+    if not (progress is None or callable(progress)):
+        raise InputError(f"progress must be a function, not {shown(progress)}")
+    out = None if out is None else Path(out).expanduser()
+    refusal = InputError(f"cannot save to {out}: it must be a new file in a folder that exists")
+    if out and not out.parent.is_dir():
+        raise refusal
+    with claimed(out) if out else contextlib.nullcontext():
+        if out and out.exists():
+            raise refusal
+        return _solved(game, rules, target, progress, out)
+
+
+def _solved(
+    game: str,
+    rules: Rules,
+    target: float,
+    progress: Callable[[int, Exact], None] | None,
+    out: Path | None,
+) -> Exact:
     tree = tree_of(game, rules)
     solver, iterations = tree.pyspiel.CFRPlusSolver(tree.cached), 0
     while True:
@@ -151,7 +168,7 @@ def solve(
             progress(iterations, result)
         if result.exploitability <= target:
             if out is not None:
-                tree.save(solver.tabular_average_policy(), Path(out))
+                tree.save(solver.tabular_average_policy(), out)
             return result
 
 

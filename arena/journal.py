@@ -1,28 +1,32 @@
 """A file of a comparison's finished games, so that one which is interrupted can go on.
 
-Its first line says which comparison it is. Each further line is a game, added as that ends.
+Its first line says which comparison it is. A further line is a game, or has the fingerprints of the
+policies: as they were given, or as playing left them. Those of format 1 have no fingerprints.
 """
 
+import contextlib
 import json
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from ..agents import Agent
+from ..agents.fingerprints import fingerprint
 from ..envs import InputError
 from ..envs.engine import Engine
 from ..envs.errors import shown
-from ..envs.files import append_whole, check_writable, write_whole
+from ..envs.files import append_whole
 from ..envs.kernels.row import joined_rows
 from ..envs.transcripts import make_actions
+from .claims import claimed
 from .duplicate import NO_ACTION, DealSet, Playing, Stretch
 
-FORMAT = 1
+FORMATS = (1, 2)
 LONGEST_HEADING = 2**20
 
 
@@ -35,58 +39,120 @@ class _Game(BaseModel):
     spelt: dict[int, str]
     tallies: list[tuple[int, int]]
 
+    @property
+    def key(self) -> tuple[int, ...]:
+        return *self.agents, self.lineup, self.deal
+
+
+class _Policies(BaseModel):
+    policies: list[str]
+
+
+_LINE = TypeAdapter(Annotated[_Game | _Policies, Field(union_mode="left_to_right")])
+
+
+@contextlib.contextmanager
+def opened_journal(
+    path: str | Path | None, deals: DealSet, agents: Sequence[Agent]
+) -> Iterator["Journal | None"]:
+    if path is None:
+        yield None
+        return
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"journal must be a file's path, not {shown(path)}")
+    if (path := Path(path).expanduser()).is_dir():
+        raise InputError(f"{path} is a folder, and a journal is a file")
+    with claimed(path):
+        journal = Journal(path, deals, agents)
+        try:
+            yield journal
+        finally:
+            journal.close()
+
 
 class Journal:
-    def __init__(self, path: str | Path, deals: DealSet, agents: Sequence[Agent]) -> None:
+    """Nothing is written before a game is, so a try that fails at once binds the file to nobody."""
+
+    def __init__(self, path: Path, deals: DealSet, agents: Sequence[Agent]) -> None:
         """The number of deals may differ from last time, since deal k does not depend on it."""
-        self.path, self._lock = Path(path).expanduser(), threading.Lock()
+        self.path, self._agents, self._lock = path, agents, threading.Lock()
         self.engine = Engine(deals.game, deals.rules, deals.match, None, deals.seed, deals.stream)
         self.lines: dict[tuple[int, ...], tuple[int, bytes]] = {}
         """By pair of agents, lineup and deal: each game that was there, with its line's number."""
-        heading = {
-            "journal": FORMAT,
+        self._added: set[tuple[int, ...]] = set()
+        self._known: list[_Policies] = []
+        self._heading = {
+            "journal": FORMATS[-1],
             "game": deals.game,
             "rules": self.engine.recorded_rules,
             "match": deals.match,
             "deal set": str(deals),
             "agents": [f"{each.name} {each.fingerprint()}".strip() for each in agents],
         }
-        if self.path.is_dir():
-            raise InputError(f"{self.path} is a folder, and a journal is a file")
-        if self.path.exists() and self.path.stat().st_size:
-            self._read(heading)
-        else:
-            check_writable(self.path.parent)
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            write_whole(self.path, json.dumps(heading) + "\n")
+        self._given = self._policies()
+        if path.exists():
+            self._read()
 
-    def _read(self, heading: dict[str, Any]) -> None:
+    def _policies(self) -> _Policies:
+        return _Policies(policies=[fingerprint(each) for each in self._agents])
+
+    def _read(self) -> None:
         with self.path.open("r+b") as file:
-            self._check_heading(file.readline(LONGEST_HEADING), heading)
+            line, whole = file.readline(LONGEST_HEADING), 0
+            # A kill or a power cut may have torn the last line, even if that is the first.
+            if not json.dumps(self._heading).encode().startswith(line):
+                self._check_heading(line)
+                whole = len(line)
             for number, line in enumerate(file, 2):
-                if not line.endswith(b"\n"):  # the process was killed as it wrote
-                    file.truncate(file.seek(-len(line), os.SEEK_END))
-                    break
-                game = self.parsed(number, line)
-                self.lines.setdefault((*game.agents, game.lineup, game.deal), (number, line))
+                try:
+                    self._take(number, line)
+                except InputError:
+                    if line.endswith(b"\n"):
+                        raise
+                else:
+                    whole += len(line)
+            self._check_policies()
+            if whole < file.tell():
+                file.truncate(whole)
+            elif whole and not line.endswith(b"\n"):
+                file.write(b"\n")
 
-    def _check_heading(self, line: bytes, heading: dict[str, Any]) -> None:
+    def _take(self, number: int, line: bytes) -> None:
+        if line.strip():
+            found = self.parsed(number, line)
+            if isinstance(found, _Policies):
+                self._known.append(found)
+            else:
+                self.lines.setdefault(found.key, (number, line))
+
+    def _check_heading(self, line: bytes) -> None:
         try:
             found = json.loads(line)
         except (ValueError, RecursionError):
             found = None
-        if not isinstance(found, dict) or "journal" not in found or not line.endswith(b"\n"):
+        if not isinstance(found, dict) or "journal" not in found:
             raise InputError(f"{self.path} is not a journal of games; name a new file")
-        for key, ours in heading.items():
-            if found.get(key) != ours:
+        if found["journal"] not in FORMATS:
+            raise InputError(f"{self.path} is a journal of a later release; upgrade paizhuo")
+        for key, ours in self._heading.items():
+            if key != "journal" and found.get(key) != ours:
                 raise InputError(
                     f"{self.path} holds the games of another comparison, with {key} "
                     f"{shown(found.get(key))} and not {shown(ours)}; name a new file"
                 )
 
-    def parsed(self, number: int, line: bytes) -> _Game:
+    def _check_policies(self) -> None:
+        for place, (agent, now) in enumerate(zip(self._agents, self._given.policies, strict=True)):
+            if self._known and not any(now in it.policies[place : place + 1] for it in self._known):
+                raise InputError(
+                    f"{self.path} holds the games of another comparison, in which {agent.name} had "
+                    "other code or values; name a new file. If it still plays the same moves, "
+                    'delete the lines that have "policies"'
+                )
+
+    def parsed(self, number: int, line: bytes) -> Any:
         try:
-            return _Game.model_validate_json(line)
+            return _LINE.validate_json(line)
         except ValidationError:
             raise self.damaged(number) from None
 
@@ -95,7 +161,22 @@ class Journal:
 
     def add(self, games: Sequence[_Game]) -> None:
         with self._lock:
-            append_whole(self.path, [game.model_dump_json() for game in games])
+            if new := [game for game in games if game.key not in self._added]:
+                self._append(self._given, new)
+                self._added.update(game.key for game in new)
+
+    def close(self) -> None:
+        """A policy that counts or caches has changed by playing, and is still the same one."""
+        if self._added:
+            self._append(self._policies(), [])
+
+    def _append(self, policies: _Policies, games: Sequence[_Game]) -> None:
+        is_new = any(policies.policies) and policies not in self._known
+        lines = [*[policies] * is_new, *games]
+        self.path.touch()
+        heading = [] if self.path.stat().st_size else [json.dumps(self._heading)]
+        append_whole(self.path, [*heading, *(line.model_dump_json() for line in lines)])
+        self._known += [policies] * is_new
 
     def pages(self, agent: int, opponent: int) -> "Pages":
         return Pages(self, (agent, opponent))
@@ -110,12 +191,12 @@ class Pages:
     def has(self, lineup: int, deal: int) -> bool:
         return (*self._agents, lineup, deal) in self._journal.lines
 
-    def add(self, stretch: Stretch, playing: Playing) -> None:
+    def add(self, lineup: int, playing: Playing) -> None:
         games = [
             _Game(
                 agents=self._agents,
-                lineup=stretch.lineup,
-                deal=stretch.first + row,
+                lineup=lineup,
+                deal=int(playing.numbers[row]),
                 actions=actions[actions != NO_ACTION].tolist(),
                 spelt=dict(playing.spelt[row]),
                 tallies=playing.tallies[row].tolist(),
@@ -129,6 +210,7 @@ class Pages:
         games, rows = zip(*(self._replayed(stretch.lineup, deal) for deal in deals), strict=True)
         finals = joined_rows(rows)
         return Playing(
+            np.array(deals),
             finals["episode"]["returns"].astype(np.float64),
             finals,
             [np.array(game.actions, np.int16) for game in games],

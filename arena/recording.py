@@ -3,7 +3,7 @@
 import json
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,16 +12,19 @@ import numpy as np
 
 from .. import agents
 from ..agents import Agent, AgentSpec
-from ..envs import InputError, Rules, get_game
+from ..envs import Batch, InputError, Rules, get_game
 from ..envs.errors import whole_number
-from ..envs.files import append_whole, check_writable
+from ..envs.files import append_whole
+from .chance import restarted_generators
+from .claims import claimed
 from .comparison import MOST_DEALS, check_default_rules
-from .duplicate import DEALS_AT_ONCE, SEARCHED_AT_ONCE, DealSet, play_out
+from .duplicate import DEALS_AT_ONCE, SEARCHED_AT_ONCE, DealSet, Playing, play_out
 from .progress import Progress, counter
 from .scores import rules_in_short, undecided, with_note
-from .waiting import side_by_side
+from .workers import Pool
 
 MATCHES_AT_ONCE = 64
+LINES_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ def record(
 ) -> Recording:
     """Line k of the new file `out` is deal (or match) k - 1, with the agent in every seat.
 
-    If it is interrupted, the lines that were written stay, and each is whole.
+    If it is interrupted, the file has every deal that had ended, in order.
     """
     played, path = get_game(game), Path(out).expanduser()
     deals, seed = whole_number("deals", deals, 1, MOST_DEALS), whole_number("seed", seed, 0)
@@ -67,23 +70,23 @@ def record(
     deal_set.table(0)  # refuses what cannot be dealt, before a file is made
     player = agents.load(agent, game, rules, seed=seed)
     check_default_rules(played, rules, player)
-    _create(path)
-    try:
-        with counter(deals, progress, "matches" if match else "deals") as advance:
+    _check_new(path)
+    with counter(deals, progress, "matches" if match else "deals") as advance, claimed(path):
+        _check_new(path)
+        path.touch()
+        try:
             tried, fallbacks = _write(deal_set, player, path, advance)
-    finally:
-        if not path.stat().st_size:
-            path.unlink()
+        finally:
+            if not path.stat().st_size:
+                path.unlink()
     setting = game, dict(deal_set.rules), player.name, deals, seed, str(deal_set), match
     return Recording(str(out), *setting, fallbacks / max(tried, 1))
 
 
-def _create(path: Path) -> None:
-    if os.path.lexists(path):
+def _check_new(path: Path) -> None:
+    """An empty file, which a kill may have left, will do."""
+    if os.path.lexists(path) and not (path.is_file() and path.stat().st_size == 0):
         raise InputError(f"{path} exists; records go into a new file")
-    check_writable(path.parent)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.touch(exist_ok=False)
 
 
 def _write(deals: DealSet, agent: Agent, path: Path, advance: Callable[[int], None]) -> list[int]:
@@ -91,16 +94,28 @@ def _write(deals: DealSet, agent: Agent, path: Path, advance: Callable[[int], No
     size = SEARCHED_AT_ONCE if agent.needs_views else DEALS_AT_ONCE
     size = 1 if agent.games_at_once else min(size, MATCHES_AT_ONCE) if deals.match else size
 
-    def play(first: int, stop: threading.Event) -> tuple[list[str], np.ndarray]:
-        batch = deals.batch(first, size)
-        tallies = play_out(batch, agent, agent, (), 0, stop).tallies
-        lines = [json.dumps(batch.final_record(row)) for row in range(batch.size)]
-        return lines, tallies.sum(axis=(0, 1))
+    firsts, batches = range(0, deals.count, size), dict[int, Batch]()
+    written = -1, 0  # the last deal in the file, and the file's size
+
+    def play(agents: Sequence[Agent], first: int, stop: threading.Event | None) -> Playing:
+        batches[first] = batch = deals.batch(first, size)
+        with restarted_generators(agents, deals.seed, first):
+            return play_out(batch, agents[0], agents[0], (), 0, stop)
+
+    def keep(first: int, playing: Playing) -> None:
+        """Records are slow to make, so Ctrl-C often comes here. The second call does the rest."""
+        nonlocal written
+        os.truncate(path, written[1])
+        numbers = playing.numbers[playing.numbers > written[0]].tolist()
+        for start in range(0, len(numbers), LINES_AT_ONCE):
+            some = numbers[start : start + LINES_AT_ONCE]
+            append_whole(path, [json.dumps(batches[first].final_record(it - first)) for it in some])
+            written = some[-1], path.stat().st_size
 
     total = np.zeros(2, np.int64)
-    with side_by_side(play, range(0, deals.count, size), agent.games_at_once) as blocks:
-        for lines, tally in blocks:
-            append_whole(path, lines)
-            total += tally
-            advance(len(lines))
+    with Pool(1) as pool, pool.shared_out(play, [agent], firsts, deals.count, keep) as playings:
+        for first, playing in zip(firsts, playings, strict=True):
+            del batches[first]
+            total += playing.tallies.sum(axis=(0, 1))
+            advance(len(playing.numbers))
     return total.tolist()

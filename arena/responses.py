@@ -14,6 +14,7 @@ from .comparison import MOST_DEALS, GameScore, check_default_rules
 from .duplicate import DealSet, Stretch, played
 from .progress import Progress, counter
 from .scores import Outcomes, Score
+from .workers import Pool
 
 FEWEST_DEALS = 2
 
@@ -57,7 +58,8 @@ def respond(
     players, start, shown_seconds = [ReadingResponse(own, model), target], time.monotonic(), 0
     with (
         counter(max(budget, 1), progress, "s") as advance,
-        played(deal_set, players, stretches, None, None) as playings,
+        Pool() as pool,
+        played(deal_set, players, stretches, pool) as playings,
     ):
         while len(parts) < deals and (len(parts) < FEWEST_DEALS or shown_seconds < budget):
             parts.append(Outcomes.of(deal_set, [next(playings) for _ in lineups]))

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,13 +11,15 @@ from ..agents import Agent, AgentSpec
 from ..agents.delegating import Delegating
 from ..agents.names import OURS
 from ..envs import Batch, Game, Rules, get_game
+from ..envs.errors import whole_number
 from ..envs.game import Skill
 from ..envs.inputs import Inputs
-from .comparison import check_default_rules, compare
+from .comparison import MOST_DEALS, check_default_rules, outcomes
+from .duplicate import DealSet
 from .estimates import Estimate
 from .progress import Progress, counter
-from .scores import rules_in_short
-from .waiting import games_at_once
+from .scores import Score, rules_in_short
+from .workers import Pool, games_at_once
 
 MEASURES = ("over random", "over heuristic", "lent to heuristic")
 
@@ -72,6 +73,8 @@ def skills(
     "lent to heuristic" is what the heuristic wins from itself when it takes the agent's.
     """
     played = get_game(game)
+    deals, seed = whole_number("deals", deals, 2, MOST_DEALS), whole_number("seed", seed, 0)
+    deal_set = DealSet(game, played.rulebook.resolve(rules), deals, seed, stream, False)
     own, random, heuristic = (
         agents.load(spec, game, rules, seed=3 * seed + offset)
         for offset, spec in enumerate((agent, f"{OURS}random", f"{OURS}heuristic"))
@@ -79,16 +82,14 @@ def skills(
     check_default_rules(played, rules, own)
     named = _called_for(played, rules)
     pairs = dict(zip(MEASURES, [(own, random), (own, heuristic), (heuristic, own)], strict=True))
-    rows = []
-    settings: dict[str, Any] = {"stream": stream, "both_ways": False, "workers": workers}
-    with counter(len(named) * len(pairs), progress, "swaps") as advance:
+    rows, games = [], len(named) * len(pairs) * deals * len(played.lineups)
+    with Pool(workers, own) as pool, counter(games, progress) as advance:
         for (name, skill), (measure, (host, guest)) in product(named.items(), pairs.items()):
             hybrid = Hybrid(host, guest, skill)
-            gain = compare(game, hybrid, host, deals, seed, rules or {}, **settings)
+            gain = Score.of(deal_set, outcomes(deal_set, hybrid, host, advance, pool), False)
             worth = -gain if host is own else Estimate(gain.mean, gain.low, gain.high)
             fallbacks = gain.opponent_fallback_rate if host is own else gain.fallback_rate
             setting = {"void_rate": gain.void_rate, "fallback_rate": fallbacks}
-            setting |= {"rules": rules_in_short(game, gain.rules)}
+            setting |= {"rules": rules_in_short(game, rules)}
             rows.append({"skill": name, "measure": measure, **asdict(worth), **setting})
-            advance(1)
     return pd.DataFrame(rows)

@@ -1,7 +1,8 @@
 """A tournament's results: its tables, and how they are shown and saved."""
 
+import contextlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
 from html import escape
@@ -14,7 +15,8 @@ import pandas as pd
 
 from ..envs import InputError, get_game
 from ..envs.errors import unknown, whole_number
-from ..envs.files import check_writable, contents, write_whole
+from ..envs.files import contents, write_whole
+from .claims import LOCK, claimed
 from .comparison import is_outnumbered
 from .duplicate import DealSet
 from .estimates import Estimate, with_interval
@@ -22,6 +24,7 @@ from .ratings import rate
 from .scores import Score, return_limits, rules_in_short, undecided
 
 ANCHOR = "heuristic"
+SUMMARY = "tournament.json"
 TABLES = ("ratings", "payoffs", "breakdown")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -127,10 +130,12 @@ class Tournament:
 
     def save(self, folder: str | Path) -> None:
         """Write each table as CSV, and all as `tournament.json`, into a new or empty folder."""
-        folder = empty_folder(folder)
-        folder.mkdir(parents=True, exist_ok=True)
+        with claimed_folder(folder) as empty:
+            self.write_into(empty)
+
+    def write_into(self, folder: Path) -> None:
         text = json.dumps(self.to_json(), indent=1, ensure_ascii=False)
-        write_whole(folder / "tournament.json", text + "\n")
+        write_whole(folder / SUMMARY, text + "\n")
         setting = {"game": self.game, "rules": rules_in_short(self.game, self.rules)}
         for name in TABLES:
             table = getattr(self, name).assign(**setting).map(_as_cell)
@@ -171,12 +176,21 @@ class Tournament:
         return f"<p>{escape(self.heading)} [95% intervals]</p>{table}"
 
 
-def empty_folder(path: str | Path) -> Path:
+@contextlib.contextmanager
+def claimed_folder(path: str | Path, *allowed: Path) -> Iterator[Path]:
+    """It must hold nothing but the `allowed` files, and what a kill left of a claim."""
     folder = Path(path).expanduser()
-    if folder.is_file() or contents(folder):
-        raise InputError(f"{folder} is in use; results go into a new or empty folder")
-    check_writable(folder)
-    return folder
+    spared = {each.expanduser().resolve() for each in allowed}
+
+    def check() -> None:
+        others = (each for each in contents(folder) if each.resolve() not in spared)
+        if folder.is_file() or any(not each.name.endswith(LOCK) for each in others):
+            raise InputError(f"{folder} is in use; results go into a new or empty folder")
+
+    check()
+    with claimed(folder / SUMMARY):
+        check()
+        yield folder
 
 
 def _as_cell(cell: Any) -> Any:

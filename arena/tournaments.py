@@ -1,7 +1,7 @@
 """Every pairing of several agents, on the same deals."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import chain, combinations, permutations
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -14,12 +14,12 @@ from ..agents.names import OURS, built_in
 from ..envs import Game, InputError, Rules, get_game
 from ..envs.errors import whole_number
 from .comparison import check_default_rules, is_outnumbered
-from .duplicate import DealSet, Playing, duplicate_playings, own_values
-from .journal import Journal
+from .duplicate import DealSet, Playing, are_twins, duplicate_playings, own_values
+from .journal import opened_journal
 from .progress import Progress, counter
 from .scores import Outcomes, Score
 from .standings import Pairing, Tournament
-from .workers import checked_workers
+from .workers import Pool
 
 Entrants: TypeAlias = Sequence[AgentSpec] | Mapping[str, AgentSpec]
 
@@ -46,19 +46,19 @@ def tournament(
     deal_set = DealSet(game, played.rulebook.resolve(rules), deals, seed, stream, match)
     players = _named(agents, played, rules, seed)
     check_default_rules(played, rules, *players.values())
-    workers = checked_workers(workers, *players.values())
-    given = agents.values() if isinstance(agents, Mapping) else agents
-    specs = dict(zip(players, given, strict=True))
     pairs = list((permutations if is_outnumbered(played) else combinations)(players, 2))
     pairings, places = {}, {name: place for place, name in enumerate(players)}
-    saved = None if journal is None else Journal(journal, deal_set, list(players.values()))
-    with counter(len(pairs) * deals * len(played.lineups), progress) as advance:
+    with (
+        Pool(workers, *players.values()) as pool,
+        counter(len(pairs) * deals * len(played.lineups), progress) as advance,
+        opened_journal(journal, deal_set, list(players.values())) as saved,
+    ):
         for agent, opponent in pairs:
-            twins = specs[agent] == specs[opponent]
+            twins = are_twins(players[agent], players[opponent])
             pages = saved and saved.pages(places[agent], places[opponent])
             pair = players[agent], players[opponent]
             sides = functools.partial(_sides, deal_set, players[agent])
-            blocks = duplicate_playings(deal_set, *pair, sides, advance, pages, workers)
+            blocks = duplicate_playings(deal_set, *pair, sides, advance, pool, pages)
             ours, theirs = (_pairing(deal_set, side, twins) for side in zip(*blocks, strict=True))
             pairings[agent, opponent] = ours
             if not is_outnumbered(played):
@@ -75,16 +75,18 @@ def ladder(
 
 
 def _named(entrants: Entrants, game: Game, rules: Rules, seed: int) -> dict[str, Agent]:
-    if isinstance(entrants, str) or len(entrants) < 2:
+    # A set would give another order, and so other seats and seeds, in each process.
+    if not isinstance(entrants, Collection) or isinstance(entrants, str | set) or len(entrants) < 2:
         raise InputError("a tournament needs a list of at least two agents")
     given = (
         entrants.items() if isinstance(entrants, Mapping) else [(None, each) for each in entrants]
     )
-    players = {}
+    # Ratings are anchored at the name "heuristic", so no function of that name may take it.
+    players, ours = {}, {built_in(spec) for name, spec in given if name is None}
     for place, (name, spec) in enumerate(given):
         agent = catalogue.load(spec, game.name, rules, seed=len(entrants) * seed + place)
         name = agent.name if name is None else str(name)
-        while name in players:
+        while name in players or (name in ours and not built_in(spec)):
             name += f" ({place + 1})"
         if agent is not spec and not agent.can_be_copied:
             agent.name = name  # so that the errors of a user's code say which one it is

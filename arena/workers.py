@@ -1,32 +1,43 @@
-"""Shares games out between threads, processes or a cluster, through joblib."""
+"""The one place where the arena shares games out: to threads, processes or a cluster."""
 
 import contextlib
 import copy
 import functools
+import itertools
 import os
+import signal
 import threading
+import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import CancelledError
-from typing import Any, NamedTuple, TypeVar
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
 import joblib
-from joblib.parallel import get_active_backend
+import numpy as np
+import psutil
+from joblib.externals.loky import ProcessPoolExecutor
+from joblib.parallel import LokyBackend, ThreadingBackend, get_active_backend
 
-from ..agents import Agent
+from ..agents import Agent, Inputs
 from ..agents.parcels import Parcel
-from ..envs import InputError
+from ..envs import Batch, InputError
 from ..envs.errors import whole_number
 from ..envs.threads import torch_for_play
-from .waiting import games_at_once
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+Work: TypeAlias = Callable[[Sequence[Agent], Job, threading.Event | None], Result]
+"""It gives up when the event is set. What it raises may hold a part of its result in `finished`."""
 
 MOST_WORKERS = 4096
 USEFUL_THREADS = 4
 """More would mostly wait their turn to run Python."""
 LONG, LONG_SEARCH = 50_000, 16
 """Deals, from which it pays to wait some seconds for processes to start."""
+QUEUED = 4
+"""Jobs for each worker, so that one long job does not leave the others idle."""
+THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 
 @functools.cache
@@ -40,12 +51,9 @@ def default_workers() -> int:
     return min(cores(), int(limit)) if limit.isdecimal() and int(limit) else cores()
 
 
-def checked_workers(workers: Any, *agents: Agent) -> int | None:
-    if workers is None:
-        return None
-    if whole_number("workers", workers, 1, MOST_WORKERS) > 1 and games_at_once(*agents):
-        raise InputError("an agent with games_at_once plays in threads of its own: drop workers")
-    return int(workers)
+def games_at_once(*agents: Agent) -> int | None:
+    """As many as all of them allow; None if none waits on calls."""
+    return min((each.games_at_once for each in agents if each.games_at_once), default=None)
 
 
 class Workers(NamedTuple):
@@ -68,66 +76,181 @@ class Workers(NamedTuple):
         return Workers(number, "processes" if is_long or not are_ours else "threads")
 
 
-@contextlib.contextmanager
-def shared_out(
-    work: Callable[[Sequence[Agent], Job, threading.Event], Result],
-    agents: Sequence[Agent],
-    jobs: Iterable[Job],
-    workers: Workers,
-) -> Iterator[Iterator[Result]]:
-    """The results in order. Each job has its own copies of the agents, and an event to stop at."""
-    parcel, stop = Parcel(agents[0].game, (work, agents)), _Stop()
-    backend: Any = get_active_backend(prefer=workers.prefer)[0]
-    if not getattr(backend, "supports_sharedmem", False):
-        parcel.pack()  # now, since joblib would hide why it cannot be
-    kind = "generator" if backend.supports_return_generator else "list"
-    settings: dict[str, Any] = {"return_as": kind, "batch_size": 1, "max_nbytes": None}
-    pool = joblib.Parallel(workers.number, prefer=workers.prefer, **settings)
-    results: Any = pool(joblib.delayed(_run)(parcel, *job, stop) for job in enumerate(jobs))
-    try:
-        yield iter(results)
-    finally:
-        stop.end_all()
-        if kind == "generator":
-            with contextlib.suppress(CancelledError):  # a plain `close` would warn of the rest
-                results.throw(CancelledError())
+class Pool:
+    """The workers of one measurement. Its processes end with it, and so hold nothing stale."""
 
+    def __init__(self, workers: int | None = None, *agents: Agent) -> None:
+        if workers is not None:
+            workers = whole_number("workers", workers, 1, MOST_WORKERS)
+            if workers > 1 and games_at_once(*agents):
+                raise InputError(
+                    "an agent with games_at_once plays in threads of its own: drop workers"
+                )
+        self._asked, self._processes, self._is_cut_short = workers, None, False
 
-def _run(parcel: Parcel, number: int, job: Any, stop: "_Stop") -> Any:
-    with stop.running():
-        work, agents = parcel.contents()
-        for agent in (agents := copy.deepcopy(agents)):
-            # Ours draw from keys. A user's may not, and its copies must not all draw alike.
-            agent.reseed((int(agent.random.integers(2**32)) + number) % 2**32)
-        with torch_for_play():
-            return work(agents, job, stop)
+    def __enter__(self) -> Self:
+        return self
 
-
-class _Stop(threading.Event):
-    """It reaches the jobs in this process. Joblib ends those in others."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._running, self._changed = 0, threading.Condition()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Stop, ()
+    def __exit__(self, *_: Any) -> None:
+        if self._processes is not None:
+            self._processes.shutdown(kill_workers=self._is_cut_short)
 
     @contextlib.contextmanager
-    def running(self) -> Iterator[None]:
-        with self._changed:
-            if self.is_set():
-                raise CancelledError
-            self._running += 1
-        try:
-            yield
-        finally:
-            with self._changed:
-                self._running -= 1
-                self._changed.notify()
+    def shared_out(
+        self,
+        work: Work[Job, Result],
+        agents: Sequence[Agent],
+        jobs: Iterable[Job],
+        deals: int,
+        keep: Callable[[Job, Result], None],
+    ) -> Iterator[Iterator[Result]]:
+        """The results in order, each after `keep` has had it.
 
-    def end_all(self) -> None:
-        """Joblib leaves its threads running, and torch in one of those can crash Python's exit."""
-        with self._changed:
-            self.set()
-            self._changed.wait_for(lambda: not self._running)
+        After an error or Ctrl-C, `keep` is given all that was finished, and may get some twice.
+        """
+        pending: deque[tuple[Job, Future[Result]]] = deque()
+
+        def results(started: Iterator[tuple[Job, Future[Result]]], ahead: int) -> Iterator[Result]:
+            pending.extend(itertools.islice(started, ahead))
+            while pending:
+                job, future = pending[0]
+                keep(job, result := future.result())
+                pending.popleft()
+                yield result
+                pending.extend(itertools.islice(started, 1))
+
+        try:
+            with self._starting(work, agents, iter(jobs), deals) as (started, ahead):
+                yield results(started, ahead)
+        finally:
+            self._is_cut_short |= bool(pending)
+            for job, future in pending:
+                if future.done() and not future.cancelled():
+                    error = future.exception()
+                    part = vars(error).pop("finished", None) if error else future.result()
+                    if part is not None:
+                        keep(job, part)
+
+    @contextlib.contextmanager
+    def _starting(
+        self, work: Work, agents: Sequence[Agent], jobs: Iterator[Any], deals: int
+    ) -> Iterator[tuple[Iterator[tuple[Any, Future]], int]]:
+        """Each job with its future, started as it is asked for, and how many to keep started."""
+        number, prefer = Workers.of(agents, deals, self._asked)
+        backend: Any = get_active_backend(prefer=prefer)[0]
+        if waiting := games_at_once(*agents):
+            with _in_threads(work, agents, waiting) as start:
+                yield ((job, start(job)) for job in jobs), QUEUED * waiting
+        elif number == 1 or (type(backend) is LokyBackend and backend.effective_n_jobs(2) == 1):
+            # Left to the default, a user's policy keeps the user's settings of torch.
+            is_set = self._asked or all(each.can_be_copied for each in agents)
+            with torch_for_play() if is_set else contextlib.nullcontext():
+                yield ((job, _outcome(work, agents, job, None)) for job in jobs), 1
+        elif type(backend) is ThreadingBackend and all(each.can_be_copied for each in agents):
+            with torch_for_play(), _in_threads(work, agents, number) as start:
+                yield ((job, start(job)) for job in jobs), QUEUED * number
+        elif type(backend) in (LokyBackend, ThreadingBackend):
+            start = functools.partial(self._submit, number, work, Parcel.of(agents))
+            yield ((job, start(job)) for job in jobs), QUEUED * number
+        else:
+            with torch_for_play():
+                yield _on_cluster(work, Parcel.of(agents), jobs, number), 1
+
+    def _submit(self, number: int, work: Work, parcel: Parcel, job: Any) -> Future:
+        """Joblib's own processes would outlive the call, and need a temporary folder in ASCII."""
+        self._processes = self._processes or ProcessPoolExecutor(
+            number,
+            initializer=_end_with,
+            initargs=(os.getpid(),),
+            env=dict.fromkeys(THREAD_LIMITS, "1"),
+        )
+        return self._processes.submit(_elsewhere, work, parcel, job)
+
+
+def _outcome(function: Callable[..., Result], *arguments: Any) -> Future[Result]:
+    future = Future()
+    try:
+        future.set_result(function(*arguments))
+    except BaseException as error:
+        future.set_exception(error)
+    return future
+
+
+def _elsewhere(work: Work[Job, Result], parcel: Parcel, job: Job) -> Result:
+    agents = parcel.opened()  # first, since it may load torch
+    with torch_for_play():
+        return work(agents, job, None)
+
+
+def _end_with(parent: int) -> None:
+    """A worker would otherwise wait for ever on a parent that was killed."""
+
+    def watch() -> None:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            watched = psutil.Process(parent)
+            while watched.is_running() and watched.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends it then
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _on_cluster(
+    work: Work, parcel: Parcel, jobs: Iterator[Any], number: int
+) -> Iterator[tuple[Any, Future]]:
+    """In rounds, since some backends give no result before they have all."""
+    cluster = joblib.Parallel(number, batch_size=1, max_nbytes=None)
+    while some := list(itertools.islice(jobs, QUEUED * number)):
+        results = cluster(joblib.delayed(_elsewhere)(work, parcel, job) for job in some)
+        for job, result in zip(some, results, strict=True):
+            (future := Future()).set_result(result)
+            yield job, future
+
+
+@contextlib.contextmanager
+def _in_threads(
+    work: Work, agents: Sequence[Agent], threads: int
+) -> Iterator[Callable[[Any], Future]]:
+    """After a failure no job begins, but those under way are finished: they have been paid for."""
+    stop, failures = threading.Event(), []
+    in_turns = [each if each.games_at_once else _OneAtATime(each) for each in agents]
+
+    def attempt(job: Any) -> Any:
+        if failures:
+            raise failures[0]
+        try:
+            if games_at_once(*agents):
+                return work(in_turns, job, stop)
+            with torch_for_play():
+                return work(copy.deepcopy(agents), job, stop)
+        except CancelledError:
+            raise
+        except BaseException as error:
+            failures.append(error)
+            raise
+
+    pool = ThreadPoolExecutor(threads, thread_name_prefix="paizhuo-game")
+    try:
+        yield functools.partial(pool.submit, attempt)
+    except Exception:
+        pool.shutdown(cancel_futures=True)
+        raise
+    finally:  # Ctrl-C waits only for the moves under way
+        stop.set()
+        pool.shutdown(cancel_futures=True)
+
+
+class _OneAtATime(Agent):
+    """Beside one that waits, it is asked by one thread at a time: it never agreed to more."""
+
+    def __init__(self, agent: Agent) -> None:
+        super().__init__(agent.name, agent.game, 0)
+        self._agent, self._lock, self.needs_views = agent, threading.Lock(), agent.needs_views
+
+    def sample(self, inputs: Inputs) -> np.ndarray:
+        with self._lock:
+            return self._agent.sample(inputs)
+
+    def tally(self, batch: Batch, row: int, seat: int) -> tuple[int, int]:
+        return self._agent.tally(batch, row, seat)

@@ -160,6 +160,43 @@ def test_a_recording_that_fails_keeps_its_whole_lines_and_no_empty_file(tmp_path
     assert not (tmp_path / "b.jsonl").exists()
 
 
+SEEN, LAST = [], []
+
+
+def until_the_last_decision(observation, mask):
+    SEEN.append(len(mask))
+    if [len(SEEN)] == LAST:
+        raise KeyboardInterrupt
+    return mask.argmax(axis=1)
+
+
+def test_an_interrupted_recording_has_every_deal_that_had_ended(tmp_path):
+    arena.record("banzipao", until_the_last_decision, whole := tmp_path / "whole.jsonl", 12)
+    LAST.append(2 * len(SEEN))
+    with pytest.raises(KeyboardInterrupt):
+        arena.record("banzipao", until_the_last_decision, cut := tmp_path / "cut.jsonl", 12)
+    kept = cut.read_text().splitlines()
+    assert len(kept) == 12 - SEEN[-1] > 0
+    assert kept == [line for line in whole.read_text().splitlines() if line in kept]
+
+
+def test_ctrl_c_while_records_are_made_loses_none(tmp_path, monkeypatch):
+    arena.record("gelin", "random", whole := tmp_path / "whole.jsonl", 9)
+    final_record, once = envs.Batch.final_record, [KeyboardInterrupt]
+
+    def interrupted(batch, row):
+        if row == 5 and once:
+            raise once.pop()
+        return final_record(batch, row)
+
+    monkeypatch.setattr(envs.Batch, "final_record", interrupted)
+    monkeypatch.setattr("paizhuo.arena.recording.LINES_AT_ONCE", 2)
+    (cut := tmp_path / "cut.jsonl").touch()  # as an earlier kill left it
+    with pytest.raises(KeyboardInterrupt):
+        arena.record("gelin", "random", cut, 9)
+    assert cut.read_text() == whole.read_text()
+
+
 @pytest.fixture
 def records():
     return [finished(envs.Table("gelin", seed), seed).record() for seed in range(3)]

@@ -1,15 +1,23 @@
 """The arena shares its deals out, and that changes no result."""
 
+import importlib
+import io
 import os
+import random
 import shutil
+import subprocess
+import sys
 import threading
 
 import joblib
+import numpy as np
+import psutil
 import pytest
+from rich.console import Console
 from support import ROOT, python
 
 from paizhuo import agents, arena, envs
-from paizhuo.arena import duplicate, workers
+from paizhuo.arena import duplicate, progress, workers
 from paizhuo.arena.workers import Workers
 
 
@@ -142,6 +150,119 @@ def test_an_interruption_leaves_no_game_running(monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         arena.compare("gelin", "best", "best", 4000, workers=2, progress=interrupt)
     assert not running
+
+
+LUCK, DICE = np.random.default_rng(1), random.Random(2)
+
+
+def by_the_modules_luck(observation, mask):
+    return (LUCK.random(mask.shape) ** (1 + DICE.random()) * mask).argmax(axis=1)
+
+
+class OwnLuck(agents.Agent):
+    def __init__(self):
+        super().__init__("own luck", envs.get_game("gelin"))
+        self.luck = np.random.default_rng(3)
+
+    def choose(self, observation, mask):
+        return ((self.luck.random(mask.shape) + self.random.random(mask.shape)) * mask).argmax(1)
+
+
+class Dicing(agents.Player):
+    def __init__(self):
+        self.dice = random.Random(4)
+
+    def play(self, view):
+        return self.dice.choice(list(view.legal_moves()))
+
+
+def test_a_users_chance_gives_one_figure_for_any_number_of_workers():
+    entrants = [by_the_modules_luck, OwnLuck(), Dicing()]
+    default, one, two = (
+        arena.tournament("gelin", entrants, 20, rules="mini", workers=n).to_json()
+        for n in (None, 1, 2)
+    )
+    assert default == one == two
+
+
+POLICY = """
+import threading
+LAST, lock = False, {lock}
+def policy(observation, mask):
+    return mask.shape[1] - 1 - mask[:, ::-1].argmax(1) if LAST or not lock else mask.argmax(1)
+"""
+
+
+def imported_policy(folder, monkeypatch, lock):
+    (folder / "edited.py").write_text(POLICY.format(lock=lock))
+    monkeypatch.syspath_prepend(folder)
+    monkeypatch.setitem(sys.modules, "edited", None)
+    del sys.modules["edited"]
+    return importlib.import_module("edited")
+
+
+def test_workers_play_the_code_and_values_that_the_caller_has(tmp_path, monkeypatch):
+    def score(count):
+        return arena.compare("gelin", module.policy, "random", 20, workers=count)
+
+    module = imported_policy(tmp_path, monkeypatch, lock=True)
+    (folder := tmp_path / "用户").mkdir()
+    for name in ("JOBLIB_TEMP_FOLDER", "TMPDIR"):
+        monkeypatch.setenv(name, str(folder))
+    before, module.LAST = score(1), True
+    (tmp_path / "edited.py").write_text("half an edit")
+    assert score(2) == score(1) != before
+
+
+@pytest.mark.slow
+def test_a_module_that_workers_must_import_is_the_callers_or_is_refused(tmp_path, monkeypatch):
+    def score(count):
+        return arena.compare("gelin", module.policy, "random", 20, workers=count)
+
+    module = imported_policy(tmp_path, monkeypatch, lock="threading.Lock()")
+    assert score(2) == score(1)
+    module.LAST = True
+    with pytest.raises(envs.InputError, match="other code or values"):
+        score(2)
+
+
+KILLED = """
+import time
+from paizhuo import arena
+
+def policy(observation, mask):
+    print("playing", flush=True)
+    time.sleep(600)
+
+arena.compare("gelin", policy, "random", 4, workers=2)
+"""
+
+
+def test_no_worker_outlives_a_killed_comparison():
+    with subprocess.Popen([sys.executable, "-c", KILLED], stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline().startswith(b"playing")
+        children = psutil.Process(process.pid).children(recursive=True)
+        process.kill()
+        reader = threading.Thread(target=process.stdout.read)  # it ends when no child is left
+        reader.start()
+        reader.join(120)
+        outlived = reader.is_alive()
+        for child in children if outlived else ():
+            child.kill()
+    assert len(children) >= 2 and not outlived
+
+
+@pytest.mark.parametrize("place", ["terminal", "notebook"])
+def test_a_bar_shows_how_far_the_work_is(monkeypatch, place):
+    screen, cells = io.StringIO(), []
+    where = {"force_terminal": place == "terminal", "force_jupyter": place == "notebook"}
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(progress, "Console", lambda stderr: Console(file=screen, **where))
+    monkeypatch.setattr("IPython.display.display", lambda shown, display_id: cells.append(shown))
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    arena.compare("gelin", "random", "random", 4, progress=True)
+    shown = screen.getvalue() + "".join(it._repr_mimebundle_([], [])["text/plain"] for it in cells)
+    assert "4/8" in shown and bool(cells) == (place == "notebook")
 
 
 OWN_GAME_AND_MODEL = """

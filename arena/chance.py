@@ -1,0 +1,35 @@
+"""Makes a policy's own chance the same in any process, and after any games."""
+
+import contextlib
+import random
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ..agents import Agent
+from ..agents.fingerprints import shared_generators
+from .workers import games_at_once
+
+
+@contextlib.contextmanager
+def restarted_generators(agents: Sequence[Agent], *job: int) -> Iterator[None]:
+    """Meanwhile those in the user's modules follow from their own states and the job's numbers.
+
+    Games that wait run side by side and would all draw from them, so there they are left alone.
+    """
+    own = [] if games_at_once(*agents) else [each for each in agents if not each.can_be_copied]
+    with contextlib.ExitStack() as restoring:
+        for generator in shared_generators(own):
+            if isinstance(generator, np.random.Generator):
+                bits = generator.bit_generator
+                restoring.callback(setattr, bits, "state", bits.state)
+                bits.state = type(bits)([generator.integers(2**32), *job]).state
+            elif isinstance(generator, np.random.RandomState):
+                restoring.callback(generator.set_state, generator.get_state())
+                generator.seed(
+                    np.random.SeedSequence([generator.randint(2**31), *job]).generate_state(4)
+                )
+            elif type(generator) is random.Random:
+                restoring.callback(generator.setstate, generator.getstate())
+                generator.seed(repr((generator.random(), job)))
+        yield
