@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import itertools
-import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
@@ -19,7 +18,7 @@ from ..envs.kernels.compiler import compile_loop
 from ..envs.kernels.row import joined_rows
 from ..envs.players import choose_actions
 from .chance import restarted_generators
-from .workers import Pool, games_at_once
+from .workers import Pool, Stop, games_at_once
 
 if TYPE_CHECKING:
     from .journal import Pages
@@ -165,7 +164,7 @@ def played(
         if saved is not None:
             saved.add(stretch.lineup, playing)
 
-    def play_and_keep(agents: Sequence[Agent], stretch: Stretch, stop: Any) -> Playing:
+    def play_and_keep(agents: Sequence[Agent], stretch: Stretch, stop: Stop) -> Playing:
         """A game that has been paid for does not wait for those before it."""
         keep(stretch, playing := play(agents, stretch, stop))
         return playing
@@ -187,7 +186,7 @@ def _play(
     twins: bool,
     agents: Sequence[Agent],
     stretch: Stretch,
-    stop: threading.Event | None,
+    stop: Stop,
 ) -> Playing:
     agent, opponent = agents
     # Sharing its luck between lineups, an agent would only mirror its games against itself.
@@ -239,7 +238,7 @@ forks = compile_loop(_forks, "arena")
 
 
 def turns(
-    batch: Batch, players: Sequence[Agent], luck: int = 0, stop: threading.Event | None = None
+    batch: Batch, players: Sequence[Agent], luck: int = 0, stop: Stop = None
 ) -> Iterator[Turn]:
     """Play each row's first episode, however long it takes. A turn is given before it is made.
 
@@ -249,7 +248,7 @@ def turns(
     step, rows, steps = batch.reset(), np.arange(batch.size), itertools.count()
     keys = forks(np.full(batch.size, stream_key(f"agents/{luck}", batch.seed)), batch.numbers())
     while len(rows):
-        if stop is not None and stop.is_set():
+        if stop is not None and stop():
             raise CancelledError
         chance = forks(keys[rows], np.full(len(rows), next(steps)))
         actions = choose_actions(batch, rows, step, players, step.seat, chance)
@@ -264,7 +263,7 @@ def play_out(
     opponent: Agent,
     seats: Collection[int],
     luck: int = 0,
-    stop: threading.Event | None = None,
+    stop: Stop = None,
 ) -> Playing:
     """What it raises has the deals that had ended as its `finished`."""
     players = [agent if seat in seats else opponent for seat in range(batch.game.seats)]

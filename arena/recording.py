@@ -2,7 +2,6 @@
 
 import json
 import os
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +20,7 @@ from .comparison import MOST_DEALS, check_default_rules
 from .duplicate import DEALS_AT_ONCE, SEARCHED_AT_ONCE, DealSet, Playing, play_out
 from .progress import Progress, counter
 from .scores import rules_in_short, undecided, with_note
-from .workers import Pool
+from .workers import Pool, Stop
 
 MATCHES_AT_ONCE = 64
 LINES_AT_ONCE = 64
@@ -97,7 +96,7 @@ def _write(deals: DealSet, agent: Agent, path: Path, advance: Callable[[int], No
     firsts, batches = range(0, deals.count, size), dict[int, Batch]()
     written = -1, 0  # the last deal in the file, and the file's size
 
-    def play(agents: Sequence[Agent], first: int, stop: threading.Event | None) -> Playing:
+    def play(agents: Sequence[Agent], first: int, stop: Stop) -> Playing:
         batches[first] = batch = deals.batch(first, size)
         with restarted_generators(agents, deals.seed, first):
             return play_out(batch, agents[0], agents[0], (), 0, stop)

@@ -4,13 +4,14 @@ import contextlib
 import copy
 import functools
 import itertools
+import multiprocessing
 import os
 import signal
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
 import joblib
@@ -27,8 +28,9 @@ from ..envs.threads import torch_for_play
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
-Work: TypeAlias = Callable[[Sequence[Agent], Job, threading.Event | None], Result]
-"""It gives up when the event is set. What it raises may hold a part of its result in `finished`."""
+Stop: TypeAlias = Callable[[], bool] | None
+Work: TypeAlias = Callable[[Sequence[Agent], Job, Stop], Result]
+"""It gives up when told to stop. What it raises may hold a part of its result in `finished`."""
 
 MOST_WORKERS = 4096
 USEFUL_THREADS = 4
@@ -38,6 +40,9 @@ LONG, LONG_SEARCH = 50_000, 16
 QUEUED = 4
 """Jobs for each worker, so that one long job does not leave the others idle."""
 THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+
+_stop: Stop = None
+"""In a worker process: whether its parent wants no more."""
 
 
 @functools.cache
@@ -86,14 +91,14 @@ class Pool:
                 raise InputError(
                     "an agent with games_at_once plays in threads of its own: drop workers"
                 )
-        self._asked, self._processes, self._is_cut_short = workers, None, False
+        self._asked, self._processes = workers, None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: Any) -> None:
         if self._processes is not None:
-            self._processes.shutdown(kill_workers=self._is_cut_short)
+            self._processes.close()
 
     @contextlib.contextmanager
     def shared_out(
@@ -123,7 +128,6 @@ class Pool:
             with self._starting(work, agents, iter(jobs), deals) as (started, ahead):
                 yield results(started, ahead)
         finally:
-            self._is_cut_short |= bool(pending)
             for job, future in pending:
                 if future.done() and not future.cancelled():
                     error = future.exception()
@@ -150,21 +154,49 @@ class Pool:
             with torch_for_play(), _in_threads(work, agents, number) as start:
                 yield ((job, start(job)) for job in jobs), QUEUED * number
         elif type(backend) in (LokyBackend, ThreadingBackend):
-            start = functools.partial(self._submit, number, work, Parcel.of(agents))
-            yield ((job, start(job)) for job in jobs), QUEUED * number
+            parcel = Parcel.of(agents)
+            self._processes = self._processes or _Processes(number)
+            with self._processes.working(work, parcel) as start:
+                yield ((job, start(job)) for job in jobs), QUEUED * number
         else:
             with torch_for_play():
                 yield _on_cluster(work, Parcel.of(agents), jobs, number), 1
 
-    def _submit(self, number: int, work: Work, parcel: Parcel, job: Any) -> Future:
-        """Joblib's own processes would outlive the call, and need a temporary folder in ASCII."""
-        self._processes = self._processes or ProcessPoolExecutor(
+
+class _Processes:
+    """Joblib's own would outlive the call, and need a temporary folder whose name is in ASCII."""
+
+    def __init__(self, number: int) -> None:
+        self._heard, self._told = multiprocessing.Pipe(duplex=False)
+        self._busy: set[Future] = set()
+        self._executor = ProcessPoolExecutor(
             number,
-            initializer=_end_with,
-            initargs=(os.getpid(),),
+            initializer=_begin_worker,
+            initargs=(os.getpid(), self._heard),
             env=dict.fromkeys(THREAD_LIMITS, "1"),
         )
-        return self._processes.submit(_elsewhere, work, parcel, job)
+
+    @contextlib.contextmanager
+    def working(self, work: Work, parcel: Parcel) -> Iterator[Callable[[Any], Future]]:
+        """If it is left early, the workers stop for good after the moves under way."""
+
+        def start(job: Any) -> Future:
+            self._busy = {future for future in self._busy if not future.done()}
+            self._busy.add(future := self._executor.submit(_elsewhere, work, parcel, job))
+            return future
+
+        try:
+            yield start
+        finally:
+            if not all(future.done() for future in self._busy):
+                self._told.send("stop")
+                wait(self._busy)
+
+    def close(self) -> None:
+        """Only a second Ctrl-C leaves any at work."""
+        self._executor.shutdown(kill_workers=not all(future.done() for future in self._busy))
+        self._heard.close()
+        self._told.close()
 
 
 def _outcome(function: Callable[..., Result], *arguments: Any) -> Future[Result]:
@@ -177,13 +209,17 @@ def _outcome(function: Callable[..., Result], *arguments: Any) -> Future[Result]
 
 
 def _elsewhere(work: Work[Job, Result], parcel: Parcel, job: Job) -> Result:
+    if _stop is not None and _stop():
+        raise CancelledError
     agents = parcel.opened()  # first, since it may load torch
     with torch_for_play():
-        return work(agents, job, None)
+        return work(agents, job, _stop)
 
 
-def _end_with(parent: int) -> None:
-    """A worker would otherwise wait for ever on a parent that was killed."""
+def _begin_worker(parent: int, orders: Any) -> None:
+    """It ends with its parent: if that were killed, it would otherwise wait for ever."""
+    global _stop
+    _stop = orders.poll
 
     def watch() -> None:
         with contextlib.suppress(psutil.NoSuchProcess):
@@ -192,7 +228,7 @@ def _end_with(parent: int) -> None:
                 time.sleep(0.5)
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends it then
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent tells it to stop
     threading.Thread(target=watch, daemon=True).start()
 
 
@@ -221,9 +257,9 @@ def _in_threads(
             raise failures[0]
         try:
             if games_at_once(*agents):
-                return work(in_turns, job, stop)
+                return work(in_turns, job, stop.is_set)
             with torch_for_play():
-                return work(copy.deepcopy(agents), job, stop)
+                return work(copy.deepcopy(agents), job, stop.is_set)
         except CancelledError:
             raise
         except BaseException as error:

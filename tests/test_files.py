@@ -10,7 +10,7 @@ import pytest
 
 from paizhuo import envs
 from paizhuo.app import streams, terminal
-from paizhuo.arena.standings import empty_folder
+from paizhuo.arena.standings import claimed_folder
 from paizhuo.envs import files
 
 
@@ -57,7 +57,9 @@ def test_a_check_that_was_killed_leaves_a_folder_free_for_results(tmp_path, monk
     with monkeypatch.context() as patch:
         patch.setattr(files.shutil, "rmtree", lambda *_, **__: None)
         files.check_writable(tmp_path)
-    assert list(tmp_path.iterdir()) and empty_folder(tmp_path) == tmp_path
+    assert list(tmp_path.iterdir())
+    with claimed_folder(tmp_path) as folder:
+        assert folder == tmp_path
     (mine := tmp_path / "notes.partial").touch()
     assert files.contents(tmp_path) == {mine}
 

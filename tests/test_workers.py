@@ -226,6 +226,28 @@ def test_a_module_that_workers_must_import_is_the_callers_or_is_refused(tmp_path
         score(2)
 
 
+CALLS, BLOCK_ENDS = [], []
+
+
+def fails_as_a_block_ends(observation, mask):
+    CALLS.append(len(mask))
+    return 1 / 0 if len(CALLS) in BLOCK_ENDS else mask.argmax(axis=1)
+
+
+def test_a_worker_that_fails_hands_back_the_games_that_it_had_finished(tmp_path):
+    def play(**settings):
+        CALLS.clear()
+        arena.compare("banzipao", fails_as_a_block_ends, "random", 16, both_ways=False, **settings)
+
+    def kept(count):
+        with pytest.raises(envs.PolicyError):
+            play(workers=count, journal=(journal := tmp_path / f"{count}.jsonl"))
+        return [line for line in journal.read_text().splitlines() if '"lineup":0' in line]
+
+    play(progress=lambda *_: BLOCK_ENDS.append(len(CALLS)))
+    assert kept(2) == kept(1) != []
+
+
 KILLED = """
 import time
 from paizhuo import arena
