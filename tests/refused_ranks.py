@@ -18,7 +18,7 @@ def outcome(*changes, out="run", resume=False, by_command=False):
     try:
         if by_command:
             training.run("gelin", None, None, [*changes], False, None, None, False, False)
-        config = tiny("gelin", "evaluation.opponents=[]", "updates=1", *changes)
+        config = tiny("gelin", "evaluation.opponents=[]", *changes)
         return train(config, out, resume).updates
     except (envs.InputError, ConnectionError) as error:
         return str(error)
@@ -33,8 +33,12 @@ told = {
     "command": outcome(["steps=1", "stpes=1"][rank], by_command=True),
     "opponent": outcome("evaluation.opponents=['heuristik']"),
     "seed": outcome(f"seed={rank}"),
-    "good": outcome(),
+    "good": outcome("updates=1"),
     "resumed": outcome("updates=2", resume=True),
+    "staged": outcome("stages.a.updates=1", "stages.b.updates=1", out="staged"),
+    "third stage": outcome(
+        *(f"stages.{each}.updates=1" for each in "abc"), out="staged", resume=True
+    ),
 }
 assert sys.excepthook is excepthook
 print(json.dumps(told))

@@ -66,7 +66,8 @@ def test_all_ranks_hear_why_one_failed_and_can_then_train(tmp_path):
         assert reason in failed[case]
         assert other[case] == f"rank {rank} failed to start: {failed[case]}"
     assert "different settings" in first["seed"] and "different settings" in second["seed"]
-    assert first["good"] == second["good"] == 1 and first["resumed"] == second["resumed"] == 2
+    for case, updates in {"good": 1, "resumed": 2, "staged": 2, "third stage": 3}.items():
+        assert first[case] == second[case] == updates
     assert not list((tmp_path / "1").iterdir())
 
 
