@@ -20,7 +20,8 @@ from paizhuo.train import load_config, train
 
 GELIN, MINI_BETTING = envs.get_game("gelin"), "mini,betting=true"
 BEYOND_THE_PRESETS = {"shengji": "decks=1", "banzipao": "two_bombs=true"}
-PINS = (ROOT / "tests" / "fixtures" / "best-0.3.jsonl").read_text().splitlines()
+PIN_FILES = [ROOT / "tests" / "fixtures" / f"{release}.jsonl" for release in shipped.RELEASES]
+PINS = [line for file in PIN_FILES for line in file.read_text().splitlines()]
 
 
 def pin_case(line):
@@ -32,7 +33,7 @@ def pin_case(line):
 
 @pytest.mark.filterwarnings("ignore:.*was trained under")
 @pytest.mark.parametrize("pin", [pin_case(line) for line in PINS])
-def test_the_best_of_0_3_makes_the_moves_that_it_made_in_that_release(pin):
+def test_a_frozen_best_makes_the_moves_that_it_made_in_its_release(pin):
     game, rules, number = pin["game"], pin["rules"], pin["number"]
     table = envs.Table(game, 0, rules=rules, stream="tuning", number=number)
     agent = agents.load(pin["agent"], game, rules, seed=number)
