@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from .. import arena
+from .. import agents, arena
 from ..arena import Comparison, Estimate
 from ..arena.comparison import MOST_DEALS
 from ..arena.responses import Reading
@@ -41,13 +41,14 @@ def run(
             _check_response(folder, config, game, agent, rules)
         else:
             config = noted(response_config(game, agent, rules, **{"minutes": MINUTES} | given))
+        rival, shown = meant(agent, config), sys.stderr.isatty()
+        target = agents.load(rival, game, config.rules, 0)  # now, since its file may change
         report = train_with_progress(config, folder, resume, "add --resume to this command")
-    rival, shown = meant(agent, config), sys.stderr.isatty()
     learned = arena.compare(
-        game, folder.path, rival, deals, 0, config.rules, both_ways=False, progress=shown
+        game, folder.path, target, deals, 0, config.rules, both_ways=False, progress=shown
     )
     errors.print(f"Playing a response that reads {rival}, for {config.minutes:g} minutes.")
-    reading = arena.respond(game, rival, config.rules, config.minutes, deals, progress=shown)
+    reading = arena.respond(game, target, config.rules, config.minutes, deals, progress=shown)
     found = {"learned": learned, "reading": reading}
     # The interval's low end, since a response that played few deals may have been lucky.
     stronger = max(found, key=lambda name: found[name].low)

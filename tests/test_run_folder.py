@@ -6,6 +6,7 @@ import os
 import shlex
 import shutil
 import signal
+import sys
 import tarfile
 from pathlib import Path, PureWindowsPath
 
@@ -190,6 +191,23 @@ def test_a_rival_that_has_changed_is_refused(small, uses, budget, stop):
         train(config, "run", resume=True)
     shutil.copytree("as-it-was", "rival", dirs_exist_ok=True)
     assert train(config, "run", resume=True).updates == 4
+
+
+def test_an_opponent_whose_code_has_changed_is_refused(small, monkeypatch):
+    def write(before, move):
+        text = f"{before}\ndef policy(observation, mask):\n    return mask.{move}(-1)\n"
+        Path("changing_rival.py").write_text(text)
+        sys.modules.pop("changing_rival", None)
+
+    monkeypatch.syspath_prepend(Path.cwd())
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    write("", "argmax")
+    train(small(QUIET, "opponent=changing_rival:policy", "updates=1"), "run")
+    write("# More of the module.", "argmax")
+    train(RunFolder("run").saved_config(["updates=2"]), "run", resume=True)
+    write("", "cumsum(-1).argmax")
+    with pytest.raises(envs.InputError, match="the code of changing_rival:policy has changed"):
+        train(RunFolder("run").saved_config(["updates=3"]), "run", resume=True)
 
 
 def test_every_evaluation_is_against_the_weights_that_the_run_began_with(small):

@@ -1,13 +1,18 @@
 """The rivals, teachers and records that a run reads by name, which must stay what they were."""
 
+import functools
 import hashlib
+import inspect
 import json
+import sys
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import safetensors
 
-from ..agents.names import Searcher, is_built_in
+from ..agents.names import Searcher, is_built_in, names_code
+from ..agents.registry import imported
 from ..agents.run_folder import RunFiles, metadata_of
 from ..envs import InputError
 
@@ -17,9 +22,10 @@ NOTE = "sources"
 
 def digests(fingerprints: Mapping[str, str]) -> dict[str, str]:
     """By name, of all that can change: a built-in agent goes by a frozen name."""
+    code = {f"the code of {name}": _code(name) for name in fingerprints if names_code(name)}
     return {
         name: _digest(fingerprint)
-        for name, fingerprint in fingerprints.items()
+        for name, fingerprint in {**fingerprints, **code}.items()
         if fingerprint and not _is_ours(name)
     }
 
@@ -54,6 +60,22 @@ def _noted(run: RunFiles) -> dict[str, str]:
 def _old_source(checkpoint: Path) -> str:
     with safetensors.safe_open(checkpoint, "np") as file:
         return bytes(file.get_tensor("training.source").tolist()).hex()
+
+
+def _code(name: str) -> str:
+    thing = inspect.unwrap(imported(name))
+    return _text_of(thing if inspect.isclass(thing) or inspect.isfunction(thing) else type(thing))
+
+
+@functools.cache
+def _text_of(definition: Any) -> str:
+    """Its text, since bytecode changes with Python. Read once, as the file may be edited later."""
+    if str(definition.__module__).partition(".")[0] in ("paizhuo", *sys.stdlib_module_names):
+        return ""
+    try:
+        return inspect.getsource(definition)
+    except (OSError, TypeError):  # it was typed at a prompt
+        return ""
 
 
 def _digest(fingerprint: str) -> str:

@@ -188,7 +188,7 @@ def _most_kept(checkpoint: Path) -> int:
     """Release 0.4.0 noted only its config, and those before it kept no snapshots."""
     notes = metadata_of(checkpoint)
     in_config = parse_toml(notes.get("config", "")).get("snapshots", {}).get("keep", 0)
-    return int(notes.get("snapshots", in_config))
+    return int(notes.get("snapshots") or in_config)
 
 
 def _a_sample_of(finals: Sequence[np.ndarray]) -> Sequence[np.ndarray]:
