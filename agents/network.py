@@ -57,6 +57,8 @@ class Network(nn.Module):
         self.heads: SearchHeads | None = None
         self.was_mixed = self.game.mixed_strategy
         """Whether the agent that a run took these weights from sampled its policy."""
+        self.gives_values = False
+        """Its logits are the actions' values, so their softmax is no policy."""
         self.learns = False
         """Its passes that record gradients are in training mode. All others are in evaluation
         mode."""

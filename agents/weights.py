@@ -46,6 +46,7 @@ class Label(BaseModel):
     interface: Json[Interface]
     heads: Json[HeadSettings | None]
     mixed: Json[bool]
+    gives_values: Json[bool] = False
 
     def is_another_model(self, kind: str) -> bool:
         return self.network.kind != kind and self.source != source_of(MODELS.find(kind))
@@ -99,6 +100,7 @@ def serialise(
         "interface": network.interface.model_dump_json(),
         "heads": "null" if network.heads is None else network.heads.settings.model_dump_json(),
         "mixed": json.dumps(agent.mixed),
+        "gives_values": json.dumps(network.gives_values),
     }
     extra = {TRAINING_PREFIX + name: tensor for name, tensor in (training or {}).items()}
     # Copies, since safetensors refuses tied weights.
@@ -222,6 +224,7 @@ def _filled_network(
                 network.add_heads(label.heads)
         check_inputs(file, label, network)
         network.load_tensors(weights)
+        network.gives_values = label.gives_values
     except (KeyError, RuntimeError) as error:
         kind = label.network.kind
         cause = "is damaged" if MODELS.is_built_in(kind) else f"is not of today's {kind} model"

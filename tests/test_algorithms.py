@@ -79,6 +79,7 @@ def test_a_file_with_unused_settings_is_refused_unless_an_override_left_them_unu
         ("dmc.epsilon.start = 0.5", "dmc settings are for algorithm = 'dmc'"),
         ("checkpoint_seconds = 9\n[ppo]\n[dmc]\n[sb3]", "would ignore them"),
         ('network = { kind = "plain", option_width = 8 }', "takes no network.option_width"),
+        ('ppo.clip = 0.1\nstages.a = { algorithm = "dmc", updates = 1 }', "no stage uses it"),
         ("ppo.clipp = 0.1", "did you mean 'ppo.clip'"),
         ('algorithm = "dmc"\nppo.clip = 0.1', "would ignore them"),
     ]:

@@ -11,7 +11,8 @@ from paizhuo.train import Config
 from paizhuo.train.config import VERSION
 from paizhuo.train.reading import config_of
 
-STORED = sorted((ROOT / "tests" / "fixtures").glob("0.*/**/*.toml"))
+FIXTURES = ROOT / "tests" / "fixtures"
+STORED = sorted({*FIXTURES.glob("0.*/**/config.toml"), *FIXTURES.glob("0.*/configs/*.toml")})
 
 
 def stored_by_0_4(**changes):
@@ -27,7 +28,7 @@ def test_a_stored_config_opens_and_is_stored_again_with_todays_version(file):
 
 
 def test_a_version_is_believed_whatever_the_keys_look_like():
-    old = (ROOT / "tests" / "fixtures" / "0.3.0" / "configs" / "from-best.toml").read_text()
+    old = (FIXTURES / "0.3.0" / "configs" / "from-best.toml").read_text()
     assert config_of(old, "old").best == "best-0.3"
     with pytest.raises(envs.InputError, match="would ignore them"):
         config_of(f"version = {VERSION}\n{old}", "new")

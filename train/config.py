@@ -2,7 +2,7 @@
 
 import difflib
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import tomli_w
@@ -16,7 +16,7 @@ from ..envs import GAMES, InputError, get_game
 from ..envs.errors import unknown
 from .algorithms import ALGORITHMS, Algorithm
 from .algorithms.base import section_name
-from .settings import Machine, Positive, Schedule, Section, Share, flattened
+from .settings import Machine, Positive, Schedule, Section, Share, flattened, merged, without
 
 VERSION = 3
 """Of what a config's keys mean. `config_migration.py` has the earlier ones."""
@@ -250,24 +250,37 @@ def unused(settings: Mapping[str, Any]) -> set[str]:
 def without_effect(settings: Mapping[str, Any]) -> dict[str, str]:
     """With the reason, the keys that are not at their defaults and yet would change nothing."""
     flat, algorithm = flattened(settings), settings.get("algorithm", "ppo")
-    if settings.get("stages") or not (
-        algorithm in ALGORITHMS and ALGORITHMS.is_built_in(algorithm)
-    ):
-        return {}  # a stage, or the user's code, may have a use for them
+    if not (algorithm in ALGORITHMS and ALGORITHMS.is_built_in(algorithm)):
+        return {}
+    usual = flattened(defaults(settings))
+    changed = [key for key, value in flat.items() if usual.get(key, value) != value]
+    reasons = _no_stage_uses(settings, changed) if settings.get("stages") else _idle_keys(flat)
+    return {key: reasons[key] for key in changed if key in reasons}
+
+
+def _no_stage_uses(settings: Mapping[str, Any], keys: Iterable[str]) -> dict[str, str]:
+    shared, stages = without(settings, {"stages"}), settings["stages"]
+    if not isinstance(stages, dict) or not all(isinstance(own, dict) for own in stages.values()):
+        return {}
+    by_stage = [unused(merged(shared, own)) for own in stages.values()]
+    return {
+        key: "no stage uses it"
+        for key in keys
+        if not key.startswith("network.")
+        and all({key, key.partition(".")[0]} & each for each in by_stage)
+    }
+
+
+def _idle_keys(flat: Mapping[str, Any]) -> dict[str, str]:
     reasons, kind, game = {}, flat.get("network.kind"), flat.get("game")
     if not flat.get("ppo.magnet"):
         reasons["ppo.magnet_updates"] = "ppo.magnet is 0"
     if kind in MODELS and MODELS.find(kind).tabular:
-        keys = (f"{name}.{key}" for name in _sections_of(algorithm) for key in CRITIC_KEYS)
+        keys = (f"{name}.{key}" for name in ("ppo", "imitate") for key in CRITIC_KEYS)
         reasons |= dict.fromkeys(keys, f"the {kind} model brings its own critic")
     if isinstance(game, str) and game in GAMES and not GAMES[game].mixed_strategy:
         reasons["network.cutoff"] = f"in {game} an agent takes its likeliest action"
-    usual = flattened(defaults(settings))
-    return {
-        key: why
-        for key, why in reasons.items()
-        if key in usual and flat.get(key, usual[key]) != usual[key]
-    }
+    return reasons
 
 
 def _sections_of(algorithm: Any) -> Mapping[str, type[BaseModel] | None]:

@@ -121,7 +121,7 @@ def as_in_checkpoint(config: Config, checkpoint: Path) -> Network:
     label = weights.read(checkpoint, get_game(config.game)).label
     network = untrained(config, label.interface)
     weights.check_inputs(checkpoint, label, network)
-    network.was_mixed = label.mixed
+    network.was_mixed, network.gives_values = label.mixed, label.gives_values
     if label.heads is not None:
         network.add_heads(label.heads)
     return network
@@ -145,7 +145,7 @@ def started_from(config: Config, start: Stored) -> Network:
         network = untrained(config, interface)
         weights.check_inputs(source, label, network)
         if _load_fitted(network.model, policy, label, network, bool(unlike) or gains_signals):
-            network.was_mixed = label.mixed
+            network.was_mixed, network.gives_values = label.mixed, label.gives_values
             return network
     raise InputError(f"the weights of {source} do not fit the {config.network.kind} model")
 

@@ -68,6 +68,8 @@ class Algorithm(ABC):
         self.config, self.ranks, self.network, self.game = config, ranks, network, network.game
         self.settings: Any = self.settings_in(config)
         self.trained = self.build().to(ranks.device)
+        if self._trains_model:
+            network.gives_values = not self.learns_policy
         self.averaged = self.frozen_copy(network.to(ranks.device))
         self._learning = learning = [
             each for each in self.trained.parameters() if each.requires_grad

@@ -15,6 +15,7 @@ from ...agents.chance import sample_places
 from ...agents.decisions import Decisions
 from ...agents.models.settings import Depth, Width
 from ...agents.names import frozen
+from ...agents.network_agent import NetworkAgent
 from ...envs import DecisionBatch, InputError, get_game, read_decisions
 from ...envs.datasets import decisions_of
 from ...envs.engine import Engine
@@ -184,7 +185,8 @@ class Imitation(Algorithm):
         """The move is drawn from the targets, so the student also sees what follows a slip."""
         inputs = Inputs.of_batch(self.batch, rows, self.batch.look(rows))
         # A student that samples must learn the odds that the teacher really plays by.
-        is_soft = self.settings.soft and not self.mixed
+        gives_values = isinstance(teacher, NetworkAgent) and teacher.network.gives_values
+        is_soft = self.settings.soft and not self.mixed and not gives_values
         chances = teacher.soft_policy(inputs) if is_soft else teacher.policy(inputs)
         targets = chances[inputs.action_mask].astype(np.float32)
         places = sample_places(at.decisions.by_place(targets), random)
