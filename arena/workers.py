@@ -236,7 +236,8 @@ def _on_cluster(
     work: Work, parcel: Parcel, jobs: Iterator[Any], number: int
 ) -> Iterator[tuple[Any, Future]]:
     """In rounds, since some backends give no result before they have all."""
-    cluster = joblib.Parallel(number, batch_size=1, max_nbytes=None)
+    settings: dict[str, Any] = {"batch_size": 1, "max_nbytes": None}
+    cluster = joblib.Parallel(number, **settings)
     while some := list(itertools.islice(jobs, QUEUED * number)):
         results = cluster(joblib.delayed(_elsewhere)(work, parcel, job) for job in some)
         for job, result in zip(some, results, strict=True):
