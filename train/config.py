@@ -104,7 +104,7 @@ class Config(Section):
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         """This imports no `module:Class`. Such a class's settings are checked as it is built."""
-        self.__dict__["rules"] = self._resolved_rules()  # which does not mark them as given
+        object.__setattr__(self, "rules", self._resolved_rules())  # and does not count as given
         if self.snapshots.share and (self.opponent is not None or self.snapshots.keep < 2):
             raise InputError("snapshots.share needs a snapshots.keep of 2 or more, and no opponent")
         ALGORITHMS.check_name(self.algorithm)
@@ -272,7 +272,7 @@ def _no_stage_uses(settings: Mapping[str, Any], keys: Iterable[str]) -> dict[str
 
 
 def _idle_keys(flat: Mapping[str, Any]) -> dict[str, str]:
-    reasons, kind, game = {}, flat.get("network.kind"), flat.get("game")
+    reasons, kind, game = {}, flat.get("network.kind", ""), flat.get("game")
     if not flat.get("ppo.magnet"):
         reasons["ppo.magnet_updates"] = "ppo.magnet is 0"
     if kind in MODELS and MODELS.find(kind).tabular:
