@@ -16,6 +16,7 @@ for game in envs.GAMES.values():
     for rules in game.rulebook.presets:
         table, digest = envs.Table(game.name, 1, rules=rules), hashlib.sha256()
         players = [agents.load(name, game.name, seed=0) for name in ("random", "heuristic")]
+        table.copy().step(table.action_mask.argmax())  # the compiler has an `apply` of its own
         sys.setprofile(lambda frame, *_: called.add(frame.f_code.co_name))
         table.copy().step(table.action_mask.argmax())
         sys.setprofile(None)
