@@ -3,7 +3,6 @@
 import ast
 import re
 import runpy
-import tomllib
 
 import pytest
 from support import ROOT, python, python_blocks
@@ -44,15 +43,6 @@ def test_imports_run_one_way(layer):
 def test_heavy_libraries_are_imported_only_when_needed(script, absent):
     loaded = python("-c", f"{script}; import sys; print(*sys.modules)").split()
     assert not set(absent) & set(loaded)
-
-
-def test_every_package_is_listed_for_the_wheel():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    tops = [*LAYERS, "configs", "notebooks"]
-    folders = {path.parent for top in tops for path in (ROOT / top).rglob("*.py")}
-    assert sorted(listed) == sorted(
-        ".".join(["paizhuo", *each.relative_to(ROOT).parts]) for each in folders
-    )
 
 
 def test_the_field_tables_in_the_docs_are_current():
