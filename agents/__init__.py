@@ -1,6 +1,6 @@
 """Things that choose moves."""
 
-from ..envs.inputs import Inputs
+from ..envs.core.inputs import Inputs
 from .base import Agent
 from .language_model import LanguageModel
 from .loading import AgentSpec, load

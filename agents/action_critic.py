@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from ..envs import Game
 from ..envs.kernels.arrays import borrowed
-from ..envs.kernels.compiler import compile_loop
+from ..envs.kernels.compiling import compile_loop
 from ..envs.kernels.layout import Layout
 from .critic import by_seat
 from .decisions import Decisions

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..envs import Game, InputError
-from ..envs.inputs import Inputs
+from ..envs.core.inputs import Inputs
 from .chance import places_at, uniforms
 from .checks import asked_actions, asked_probabilities
 

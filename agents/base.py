@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..envs import Batch, Game, InputError, Rules, Table, View
-from ..envs.inputs import Inputs
+from ..envs.core.inputs import Inputs
 from .adapters import first_written, own_actions, own_policy
 from .chance import places_at, uniforms
 from .checks import checked_inputs

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..envs import Game, Rules
-from ..envs.inputs import Inputs
+from ..envs.core.inputs import Inputs
 from . import shipped
 from .base import Agent
 from .delegating import Delegating

@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from ..envs.inputs import Inputs
+from ..envs.core.inputs import Inputs
 
 
 def uniforms(inputs: Inputs, random: np.random.Generator) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..envs import Game, InputError, PolicyError
-from ..envs.inputs import History, Inputs
+from ..envs.core.inputs import History, Inputs
 from ..envs.kernels.layout import Layout
 from .rules import shows_its_rules
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..envs.inputs import Inputs
+from ..envs.core.inputs import Inputs
 from .base import Agent
 
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from ..envs import Game
 from ..envs.kernels.arrays import borrowed
-from ..envs.kernels.compiler import compile_loop, kernel
+from ..envs.kernels.compiling import compile_loop, kernel
 from ..envs.kernels.layout import Layout
 from ..envs.kernels.row import Row
-from ..envs.threads import in_threads
+from ..envs.system.threads import in_threads
 from .decisions import Decisions
 from .knowledge import NO_FEATURE, game_module
 

@@ -10,9 +10,9 @@ import numpy as np
 from scipy.special import softmax
 
 from ..envs import View
-from ..envs.inputs import Inputs
-from ..envs.retracing import Retrace, can_retrace
-from ..envs.worlds import Worlds
+from ..envs.core.inputs import Inputs
+from ..envs.core.retrace import Retrace, can_retrace
+from ..envs.core.worlds import Worlds
 from .base import Agent
 from .chance import evenly_drawn, fresh_key, sample_places
 

@@ -17,7 +17,7 @@ import numpy as np
 
 from ..envs import Game, InputError, get_game
 from ..envs.errors import whole_number
-from ..envs.kernels.compiler import kernel
+from ..envs.kernels.compiling import kernel
 from ..envs.kernels.layout import Field, Layout
 from ..envs.kernels.row import Row
 

@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 
 from ..envs import Batch, Game, InputError, get_game
+from ..envs.core.inputs import History, Inputs
 from ..envs.errors import shown, unknown
-from ..envs.inputs import History, Inputs
 from . import models
 from .decisions import Decisions
 from .devices import in_set_precision

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from ..envs import Rules
-from ..envs.inputs import Inputs
+from ..envs.core.inputs import Inputs
 from .base import Agent
 from .chance import places_at, uniforms
 from .decisions import Decisions

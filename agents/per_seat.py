@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..envs import Rules
-from ..envs.inputs import Inputs, seats_of
+from ..envs.core.inputs import Inputs, seats_of
 from .adapters import first_written, own_actions, own_policy
 from .base import Agent
 from .chance import fresh_key, generator, with_keys

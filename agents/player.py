@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from ..envs import Batch, Game, IllegalMove, InputError, PolicyError, Table, View
+from ..envs.core.inputs import Inputs, episode_of, spell
 from ..envs.errors import BrokenRule, shown, whole_number
-from ..envs.inputs import Inputs, episode_of, spell
 from .adapters import one_hot
 from .base import Agent, view_to_move, views_for
 from .chance import fresh_key, generator

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..envs import View
+from ..envs.core.inputs import Inputs
+from ..envs.core.worlds import Worlds
 from ..envs.errors import BrokenRule
-from ..envs.inputs import Inputs
-from ..envs.worlds import Worlds
 from .adapters import one_hot
 from .base import Agent, views_for
 from .chance import evenly_drawn, generator

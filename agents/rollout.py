@@ -9,10 +9,10 @@ from collections.abc import Callable
 import numpy as np
 
 from ..envs import Game, View
-from ..envs.inputs import Inputs
-from ..envs.kernels.compiler import compile_loop
+from ..envs.core.inputs import Inputs
+from ..envs.core.worlds import Worlds
+from ..envs.kernels.compiling import compile_loop
 from ..envs.kernels.row import Rows
-from ..envs.worlds import Worlds
 from .adapters import one_hot
 from .base import Agent, views_for
 from .chance import fresh_key, generator

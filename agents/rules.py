@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..envs import Game, Rules
-from ..envs.inputs import Inputs
+from ..envs.core.inputs import Inputs
 from .knowledge import game_module
 
 Sign = tuple[Callable[[np.ndarray], np.ndarray], tuple[Any, Any]]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import safetensors
 
 from ..envs import InputError
-from ..envs.files import parse_toml, read_text
+from ..envs.system.files import parse_toml, read_text
 
 LARGEST_CONFIG = 2**20
 WEIGHTS, CHECKPOINT = "weights.safetensors", "checkpoint.safetensors"

@@ -8,8 +8,8 @@ import torch
 from scipy.special import softmax
 
 from ..envs import InputError, Rules, View
-from ..envs.inputs import Inputs
-from ..envs.worlds import Worlds
+from ..envs.core.inputs import Inputs
+from ..envs.core.worlds import Worlds
 from .base import Agent, views_for
 from .chance import evenly_drawn, fresh_key, generator
 from .decisions import Decisions

@@ -9,11 +9,11 @@ import functools
 import numpy as np
 
 from ..envs import Game
-from ..envs.inputs import History
+from ..envs.core.inputs import History
 from ..envs.kernels.arrays import borrowed
-from ..envs.kernels.compiler import compile_loop
+from ..envs.kernels.compiling import compile_loop
 from ..envs.kernels.layout import Layout
-from ..envs.threads import in_threads
+from ..envs.system.threads import in_threads
 from .decisions import Decisions
 from .knowledge import NO_FEATURE, game_module
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..envs import Game
-from ..envs.inputs import Inputs
-from ..envs.kernels.compiler import compile_loop
+from ..envs.core.inputs import Inputs
+from ..envs.kernels.compiling import compile_loop
 from .adapters import one_hot
 from .base import Agent
 from .chance import uniforms

@@ -220,7 +220,7 @@ def exploit(
 ) -> None:
     """Measure an agent against a best response: exact in a small game, or learned and read."""
     from ..envs import get_game
-    from ..envs.tree import why_too_large
+    from ..envs.tree.nodes import why_too_large
     from .terminal import read_rules
 
     chosen = read_rules(rules)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..envs import InputError
-from ..envs.files import check_writable, write_whole
+from ..envs.system.files import check_writable, write_whole
 
 SHIPPED = Path(__file__).parents[1] / "notebooks"
 

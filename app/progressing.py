@@ -8,7 +8,7 @@ from pathlib import Path
 from .. import arena
 from ..envs import InputError
 from ..envs.errors import unknown
-from ..envs.files import check_writable, write_whole
+from ..envs.system.files import check_writable, write_whole
 from .terminal import errors, read_rules
 
 PICTURES = (".png", ".svg", ".pdf")

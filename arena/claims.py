@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ..envs import InputError
-from ..envs.files import check_writable
+from ..envs.system.files import check_writable
 
 LOCK = ".paizhuo-lock"
 

@@ -13,10 +13,10 @@ import numpy as np
 from ..agents import Agent
 from ..agents.fingerprints import fingerprint
 from ..envs import Batch, Step, Table
+from ..envs.core.seating import choose_actions
 from ..envs.kernels.chance import fork, stream_key
-from ..envs.kernels.compiler import compile_loop
+from ..envs.kernels.compiling import compile_loop
 from ..envs.kernels.row import joined_rows
-from ..envs.players import choose_actions
 from .chance import restarted_generators
 from .workers import Pool, Stop, games_at_once
 

@@ -13,11 +13,11 @@ import numpy as np
 from .. import agents
 from ..agents import Agent, AgentSpec
 from ..envs import Game, InputError, Rules, View
+from ..envs.core.inputs import Inputs
 from ..envs.errors import shown
-from ..envs.files import write_whole
-from ..envs.inputs import Inputs
-from ..envs.tree import small_game_root
-from ..envs.tree_views import views_along
+from ..envs.system.files import write_whole
+from ..envs.tree.nodes import small_game_root
+from ..envs.tree.views import views_along
 from .claims import claimed
 
 ASKED_AT_ONCE = 2048

@@ -18,11 +18,11 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from ..agents import Agent
 from ..agents.fingerprints import fingerprint
 from ..envs import InputError
-from ..envs.engine import Engine
+from ..envs.core.engine import Engine
 from ..envs.errors import shown
-from ..envs.files import append_whole
 from ..envs.kernels.row import joined_rows
-from ..envs.transcripts import make_actions
+from ..envs.records.transcripts import make_actions
+from ..envs.system.files import append_whole
 from .claims import claimed
 from .duplicate import NO_ACTION, DealSet, Playing, Stretch
 

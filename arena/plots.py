@@ -15,9 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from ..envs.pictures.shapes import REGULAR
-from .curves import Curve, Run, Runs, curves, has_groups
-from .curves import learning_table as learning_table
-from .curves import read_metrics as read_metrics
+from .curves import Curve, Run, Runs, curves, has_groups, learning_table, read_metrics
 from .estimates import with_interval
 from .progression import Progression
 from .scores import RATES, undecided, with_note

@@ -13,7 +13,7 @@ from .. import agents
 from ..agents import Agent, AgentSpec
 from ..envs import Batch, InputError, Rules, get_game
 from ..envs.errors import whole_number
-from ..envs.files import append_whole
+from ..envs.system.files import append_whole
 from .chance import restarted_generators
 from .claims import claimed
 from .comparison import MOST_DEALS, check_default_rules

@@ -11,9 +11,9 @@ from ..agents import Agent, AgentSpec
 from ..agents.delegating import Delegating
 from ..agents.names import OURS
 from ..envs import Batch, Game, Rules, get_game
+from ..envs.core.game import Skill
+from ..envs.core.inputs import Inputs
 from ..envs.errors import whole_number
-from ..envs.game import Skill
-from ..envs.inputs import Inputs
 from .comparison import MOST_DEALS, check_default_rules, outcomes
 from .duplicate import DealSet
 from .estimates import Estimate

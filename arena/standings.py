@@ -15,7 +15,7 @@ import pandas as pd
 
 from ..envs import InputError, get_game
 from ..envs.errors import unknown, whole_number
-from ..envs.files import contents, write_whole
+from ..envs.system.files import contents, write_whole
 from .claims import LOCK, claimed
 from .comparison import is_outnumbered
 from .duplicate import DealSet

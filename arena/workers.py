@@ -24,7 +24,7 @@ from ..agents import Agent, Inputs
 from ..agents.parcels import Parcel
 from ..envs import Batch, InputError
 from ..envs.errors import whole_number
-from ..envs.threads import torch_for_play
+from ..envs.system.threads import torch_for_play
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

@@ -7,7 +7,7 @@ import torch
 import typer
 
 from paizhuo import arena, train
-from paizhuo.envs.threads import torch_threads
+from paizhuo.envs.system.threads import torch_threads
 from paizhuo.train.hardware import settled
 from paizhuo.train.ranks import Ranks
 from paizhuo.train.state import RunState

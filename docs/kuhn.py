@@ -13,7 +13,7 @@ import numpy as np
 from paizhuo import envs
 from paizhuo.envs.errors import check_keys
 from paizhuo.envs.kernels.chance import draw
-from paizhuo.envs.kernels.compiler import kernel
+from paizhuo.envs.kernels.compiling import kernel
 from paizhuo.envs.kernels.layout import Field, Layout
 from paizhuo.envs.kernels.loops import Kernels
 from paizhuo.envs.kernels.row import Row, allow, row_dtype

@@ -2,15 +2,15 @@
 
 from . import banzipao, gelin, shengji
 from .adapters import register_ids
-from .batch import Batch, Step
-from .datasets import DecisionBatch, read_decisions
+from .core.batch import Batch, Step
+from .core.game import GAMES, Game, get_game
+from .core.table import Table
+from .core.view import View
 from .errors import IllegalMove, InputError, PolicyError
-from .game import GAMES, Game, get_game
 from .options import Rules
-from .record_files import load_record, read_records, save_record
-from .replays import Replay
-from .table import Table
-from .view import View
+from .records.datasets import DecisionBatch, read_decisions
+from .records.files import load_record, read_records, save_record
+from .records.replays import Replay
 
 __all__ = [
     "GAMES",

@@ -1,6 +1,6 @@
 """What the games say, as data: a template and its arguments, to be read in any language.
 
-The templates are English, and `locale/LANGUAGE/*.po` are their gettext catalogues.
+The templates are English, and `text/locale/LANGUAGE/*.po` are their gettext catalogues.
 """
 
 import functools
@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 
 LANGUAGES = ("en", "zh")
-CATALOGUES = Path(__file__).parent / "locale"
+CATALOGUES = Path(__file__).parent / "text" / "locale"
 
 Key = tuple[str | None, str]
 """A catalogue entry's context and English template."""

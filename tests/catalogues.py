@@ -12,7 +12,7 @@ from babel.messages.extract import extract_from_file
 from babel.messages.pofile import read_po, write_po
 
 ROOT = Path(__file__).parent.parent
-FOLDER = ROOT / "envs" / "locale" / "zh"
+FOLDER = ROOT / "envs" / "text" / "locale" / "zh"
 KEYWORDS = {"message": None, "plural": (1, 2), "in_context": ((1, "c"), 2)}
 GAMES = ("banzipao", "gelin", "shengji")
 

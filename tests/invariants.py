@@ -6,7 +6,7 @@ Each function asserts of one row, and can be compiled.
 from paizhuo.envs.banzipao import state as banzipao
 from paizhuo.envs.gelin import state as gelin
 from paizhuo.envs.kernels.bits import count, has
-from paizhuo.envs.kernels.compiler import kernel
+from paizhuo.envs.kernels.compiling import kernel
 from paizhuo.envs.shengji import state as shengji
 
 DECK_OF_52, DECK_OF_54 = 2**52 - 1, 2**54 - 1

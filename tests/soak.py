@@ -20,7 +20,7 @@ from paizhuo import envs
 from paizhuo.agents import load
 from paizhuo.agents.decisions import Decisions
 from paizhuo.agents.features import describer
-from paizhuo.envs.kernels.compiler import compile_loop
+from paizhuo.envs.kernels.compiling import compile_loop
 
 SIZE = 1024
 """Rows of a batch. Each mix of a game's options needs one."""

@@ -12,9 +12,9 @@ from typer.testing import CliRunner
 from paizhuo import agents, arena, envs
 from paizhuo.agents import models, weights
 from paizhuo.app.cli import app
-from paizhuo.envs.tree import small_game_root
-from paizhuo.envs.tree_views import views_along
-from paizhuo.envs.worlds import Worlds
+from paizhuo.envs.core.worlds import Worlds
+from paizhuo.envs.tree.nodes import small_game_root
+from paizhuo.envs.tree.views import views_along
 
 
 class Counter(models.Model):

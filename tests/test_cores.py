@@ -16,8 +16,8 @@ from support import python
 
 from paizhuo import agents, envs
 from paizhuo.agents import devices, models
-from paizhuo.envs.inputs import Inputs
-from paizhuo.envs.threads import at_once
+from paizhuo.envs.core.inputs import Inputs
+from paizhuo.envs.system.threads import at_once
 from paizhuo.train import RunFolder, hardware, sampling, sharding, train
 from paizhuo.train.minibatches import dealt_out
 from paizhuo.train.ranks import Ranks

@@ -10,8 +10,8 @@ from typer.testing import CliRunner
 
 from paizhuo import agents, arena, envs
 from paizhuo.app.cli import app
-from paizhuo.envs.record_files import pick_record
-from paizhuo.envs.record_index import RecordIndex
+from paizhuo.envs.records.files import pick_record
+from paizhuo.envs.records.index import RecordIndex
 
 
 def joined(source, **settings):

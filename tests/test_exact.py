@@ -13,7 +13,7 @@ import paizhuo.envs.openspiel  # noqa: F401 (registers the game)
 from paizhuo import arena, envs
 from paizhuo.app.cli import app
 from paizhuo.arena.exact import tree_of
-from paizhuo.envs.sequence_form import sequence_form
+from paizhuo.envs.tree.sequence_form import sequence_form
 from paizhuo.train import load_config, train
 
 # One worker runs these, so that the tree is walked once.

@@ -11,7 +11,7 @@ import pytest
 from paizhuo import envs
 from paizhuo.app import streams, terminal
 from paizhuo.arena.standings import claimed_folder
-from paizhuo.envs import files
+from paizhuo.envs.system import files
 
 
 def denied(*_, **__):

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from paizhuo import agents, envs
-from paizhuo.envs.inputs import Inputs
+from paizhuo.envs.core.inputs import Inputs
 from paizhuo.train import Config, train
 from paizhuo.train.ranks import Ranks
 from paizhuo.train.state import RunState

@@ -9,7 +9,7 @@ from support import every_variant, random_walk
 from paizhuo import agents, arena, envs
 from paizhuo.agents import inference, response
 from paizhuo.agents.inference import likely_worlds
-from paizhuo.envs.inputs import Inputs
+from paizhuo.envs.core.inputs import Inputs
 
 
 @every_variant

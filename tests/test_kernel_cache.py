@@ -18,7 +18,7 @@ import pytest
 from paizhuo import agents, envs
 from paizhuo.envs import kernels
 from paizhuo.envs.kernels import cache, internals
-from paizhuo.envs.kernels.compiler import compile_loop
+from paizhuo.envs.kernels.compiling import compile_loop
 from paizhuo.envs.kernels.fingerprint import fingerprint
 from paizhuo.envs.kernels.progress import _compilations
 

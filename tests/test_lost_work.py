@@ -18,7 +18,7 @@ from support import ROOT, TINY, finished
 
 from paizhuo import envs
 from paizhuo.app.cli import main
-from paizhuo.envs.files import write_whole
+from paizhuo.envs.system.files import write_whole
 from paizhuo.train import RunFolder, loop, train
 from paizhuo.train.evaluation import Evaluator
 from paizhuo.train.logs import CsvLog

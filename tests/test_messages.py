@@ -19,7 +19,7 @@ from paizhuo.app.table.words import WORDS
 from paizhuo.envs.gelin.lines import LINE_NAMES
 from paizhuo.envs.messages import Cards, join, message, plural, translate
 from paizhuo.envs.pictures.shapes import REGULAR, Text
-from paizhuo.envs.scene_text import write_choices, write_scene
+from paizhuo.envs.text.scene_text import write_choices, write_scene
 
 UPDATE = "run python tests/catalogues.py, and fill in what it names"
 

@@ -22,7 +22,7 @@ from paizhuo import envs
 from paizhuo.envs.pictures import Picture, draw
 from paizhuo.envs.pictures.shapes import BOLD, REGULAR, Box, Text
 from paizhuo.envs.scene import Card, Place, Scene
-from paizhuo.envs.scene_text import write_scene
+from paizhuo.envs.text.scene_text import write_scene
 
 NAME = '<b>&"张三"'
 

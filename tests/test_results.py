@@ -12,7 +12,7 @@ from paizhuo import envs
 from paizhuo.app.table.watching import Frame
 from paizhuo.envs.messages import LANGUAGES, cards_in, translate
 from paizhuo.envs.pictures.shapes import REGULAR, Box, Text
-from paizhuo.envs.telling import preset_lines, rules_in_a_minute, rules_in_force
+from paizhuo.envs.text.prompt import preset_lines, rules_in_a_minute, rules_in_force
 
 
 @functools.cache

@@ -15,7 +15,7 @@ from paizhuo import agents, arena, envs
 from paizhuo.agents import models
 from paizhuo.agents.copies import own_copy
 from paizhuo.arena import duplicate, insights
-from paizhuo.envs.players import take_turn
+from paizhuo.envs.core.seating import take_turn
 
 GAME = envs.get_game("gelin")
 CALLS = []

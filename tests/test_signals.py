@@ -12,7 +12,7 @@ from paizhuo.agents.shengji.summary import OF_LED
 from paizhuo.agents.signals import signal_reader
 from paizhuo.arena import insights
 from paizhuo.arena.insights import partners
-from paizhuo.envs.inputs import Inputs
+from paizhuo.envs.core.inputs import Inputs
 from paizhuo.train import load_config
 from paizhuo.train.ranks import Ranks
 from paizhuo.train.state import RunState

@@ -8,10 +8,10 @@ from stacking import banzipao, shengji, shengji_deal
 from support import every_game, every_variant, finished
 
 from paizhuo import envs
-from paizhuo.envs.cards import read_names
 from paizhuo.envs.gelin.wording import read_words
 from paizhuo.envs.messages import LANGUAGES, translate
-from paizhuo.envs.scene_text import write_choices
+from paizhuo.envs.text.cards import read_names
+from paizhuo.envs.text.scene_text import write_choices
 
 CALLED = ["过", "不要", "不包", "Pass", "叫 红桃 A"]
 NOTE = "other programs write the big joker as BJ or HJ"

@@ -14,8 +14,8 @@ from ..agents.decisions import Decisions
 from ..agents.devices import download
 from ..agents.network import Network
 from ..envs import Batch, Step
-from ..envs.inputs import Inputs
-from ..envs.players import choose_actions
+from ..envs.core.inputs import Inputs
+from ..envs.core.seating import choose_actions
 from .ranks import Ranks
 from .sampling import draw
 

@@ -10,7 +10,7 @@ import torch
 from ..agents.devices import rounding_on_gpus
 from ..arena.workers import cores, default_workers
 from ..envs import InputError
-from ..envs.threads import MOST_THREADS
+from ..envs.system.threads import MOST_THREADS
 from .settings import Machine
 
 if TYPE_CHECKING:

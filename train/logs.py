@@ -21,7 +21,7 @@ from tensorboard.compat.proto import event_pb2
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 from ..agents.run_folder import RunFiles
-from ..envs.files import write_whole
+from ..envs.system.files import write_whole
 
 Figures = Mapping[str, float]
 Log = Callable[[Figures], None]

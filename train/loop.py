@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ..envs.threads import torch_threads
+from ..envs.system.threads import torch_threads
 from .config import Config
 from .evaluation import Evaluator
 from .hardware import as_noted, choose_device, settled

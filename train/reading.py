@@ -12,8 +12,8 @@ from ..agents.growth import can_grow
 from ..agents.models.settings import SHORT_KEYS
 from ..envs import InputError
 from ..envs.errors import shown, unknown
-from ..envs.files import DEEPEST_NESTING, parse_toml, read_text
 from ..envs.options import read_options
+from ..envs.system.files import DEEPEST_NESTING, parse_toml, read_text
 from .config import Config, defaults, is_inherited, unused, without_effect
 from .config_migration import migrated
 from .settings import flattened, merged, without

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from ..agents.run_folder import CHECKPOINT, SNAPSHOTS, STAGES, WEIGHTS, RunFiles
 from ..envs import InputError
-from ..envs.files import PARTIAL, check_writable, contents, write_whole
+from ..envs.system.files import PARTIAL, check_writable, contents, write_whole
 from .config import Config
 from .ranks import is_writer
 from .reading import load_config

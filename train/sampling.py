@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..envs.kernels.compiler import compile_loop
+from ..envs.kernels.compiling import compile_loop
 
 
 class Draws(NamedTuple):

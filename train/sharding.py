@@ -12,7 +12,7 @@ import torch
 
 from ..agents.decisions import Decisions
 from ..agents.network import Network
-from ..envs.threads import at_once
+from ..envs.system.threads import at_once
 
 Result = TypeVar("Result")
 

@@ -8,7 +8,7 @@ from ..agents import weights
 from ..agents.network_agent import NetworkAgent
 from ..agents.run_folder import RunFiles
 from ..envs import InputError
-from ..envs.files import write_whole
+from ..envs.system.files import write_whole
 from .algorithms import Algorithm
 from .collection import AgainstOpponent
 from .pool import Pool

@@ -15,10 +15,10 @@ from ..agents import weights
 from ..agents.network_agent import NetworkAgent
 from ..agents.run_folder import metadata_of
 from ..envs import InputError, get_game
-from ..envs.engine import Engine
-from ..envs.files import parse_toml, write_whole
+from ..envs.core.engine import Engine
 from ..envs.kernels.row import joined_rows, take_rows
-from ..envs.threads import torch_threads
+from ..envs.system.files import parse_toml, write_whole
+from ..envs.system.threads import torch_threads
 from . import starting
 from .algorithms import ALGORITHMS, Algorithm, UpdateStatistics
 from .config import Config

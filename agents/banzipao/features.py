@@ -17,7 +17,7 @@ from ...envs.banzipao.patterns import (
 from ...envs.banzipao.rules import pattern_of
 from ...envs.banzipao.state import CALL, PASS, PLAY, PLAY_CALLED
 from ...envs.kernels.bits import count
-from ...envs.kernels.compiler import kernel
+from ...envs.kernels.compiling import kernel
 from ...envs.kernels.layout import Field, Layout
 from ...envs.kernels.row import Row
 from .reading import as_tally, higher_of_power, higher_of_shape, threat_hands, without

@@ -29,7 +29,7 @@ from ...envs.banzipao.state import (
     TWO_V_TWO,
 )
 from ...envs.kernels.bits import first_set
-from ...envs.kernels.compiler import kernel
+from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from .reading import as_tally, higher_of_power, higher_of_shape, threat_hands, without
 from .splitting import BURDEN, LIKELY_WINNER, Split, best_split

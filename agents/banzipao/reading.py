@@ -15,7 +15,7 @@ from ...envs.banzipao.patterns import (
 )
 from ...envs.banzipao.state import SEATS
 from ...envs.kernels.bits import count
-from ...envs.kernels.compiler import kernel
+from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from .splitting import TALLY
 

@@ -6,7 +6,7 @@ from ...envs.banzipao.history import LED, PASSED
 from ...envs.banzipao.patterns import KIND, KIND_NAMES, RANKS, TOP
 from ...envs.banzipao.rules import pattern_of
 from ...envs.banzipao.state import PLAY, SEATS
-from ...envs.kernels.compiler import inlined, kernel
+from ...envs.kernels.compiling import inlined, kernel
 from ...envs.kernels.layout import Field, Layout
 from ...envs.kernels.row import Row, Rows
 

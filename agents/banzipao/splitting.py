@@ -30,7 +30,7 @@ from ...envs.banzipao.patterns import (
     run_starts,
 )
 from ...envs.kernels.bits import lowest
-from ...envs.kernels.compiler import kernel, lookup
+from ...envs.kernels.compiling import kernel, lookup
 
 _SINGLE_BURDEN = (100, 98, 96, 93, 90, 86, 81, 75, 67, 57, 42, 15, -55)
 _PAIR_BURDEN = (85, 82, 78, 73, 67, 60, 52, 42, 30, 15, -5, -30, -100)

@@ -3,7 +3,7 @@
 from ...envs.banzipao.patterns import RANKS, SHORTEST_RUN, ranks_with, run_starts
 from ...envs.banzipao.state import SEATS
 from ...envs.kernels.bits import count
-from ...envs.kernels.compiler import kernel, lookup
+from ...envs.kernels.compiling import kernel, lookup
 from ...envs.kernels.layout import Field
 from ...envs.kernels.row import Row
 from .reading import as_tally, is_threat, threat_hands

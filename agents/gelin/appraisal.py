@@ -22,7 +22,7 @@ from ...envs.gelin.lines import (
 from ...envs.gelin.rules import KING_PRIZE, OTHER_VALUE_FINE, SAME_COLOUR_FINE, line_and_card
 from ...envs.gelin.state import BOOST, DECLINE, KING, RAISE, STAB, SUPPORT
 from ...envs.kernels.bits import count, first_set, has, lowest, without_lowest
-from ...envs.kernels.compiler import kernel
+from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from .outlook import (
     OWN,

@@ -18,7 +18,7 @@ from ...envs.gelin.lines import (
 )
 from ...envs.kernels.arrays import scratch
 from ...envs.kernels.bits import has, lowest, without_lowest
-from ...envs.kernels.compiler import kernel
+from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row, Rows
 from .outlook import (
     NO_BELIEFS,

@@ -11,8 +11,8 @@ import numpy as np
 from ...envs.gelin.encoding import HIDDEN, OBSERVATION
 from ...envs.gelin.lines import LINES
 from ...envs.kernels.arrays import borrowed, scratch
-from ...envs.kernels.compiler import compile_loop
-from ...envs.threads import in_threads
+from ...envs.kernels.compiling import compile_loop
+from ...envs.system.threads import in_threads
 from ..decisions import Decisions
 from .beliefs import HABITS, REPLY, believe, write_chances
 from .clues import CLUES, write_clues

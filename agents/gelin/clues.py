@@ -9,7 +9,7 @@ from ...envs.gelin.lines import CARDS, FACES, HIDDEN_COLOUR, LINES, NUMBERS, TEN
 from ...envs.gelin.rules import TRIANGLE
 from ...envs.gelin.state import BETTING, KINGED, MOST_TURNS, NO_LINE, STABBED
 from ...envs.kernels.bits import has
-from ...envs.kernels.compiler import inlined, kernel
+from ...envs.kernels.compiling import inlined, kernel
 from ...envs.kernels.layout import Field, Layout
 from ...envs.kernels.row import Row, Rows
 from .beliefs import adding_first, is_open

@@ -22,7 +22,7 @@ from ...envs.gelin.rules import TRIANGLE, line_and_card
 from ...envs.gelin.state import BOOST, CHECK, DECLINE, HIDE, KING, NO_LINE, STAB, SUPPORT
 from ...envs.kernels.arrays import scratch
 from ...envs.kernels.bits import first_set, has
-from ...envs.kernels.compiler import kernel
+from ...envs.kernels.compiling import kernel
 from ...envs.kernels.layout import Field, Layout
 from ...envs.kernels.row import Row, Rows
 from .appraisal import (

@@ -22,7 +22,7 @@ from ...envs.gelin.lines import (
 )
 from ...envs.kernels.arrays import borrowed, scratch
 from ...envs.kernels.bits import count, has, lowest, without_lowest
-from ...envs.kernels.compiler import kernel
+from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from .outlook import (
     OWN,

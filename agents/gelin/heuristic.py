@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...envs.gelin.state import ASSASSINATING, BOOST, HIDE, HIDING, KING, STAB
-from ...envs.kernels.compiler import kernel
+from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from .appraisal import appraise, best_other_use, formation_worth
 from .outlook import NO_BELIEFS, RANKS, read_outlook

@@ -5,7 +5,7 @@ import numpy as np
 from ...envs.gelin.lines import CARDS, HIDDEN_COLOUR, LINES, NUMBERS, TEN
 from ...envs.gelin.state import CHECK
 from ...envs.kernels.arrays import scratch
-from ...envs.kernels.compiler import kernel
+from ...envs.kernels.compiling import kernel
 from ...envs.kernels.layout import Field, Layout
 from ...envs.kernels.row import Row, Rows
 from .appraisal import appraise

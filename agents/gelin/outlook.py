@@ -23,7 +23,7 @@ from ...envs.gelin.lines import (
     value_of,
 )
 from ...envs.kernels.bits import count, has, lowest, without_lowest
-from ...envs.kernels.compiler import kernel
+from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row, Rows
 
 OWN, THEIRS = 0, 1

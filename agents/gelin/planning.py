@@ -7,7 +7,7 @@ from ...envs.gelin.rules import line_and_card
 from ...envs.gelin.state import KING, SUPPORT
 from ...envs.kernels.arrays import scratch
 from ...envs.kernels.bits import below, count
-from ...envs.kernels.compiler import inlined, kernel
+from ...envs.kernels.compiling import inlined, kernel
 
 PLACES = 2 * LINES
 """A stab on each of the opponent's lines, and a support on each own one."""

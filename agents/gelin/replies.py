@@ -10,7 +10,7 @@ from ...envs.gelin.lines import FACES, HIDDEN_COLOUR, LINES, NUMBERS
 from ...envs.gelin.state import ASSASSINATING
 from ...envs.kernels.arrays import scratch
 from ...envs.kernels.bits import any_set, has
-from ...envs.kernels.compiler import kernel
+from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row, Rows
 from .beliefs import is_open, pile_rank
 from .outlook import OWN, THEIRS, Cards, read_cards

@@ -13,8 +13,8 @@ from torch import Tensor, nn
 
 from ...envs import Game, InputError, get_game
 from ...envs.kernels.chance import fork
-from ...envs.kernels.compiler import compile_loop
-from ...envs.tree import all_positions
+from ...envs.kernels.compiling import compile_loop
+from ...envs.tree.nodes import all_positions
 from ..critic import Critic
 from ..decisions import Decisions
 from ..devices import upload

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...envs.kernels.bits import any_set, below, count, first_set, has, highest, lowest
-from ...envs.kernels.compiler import kernel
+from ...envs.kernels.compiling import kernel
 from ...envs.kernels.layout import Field, Layout
 from ...envs.kernels.row import Row
 from ...envs.shengji.masks import still_pickable

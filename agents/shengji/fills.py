@@ -8,7 +8,7 @@ import numpy as np
 
 from ...envs.kernels.arrays import scratch
 from ...envs.kernels.bits import below, count, highest, lowest, without_lowest
-from ...envs.kernels.compiler import kernel
+from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from ...envs.shengji.masks import still_pickable
 from ...envs.shengji.order import SLOTS, TRUMPS, of_suit, points

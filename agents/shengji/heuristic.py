@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...envs.kernels.bits import first_set, lowest
-from ...envs.kernels.compiler import kernel
+from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from ...envs.shengji.piles import Pile, contains, minus
 from ...envs.shengji.state import BIDDING, BURYING, END_LEAD, LEADING

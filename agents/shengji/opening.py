@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...envs.kernels.bits import any_set, below, count, first_set, has
-from ...envs.kernels.compiler import kernel
+from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from ...envs.shengji.duties import duties_to_bury
 from ...envs.shengji.order import (

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...envs.kernels.bits import first_set, low_bits
-from ...envs.kernels.compiler import kernel
+from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import NOBODY, Row
 from ...envs.shengji.duties import Duty, duty_to_follow
 from ...envs.shengji.order import NO_TRUMP_SUIT, SLOTS, SUITED, UNSUITED, suit_of_pile

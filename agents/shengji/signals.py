@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...envs.kernels.bits import has
-from ...envs.kernels.compiler import inlined, kernel
+from ...envs.kernels.compiling import inlined, kernel
 from ...envs.kernels.layout import Field, Layout
 from ...envs.kernels.row import Row, Rows
 from ...envs.shengji.history import DISCARDED, FOLLOWED, LED, NO_POINTS, SHOWED, TOPPED

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...envs.kernels.compiler import kernel
+from ...envs.kernels.compiling import kernel
 from ...envs.shengji.order import TRUMPS, of_suit
 from ...envs.shengji.piles import Pile, size
 from .odds import chance_void, suit_of_seat

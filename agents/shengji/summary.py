@@ -1,7 +1,7 @@
 """A Shengji position in brief. Side suits come shortest first, since their names mean nothing."""
 
 from ...envs.kernels.bits import any_set, count, first_set, highest
-from ...envs.kernels.compiler import kernel, lookup
+from ...envs.kernels.compiling import kernel, lookup
 from ...envs.kernels.layout import Field
 from ...envs.kernels.row import Row
 from ...envs.shengji.order import TRUMPS, of_suit, points, slots_above

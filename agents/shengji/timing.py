@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...envs.kernels.bits import any_set, first_set
-from ...envs.kernels.compiler import kernel
+from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from ...envs.shengji.piles import size
 from ...envs.shengji.state import BID, BID_TRUMP, BIDS, HAND_SIZE, PASS

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...envs.kernels.bits import lowest, without_lowest
-from ...envs.kernels.compiler import kernel
+from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from ...envs.shengji.order import SUITS, TRUMPS, of_suit, points, slots_above
 from ...envs.shengji.piles import EMPTY, Pile, doubled, one, plus, size

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...envs.kernels.bits import has, highest, lowest, without_lowest
-from ...envs.kernels.compiler import kernel
+from ...envs.kernels.compiling import kernel
 from ...envs.shengji.order import (
     LEVEL_STEP,
     STEP_OF,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...envs import InputError
 from ...envs.errors import checked_language, whole_number
-from ...envs.record_files import pick_record
+from ...envs.records.files import pick_record
 from ..terminal import errors, read_rules
 from . import console
 from .lobby import Lobby

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ...envs import InputError
 from ...envs.messages import join, layout, message, translate
-from ...envs.scene_text import indented, labelled, write_choices, write_scene
+from ...envs.text.scene_text import indented, labelled, write_choices, write_scene
 from ..terminal import save_new_record
 from .advice import write_advice
 from .lobby import Lobby

@@ -5,7 +5,7 @@ import numpy as np
 from ...agents import Agent, Inputs
 from ...arena.estimates import Estimate
 from ...envs import View
-from ...envs.worlds import Worlds
+from ...envs.core.worlds import Worlds
 
 WORLDS = 128
 

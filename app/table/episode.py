@@ -6,9 +6,9 @@ from typing import Any
 
 from ...agents import Agent
 from ...envs import Table, load_record
+from ...envs.core.seating import take_turn
 from ...envs.messages import message
-from ...envs.players import take_turn
-from ...envs.records import Record
+from ...envs.records.format import Record
 from .saved import Details, Keeper, SavedGame, finished_part
 from .watching import Frame
 

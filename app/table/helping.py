@@ -5,8 +5,8 @@ from typing import Any
 from ...envs import get_game
 from ...envs.errors import checked_language
 from ...envs.messages import in_context, message
-from ...envs.scene_text import labelled
-from ...envs.telling import preset_lines, rules_in_a_minute, rules_in_force
+from ...envs.text.prompt import preset_lines, rules_in_a_minute, rules_in_force
+from ...envs.text.scene_text import labelled
 from .costs import WORLDS
 from .opponents import agent_line, agent_word, built_in_agents
 from .prose import prose

@@ -10,7 +10,7 @@ from ... import agents
 from ...arena.estimates import Estimate
 from ...envs import InputError, Table
 from ...envs.errors import whole_number
-from ...envs.records import Record
+from ...envs.records.format import Record
 from .advice import Advice, objection
 from .costs import cost_of
 from .opponents import strongest

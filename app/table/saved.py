@@ -21,8 +21,8 @@ from filelock import FileLock
 from pydantic import BaseModel
 
 from ...envs import InputError, load_record
-from ...envs.files import write_whole
 from ...envs.messages import message
+from ...envs.system.files import write_whole
 
 LOCK_FILE = ".lock"
 LONGEST_WAIT = 5

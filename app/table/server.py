@@ -14,9 +14,9 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from ...envs import InputError
-from ...envs.cards import without_joker_note
 from ...envs.messages import LANGUAGES, translate
 from ...envs.pictures.shapes import FONTS
+from ...envs.text.cards import without_joker_note
 from . import helping
 from .prose import prose
 from .saved import NoSuchGame

@@ -9,9 +9,9 @@ from typing import Any
 from ... import agents
 from ...agents.names import OURS
 from ...envs import IllegalMove, InputError, Table, get_game
+from ...envs.core.seating import take_turn
 from ...envs.errors import whole_number
 from ...envs.messages import message
-from ...envs.players import take_turn
 from .advice import Advice, likely_moves
 from .episode import Episode
 from .opponents import BASELINES, strongest, without_search

@@ -8,8 +8,8 @@ from ...envs import GAMES, Game, Rules
 from ...envs.messages import COMMA, cards_in, join, message, plural, translate
 from ...envs.pictures.parts import face, pip
 from ...envs.scene import Card, Offer, Place
-from ...envs.scene_text import labelled
-from ...envs.telling import preset_lines
+from ...envs.text.prompt import preset_lines
+from ...envs.text.scene_text import labelled
 from .advice import Advice, why_first
 from .lobby import Lobby, Menu
 from .opponents import agent_line, agent_word

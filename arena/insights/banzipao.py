@@ -11,7 +11,7 @@ from ...agents.search import believed_worlds
 from ...envs import Batch, Rules
 from ...envs.banzipao.patterns import CARDS, RANK_NAMES, RANKS
 from ...envs.banzipao.state import CALL, SOLO
-from ...envs.cards import SUITS
+from ...envs.text.cards import SUITS
 from .. import plots
 from ..duplicate import turns
 from ..scores import rules_in_short

@@ -13,7 +13,7 @@ from ...agents.decisions import Decisions
 from ...agents.features import describer
 from ...agents.names import OURS
 from ...envs import Batch, Rules
-from ...envs.inputs import Inputs
+from ...envs.core.inputs import Inputs
 from ...envs.shengji.order import FIRST_LEVEL_CARD, SUIT_LENGTH
 from ...envs.shengji.state import FOLLOWING
 from .. import plots

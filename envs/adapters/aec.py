@@ -6,12 +6,12 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from ..engine import Engine
+from ..core.engine import Engine
+from ..core.table import Table
 from ..errors import IllegalMove, InputError, unknown
 from ..options import Rules
-from ..table import Table
 from .common import RENDER_MODES, checked_render_mode, show
-from .observing import Observer, box
+from .observations import Observer, box
 
 
 class CardEnv(AECEnv[str, dict[str, np.ndarray], Any]):

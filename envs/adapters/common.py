@@ -6,9 +6,9 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from ..core.table import Table
 from ..errors import InputError, check_keys, unknown
 from ..pictures import draw
-from ..table import Table
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 

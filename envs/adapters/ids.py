@@ -5,7 +5,7 @@ import multiprocessing
 import gymnasium
 import pettingzoo
 
-from ..game import Game
+from ..core.game import Game
 from .aec import CardEnv
 
 

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from .. import GAMES
-from ..engine import Engine
+from ..core.engine import Engine
+from ..core.game import Game
 from ..errors import InputError
-from ..game import Game
-from ..tree import Node
-from .resampling import resampled_path
+from ..tree.nodes import Node
+from .resampler import resampled_path
 
 try:
     import pyspiel as _pyspiel

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..batch import Batch, Step
+from ..core.batch import Batch, Step
+from ..core.seating import Seating, choose_actions
 from ..kernels.chance import stream_key
-from ..players import Seating, choose_actions
 from .common import seats_for_given_deal
 
 Endings = list[tuple[np.ndarray, Step]]

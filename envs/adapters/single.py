@@ -7,13 +7,13 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from ..engine import Engine
+from ..core.engine import Engine
+from ..core.seating import Seated, Seating, ended_masks, take_turn
+from ..core.table import Table
 from ..errors import IllegalMove, InputError
 from ..options import Rules
-from ..players import Seated, Seating, ended_masks, take_turn
-from ..table import Table
 from .common import RENDER_MODES, checked_options, checked_render_mode, seats_for_given_deal, show
-from .observing import Observation, Observer
+from .observations import Observation, Observer
 
 
 class SeatEnv(gymnasium.Env[Observation, Any]):

@@ -9,12 +9,12 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from ..batch import Batch
+from ..core.batch import Batch
+from ..core.seating import Seated, Seating, ended_masks
+from ..core.table import Table
 from ..errors import InputError, check_keys, unknown, whole_number
-from ..players import Seated, Seating, ended_masks
-from ..table import Table
 from .common import checked_options
-from .observing import Observation, Observer
+from .observations import Observation, Observer
 from .seated import SeatedBatch
 
 AUTORESET_MODES = {mode.value: mode for mode in AutoresetMode}

@@ -1,6 +1,6 @@
 """Zunyi Banzipao (遵义板子炮): a climbing game whose teams change with every deal."""
 
-from ..game import Game
+from ..core.game import Game
 from ..kernels.loops import Kernels
 from . import (
     briefing,

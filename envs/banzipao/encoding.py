@@ -1,7 +1,7 @@
 """What a seat knows, and what it does not, as named fields."""
 
 from ..kernels.bits import count, has, nibbles_as_bytes, put_bytes
-from ..kernels.compiler import kernel
+from ..kernels.compiling import kernel
 from ..kernels.layout import Field, Layout
 from ..kernels.row import NOBODY, Row
 from .patterns import (

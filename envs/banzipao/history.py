@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..history import History, Retracing, SeenMove
+from ..core.history import History, Retracing, SeenMove
 from ..kernels.bits import highest, lowest, without_lowest
-from ..kernels.compiler import inlined, kernel
+from ..kernels.compiling import inlined, kernel
 from ..kernels.layout import Field
 from ..kernels.row import Row, Rows
 from .notation import CARD_NAMES

@@ -4,11 +4,11 @@ import functools
 from collections.abc import Iterable
 from typing import Any
 
-from ..cards import SUITS, hand_piles, read_piles, read_verb
 from ..errors import IllegalMove, check_keys
 from ..kernels.bits import count, members
 from ..kernels.row import Row, allows
 from ..messages import Cards, join, message
+from ..text.cards import SUITS, hand_piles, read_piles, read_verb
 from .patterns import HAND_SIZE, RANK_NAMES, SIZE, WIDTH, of_rank
 from .refusals import expected
 from .rules import called_bit, cards_for

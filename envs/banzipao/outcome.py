@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..engine import Move
+from ..core.engine import Move
 from ..kernels.row import NOBODY
 from .notation import CARD_NAMES
 from .state import MODES, NO_CARD, PLAYING, SEATS, UNDECIDED

@@ -7,7 +7,7 @@ spacing, with the lowest bit of each rank's four.
 import numpy as np
 
 from ..kernels.bits import count
-from ..kernels.compiler import kernel, lookup
+from ..kernels.compiling import kernel, lookup
 
 RANK_NAMES = "3456789TJQKA2"
 RANKS = len(RANK_NAMES)

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ..engine import Engine
+from ..core.engine import Engine
 from ..errors import IllegalMove, InputError, check_keys, whole_number
 from ..kernels.bits import count, has, members
 from ..kernels.row import NOBODY, Row, Rows, copy_rows
-from ..positions import at_move, read_own_hand
-from ..records import Played
+from ..records.format import Played
+from ..records.positions import at_move, read_own_hand
 from .notation import CARD_NAMES, write_cards
 from .patterns import DECK, HAND_SIZE, TWO, is_all_different, is_dragon, of_rank, rank_of
 from .rules import claimant, dealt_to, holder

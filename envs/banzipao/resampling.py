@@ -2,7 +2,7 @@
 
 from ..kernels.bits import count, has
 from ..kernels.chance import draw, draw_member, draw_subset, fork
-from ..kernels.compiler import kernel
+from ..kernels.compiling import kernel
 from ..kernels.row import NOBODY, Row
 from .patterns import DECK, RANKS, TWO
 from .rules import claimant, dealt_to, holder

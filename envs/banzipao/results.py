@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from ..kernels.bits import members
 from ..kernels.row import Row
 from ..messages import COMMA, SEMICOLON, join, layout, message
-from ..scene_text import labelled, seat_word
-from ..sums import Term, added_up
+from ..text.scene_text import labelled, seat_word
+from ..text.sums import Term, added_up
 from .patterns import is_dragon
 from .scoring import (
     ALL_DIFFERENT,

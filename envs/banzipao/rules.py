@@ -2,7 +2,7 @@
 
 from ..kernels.bits import count, has, lowest, nth, without_lowest
 from ..kernels.chance import shuffled
-from ..kernels.compiler import kernel
+from ..kernels.compiling import kernel
 from ..kernels.row import NOBODY, Row, allow, allow_each
 from .patterns import (
     BELOW_TWO,

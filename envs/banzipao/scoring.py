@@ -1,7 +1,7 @@
 """Bonuses, and how a deal ends."""
 
 from ..kernels.bits import count, has
-from ..kernels.compiler import kernel
+from ..kernels.compiling import kernel
 from ..kernels.row import Row
 from .patterns import BOMB_RUN, KIND, QUAD, is_dragon
 from .state import ONE_V_ONE, ONE_V_THREE, SEATS, TWO_V_TWO

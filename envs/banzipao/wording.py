@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from ..cards import JOKERS, PASS_WORDS, PLAY_WORDS, read_names, read_verb
 from ..errors import IllegalMove
 from ..messages import Cards, Message, layout, message
+from ..text.cards import JOKERS, PASS_WORDS, PLAY_WORDS, read_names, read_verb
 from .patterns import KIND, KIND_NAMES, LOW, PATTERNS, RANK_NAMES, TOP, WIDTH
 
 VERBS = {

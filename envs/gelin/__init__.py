@@ -1,6 +1,6 @@
 """Green Poker (格林扑克): a two-player game of hidden lines, assassins and bets."""
 
-from ..game import Game
+from ..core.game import Game
 from ..kernels.loops import Kernels
 from . import (
     briefing,

@@ -9,7 +9,7 @@ from ..pictures import Picture
 from ..pictures.parts import CARD_HEIGHT, CARD_WIDTH, draw_card
 from ..pictures.shapes import DARK_FELT, FELT, GOLD, INK, PALE, Box, Line, Shape, Text
 from ..scene import Card
-from ..scene_text import write_cards
+from ..text.scene_text import write_cards
 
 BLADE = "#ff8c69"
 CORNERS_OF_SIDE = ((-2, -1), (0, 1), (0, 2))

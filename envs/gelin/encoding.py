@@ -1,7 +1,7 @@
 """What a seat knows, with perfect recall, and what it does not, as named fields."""
 
 from ..kernels.bits import count, has, mark, spread
-from ..kernels.compiler import inlined, kernel
+from ..kernels.compiling import inlined, kernel
 from ..kernels.layout import Field, Layout
 from ..kernels.row import Row
 from .lines import (

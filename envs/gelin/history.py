@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..history import History, Retracing, SeenMove
+from ..core.history import History, Retracing, SeenMove
 from ..kernels import bits
 from ..kernels.bits import below, has, lowest, without_lowest
-from ..kernels.compiler import inlined, kernel, lookup
+from ..kernels.compiling import inlined, kernel, lookup
 from ..kernels.layout import Field
 from ..kernels.row import Row, Rows
 from .lines import CARDS, FACES, HIDDEN_COLOUR, LINE_NAMES, LINES, NO_CARD, NUMBERS, OF_COLOUR

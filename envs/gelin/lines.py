@@ -6,7 +6,7 @@
 from typing import NamedTuple
 
 from ..kernels.bits import has
-from ..kernels.compiler import kernel, lookup
+from ..kernels.compiling import kernel, lookup
 
 NUMBERS = 9
 RED, BLACK = 0, 1

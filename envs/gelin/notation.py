@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ..cards import bare
 from ..errors import IllegalMove, InputError, check_keys, shown, whole_number
 from ..kernels.row import Row, allows
 from ..messages import message
+from ..text.cards import bare
 from .lines import HIDDEN_COLOUR, LINE_NAMES, NO_CARD, colour_of
 from .naming import CARD_NAMES, COLOUR_WORDS, LINE_WORDS, read_card, read_line, read_names
 from .refusals import expected

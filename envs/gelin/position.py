@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..cards import bare, read_verb
-from ..engine import Engine
+from ..core.engine import Engine
 from ..errors import IllegalMove, InputError, check_keys, shown, whole_number
 from ..kernels.bits import has, members
 from ..kernels.row import Row, Rows, copy_rows
-from ..positions import at_move, split_outcome
-from ..records import Played
+from ..records.format import Played
+from ..records.positions import at_move, split_outcome
+from ..text.cards import bare, read_verb
 from .history import HID, KIND_OF_ACTION, KINGED, STABBED, VERBS
 from .lines import HIDDEN_COLOUR, LINE_NAMES, NO_CARD, OF_COLOUR, colour_of
 from .naming import CARD_NAMES, read_card, read_line, read_names

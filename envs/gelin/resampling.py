@@ -2,7 +2,7 @@
 
 from ..kernels.bits import has
 from ..kernels.chance import draw, draw_member, fork
-from ..kernels.compiler import kernel
+from ..kernels.compiling import kernel
 from ..kernels.row import Row
 from .lines import DECK, HIDDEN_COLOUR, LINES, NO_CARD, OF_COLOUR
 from .state import DRAW_RANGE, KINGED, MOST_TURNS, STABBED, place_assassin, place_support

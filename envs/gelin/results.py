@@ -6,8 +6,8 @@ from typing import NamedTuple
 from ..kernels.bits import has
 from ..kernels.row import Row
 from ..messages import COMMA, NEW_LINE, join, layout, message, plural
-from ..scene_text import labelled
-from ..sums import Term, added_up, labelled_terms
+from ..text.scene_text import labelled
+from ..text.sums import Term, added_up, labelled_terms
 from .lines import CORNERS, FACES, Line, colour_of, is_killed, number_of, total_of, value_of
 from .naming import LINE_WORDS, card_word, lines_used
 from .rules import KING_PRIZE, OTHER_VALUE_FINE, SAME_COLOUR_FINE

@@ -2,7 +2,7 @@
 
 from ..kernels.bits import count, has, nth
 from ..kernels.chance import draw, draw_member, fork
-from ..kernels.compiler import kernel, lookup
+from ..kernels.compiling import kernel, lookup
 from ..kernels.row import Row, allow, allow_each
 from .lines import (
     CARDS,

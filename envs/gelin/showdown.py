@@ -1,7 +1,7 @@
 """The duels, their bets, and how a deal moves a match on."""
 
 from ..kernels.bits import below, has, lowest
-from ..kernels.compiler import kernel
+from ..kernels.compiling import kernel
 from ..kernels.row import Row
 from .lines import FACES, LINES_USED, NO_CARD, duel_points, is_killed, rank_of
 from .state import BETTING, LIVES, NO_LINE, SEATS, line_of, ten_of

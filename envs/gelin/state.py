@@ -1,6 +1,6 @@
 """Green Poker's row, options, phases and actions."""
 
-from ..kernels.compiler import kernel
+from ..kernels.compiling import kernel
 from ..kernels.row import Row, row_dtype
 from ..options import Option, Rulebook
 from .lines import CARDS, LINES, NUMBERS, TEN, Line, as_assassin, value_of

@@ -1,8 +1,8 @@
 """Green Poker's moves in words: as people type them, and as the table says them."""
 
-from ..cards import read_verb
 from ..errors import IllegalMove
 from ..messages import Cards, join, message
+from ..text.cards import read_verb
 from .lines import LINE_NAMES
 from .naming import CARD_NAMES, LINE_WORDS, read_names
 

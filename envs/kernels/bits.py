@@ -7,7 +7,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic, overload
 
-from .compiler import kernel
+from .compiling import kernel
 from .internals import KERNEL_OPTIONS
 
 _WORD = (1 << 64) - 1

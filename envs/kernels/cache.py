@@ -14,7 +14,7 @@ from typing import Any
 
 import platformdirs
 
-from ..files import write_whole
+from ..system.files import write_whole
 from . import internals
 from .fingerprint import fingerprint
 

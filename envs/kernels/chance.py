@@ -5,7 +5,7 @@ import hashlib
 import numpy as np
 
 from .bits import count, nth
-from .compiler import kernel
+from .compiling import kernel
 
 
 def stream_key(stream: str, seed: int) -> int:

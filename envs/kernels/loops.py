@@ -7,11 +7,11 @@ import numpy as np
 
 from .arrays import borrowed
 from .chance import fork
-from .compiler import compile_loop, inlined, kernel
+from .compiling import compile_loop, inlined, kernel
 from .row import Row, Rows, allows, count_legal, nth_legal, record_dtype, write_mask
 
 if TYPE_CHECKING:
-    from ..history import History
+    from ..core.history import History
 
 
 @kernel

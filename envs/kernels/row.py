@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .bits import BYTE_WORDS, count, has, nth, put_bytes
-from .compiler import inlined, kernel
+from .compiling import inlined, kernel
 
 Row: TypeAlias = Any
 """One record of a structured array. Its fields are attributes, in kernels and in Python."""

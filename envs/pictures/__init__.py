@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..errors import InputError
 from ..scene import Scene
-from ..scene_text import labelled, seat_word
+from ..text.scene_text import labelled, seat_word
 from . import board_table, round_table
 from .picture import Picture
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ..messages import COMMA, join
 from ..scene import Card, Place, Scene
-from ..scene_text import labelled, seat_word
+from ..text.scene_text import labelled, seat_word
 from .shapes import (
     BACK,
     CHALK,

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import InputError, checked_language
-from ..files import write_whole
 from ..messages import translate
+from ..system.files import write_whole
 from .shapes import Shape, Text
 from .svg import font_faces, markup
 

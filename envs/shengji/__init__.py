@@ -1,6 +1,6 @@
 """Shengji (升级): a partnership trick-taking game with bidding, a kitty and tractors."""
 
-from ..game import Game, Skill
+from ..core.game import Game, Skill
 from ..kernels.loops import Kernels
 from . import (
     briefing,

@@ -1,7 +1,7 @@
 """The rules of bidding, up to the banker's taking the kitty."""
 
 from ..kernels.bits import below, has
-from ..kernels.compiler import kernel, lookup
+from ..kernels.compiling import kernel, lookup
 from ..kernels.row import Row
 from .dealing import draw_card, is_drawing, slot_at
 from .order import (

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..cards import JOKER_NOTE
 from ..messages import message
+from ..text.cards import JOKER_NOTE
 from .scoring import BAND_PER_DECK
 from .state import HAND_SIZE, KITTY_SIZE
 

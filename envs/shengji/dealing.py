@@ -1,7 +1,7 @@
 """The rules of dealing, and of drawing the cards one at a time."""
 
 from ..kernels.chance import draw, fork, shuffled
-from ..kernels.compiler import kernel
+from ..kernels.compiling import kernel
 from ..kernels.row import NOBODY, Row
 from .order import NO_TRUMP_SUIT, RANK_NAMES, SLOTS, UNSUITED
 from .piles import EMPTY, Pile, add, one, plus, store

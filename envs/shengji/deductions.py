@@ -4,7 +4,7 @@ No rule reads these. A move is noted just before it is made.
 """
 
 from ..kernels.bits import count, lowest
-from ..kernels.compiler import kernel
+from ..kernels.compiling import kernel
 from ..kernels.row import Row
 from .bidding import is_turned, turned_card
 from .order import NO_TRUMP_SUIT, TRUMPS, slots_above, suit_slots, with_trump_last

@@ -6,7 +6,7 @@ Masks, refusals, pictures, the heuristic and the features all read it from here.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..kernels.compiler import kernel
+from ..kernels.compiling import kernel
 from ..kernels.row import Row
 from .order import POINT_SLOTS, TRUMPS, of_suit, suit_slots
 from .piles import EMPTY, Pile, doubled, plus, size, within

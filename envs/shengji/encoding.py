@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..kernels.bits import BYTE_WORDS, mark, put_bytes
-from ..kernels.compiler import kernel
+from ..kernels.compiling import kernel
 from ..kernels.layout import Field, Layout
 from ..kernels.row import NOBODY, Row
 from .bidding import UNDECIDED, standing_trump

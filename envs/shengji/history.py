@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..history import History, Retracing, SeenMove
+from ..core.history import History, Retracing, SeenMove
 from ..kernels.bits import lowest
-from ..kernels.compiler import inlined, kernel, lookup
+from ..kernels.compiling import inlined, kernel, lookup
 from ..kernels.layout import Field
 from ..kernels.row import Row, Rows
 from .bidding import is_turned, turned_card

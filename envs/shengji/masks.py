@@ -5,7 +5,7 @@ move can still be finished in a way that does its duty.
 """
 
 from ..kernels.bits import below, highest, lowest
-from ..kernels.compiler import kernel
+from ..kernels.compiling import kernel
 from ..kernels.row import Row, allow, allow_each
 from .bidding import bids_held, bids_open
 from .duties import Duty, bankers_duties, followers_duty

@@ -1,6 +1,6 @@
 """From actions to whole moves, each of which goes to its rule, the deductions and the counts."""
 
-from ..kernels.compiler import kernel
+from ..kernels.compiling import kernel
 from ..kernels.row import Row
 from . import bidding, dealing, deductions, rules, statistics
 from .piles import EMPTY, Pile, load, one, plus, size, store

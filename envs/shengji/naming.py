@@ -4,11 +4,11 @@ import functools
 from collections import Counter
 from collections.abc import Iterable
 
-from ..cards import SUITS as SUIT_LETTERS
 from ..errors import IllegalMove
 from ..kernels.bits import members
 from ..kernels.row import Row
 from ..messages import Cards, Message, message, plural
+from ..text.cards import SUITS as SUIT_LETTERS
 from .order import (
     BIG_JOKER,
     NO_TRUMP_SUIT,

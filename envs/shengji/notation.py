@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..cards import hand_piles, read_piles, read_verb
 from ..errors import IllegalMove, InputError, check_keys, shown, whole_number
 from ..kernels.row import NOBODY, Row, allows
 from ..messages import join, message
+from ..text.cards import hand_piles, read_piles, read_verb
 from .moves import completes_move, picked_with
 from .naming import DECK, named, names_as_dealt, read_cards, slots_as_dealt, slots_in, write_cards
 from .order import NO_TRUMP_SUIT, RANK_NAMES

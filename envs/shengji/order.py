@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..kernels.bits import below, highest
-from ..kernels.compiler import kernel, lookup
+from ..kernels.compiling import kernel, lookup
 from .piles import Pile, size, within
 
 RANK_NAMES = "23456789TJQKA"

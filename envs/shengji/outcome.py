@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..cards import SUITS
-from ..engine import Move
+from ..core.engine import Move
 from ..kernels.row import Row
+from ..text.cards import SUITS
 from .bidding import is_void
 from .naming import write_cards
 from .order import NO_TRUMP_SUIT, RANK_NAMES, points

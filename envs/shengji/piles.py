@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..kernels.bits import count, nth
-from ..kernels.compiler import kernel
+from ..kernels.compiling import kernel
 from ..kernels.row import Row
 
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from ..cards import read_pile
-from ..engine import Engine
+from ..core.engine import Engine
 from ..errors import InputError, check_keys, shown, whole_number
-from ..kernels.compiler import compile_loop
+from ..kernels.compiling import compile_loop
 from ..kernels.row import Row, Rows, copy_rows
-from ..positions import read_own_hand, split_outcome
-from ..records import Played
+from ..records.format import Played
+from ..records.positions import read_own_hand, split_outcome
+from ..text.cards import read_pile
 from .abridged import in_time_for_bids, read_told, with_every_pass
 from .bidding import is_turned
 from .dealing import cards_drawn

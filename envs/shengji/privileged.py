@@ -6,7 +6,7 @@ the same reason the hands are whole during the draw.
 """
 
 from ..kernels.bits import below, count, highest, lowest
-from ..kernels.compiler import kernel
+from ..kernels.compiling import kernel
 from ..kernels.layout import Field, Layout
 from ..kernels.row import NOBODY, Row
 from .bidding import UNDECIDED, standing_trump

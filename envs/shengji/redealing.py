@@ -6,7 +6,7 @@ kitty's first. Nothing else is known of the order but the viewer's own draws.
 
 from ..kernels.bits import below, lowest, without_lowest
 from ..kernels.chance import draw, draw_member, fork
-from ..kernels.compiler import kernel
+from ..kernels.compiling import kernel
 from ..kernels.row import Row
 from .bidding import is_turned, turned_card
 from .dealing import cards_drawn, pile_of

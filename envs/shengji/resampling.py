@@ -9,7 +9,7 @@ import numpy as np
 
 from ..kernels.bits import count, highest, lowest
 from ..kernels.chance import draw, fork, shuffled
-from ..kernels.compiler import kernel
+from ..kernels.compiling import kernel
 from ..kernels.row import Row
 from .duties import plain_cards
 from .encoding import known_kitty, unseen_by

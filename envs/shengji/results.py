@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..kernels.bits import has
 from ..kernels.row import Row
 from ..messages import Cards, in_context, join, message, plural
-from ..sums import Term, added_up
+from ..text.sums import Term, added_up
 from .bidding import is_void
 from .naming import named, rising_names, suit_word
 from .order import ACE, RANK_NAMES, suit_of_pile

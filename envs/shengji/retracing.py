@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..kernels.bits import lowest, without_lowest
-from ..kernels.compiler import kernel
+from ..kernels.compiling import kernel
 from ..kernels.row import NOBODY, Row, Rows
 from .piles import load, minus
 from .state import BID, BIDDING, BURYING, END_LEAD, LARGEST_HAND, LEADING, PASS, SEATS

@@ -4,7 +4,7 @@ Each rule's kernel, here and in `dealing`, `bidding`, `duties`, `throws`, `runs`
 names its paragraph of docs/shengji.md.
 """
 
-from ..kernels.compiler import kernel
+from ..kernels.compiling import kernel
 from ..kernels.row import NOBODY, Row
 from .order import points, suit_of_pile
 from .piles import Pile, add, minus, size, store

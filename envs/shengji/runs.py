@@ -5,7 +5,7 @@ first, packed four bits each from the low end.
 """
 
 from ..kernels.bits import below, count, has, highest, lowest, without_lowest
-from ..kernels.compiler import kernel
+from ..kernels.compiling import kernel
 from .order import LEVEL_STEP, STEP_OF, STEPS, TRUMPS, steps_of, suit_of_pile, suit_slots
 from .piles import Pile
 

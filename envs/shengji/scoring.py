@@ -1,7 +1,7 @@
 """The rules of a deal's result, and of how it moves a match on."""
 
 from ..kernels.bits import below, has, lowest
-from ..kernels.compiler import kernel
+from ..kernels.compiling import kernel
 from ..kernels.row import Row
 from .bidding import is_void
 from .order import ACE, RANK_NAMES

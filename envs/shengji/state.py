@@ -1,6 +1,6 @@
 """Shengji's row, phases and actions."""
 
-from ..kernels.compiler import kernel, lookup
+from ..kernels.compiling import kernel, lookup
 from ..kernels.row import Row, row_dtype
 from .order import (
     BIG_JOKER,

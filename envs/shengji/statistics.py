@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..kernels.compiler import kernel
+from ..kernels.compiling import kernel
 from ..kernels.row import Row, count_legal
 from .bidding import FIRST_PAIR
 from .order import NO_TRUMP_SUIT, SLOTS_FROM, TRUMPS

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..engine import Engine
+from ..core.engine import Engine
 from ..errors import IllegalMove, InputError, shown
 from ..kernels.row import Row, copy_rows
-from ..positions import split_outcome
+from ..records.positions import split_outcome
 from . import moves, rules, witness
 from .abridged import Told
 from .bidding import is_turned

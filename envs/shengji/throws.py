@@ -1,7 +1,7 @@
 """Throws (甩牌): whether one stands, and what is led when it fails."""
 
 from ..kernels.bits import count, highest, lowest
-from ..kernels.compiler import kernel
+from ..kernels.compiling import kernel
 from .order import STEP_OF, of_suit, slots_above, suit_of_pile
 from .piles import EMPTY, Pile, doubled, one
 from .runs import longest_run, run_tops

@@ -1,8 +1,8 @@
 """Shengji's moves in words: as people type them, and as the table says them."""
 
-from ..cards import JOKERS, PASS_WORDS, PLAY_WORDS, read_names, read_verb
 from ..errors import IllegalMove
 from ..messages import Cards, message
+from ..text.cards import JOKERS, PASS_WORDS, PLAY_WORDS, read_names, read_verb
 
 NO_TRUMPS = "no trumps"
 VERBS = {

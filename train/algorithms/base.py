@@ -20,7 +20,7 @@ from ...agents.network import Network
 from ...agents.registry import Registry
 from ...agents.weights import under
 from ...envs import Batch, InputError
-from ...envs.inputs import Inputs
+from ...envs.core.inputs import Inputs
 from ..collection import AgainstOpponent, SelfPlay, new_play
 from ..hardware import threads_for
 from ..minibatches import Some, dealt_out

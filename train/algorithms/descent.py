@@ -12,9 +12,9 @@ from torch import nn
 
 from ...agents.devices import download
 from ...envs import InputError
-from ...envs.inputs import Inputs
-from ...envs.sequence_form import Level, sequence_form
-from ...envs.tree import small_game_root
+from ...envs.core.inputs import Inputs
+from ...envs.tree.nodes import small_game_root
+from ...envs.tree.sequence_form import Level, sequence_form
 from ..settings import Schedule, Section
 from .base import Algorithm, UpdateStatistics
 from .ppo import JUDGED_AT_ONCE

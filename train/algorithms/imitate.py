@@ -17,12 +17,12 @@ from ...agents.models.settings import Depth, Width
 from ...agents.names import frozen
 from ...agents.network_agent import NetworkAgent
 from ...envs import DecisionBatch, InputError, get_game, read_decisions
-from ...envs.datasets import decisions_of
-from ...envs.engine import Engine
+from ...envs.core.engine import Engine
+from ...envs.core.inputs import Inputs
 from ...envs.errors import whole_number
-from ...envs.inputs import Inputs
 from ...envs.kernels.row import joined_rows
-from ...envs.record_index import RecordIndex
+from ...envs.records.datasets import decisions_of
+from ...envs.records.index import RecordIndex
 from ..collection import Position, SelfPlay
 from ..minibatches import minibatches
 from ..settings import Section, Weight

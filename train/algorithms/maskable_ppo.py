@@ -15,7 +15,7 @@ from ...agents.layers import Scaled
 from ...agents.network import Network
 from ...agents.network_agent import NetworkAgent
 from ...envs import Batch, Game, InputError
-from ...envs.threads import one_dnn
+from ...envs.system.threads import one_dnn
 from ..pool import Pool
 from ..ranks import Ranks
 from ..sb3 import CardVecEnv  # first, since it says how to install what follows

@@ -1,0 +1,1 @@
+"""What every game shares: its declaration, and the tables, batches and views that play it."""

@@ -1,0 +1,306 @@
+"""Many games stepped together, each dealt again as soon as it ends."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..errors import IllegalMove, InputError, checked_indices, whole_number
+from ..kernels.row import copy_rows, take_rows
+from ..options import Rules
+from ..system.threads import MOST_THREADS, in_threads
+from .engine import LAST_DEAL_NUMBER, Engine
+from .episodes import Episodes
+from .history import NO_LOGS, Logs
+from .past import Past
+from .table import Table
+from .view import View
+from .worlds import Worlds
+
+LARGEST_BATCH = 2**20
+NOT_LOGGED = -1
+
+
+class Step(NamedTuple):
+    """What a step hands out. These arrays are the caller's: nothing overwrites them."""
+
+    seat: np.ndarray
+    """[size] The seat to move."""
+    observation: np.ndarray
+    """[size, n] int8, for that seat."""
+    action_mask: np.ndarray
+    """[size, actions] bool."""
+    rewards: np.ndarray
+    """[size, seats] float32: the returns of the episode that just ended, otherwise zero."""
+    done: np.ndarray
+    """[size] The row's episode ended, and the row has been dealt again."""
+    truncated: np.ndarray
+    """[size] It ended because a match reached `max_deals`."""
+
+    def select(self, rows: np.ndarray) -> "Step":
+        return Step(*(array[rows] for array in self))
+
+
+class Batch:
+    """Row i plays episodes `first` + i, `first` + i + size, … of the seed's stream.
+
+    With `skip_forced`, a step also makes the actions after it that leave no choice. With a list
+    of rules, row i plays under `rules[i % len(rules)]`.
+    """
+
+    def __init__(
+        self,
+        game: str,
+        size: int = 1024,
+        seed: int | None = None,
+        rules: Rules | Sequence[Rules] = None,
+        threads: int = 1,
+        *,
+        match: bool = False,
+        max_deals: int | None = None,
+        stream: str = "training",
+        first: int = 0,
+        skip_forced: bool = False,
+    ) -> None:
+        self.size = whole_number("size", size, 1, LARGEST_BATCH)
+        is_mix = isinstance(rules, list | tuple)
+        mix: Any = rules if is_mix else [rules]
+        if not 1 <= len(mix) <= self.size:
+            raise InputError(f"a mix has from 1 to {self.size} rules, one a row, not {len(mix)}")
+        self._engine = Engine(game, mix[0], match, max_deals, seed, stream)
+        self.game, self.seed = self._engine.game, self._engine.seed
+        engines = [Engine(game, each, match, max_deals, self.seed, stream) for each in mix]
+        self.rules: Any = [each.rules for each in engines] if is_mix else self._engine.rules
+        self.threads = whole_number("threads", threads, 1, MOST_THREADS)
+        self._every_row = np.arange(self.size)
+        self._first = whole_number("first", first, 0, LAST_DEAL_NUMBER)
+        self._skip_forced = bool(skip_forced)
+        self._random = np.random.default_rng(self.seed)
+        self._rows: np.ndarray | None = None
+        self._episodes = Episodes(engines, self.size, self._skip_forced)
+        self._finals = np.zeros(self.size, self.game.row)
+        self._logs: Logs | None = None
+        """Of each row's deal, then of its last episode. They are kept once asked for."""
+
+    def reset(self, deals: Sequence[Mapping[str, Any]] | None = None) -> Step:
+        """Start each row's next episode, or one given deal a row."""
+        is_first = self._rows is None
+        numbers = self._first + self._every_row if is_first else self.numbers() + self.size
+        self._rows = self._episodes.start(numbers, deals)
+        if self._logs is not None:
+            self._logs.counts[: self.size] = 0
+        return self.look()
+
+    def substitute(
+        self, row: int, seed: int, number: int, deal: Mapping[str, Any] | None = None
+    ) -> None:
+        """In place of a row's present episode, start one of another seed, or a given deal."""
+        games = self._started()
+        games[row : row + 1] = self._episodes.substitute(row, seed, number, deal)
+        if self._logs is not None:
+            self._logs.counts[row] = 0
+
+    def abandon(self, rows: Any) -> Step:
+        """Give up these rows' episodes, and start their next ones."""
+        chosen = self._chosen(rows)
+        self._finals[chosen] = self._started()[chosen]
+        self._started()[chosen] = self._episodes.abandon(chosen)
+        if self._logs is not None:
+            self._logs.put(self.size + chosen, self._logs.take(chosen))
+            self._logs.counts[chosen] = 0
+        return self.look(chosen)
+
+    def look(self, rows: Any = None) -> Step:
+        """The present position again, without rewards: of all rows, or of these."""
+        chosen = self._chosen(rows)
+        return Step(*self._engine.look(self._started(), chosen), *self._no_endings(len(chosen)))
+
+    def step(self, actions: Any, rows: Any = None) -> Step:
+        """Make one action in each row. If any is illegal, no row changes.
+
+        Given `rows`, in rising order, only those move, and the result describes only those.
+        """
+        games, chosen = self._started(), self._chosen(rows)
+        actions = self._checked(actions, chosen)
+        engine, episodes, size = self._engine, self._episodes, len(chosen)
+        episodes.about_to_take(chosen, actions)
+        sight, endings = engine.blank_sight(size), self._no_endings(size)
+        state = games, episodes.progress, episodes.actions, self._finals, *(self._logs or NO_LOGS)
+        dealing = episodes.blanks, engine.key, self.size, self._skip_forced
+        advance = self.game.loops.advance
+        in_threads(self.threads, size, advance, *state, chosen, actions, *sight, *endings, *dealing)
+        return Step(*sight.handed_out(), *endings)
+
+    def sample(self) -> np.ndarray:
+        """A uniformly random legal action for each row."""
+        games, loop = self._started(), self.game.loops.sample
+        actions, uniform = np.empty(self.size, np.int64), self._random.random(self.size)
+        in_threads(self.threads, self.size, loop, games, uniform, actions)
+        return actions
+
+    def hidden(self, rows: Any = None) -> np.ndarray:
+        """[size, m] What the seat to move does not know. For critics, never for agents."""
+        return self._engine.hidden(self._started(), self._chosen(rows), self.threads)
+
+    def state(self) -> np.ndarray:
+        """[size, n + m] The privileged state: the observation, then `hidden()`."""
+        return self._engine.state(self._started())
+
+    def history(self, rows: Any = None) -> tuple[np.ndarray, np.ndarray]:
+        """[size, longest, n] int8: each mover's history, padded with zeros; and the lengths."""
+        games, chosen = self._started(), self._chosen(rows)
+        seats = games["seat"][chosen]
+        return self._engine.recall(games, self._logged(), chosen, seats, self.threads)
+
+    def keep_history(self) -> None:
+        """`history` begins this by itself, but threads that share a batch must find it begun."""
+        if self.game.history is not None:
+            self._logged()
+
+    def _logged(self) -> Logs:
+        if self._logs is None:
+            logs = Logs.blank(self._engine.history, 2 * self.size)
+            logs.counts[self.size :] = NOT_LOGGED
+            if (steps := self.steps()).any():
+                self._episodes.replay(self._every_row, steps, logs)
+            self._logs = logs
+        return self._logs
+
+    def rules_of(self, row: int) -> dict[str, Any]:
+        return dict(self._episodes.engine_of(row).rules)
+
+    def rule_inputs(self, rows: Any = None) -> np.ndarray:
+        """[size, r] int8: each row's rules, laid out by `game.rule_inputs`."""
+        return self._rule_inputs[self._chosen(rows) % len(self._episodes.blanks)]
+
+    @functools.cached_property
+    def _rule_inputs(self) -> np.ndarray:
+        return self.game.rule_inputs.of_rows(self._episodes.blanks)
+
+    def seats(self, rows: np.ndarray) -> np.ndarray:
+        """The seat to move in each of these rows."""
+        return self._started()["seat"][rows]
+
+    def steps(self) -> np.ndarray:
+        """[size] How many actions each row's episode has had."""
+        return self._episodes.progress["steps"].copy()
+
+    def numbers(self) -> np.ndarray:
+        """[size] Which of the stream's episodes each row is playing."""
+        return self._episodes.progress["number"].copy()
+
+    def number(self, row: int) -> int:
+        return int(self._episodes.progress["number"][row])
+
+    def finals(self, rows: np.ndarray) -> np.ndarray:
+        """How these rows' last episodes ended, for `game.statistics`."""
+        return take_rows(self._finals, rows)
+
+    def final_record(self, row: int) -> dict[str, Any]:
+        """The record of the deal or match that a row's last step ended. Ask before it moves on."""
+        return self._episodes.final_record(row)
+
+    def final_observations(self, rows: np.ndarray, seats: np.ndarray) -> np.ndarray:
+        """What one seat of each of these rows saw as its last episode ended."""
+        return self._engine.observe(self.finals(rows), seats.tolist())
+
+    def final_history(self, rows: np.ndarray, seats: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """As `history`, of the last deal of these rows' last episodes."""
+        chosen = self._chosen(rows)
+        logs = self._logged().take(self.size + chosen)
+        if (logs.counts == NOT_LOGGED).any():
+            raise InputError("a final history is kept only once history() has been called")
+        viewers = np.array([self._engine.checked_seat(seat) for seat in seats], np.int64)
+        places = np.arange(len(chosen))
+        return self._engine.recall(self.finals(chosen), logs, places, viewers.reshape(len(chosen)))
+
+    def view(self, row: int, seat: int | None = None) -> View:
+        """All that a seat knows of one row's deal; by default the seat to move."""
+        engine, games = self._episodes.engine_of(row), self._started()
+        if self.game.history is None or self.spelt(row, self.number(row)):
+            return self.table(row).view(seat)
+        chosen, logs = np.array([row]), Logs.blank(engine.history, 1)
+        steps, replay = self._episodes.progress["steps"][chosen], self._episodes.replay
+        start, whole = replay(chosen, steps, logs)
+        if picks := tuple(self._episodes.actions[row, whole : steps[0]].tolist()):
+            start, _ = replay(chosen, np.array([whole]), Logs.blank(engine.history, 1))
+        seat = int(games["seat"][row]) if seat is None else seat
+        return View(engine, start, picks, Past(logs.log(0), {}), seat)
+
+    def worlds(self, count: int, key: int, history: bool = False, rows: Any = None) -> Worlds:
+        """For each row in turn, `count` games that its seat to move cannot tell from it."""
+        chosen = self._chosen(rows)
+        logs = self._logged().take(chosen) if history else None
+        return Worlds.drawn(self._engine, take_rows(self._started(), chosen), count, key, logs)
+
+    def table(self, row: int) -> Table:
+        """A copy of one row, with its record."""
+        self._started()
+        return self._episodes.table(row)
+
+    def spell(self, row: int, move: str) -> None:
+        """Let the row's next action make this very move, where it would leave the suits open."""
+        one, notation = self._started()[row : row + 1], self.game.notation
+        named = copy_rows(one)
+        (action,) = notation.read_move(named[0], move)
+        if notation.write_move(named[0], action) != notation.write_move(one[0], action):
+            self.keep_history()  # from now on the actions alone would not replay it
+            one[:] = named
+            self._episodes.spell(row, move)
+
+    def spelt(self, row: int, number: int) -> dict[int, str]:
+        """By step, the moves that `spell` changed in this episode of the row."""
+        return self._episodes.spelt(row, number)
+
+    def position(self) -> dict[str, np.ndarray]:
+        """Each row's episode number and actions so far: plain numbers, from which to `restore`."""
+        self._started()
+        return self._episodes.position()
+
+    def restore(self, numbers: np.ndarray, steps: np.ndarray, actions: np.ndarray) -> Step:
+        """Go to the `position` of a batch that was made with the same arguments."""
+        self._rows, self._logs = self._episodes.restore(numbers, steps, actions), None
+        return self.look()
+
+    def _started(self) -> np.ndarray:
+        if self._rows is None:
+            raise InputError("call reset() first")
+        return self._rows
+
+    def _chosen(self, rows: Any) -> np.ndarray:
+        return self._every_row if rows is None else checked_indices("rows", rows, self.size)
+
+    def _no_endings(self, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        rewards = np.zeros((size, self.game.seats), np.float32)
+        return rewards, np.zeros(size, np.bool_), np.zeros(size, np.bool_)
+
+    def check_space(self, actions: Any, rows: np.ndarray) -> np.ndarray:
+        """The actions as int64, if there is one of the game's for each of these rows."""
+        # As objects, a list's 1.5 or None is found in its own row and not spread to the others.
+        given = np.asarray(actions, dtype=object if isinstance(actions, list | tuple) else None)
+        if given.shape != rows.shape:
+            raise IllegalMove(f"expected {len(rows)} actions, one a row, not shape {given.shape}")
+        if given.dtype.kind not in "iu" or ((given < 0) | (given >= self.game.actions)).any():
+            for row, action in zip(rows, given.tolist(), strict=True):
+                if not self.game.is_action(action):
+                    self._refuse(row, action)
+        return given.astype(np.int64)
+
+    def _checked(self, actions: Any, chosen: np.ndarray) -> np.ndarray:
+        plain = isinstance(actions, np.ndarray) and actions.dtype.kind == "i"
+        if plain and actions.shape == chosen.shape:  # the kernel refuses numbers out of range
+            checked = actions.astype(np.int64)
+        else:
+            checked = self.check_space(actions, chosen)
+        loop, games = self.game.loops.first_refused, self._started()
+        for place in in_threads(self.threads, len(chosen), loop, games, chosen, checked):
+            if place >= 0:
+                self._refuse(chosen[place], int(checked[place]))
+        return checked
+
+    def _refuse(self, row: int, action: Any) -> None:
+        try:
+            self.table(row).step(action)
+        except IllegalMove as error:
+            raise IllegalMove(f"row {row}: {error}") from None

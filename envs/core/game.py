@@ -1,0 +1,181 @@
+"""What a game declares about itself. Shared code reads this and never asks which game it has."""
+
+import functools
+import operator
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+import numpy as np
+
+from ..errors import InputError, unknown
+from ..kernels.layout import Layout
+from ..kernels.loops import Kernels, Loops
+from ..kernels.row import Row
+from ..options import Rulebook, Rules
+from ..scene import Scene
+from .history import History
+from .rule_inputs import RuleInputs
+
+if TYPE_CHECKING:
+    from ..records.positions import Positions
+    from .engine import Move
+
+
+class Notation(Protocol):
+    """Deals and moves as text. A game's `notation` module has these functions."""
+
+    def read_deal(self, s: Row, deal: Any) -> None:
+        """Check a written deal and put it into a cleared row."""
+        ...
+
+    def write_deal(self, s: Row) -> dict[str, Any]:
+        """The deal of a row in which nobody has moved."""
+        ...
+
+    def read_move(self, s: Row, text: str) -> list[int]:
+        """The actions that spell a move, legal or not. Raises `IllegalMove` if none do."""
+        ...
+
+    def write_move(self, s: Row, action: int) -> str | None:
+        """The move that a legal action completes, or None if more actions must follow."""
+        ...
+
+
+class Briefing(Protocol):
+    """What `View.text` and the card table tell of the game. A `briefing` module has these."""
+
+    @property
+    def PRESETS(self) -> Mapping[str, str]:
+        """A line on each."""
+        ...
+
+    def options_in_words(self, rules: Mapping[str, Any]) -> Mapping[str, str]:
+        """The sentence of the rules that each option decides; empty if there is nothing to say."""
+        ...
+
+    def rules_in_brief(self, rules: Mapping[str, Any], match: bool) -> Iterable[str]: ...
+
+    def how_to_write(self) -> Iterable[str]: ...
+
+
+class ExplicitChance(Protocol):
+    """Chance as choices between equally likely outcomes. With it, a game is an OpenSpiel game."""
+
+    def deal_choices(self, rules: Mapping[str, Any]) -> list[int]:
+        """How many outcomes each of the choices has that make a deal."""
+        ...
+
+    def deal_from(self, rules: Mapping[str, Any], outcomes: Sequence[int]) -> dict[str, Any]:
+        """The written deal that those choices make."""
+        ...
+
+    def draw_choices(self, s: Row, action: int) -> int:
+        """How many ways chance can settle this action."""
+        ...
+
+    def fix_draw(self, s: Row, outcome: int) -> None:
+        """Make the coming action turn out in one of those ways."""
+        ...
+
+    def why_unsolvable(self, rules: Mapping[str, Any]) -> str | None:
+        """None if the whole tree fits in memory."""
+        ...
+
+
+class Skill(NamedTuple):
+    """Decisions that the arena can swap for another agent's."""
+
+    phases: Sequence[str]
+    option: str | None = None
+    """The skill is only called for while this option is on."""
+    when: Callable[[np.ndarray], np.ndarray] | None = None
+    """[decisions] Which of those phases' observations, given as records, are part of it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Game:
+    name: str
+    version: int
+    """Of the observations, actions and rewards. It is in the environment id and in weights."""
+    seats: int
+    lineups: Sequence[tuple[int, ...]]
+    """The seats that one agent takes in each playing of a duplicate deal."""
+    phases: Sequence[str]
+    """The kinds of decision, in the order of `s.phase` and of the observation's `phase`."""
+    actions: int
+    max_steps: int
+    """No deal takes more actions than this."""
+    returns: tuple[int, int]
+    """No seat's return for a deal is below the first or above the second."""
+    rulebook: Rulebook
+    row: np.dtype
+    observation: Layout
+    hidden: Layout
+    kernels: Kernels
+    notation: Notation
+    explain: Callable[[Row, Sequence[int]], str]
+    """Why the rules refuse these actions, from the start of a move."""
+    render: Callable[[Row, int | None], str]
+    """The table as a seat sees it, or with all cards up."""
+    narrate: Callable[[Row, str, Row, int | None], str]
+    """(before, move, after, viewer): the move and what came of it, as the viewer sees them."""
+    statistics: Callable[[np.ndarray], Mapping[str, np.ndarray]]
+    """Samples of each named statistic, from rows of finished deals. Logs show their means."""
+    max_deals: int = 0
+    """Where a match is truncated by default; 0 if the game has no matches."""
+    mixed_strategy: bool = False
+    """Good play is random, so a network samples its policy and does not take its best action."""
+    chance: ExplicitChance | None = None
+    skills: Mapping[str, Sequence[str] | Skill] | None = None
+    """The phases that make up each named skill. Without this, each phase is one."""
+    roles: Callable[[np.ndarray], Mapping[str, np.ndarray]] | None = None
+    """[deals, seats] Labels from rows of finished deals, for each way of breaking results down."""
+    void: Callable[[np.ndarray], np.ndarray] | None = None
+    """[deals] Which of these rows of finished deals were thrown in unplayed."""
+    scene: Callable[[Row, int | None], Scene] | None = None
+    """What to draw of the table as a seat sees it, or with all cards up."""
+    history: History | None = None
+    positions: "Positions | None" = None
+    """How one seat's knowledge is written down and read back. It needs a history."""
+    say_move: Callable[[str], str] = str
+    """A move in notation as a message, which can be typed back in any language."""
+    briefing: Briefing | None = None
+    facts: Callable[[Sequence["Move"]], dict[str, Any]] | None = None
+    """What happened in a finished deal, as JSON, from all of its moves."""
+    gist: Callable[[str], str] = str
+    """A move in notation, less what makes no difference. Moves with one gist are equally good."""
+
+    @functools.cached_property
+    def loops(self) -> Loops:
+        return Loops(self.name, self.kernels, self.history)
+
+    @functools.cached_property
+    def rule_inputs(self) -> RuleInputs:
+        return RuleInputs(self.rulebook)
+
+    def rule_vector(self, rules: Rules) -> np.ndarray:
+        """These rules as int8, laid out by `rule_inputs`."""
+        return self.rule_inputs.of_rules(self.rulebook.resolve(rules))
+
+    def is_action(self, value: Any) -> bool:
+        """Whether `value` is in the action space, legal or not."""
+        try:
+            return not isinstance(value, bool) and 0 <= operator.index(value) < self.actions
+        except TypeError:
+            return False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return get_game, (self.name,)
+
+    def __repr__(self) -> str:
+        return f"<game {self.name}>"
+
+
+GAMES: dict[str, Game] = {}
+
+
+def get_game(name: str) -> Game:
+    if not isinstance(name, str) or name not in GAMES:
+        raise InputError(unknown("game", name, GAMES))
+    return GAMES[name]

@@ -1,0 +1,306 @@
+"""One game in progress, played by moves in notation or by actions."""
+
+import copy
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..errors import IllegalMove, InputError, shown, whole_number
+from ..kernels.chance import stream_key
+from ..kernels.row import copy_rows
+from ..messages import message
+from ..options import Rules
+from ..records.format import Played, Record
+from ..records.transcripts import moves_in, record_of
+from ..text.cards import with_joker_note
+from .display import Display
+from .engine import LAST_DEAL_NUMBER, Engine, Move
+from .game import Game
+from .past import Past
+from .view import View
+
+_ONLY_ROW = np.zeros(1, np.int64)
+
+
+class _Deal(NamedTuple):
+    opening: np.ndarray
+    moves: tuple[str, ...] = ()
+    earlier: Past | None = None
+    """In an imagined deal that begins in the middle: what came before."""
+
+
+class Table(Display):
+    """Episode `number` of a seed's stream, or a given `deal`. Without a seed, a fresh one."""
+
+    def __init__(
+        self,
+        game: str,
+        seed: int | None = None,
+        *,
+        deal: Mapping[str, Any] | None = None,
+        rules: Rules = None,
+        match: bool = False,
+        max_deals: int | None = None,
+        stream: str = "training",
+        number: int = 0,
+    ) -> None:
+        engine = Engine(game, rules, match, max_deals, seed, stream)
+        self._begin(engine, whole_number("number", number, 0, LAST_DEAL_NUMBER), deal)
+
+    @classmethod
+    def on(cls, engine: Engine, number: int, deal: Mapping[str, Any] | None = None) -> "Table":
+        """A table for one of an engine's episodes."""
+        table = cls.__new__(cls)
+        table._begin(engine, number, deal)
+        return table
+
+    @classmethod
+    def at(
+        cls, engine: Engine, rows: np.ndarray, past: Past | None = None, picks: tuple[int, ...] = ()
+    ) -> "Table":
+        """A table whose only row is at the start of a move, and which then picks these cards."""
+        table = cls.__new__(cls)
+        table._sit(engine, rows, past)
+        for action in picks:
+            table.step(action)
+        return table
+
+    def _begin(self, engine: Engine, number: int, deal: Mapping[str, Any] | None) -> None:
+        rows = engine.begin(np.array([number]))
+        self._sit(engine, rows if deal is None else engine.with_deal(rows, deal), None)
+
+    def _sit(self, engine: Engine, rows: np.ndarray, past: Past | None) -> None:
+        self._engine = engine
+        # Rows are replaced and never changed, so copies of a table can share them.
+        self._rows = self._move_start = rows
+        self._picks: tuple[int, ...] = ()
+        self._deals = (_Deal(rows, (), past),)
+        self._last: Move | None = None
+        self._resampled = False
+        # Actions made by `advance` whose moves are not yet written down, and the row before them.
+        self._unwritten: tuple[int, ...] = ()
+        self._written_to = rows
+        # Moves join the deal's past only when a view asks for it.
+        self._past = past or Past.empty(engine.game)
+        self._recent: tuple[Move, ...] = ()
+
+    @property
+    def game(self) -> Game:
+        return self._engine.game
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        return dict(self._engine.rules)
+
+    @property
+    def seat(self) -> int:
+        """The seat to move; at the end, the one that moved last."""
+        return int(self._rows["seat"][0])
+
+    @property
+    def phase(self) -> str:
+        """The kind of decision to be made."""
+        return self.game.phases[int(self._rows["phase"][0])]
+
+    @property
+    def over(self) -> bool:
+        return bool(self._rows["episode"]["over"][0])
+
+    @property
+    def truncated(self) -> bool:
+        """The match reached `max_deals` without a winner."""
+        return bool(self._rows["episode"]["truncated"][0])
+
+    @property
+    def returns(self) -> list[float]:
+        """One number a seat: zero until the episode is over, and then final."""
+        return [float(value) for value in self._rows["episode"]["returns"][0]]
+
+    @property
+    def last_move(self) -> str | None:
+        """The move that has just been completed; None before the first, and during one."""
+        self._write_moves()
+        return None if self._last is None or self._picks else self._last.text
+
+    @property
+    def action_mask(self) -> np.ndarray:
+        return self.look()[1]
+
+    def observe(self, seat: int) -> np.ndarray:
+        return self._engine.observe(self._rows, [seat])[0]
+
+    def look(self) -> tuple[np.ndarray, np.ndarray]:
+        """The observation and the mask of the seat to move."""
+        _, observations, masks = self._engine.look(self._rows, _ONLY_ROW)
+        return observations[0], masks[0]
+
+    def view(self, seat: int | None = None) -> View:
+        """All that a seat knows of the present deal; by default the seat to move."""
+        past, seat = self._deal_so_far(), self.seat if seat is None else seat
+        return View(self._engine, self._move_start, self._picks, past, seat)
+
+    def _deal_so_far(self) -> Past:
+        self._write_moves()
+        self._past, self._recent = self._past.after(self.game, self._recent), ()
+        return self._past
+
+    def state(self) -> np.ndarray:
+        """The privileged state, for critics. An agent must not see it."""
+        return self._engine.state(self._rows)[0]
+
+    def _latest(self) -> Move | None:
+        self._write_moves()
+        return self._last
+
+    def advance(self, action: Any) -> None:
+        """As `step`, but quicker, since the move is not put into words until someone asks."""
+        rows = copy_rows(self._rows)
+        made = self.game.is_action(action) and self.game.loops.step(rows, int(action))
+        if not made or (self._engine.max_deals and rows["over"][0]):
+            self.step(action)  # says why not, or deals again
+            return
+        if not self._unwritten:
+            self._written_to = self._rows
+        self._rows, self._unwritten = rows, (*self._unwritten, int(action))
+
+    def _write_moves(self) -> None:
+        if actions := self._unwritten:
+            self._rows, self._unwritten = self._written_to, ()
+            for action in actions:
+                self.step(action)
+
+    def step(self, action: Any) -> str | None:
+        """Make one action. Returns the move in notation once the action completes it."""
+        self._write_moves()
+        self._check_not_over()
+        if not self.game.is_action(action):
+            last = self.game.actions - 1
+            raise IllegalMove(f"an action is a whole number from 0 to {last}, not {shown(action)}")
+        action, before = int(action), self._rows
+        rows = copy_rows(before)
+        if not self.game.loops.step(rows, action):
+            reason = self.game.explain(self._move_start[0], [*self._picks, action])
+            raise IllegalMove(
+                message(
+                    "seat {seat} cannot take action {action}: {reason}",
+                    seat=self.seat,
+                    action=action,
+                    reason=with_joker_note(reason),
+                )
+            )
+        move = self.game.notation.write_move(before[0], action)
+        if move is None:
+            self._rows, self._picks = rows, (*self._picks, action)
+        else:
+            self._finish_move(Move(self._move_start, move, rows, before, action))
+        return move
+
+    def play(self, move: str) -> None:
+        """Make a whole move, in place of any actions already taken towards one."""
+        self._write_moves()
+        self._finish_move(self._engine.play(self._move_start, move)[0])
+
+    def actions_of(self, move: str) -> list[int]:
+        """The actions that make a whole move. Plays that differ only in suits may share them."""
+        self._write_moves()
+        return self._engine.play(self._move_start, move)[1]
+
+    def _finish_move(self, move: Move) -> None:
+        *earlier, deal = self._deals
+        self._deals = (*earlier, deal._replace(moves=(*deal.moves, move.text)))
+        self._last, self._recent = move, (*self._recent, move)
+        self._rows, self._picks = move.after, ()
+        if move.after["over"][0] and not self.over:
+            self._rows = copy_rows(move.after)
+            self.game.loops.next_deal(self._rows, self._engine.blank)
+            self._deals = (*self._deals, _Deal(self._rows))
+            self._past, self._recent = Past.empty(self.game), ()
+        self._move_start = self._rows
+
+    def _check_not_over(self) -> None:
+        if self.over:
+            raise IllegalMove(message("the game is over"))
+
+    def copy(self) -> "Table":
+        return copy.copy(self)
+
+    def resample(self, seat: int, seed: int) -> "Table":
+        """A table that `seat` cannot tell from this one, with all that it has not seen redrawn.
+
+        The result depends only on the seat's view and the seed. A finished game stays as it is.
+        """
+        past = self._deal_so_far().known_to(self._engine.checked_seat(seat))
+        key = stream_key("resample", whole_number("seed", seed, 0))
+        rows = self._rows if self.over else self._engine.redrawn(self._move_start, seat, key)
+        world = Table.at(self._engine, rows, past, self._picks if seat == self.seat else ())
+        world._resampled = True
+        return world
+
+    def record(self) -> dict[str, Any]:
+        """The deal and the whole moves so far, ready for JSON."""
+        if self._resampled:
+            raise InputError("a resampled table has no record: its cards were never dealt")
+        self._write_moves()
+        if self._deals[0].opening["episode"]["deals"][0] and self._engine.max_deals:
+            raise InputError("this table began in the middle of a match, so it has no record")
+        return record_of(self._engine, [self._played(deal) for deal in self._deals])
+
+    def facts(self, deal: int = -1) -> dict[str, Any]:
+        """What happened in a finished deal, ready for JSON: the last, or one of a match's."""
+        if self.game.facts is None:
+            raise InputError(f"{self.game.name} does not declare the facts of its deals")
+        self._write_moves()
+        finished = self._deals if self.over else self._deals[:-1]
+        if not finished:
+            raise InputError("no deal is finished yet, and facts would show its hidden cards")
+        chosen = finished[whole_number("deal", deal, -len(finished), len(finished) - 1)]
+        cards, texts = self._played(chosen)
+        moves = list(moves_in(self._engine, self._engine.with_deal(chosen.opening, cards), texts))
+        return self.game.facts(moves) | {"returns": moves[-1].after["returns"][0].tolist()}
+
+    def _played(self, deal: _Deal) -> Played:
+        if deal.earlier is None:
+            return Played(self.game.notation.write_deal(deal.opening[0]), deal.moves)
+        if self.game.positions is None:
+            raise InputError(f"an imagined table of {self.game.name} has no record")
+        cards, moves = self.game.positions.write(self._engine, deal.opening, deal.earlier.log, None)
+        return Played(cards, [*moves, *deal.moves])
+
+    @classmethod
+    def from_record(cls, record: Any, seed: int = 0) -> "Table":
+        """The table after a record's moves. The seed draws any further deals of a match."""
+        *_, table = cls.replay(record, seed)
+        return table
+
+    @classmethod
+    def replay(cls, record: Any, seed: int = 0, number: int = 0) -> Iterator["Table"]:
+        """The table at the start of each of a record's deals, and after each move.
+
+        Any further deals of a match are those of the seed's episode `number`.
+        """
+        game, rules, deals, match, max_deals = Record.from_json(record)
+        table = cls(game, seed, rules=rules, match=match, max_deals=max_deals, number=number)
+        for place, (deal, moves) in enumerate(deals, 1):
+            where = f"deal {place}, " if match else ""
+            if table.over or len(table._deals) != place:
+                cause = "the match is over" if table.over else "the one before it is unfinished"
+                raise InputError(f"deal {place} cannot be played: {cause}")
+            table._rows = table._move_start = table._engine.with_deal(table._rows, deal)
+            table._deals, table._last = (*table._deals[:-1], _Deal(table._rows)), None
+            yield table.copy()
+            try:
+                yield from table.play_through(moves)
+            except IllegalMove as error:
+                raise IllegalMove(f"{where}{error}") from None
+
+    def play_through(self, moves: Iterable[str]) -> Iterator["Table"]:
+        """Make moves of the present deal, and give a copy of the table after each."""
+        self._write_moves()
+        for move in moves_in(self._engine, self._move_start, moves):
+            self._finish_move(move)
+            yield self.copy()
+
+    def __repr__(self) -> str:
+        status = "over" if self.over else f"seat {self.seat} to move"
+        return f"<Table {self.game.name}, {status}>"

@@ -1,0 +1,1 @@
+"""Deals as JSON: records, one seat's positions, data sets and replays."""

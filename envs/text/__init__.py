@@ -1,0 +1,1 @@
+"""Text that all games share: typed cards, a scene in words, a prompt, and the catalogues."""

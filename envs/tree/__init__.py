@@ -1,0 +1,1 @@
+"""A small game listed as a tree, for exact solvers."""
