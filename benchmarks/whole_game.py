@@ -10,11 +10,11 @@ from timing import print_table
 from paizhuo import agents, arena, envs
 from paizhuo.agents.shengji.reading import read_pile
 from paizhuo.arena.duplicate import play_out
-from paizhuo.envs.banzipao.state import COUNTER, SOLO
-from paizhuo.envs.shengji.masks import lead_picks
-from paizhuo.envs.shengji.order import NO_TRUMP_SUIT, SLOTS, SUITED, UNSUITED
-from paizhuo.envs.shengji.piles import plus, size
-from paizhuo.envs.shengji.state import BID, END_LEAD, LEADING
+from paizhuo.envs.banzipao.rules.state import COUNTER, SOLO
+from paizhuo.envs.shengji.rules.masks import lead_picks
+from paizhuo.envs.shengji.rules.order import NO_TRUMP_SUIT, SLOTS, SUITED, UNSUITED
+from paizhuo.envs.shengji.rules.piles import plus, size
+from paizhuo.envs.shengji.rules.state import BID, END_LEAD, LEADING
 
 Ban = Callable[[np.ndarray, np.ndarray], None]
 """(observations as records, masks): strikes actions from the masks."""

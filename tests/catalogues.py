@@ -23,7 +23,8 @@ def used():
     for path in [*ROOT.glob("envs/**/*.py"), *ROOT.glob("app/**/*.py")]:
         if "messages" not in path.read_text(encoding="utf-8"):
             continue
-        home = path.parent.name if path.parent.name in (*GAMES, "table") else "common"
+        room = path.relative_to(ROOT).parts[1]
+        home = room if room in (*GAMES, "table") else "common"
         home = "briefings" if path.stem == "briefing" else home
         for _, english, _, context in extract_from_file("python", path, KEYWORDS):
             homes[context, english].add(home)

@@ -3,11 +3,11 @@
 Each function asserts of one row, and can be compiled.
 """
 
-from paizhuo.envs.banzipao import state as banzipao
-from paizhuo.envs.gelin import state as gelin
+from paizhuo.envs.banzipao.rules import state as banzipao
+from paizhuo.envs.gelin.rules import state as gelin
 from paizhuo.envs.kernels.bits import count, has
 from paizhuo.envs.kernels.compiling import kernel
-from paizhuo.envs.shengji import state as shengji
+from paizhuo.envs.shengji.rules import state as shengji
 
 DECK_OF_52, DECK_OF_54 = 2**52 - 1, 2**54 - 1
 GELIN_DECK, MINI_DECK = 2**18 - 1, 0b000001111_000001111

@@ -4,8 +4,8 @@ import random
 from collections import Counter
 
 from paizhuo import envs
-from paizhuo.envs.banzipao.notation import CARD_NAMES
-from paizhuo.envs.shengji.naming import DECK
+from paizhuo.envs.banzipao.text.notation import CARD_NAMES
+from paizhuo.envs.shengji.text.names import DECK
 
 
 def filled(piles, sizes, deck, seed=0):

@@ -18,7 +18,7 @@ from paizhuo.agents.network_agent import NetworkAgent
 from paizhuo.agents.shengji import heuristic as shengji_heuristic
 from paizhuo.agents.shengji.reading import read_view
 from paizhuo.envs.kernels.compiling import compile_loop
-from paizhuo.envs.shengji.piles import contains
+from paizhuo.envs.shengji.rules.piles import contains
 
 ALL_PASS = ["pass"] * 4
 

@@ -9,7 +9,7 @@ from stacking import banzipao
 from support import fields, legal_moves, random_walk
 
 from paizhuo import agents, envs
-from paizhuo.envs.banzipao import patterns
+from paizhuo.envs.banzipao.rules import patterns
 
 RANKS = "3456789TJQKA2"
 SOLO, ALL_PASS = ["solo", "pass"], ["pass"] * 4

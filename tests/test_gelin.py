@@ -8,7 +8,7 @@ import pytest
 from support import fields, finished, random_walk
 
 from paizhuo import envs
-from paizhuo.envs.gelin.lines import Line, duel_points, is_killed, rank_of, total_of
+from paizhuo.envs.gelin.rules.lines import Line, duel_points, is_killed, rank_of, total_of
 
 DEAL = {"open": ["R3 R7 R1 B2 B9 B4", "R5 R6 R8 B5 B7 B6"], "first": 0, "draws": [0] * 12}
 # This leaves seat 0 with R2 R8 R9 B1 B7 B8, and seat 1 with R2 R7 R9 B1 B2 B8.

@@ -16,7 +16,7 @@ from support import ROOT, cases, every_game, every_variant, finished
 from paizhuo import envs
 from paizhuo.app.table.prose import prose
 from paizhuo.app.table.words import WORDS
-from paizhuo.envs.gelin.lines import LINE_NAMES
+from paizhuo.envs.gelin.rules.lines import LINE_NAMES
 from paizhuo.envs.messages import Cards, join, message, plural, translate
 from paizhuo.envs.pictures.shapes import REGULAR, Text
 from paizhuo.envs.text.scene_text import write_choices, write_scene

@@ -17,9 +17,9 @@ from paizhuo.agents.gelin.features import FEATURES, POINT
 from paizhuo.agents.gelin.hindsight import HINDSIGHT
 from paizhuo.agents.gelin.planning import place_of, plan_losses
 from paizhuo.arena import insights
-from paizhuo.envs.gelin.lines import FACES
-from paizhuo.envs.gelin.rules import line_and_card
-from paizhuo.envs.gelin.state import CHECK, KING, STAB, SUPPORT
+from paizhuo.envs.gelin.rules.lines import FACES
+from paizhuo.envs.gelin.rules.moves import line_and_card
+from paizhuo.envs.gelin.rules.state import CHECK, KING, STAB, SUPPORT
 from paizhuo.train import RunFolder, train
 from paizhuo.train.algorithms.boosting import boost_of
 from paizhuo.train.ranks import Ranks

@@ -12,7 +12,7 @@ import pytest
 from paizhuo import agents, arena, envs
 from paizhuo.app import cli
 from paizhuo.arena import comparison, exact, insights, plots, standings, tournaments
-from paizhuo.envs.shengji.state import PASS
+from paizhuo.envs.shengji.rules.state import PASS
 
 RULES = "standard,decks=1"
 HEURISTIC = agents.load("heuristic", "shengji")

@@ -9,8 +9,9 @@ from stacking import shengji, shengji_deal
 from support import cases, fields, finished, legal_moves, random_walk
 
 from paizhuo import agents, envs
-from paizhuo.envs.shengji import naming, piles
-from paizhuo.envs.shengji.scoring import bankers_return
+from paizhuo.envs.shengji.rules import piles
+from paizhuo.envs.shengji.rules.scoring import bankers_return
+from paizhuo.envs.shengji.text import names as naming
 
 LEVELS = "23456789TJQKA"
 OPTIONS = ("must_trump", "bury_points", "throws", "mixed_jokers")

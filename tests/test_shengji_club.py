@@ -11,10 +11,10 @@ from support import cases, fields, finished, random_walk
 from paizhuo import agents, arena, envs
 from paizhuo.arena import insights
 from paizhuo.envs.shengji import GAME
-from paizhuo.envs.shengji.history import NO_POINTS
-from paizhuo.envs.shengji.order import RANK_NAMES
-from paizhuo.envs.shengji.scoring import level_after
-from paizhuo.envs.shengji.state import PASS
+from paizhuo.envs.shengji.observe.history import NO_POINTS
+from paizhuo.envs.shengji.rules.order import RANK_NAMES
+from paizhuo.envs.shengji.rules.scoring import level_after
+from paizhuo.envs.shengji.rules.state import PASS
 
 NEWER = ("live_bids", "no_bid", "throw_fine", "kitty_factor", "must_play")
 CHOICES = [GAME.rulebook.options[name].choices for name in NEWER]

@@ -10,7 +10,7 @@ from stacking import filled, shengji
 from support import legal_moves
 
 from paizhuo import envs
-from paizhuo.envs.shengji.naming import DECK
+from paizhuo.envs.shengji.text.names import DECK
 
 
 def reached(table):

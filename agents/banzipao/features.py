@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ...envs.banzipao.patterns import (
+from ...envs.banzipao.rules.moves import pattern_of
+from ...envs.banzipao.rules.patterns import (
     HAND_SIZE,
     KIND,
     KIND_NAMES,
@@ -14,8 +15,7 @@ from ...envs.banzipao.patterns import (
     rank_of,
     ranks_with,
 )
-from ...envs.banzipao.rules import pattern_of
-from ...envs.banzipao.state import CALL, PASS, PLAY, PLAY_CALLED
+from ...envs.banzipao.rules.state import CALL, PASS, PLAY, PLAY_CALLED
 from ...envs.kernels.bits import count
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.layout import Field, Layout

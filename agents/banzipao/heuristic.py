@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...envs.banzipao.patterns import (
+from ...envs.banzipao.rules.moves import pattern_of
+from ...envs.banzipao.rules.patterns import (
     BOMB_RUN,
     KIND,
     LENGTH,
@@ -15,8 +16,7 @@ from ...envs.banzipao.patterns import (
     SIZE,
     TOP,
 )
-from ...envs.banzipao.rules import pattern_of
-from ...envs.banzipao.state import (
+from ...envs.banzipao.rules.state import (
     ACTIONS,
     CALL,
     CLAIM,

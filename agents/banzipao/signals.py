@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...envs.banzipao.history import LED, PASSED
-from ...envs.banzipao.patterns import KIND, KIND_NAMES, RANKS, TOP
-from ...envs.banzipao.rules import pattern_of
-from ...envs.banzipao.state import PLAY, SEATS
+from ...envs.banzipao.observe.history import LED, PASSED
+from ...envs.banzipao.rules.moves import pattern_of
+from ...envs.banzipao.rules.patterns import KIND, KIND_NAMES, RANKS, TOP
+from ...envs.banzipao.rules.state import PLAY, SEATS
 from ...envs.kernels.compiling import inlined, kernel
 from ...envs.kernels.layout import Field, Layout
 from ...envs.kernels.row import Row, Rows

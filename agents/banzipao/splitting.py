@@ -5,7 +5,7 @@ Hands here are tallies: the count of each rank, in that rank's four bits.
 
 from typing import NamedTuple
 
-from ...envs.banzipao.patterns import (
+from ...envs.banzipao.rules.patterns import (
     BOMB,
     BOMB_RUN,
     HAND_SIZE,

@@ -1,7 +1,7 @@
 """What follows from a Banzipao observation, whichever action is taken."""
 
-from ...envs.banzipao.patterns import RANKS, SHORTEST_RUN, ranks_with, run_starts
-from ...envs.banzipao.state import SEATS
+from ...envs.banzipao.rules.patterns import RANKS, SHORTEST_RUN, ranks_with, run_starts
+from ...envs.banzipao.rules.state import SEATS
 from ...envs.kernels.bits import count
 from ...envs.kernels.compiling import kernel, lookup
 from ...envs.kernels.layout import Field

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...envs.gelin.lines import (
+from ...envs.gelin.rules.lines import (
     CARDS,
     FACES,
     HIDDEN_COLOUR,
@@ -19,8 +19,8 @@ from ...envs.gelin.lines import (
     rank_of,
     value_of,
 )
-from ...envs.gelin.rules import KING_PRIZE, OTHER_VALUE_FINE, SAME_COLOUR_FINE, line_and_card
-from ...envs.gelin.state import BOOST, DECLINE, KING, RAISE, STAB, SUPPORT
+from ...envs.gelin.rules.moves import KING_PRIZE, OTHER_VALUE_FINE, SAME_COLOUR_FINE, line_and_card
+from ...envs.gelin.rules.state import BOOST, DECLINE, KING, RAISE, STAB, SUPPORT
 from ...envs.kernels.bits import count, first_set, has, lowest, without_lowest
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row

@@ -6,7 +6,7 @@ they are then balanced, by Sinkhorn's method, until each unseen card is used onc
 
 import numpy as np
 
-from ...envs.gelin.lines import (
+from ...envs.gelin.rules.lines import (
     CARDS,
     FACES,
     HIDDEN_COLOUR,

@@ -5,9 +5,9 @@ The observer's own face-down cards are left out, since the opponent did not see 
 
 import numpy as np
 
-from ...envs.gelin.lines import CARDS, FACES, HIDDEN_COLOUR, LINES, NUMBERS, TEN
-from ...envs.gelin.rules import TRIANGLE
-from ...envs.gelin.state import BETTING, KINGED, MOST_TURNS, NO_LINE, STABBED
+from ...envs.gelin.rules.lines import CARDS, FACES, HIDDEN_COLOUR, LINES, NUMBERS, TEN
+from ...envs.gelin.rules.moves import TRIANGLE
+from ...envs.gelin.rules.state import BETTING, KINGED, MOST_TURNS, NO_LINE, STABBED
 from ...envs.kernels.bits import has
 from ...envs.kernels.compiling import inlined, kernel
 from ...envs.kernels.layout import Field, Layout

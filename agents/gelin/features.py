@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...envs.gelin.history import KIND_OF_ACTION, VERBS
-from ...envs.gelin.lines import (
+from ...envs.gelin.observe.history import KIND_OF_ACTION, VERBS
+from ...envs.gelin.rules.lines import (
     CARDS,
     FACES,
     HIDDEN_COLOUR,
@@ -18,8 +18,8 @@ from ...envs.gelin.lines import (
     rank_of,
     value_of,
 )
-from ...envs.gelin.rules import TRIANGLE, line_and_card
-from ...envs.gelin.state import BOOST, CHECK, DECLINE, HIDE, KING, NO_LINE, STAB, SUPPORT
+from ...envs.gelin.rules.moves import TRIANGLE, line_and_card
+from ...envs.gelin.rules.state import BOOST, CHECK, DECLINE, HIDE, KING, NO_LINE, STAB, SUPPORT
 from ...envs.kernels.arrays import scratch
 from ...envs.kernels.bits import first_set, has
 from ...envs.kernels.compiling import kernel

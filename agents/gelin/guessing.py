@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...envs.gelin.lines import (
+from ...envs.gelin.rules.lines import (
     CARDS,
     HIDDEN_COLOUR,
     LINES,

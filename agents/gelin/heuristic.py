@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...envs.gelin.state import ASSASSINATING, BOOST, HIDE, HIDING, KING, STAB
+from ...envs.gelin.rules.state import ASSASSINATING, BOOST, HIDE, HIDING, KING, STAB
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from .appraisal import appraise, best_other_use, formation_worth

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...envs.gelin.lines import CARDS, HIDDEN_COLOUR, LINES, NUMBERS, TEN
-from ...envs.gelin.state import CHECK
+from ...envs.gelin.rules.lines import CARDS, HIDDEN_COLOUR, LINES, NUMBERS, TEN
+from ...envs.gelin.rules.state import CHECK
 from ...envs.kernels.arrays import scratch
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.layout import Field, Layout

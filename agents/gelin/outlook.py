@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...envs.gelin.lines import (
+from ...envs.gelin.rules.lines import (
     CARDS,
     FACES,
     HIDDEN_COLOUR,

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...envs.gelin.lines import LINES
-from ...envs.gelin.rules import line_and_card
-from ...envs.gelin.state import KING, SUPPORT
+from ...envs.gelin.rules.lines import LINES
+from ...envs.gelin.rules.moves import line_and_card
+from ...envs.gelin.rules.state import KING, SUPPORT
 from ...envs.kernels.arrays import scratch
 from ...envs.kernels.bits import below, count
 from ...envs.kernels.compiling import inlined, kernel

@@ -6,8 +6,8 @@ line therefore judges all the stabs on it.
 
 import numpy as np
 
-from ...envs.gelin.lines import FACES, HIDDEN_COLOUR, LINES, NUMBERS
-from ...envs.gelin.state import ASSASSINATING
+from ...envs.gelin.rules.lines import FACES, HIDDEN_COLOUR, LINES, NUMBERS
+from ...envs.gelin.rules.state import ASSASSINATING
 from ...envs.kernels.arrays import scratch
 from ...envs.kernels.bits import any_set, has
 from ...envs.kernels.compiling import kernel

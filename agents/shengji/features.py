@@ -6,8 +6,8 @@ from ...envs.kernels.bits import any_set, below, count, first_set, has, highest,
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.layout import Field, Layout
 from ...envs.kernels.row import Row
-from ...envs.shengji.masks import still_pickable
-from ...envs.shengji.order import (
+from ...envs.shengji.rules.masks import still_pickable
+from ...envs.shengji.rules.order import (
     NO_TRUMP_SUIT,
     SLOTS,
     STEP_OF,
@@ -20,10 +20,10 @@ from ...envs.shengji.order import (
     steps_of,
     suit_slots,
 )
-from ...envs.shengji.piles import EMPTY, Pile, copies, minus, one, plus, size, within
-from ...envs.shengji.runs import CANNOT_WIN, run_tops, strength
-from ...envs.shengji.state import BID, BID_TRUMP, BIDDING, END_LEAD, FOLLOWING, LEADING
-from ...envs.shengji.throws import beaten_part, is_throw
+from ...envs.shengji.rules.piles import EMPTY, Pile, copies, minus, one, plus, size, within
+from ...envs.shengji.rules.runs import CANNOT_WIN, run_tops, strength
+from ...envs.shengji.rules.state import BID, BID_TRUMP, BIDDING, END_LEAD, FOLLOWING, LEADING
+from ...envs.shengji.rules.throws import beaten_part, is_throw
 from .fills import describe_fills
 from .odds import chances_after, chances_at, expected_length
 from .opening import trumps_if

@@ -10,10 +10,10 @@ from ...envs.kernels.arrays import scratch
 from ...envs.kernels.bits import below, count, highest, lowest, without_lowest
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
-from ...envs.shengji.masks import still_pickable
-from ...envs.shengji.order import SLOTS, TRUMPS, of_suit, points
-from ...envs.shengji.piles import Pile, minus, one, plus, size, within
-from ...envs.shengji.state import BURYING
+from ...envs.shengji.rules.masks import still_pickable
+from ...envs.shengji.rules.order import SLOTS, TRUMPS, of_suit, points
+from ...envs.shengji.rules.piles import Pile, minus, one, plus, size, within
+from ...envs.shengji.rules.state import BURYING
 from .opening import usual_burial_pool
 from .reading import Trick, View, read_duty
 from .values import Prices, card_value

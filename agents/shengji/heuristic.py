@@ -5,8 +5,8 @@ import numpy as np
 from ...envs.kernels.bits import first_set, lowest
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
-from ...envs.shengji.piles import Pile, contains, minus
-from ...envs.shengji.state import BIDDING, BURYING, END_LEAD, LEADING
+from ...envs.shengji.rules.piles import Pile, contains, minus
+from ...envs.shengji.rules.state import BIDDING, BURYING, END_LEAD, LEADING
 from .opening import choose_bid, plan_burial
 from .reading import View, read_trick, read_view
 from .timing import TIMING, cards_to_come, choose_early_bid

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from ...envs.kernels.bits import count, has
 from ...envs.kernels.compiling import inlined, kernel
-from ...envs.shengji.order import SLOTS_FROM, STEPS, TRUMPS, of_suit
-from ...envs.shengji.piles import Pile, size, within
-from ...envs.shengji.runs import longest, run_tops, strength, total
+from ...envs.shengji.rules.order import SLOTS_FROM, STEPS, TRUMPS, of_suit
+from ...envs.shengji.rules.piles import Pile, size, within
+from ...envs.shengji.rules.runs import longest, run_tops, strength, total
 from .reading import PARTNER, Trick, View
 
 

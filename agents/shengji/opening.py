@@ -5,8 +5,8 @@ import numpy as np
 from ...envs.kernels.bits import any_set, below, count, first_set, has
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
-from ...envs.shengji.duties import duties_to_bury
-from ...envs.shengji.order import (
+from ...envs.shengji.rules.duties import duties_to_bury
+from ...envs.shengji.rules.order import (
     FIRST_LEVEL_CARD,
     NO_TRUMP_SUIT,
     SLOTS_FROM,
@@ -16,8 +16,8 @@ from ...envs.shengji.order import (
     of_suit,
     suit_slots,
 )
-from ...envs.shengji.piles import EMPTY, Pile, minus, plus, size, within
-from ...envs.shengji.state import BID, BID_TRUMP, BIDS, PASS
+from ...envs.shengji.rules.piles import EMPTY, Pile, minus, plus, size, within
+from ...envs.shengji.rules.state import BID, BID_TRUMP, BIDS, PASS
 from .reading import PARTNER, View
 from .values import Prices, filled, pile_value
 

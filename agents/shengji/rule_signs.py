@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...envs.shengji.encoding import has_cards_to_come
-from ...envs.shengji.state import BIDDING
+from ...envs.shengji.observe.observation import has_cards_to_come
+from ...envs.shengji.rules.state import BIDDING
 
 
 def _is_drawing(seen: np.ndarray) -> np.ndarray:

@@ -6,10 +6,18 @@ from ...envs.kernels.bits import has
 from ...envs.kernels.compiling import inlined, kernel
 from ...envs.kernels.layout import Field, Layout
 from ...envs.kernels.row import Row, Rows
-from ...envs.shengji.history import DISCARDED, FOLLOWED, LED, NO_POINTS, SHOWED, TOPPED
-from ...envs.shengji.order import POINT_SLOTS, SLOTS, SLOTS_FROM, STEP_OF, SUIT_OF, SUITS, of_suit
-from ...envs.shengji.piles import size, within
-from ...envs.shengji.state import BIDDING, FOLLOWING, LARGEST_HAND, SEATS, same_team
+from ...envs.shengji.observe.history import DISCARDED, FOLLOWED, LED, NO_POINTS, SHOWED, TOPPED
+from ...envs.shengji.rules.order import (
+    POINT_SLOTS,
+    SLOTS,
+    SLOTS_FROM,
+    STEP_OF,
+    SUIT_OF,
+    SUITS,
+    of_suit,
+)
+from ...envs.shengji.rules.piles import size, within
+from ...envs.shengji.rules.state import BIDDING, FOLLOWING, LARGEST_HAND, SEATS, same_team
 from .reading import View, read_view
 from .summary import OF_LED, PLACES, place_of_suit
 

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from ...envs.kernels.compiling import kernel
-from ...envs.shengji.order import TRUMPS, of_suit
-from ...envs.shengji.piles import Pile, size
+from ...envs.shengji.rules.order import TRUMPS, of_suit
+from ...envs.shengji.rules.piles import Pile, size
 from .odds import chance_void, suit_of_seat
 from .reading import PARTNER, View
 from .tricks import unbeatable_parts

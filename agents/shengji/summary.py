@@ -4,10 +4,10 @@ from ...envs.kernels.bits import any_set, count, first_set, highest
 from ...envs.kernels.compiling import kernel, lookup
 from ...envs.kernels.layout import Field
 from ...envs.kernels.row import Row
-from ...envs.shengji.order import TRUMPS, of_suit, points, slots_above
-from ...envs.shengji.piles import minus, size, within
-from ...envs.shengji.scoring import BAND_PER_DECK
-from ...envs.shengji.state import BID_STRENGTH, BIDDING, BIDS, FOLLOWING
+from ...envs.shengji.rules.order import TRUMPS, of_suit, points, slots_above
+from ...envs.shengji.rules.piles import minus, size, within
+from ...envs.shengji.rules.scoring import BAND_PER_DECK
+from ...envs.shengji.rules.state import BID_STRENGTH, BIDDING, BIDS, FOLLOWING
 from .odds import expected_length
 from .opening import trumps_if
 from .reading import PARTNER, View, read_view

@@ -11,8 +11,8 @@ import numpy as np
 from ...envs.kernels.bits import any_set, first_set
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
-from ...envs.shengji.piles import size
-from ...envs.shengji.state import BID, BID_TRUMP, BIDS, HAND_SIZE, PASS
+from ...envs.shengji.rules.piles import size
+from ...envs.shengji.rules.state import BID, BID_TRUMP, BIDS, HAND_SIZE, PASS
 from .opening import bid_strength, trumps_if
 from .reading import PARTNER, View
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ...envs.kernels.bits import has, highest, lowest, without_lowest
 from ...envs.kernels.compiling import kernel
-from ...envs.shengji.order import (
+from ...envs.shengji.rules.order import (
     LEVEL_STEP,
     STEP_OF,
     SUIT_OF,
@@ -13,8 +13,8 @@ from ...envs.shengji.order import (
     points,
     slots_above,
 )
-from ...envs.shengji.piles import EMPTY, Pile, doubled, minus, one, plus, size, within
-from ...envs.shengji.runs import next_fitting
+from ...envs.shengji.rules.piles import EMPTY, Pile, doubled, minus, one, plus, size, within
+from ...envs.shengji.rules.runs import next_fitting
 from .reading import View
 
 TRUMP = 30

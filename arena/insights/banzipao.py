@@ -9,8 +9,8 @@ from ...agents import Agent, AgentSpec
 from ...agents.features import describer
 from ...agents.search import believed_worlds
 from ...envs import Batch, Rules
-from ...envs.banzipao.patterns import CARDS, RANK_NAMES, RANKS
-from ...envs.banzipao.state import CALL, SOLO
+from ...envs.banzipao.rules.patterns import CARDS, RANK_NAMES, RANKS
+from ...envs.banzipao.rules.state import CALL, SOLO
 from ...envs.text.cards import SUITS
 from .. import plots
 from ..duplicate import turns

@@ -7,9 +7,9 @@ import pandas as pd
 
 from ...agents import Agent, AgentSpec, Inputs
 from ...envs import Batch, Rules
-from ...envs.gelin.lines import CARDS, LINE_NAMES, NUMBERS, TEN
-from ...envs.gelin.naming import CARD_NAMES
-from ...envs.gelin.state import STAB, SUPPORT
+from ...envs.gelin.rules.lines import CARDS, LINE_NAMES, NUMBERS, TEN
+from ...envs.gelin.rules.state import STAB, SUPPORT
+from ...envs.gelin.text.names import CARD_NAMES
 from .. import plots
 from ..duplicate import turns
 from ..scores import rules_in_short

@@ -14,8 +14,8 @@ from ...agents.features import describer
 from ...agents.names import OURS
 from ...envs import Batch, Rules
 from ...envs.core.inputs import Inputs
-from ...envs.shengji.order import FIRST_LEVEL_CARD, SUIT_LENGTH
-from ...envs.shengji.state import FOLLOWING
+from ...envs.shengji.rules.order import FIRST_LEVEL_CARD, SUIT_LENGTH
+from ...envs.shengji.rules.state import FOLLOWING
 from .. import plots
 from ..duplicate import turns
 from ..estimates import Estimate

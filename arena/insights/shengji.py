@@ -7,8 +7,14 @@ import pandas as pd
 
 from ...agents import Agent, AgentSpec
 from ...envs import InputError, Rules, get_game
-from ...envs.shengji.order import FIRST_LEVEL_CARD, NO_TRUMP_SUIT, RANK_NAMES, SLOTS, SUIT_LENGTH
-from ...envs.shengji.state import BID, PASS
+from ...envs.shengji.rules.order import (
+    FIRST_LEVEL_CARD,
+    NO_TRUMP_SUIT,
+    RANK_NAMES,
+    SLOTS,
+    SUIT_LENGTH,
+)
+from ...envs.shengji.rules.state import BID, PASS
 from .. import plots
 from .watching import Finding, decisions, for_each, shares_by
 

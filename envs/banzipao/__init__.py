@@ -2,23 +2,10 @@
 
 from ..core.game import Game
 from ..kernels.loops import Kernels
-from . import (
-    briefing,
-    encoding,
-    history,
-    notation,
-    outcome,
-    position,
-    refusals,
-    rendering,
-    resampling,
-    rules,
-    scene,
-    scoring,
-    state,
-    statistics,
-    wording,
-)
+from .observe import facts, history, observation, resample, statistics
+from .position import record
+from .rules import moves, scoring, state
+from .text import briefing, narration, notation, refusals, scene, words
 
 GAME = Game(
     name="banzipao",
@@ -31,28 +18,28 @@ GAME = Game(
     returns=scoring.RETURNS,
     rulebook=state.RULEBOOK,
     row=state.ROW,
-    observation=encoding.OBSERVATION,
-    hidden=encoding.HIDDEN,
+    observation=observation.OBSERVATION,
+    hidden=observation.HIDDEN,
     kernels=Kernels(
-        shuffle=rules.shuffle,
-        start=rules.start,
-        list_legal=rules.list_legal,
-        apply=rules.apply,
-        observe=encoding.observe,
-        reveal=encoding.reveal,
-        resample=resampling.resample,
+        shuffle=moves.shuffle,
+        start=moves.start,
+        list_legal=moves.list_legal,
+        apply=moves.apply,
+        observe=observation.observe,
+        reveal=observation.reveal,
+        resample=resample.resample,
     ),
     history=history.HISTORY,
-    positions=position,
+    positions=record,
     notation=notation,
     explain=refusals.explain,
-    render=rendering.render,
-    narrate=rendering.narrate,
+    render=narration.render,
+    narrate=narration.narrate,
     scene=scene.scene,
-    say_move=wording.say_move,
+    say_move=words.say_move,
     briefing=briefing,
     gist=notation.gist,
-    facts=outcome.facts,
+    facts=facts.facts,
     statistics=statistics.statistics,
     roles=statistics.roles,
     skills={

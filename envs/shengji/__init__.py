@@ -2,27 +2,10 @@
 
 from ..core.game import Game, Skill
 from ..kernels.loops import Kernels
-from . import (
-    briefing,
-    dealing,
-    encoding,
-    history,
-    masks,
-    moves,
-    notation,
-    outcome,
-    position,
-    privileged,
-    refusals,
-    rendering,
-    resampling,
-    rulebook,
-    scene,
-    scoring,
-    state,
-    statistics,
-    wording,
-)
+from .observe import facts, hidden, history, observation, resample, statistics
+from .position import record
+from .rules import dealing, masks, moves, options, scoring, state
+from .text import briefing, narration, notation, refusals, scene, words
 
 GAME = Game(
     name="shengji",
@@ -34,36 +17,36 @@ GAME = Game(
     max_steps=state.MAX_STEPS,
     max_deals=200,
     returns=(-scoring.LARGEST_RETURN, scoring.LARGEST_RETURN),
-    rulebook=rulebook.RULEBOOK,
+    rulebook=options.RULEBOOK,
     row=state.ROW,
-    observation=encoding.OBSERVATION,
-    hidden=privileged.HIDDEN,
+    observation=observation.OBSERVATION,
+    hidden=hidden.HIDDEN,
     kernels=Kernels(
         shuffle=dealing.shuffle,
         start=moves.start,
         list_legal=masks.list_legal,
         apply=moves.apply,
-        observe=encoding.observe,
-        reveal=privileged.reveal,
-        resample=resampling.resample,
+        observe=observation.observe,
+        reveal=hidden.reveal,
+        resample=resample.resample,
         settle_match=scoring.settle_match,
     ),
     notation=notation,
     explain=refusals.explain,
-    render=rendering.render,
-    narrate=rendering.narrate,
+    render=narration.render,
+    narrate=narration.narrate,
     scene=scene.scene,
-    say_move=wording.say_move,
+    say_move=words.say_move,
     briefing=briefing,
     history=history.HISTORY,
-    positions=position,
-    facts=outcome.facts,
+    positions=record,
+    facts=facts.facts,
     statistics=statistics.statistics,
     roles=statistics.roles,
     void=statistics.void,
     skills={
         "bidding": ["bid"],
-        "bid timing": Skill(["bid"], option="live_bids", when=encoding.has_cards_to_come),
+        "bid timing": Skill(["bid"], option="live_bids", when=observation.has_cards_to_come),
         "burying": ["bury"],
     },
 )

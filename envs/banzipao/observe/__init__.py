@@ -1,0 +1,1 @@
+"""What is read off a Banzipao row: observations, histories, worlds and statistics."""

@@ -1,0 +1,1 @@
+"""A Banzipao deal as one seat knows it, written down and read back."""

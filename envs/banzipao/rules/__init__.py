@@ -1,0 +1,1 @@
+"""Banzipao's rules, as kernels over one row. `docs/banzipao.md` has them in words."""

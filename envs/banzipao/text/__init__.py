@@ -1,0 +1,1 @@
+"""Banzipao in words and pictures: notation, refusals, narration and the scene."""

@@ -1,0 +1,115 @@
+"""Banzipao's deals and moves as text."""
+
+import functools
+from collections.abc import Iterable
+from typing import Any
+
+from ...errors import IllegalMove, check_keys
+from ...kernels.bits import count, members
+from ...kernels.row import Row, allows
+from ...messages import Cards, join, message
+from ...text.cards import SUITS, hand_piles, read_piles, read_verb
+from ..rules.moves import called_bit, cards_for
+from ..rules.patterns import HAND_SIZE, RANK_NAMES, SIZE, WIDTH, of_rank
+from ..rules.state import CALL, CLAIM, COUNTER, PASS, PLAY, PLAY_CALLED, PLAYING, SEATS, SOLO
+from .refusals import expected
+from .words import VERBS, pattern_named, read_words, say_move
+
+CARD_NAMES = [rank + suit for rank in RANK_NAMES for suit in SUITS]
+WORDS = {"pass": PASS, "claim": CLAIM, "solo": SOLO, "counter": COUNTER}
+_read_words = functools.lru_cache(maxsize=4096)(read_words)  # a data set repeats its moves
+
+
+def named(cards: int) -> Cards:
+    """For a message."""
+    return Cards(CARD_NAMES[card] for card in members(cards))
+
+
+def write_cards(cards: int) -> str:
+    return str(named(cards))
+
+
+def _read_cards(names: Iterable[str]) -> int:
+    return sum(1 << CARD_NAMES.index(name) for name in names)
+
+
+def read_deal(s: Row, deal: Any) -> None:
+    check_keys("deal", deal, ("hands",))
+    hands = read_piles(hand_piles(deal["hands"], SEATS, HAND_SIZE), CARD_NAMES)
+    s.hands[:] = [_read_cards(hand) for hand in hands]
+
+
+def write_deal(s: Row) -> dict[str, Any]:
+    return {"hands": [write_cards(hand) for hand in s.hands]}
+
+
+def read_move(s: Row, text: str) -> list[int]:
+    """An action leaves suits open, so a play's exact cards are also noted in the row."""
+    if s.phase != PLAYING and read_verb(text, VERBS)[0] in (None, "play"):
+        raise IllegalMove(expected(s))
+    verb, names = _read_words(text)
+    if verb in WORDS:
+        return [WORDS[verb]]
+    if verb == "call":
+        return [_read_call(s, names[0])]
+    if not names:
+        raise IllegalMove(expected(s))
+    exact = _read_cards(name for name in names if name in CARD_NAMES)
+    if absent := exact & ~int(s.hands[s.seat]):
+        raise IllegalMove(message("the hand does not hold {cards}", cards=named(absent)))
+    return [_read_play(s, pattern_named(names), exact)]
+
+
+def _read_call(s: Row, name: str) -> int:
+    """A rank alone will do if the hand lacks only one card of it."""
+    meant = [CALL + card for card, each in enumerate(CARD_NAMES) if each.startswith(name)]
+    legal = [action for action in meant if allows(s, action)]
+    if len(legal) > 1:
+        choices = join(message(", or "), [say_move(write_move(s, action)) for action in legal])
+        raise IllegalMove(message("say which suit: {choices}", choices=choices))
+    return (legal or meant)[0]
+
+
+def _read_play(s: Row, pattern: int, exact: int) -> int:
+    """The suits that were left out matter only if the called card may go or stay."""
+    ways = {}
+    for action in (PLAY + pattern, PLAY_CALLED + pattern):
+        if allows(s, action) and (cards := _with_suits(s, action, pattern, exact)):
+            ways[action] = cards
+    if len(ways) > 1:
+        raise IllegalMove(
+            message(
+                "the suits matter here: {with_it} plays the called card {card}, "
+                "and {without} keeps it",
+                with_it=named(ways[PLAY_CALLED + pattern]),
+                card=named(called_bit(s)),
+                without=named(ways[PLAY + pattern]),
+            )
+        )
+    action, s.named = ways.popitem() if ways else (PLAY + pattern, 0)
+    return action
+
+
+def _with_suits(s: Row, action: int, pattern: int, exact: int) -> int:
+    """The cards of a legal action that include the exact ones; 0 if it cannot include them."""
+    called = called_bit(s)
+    if action < PLAY_CALLED and exact & called:
+        return 0
+    cards = exact | (called if action >= PLAY_CALLED else 0)
+    for card in members(cards_for(s, action)):
+        if count(of_rank(cards, card // len(SUITS))) < WIDTH[pattern]:
+            cards |= 1 << card
+    return cards if count(cards) == SIZE[pattern] else 0
+
+
+def write_move(s: Row, action: int) -> str:
+    if action >= PLAY:
+        return write_cards(cards_for(s, action))
+    if action >= CALL:
+        return f"call {CARD_NAMES[action - CALL]}"
+    return next(word for word, number in WORDS.items() if number == action)
+
+
+def gist(move: str) -> str:
+    """The caller knows nothing that tells two absent cards of one rank apart."""
+    return move[:-1] if move.startswith("call ") else move

@@ -1,0 +1,1 @@
+"""What is read off a Green Poker row: observations, histories, worlds and statistics."""

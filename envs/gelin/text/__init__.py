@@ -1,0 +1,1 @@
+"""Green Poker in words and pictures: notation, refusals, narration and the scene."""

@@ -1,0 +1,1 @@
+"""What is read off a Shengji row: observations, histories, worlds and statistics."""

@@ -1,0 +1,256 @@
+"""Shengji's events.
+
+The log has one blank event for taking the kitty and one for burying, and none for a draw. `recall`
+puts a seat's own cards there.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.history import History, Retracing, SeenMove
+from ...kernels.bits import lowest
+from ...kernels.compiling import inlined, kernel, lookup
+from ...kernels.layout import Field
+from ...kernels.row import Row, Rows
+from ..rules.bidding import is_turned, turned_card
+from ..rules.dealing import cards_drawn, pile_of, slot_at
+from ..rules.moves import apply, completes_move, picked_with
+from ..rules.order import NO_TRUMP_SUIT, RANK_NAMES, SLOT_UNDER, SLOTS, suit_slots, with_trump_last
+from ..rules.piles import EMPTY, Pile, load, minus, one, size
+from ..rules.state import (
+    BID,
+    BID_CARDS,
+    BIDDING,
+    BURYING,
+    KITTY_SIZE,
+    LARGEST_HAND,
+    LARGEST_KITTY,
+    LEADING,
+    MOST_BIDDING_TURNS,
+    MOST_TRICKS,
+    PASS,
+    SEATS,
+    hand_of,
+)
+from ..text.names import DECK, names_by_slot
+from .retrace import deal_again, mark_next
+
+KINDS = ("draw", "pass", "bid", "turn", "take", "bury", "try", "lead", "top", "follow", "discard")
+DREW, PASSED, SHOWED, TURNED, TOOK, BURIED, TRIED, LED, TOPPED, FOLLOWED, DISCARDED = range(
+    1, len(KINDS) + 1
+)
+NO_POINTS = 2 * (MOST_TRICKS - 1)
+"""In the field `points`. Below it is room for a fine in every trick but the last."""
+MOST_POINTS = NO_POINTS + 60
+
+CARD_IN = lookup(
+    [
+        [[DECK.index(name) for name in names_by_slot(level, trump)] for trump in range(5)]
+        for level in range(len(RANK_NAMES))
+    ]
+)
+"""By level, trump suit and slot: the card's place in the deck."""
+
+
+class Event(NamedTuple):
+    kind: int
+    seat: int
+    first: int
+    card: int
+    slot: int
+    position: int
+    held: int
+    points: int
+
+
+ONE = Event(*np.eye(8, dtype=np.int8).view(np.int64).ravel().tolist())
+"""An event's eight bytes are also one number, which is quicker to copy. 1 in a field adds this."""
+
+
+class Move(NamedTuple):
+    """What the events of one move have in common."""
+
+    seat: int
+    held: int
+    position: int
+    points: int
+    level: int
+    trump: int
+
+
+@inlined
+def write(event: Row, move: Move, kind: int, slot: int, first: bool) -> None:
+    event.kind, event.seat, event.first = kind, move.seat, first
+    event.card = 0 if slot < 0 else CARD_IN[move.level, move.trump, slot] + 1
+    event.slot, event.position = slot + 1, move.position
+    event.held, event.points = move.held, move.points
+
+
+@kernel
+def write_move(events: Rows, count: int, move: Move, kind: int, cards: Pile) -> int:
+    """An event for each card, or one if there is none. Returns the new count."""
+    if cards.once == 0:
+        write(events[count], move, kind, -1, True)
+        return count + 1
+    start = count
+    while cards.once:
+        slot = lowest(cards.once)
+        write(events[count], move, kind, slot, count == start)
+        cards, count = minus(cards, one(slot)), count + 1
+    return count
+
+
+@kernel
+def note(s: Row, action: int, log: Rows, count: int) -> int:
+    phase, seat, trick, trump = s.phase, s.seat, s.tricks, s.trump
+    is_whole = phase == BIDDING or completes_move(s, action)
+    held, cards = size(hand_of(s, seat)), EMPTY if phase == BIDDING else picked_with(s, action)
+    apply(s, action)
+    if not is_whole:
+        return count
+    position = (seat - s.leaders[trick]) % SEATS + 1 if phase >= LEADING else 0
+    points = min(NO_POINTS + s.attacker_points // 5, MOST_POINTS)
+    move = Move(seat, held, position, points, s.level, trump)
+    if phase == BIDDING:
+        return note_bidding(s, action, move, log, count)
+    if phase == BURYING:
+        return write_move(log, count, move, BURIED, EMPTY)
+    if phase == LEADING:
+        return note_lead(cards, load(s.plays[trick, seat]), move, log, count)
+    return write_move(log, count, move, kind_of_follow(s, seat, trick, cards), cards)
+
+
+@kernel
+def note_bidding(s: Row, action: int, move: Move, log: Rows, count: int) -> int:
+    if action != PASS:
+        return write_move(log, count, move, SHOWED, load(BID_CARDS[action - BID]))
+    count = write_move(log, count, move, PASSED, EMPTY)
+    if s.phase == BIDDING:
+        return count
+    bankers = Move(s.banker, move.held, 0, NO_POINTS, s.level, s.trump)
+    if is_turned(s):
+        count = write_move(log, count, bankers, TURNED, one(SLOT_UNDER[s.trump, turned_card(s)]))
+    return write_move(log, count, bankers, TOOK, EMPTY)
+
+
+@kernel
+def note_lead(tried: Pile, led: Pile, move: Move, log: Rows, count: int) -> int:
+    if led == tried:
+        return write_move(log, count, move, LED, led)
+    start = write_move(log, count, move, TRIED, tried)
+    count = write_move(log, start, move, LED, led)
+    log[start].first = False
+    return count
+
+
+@kernel
+def kind_of_follow(s: Row, seat: int, trick: int, cards: Pile) -> int:
+    if seat == (s.winner if trick == s.tricks else s.leaders[s.tricks]):
+        return TOPPED
+    return DISCARDED if cards.once & ~suit_slots(s.order, s.led_suit) else FOLLOWED
+
+
+@kernel
+def recall(s: Row, seat: int, log: Rows, count: int, events: Rows) -> int:
+    logged, recalled = log.view(np.int64), events.view(np.int64)
+    copied = added = 0
+    if s.rules.live_bids:
+        copied, added = recall_draw(s, seat, logged[:count], recalled)
+    while seat == s.banker and copied < count and log[copied].kind <= BURIED:
+        if log[copied].kind >= TOOK:
+            added = write_kitty(s, log[copied], events, copied + added) - copied - 1
+        else:
+            recalled[copied + added] = seen_from(seat, logged[copied])
+        copied += 1
+    rest, room = logged[copied:count], recalled[copied + added :]
+    for place in range(len(rest)):
+        room[place] = seen_from(seat, rest[place])
+    return count + added
+
+
+@inlined
+def seen_from(seat: int, event: int) -> int:
+    """An event as one number, with its seat counted from this one."""
+    return (event + (SEATS - seat) * ONE.seat) & ~(SEATS * ONE.seat)
+
+
+@inlined
+def recall_draw(s: Row, seat: int, logged: Rows, recalled: Rows) -> tuple[int, int]:
+    """Put each of the seat's cards before its turn. Returns the events copied, and those added."""
+    draws, own_turn = cards_drawn(s, seat, s.turns), seat * ONE.seat + ONE.first
+    copied = drawn = 0
+    for event in logged:
+        if drawn == draws:
+            break
+        if event & ((SEATS - 1) * ONE.seat + ONE.first) == own_turn:
+            recalled[np.uint64(copied + drawn)] = draw_event(s, seat, drawn)
+            drawn += 1
+        recalled[np.uint64(copied + drawn)] = seen_from(seat, event)
+        copied += 1
+    if drawn < draws:  # the turn that comes with this card is still to be taken
+        recalled[copied + drawn] = draw_event(s, seat, drawn)
+    return copied, draws
+
+
+@inlined
+def draw_event(s: Row, seat: int, drawn: int) -> int:
+    slot = slot_at(s.dealt[seat], drawn)
+    card = (CARD_IN[s.level, NO_TRUMP_SUIT, slot] + 1) * ONE.card + (slot + 1) * ONE.slot
+    return DREW * ONE.kind + ONE.first + card + drawn * ONE.held + NO_POINTS * ONE.points
+
+
+@kernel
+def write_kitty(s: Row, blank: Row, events: Rows, length: int) -> int:
+    """The cards that the banker took, or buried."""
+    cards = load(s.kitty)
+    if blank.kind == TOOK:
+        cards = pile_of(s.dealt_kitty, KITTY_SIZE[s.rules.decks])
+        cards = cards if s.trump == NO_TRUMP_SUIT else with_trump_last(cards, s.trump)
+    move = Move(0, blank.held + 0, 0, NO_POINTS, s.level, s.trump)  # + 0 widens to int64
+    return write_move(events, length, move, blank.kind + 0, cards)
+
+
+def moves(s: Row, seat: int, events: Rows) -> list[SeenMove]:
+    """Turning and taking the kitty are not moves."""
+    grouped: list[tuple[int, dict[int, list[int]]]] = []
+    for kind, mover, first, card in events[["kind", "seat", "first", "card"]].tolist():
+        if kind in (TURNED, TOOK):
+            continue
+        if first:
+            grouped.append(((seat + mover) % SEATS, {}))
+        grouped[-1][1].setdefault(kind, []).append(card)
+    return [
+        (mover, " -> ".join(_written(kind, cards) for kind, cards in parts.items()))
+        for mover, parts in grouped
+    ]
+
+
+def _written(kind: int, cards: list[int]) -> str:
+    if kind == PASSED:
+        return "pass"
+    verb = [KINDS[kind - 1]] if kind in (DREW, SHOWED, BURIED) else []
+    return " ".join([*verb, *(DECK[card - 1] if card else "?" for card in sorted(cards))])
+
+
+_BIDDING_EVENTS = LARGEST_HAND + MOST_BIDDING_TURNS + 3  # three bids may have a second card
+_KITTY_EVENTS = 1 + 2 * LARGEST_KITTY
+_FAILED_THROWS = sum(range(2, MOST_TRICKS + 1))
+
+HISTORY = History(
+    Field("kind", (), f"from 1: {', '.join(KINDS)}", len(KINDS)),
+    Field("seat", (), "who did it, counted from the own seat", SEATS - 1),
+    Field("first", (), "the event begins a move, a draw, or the turning or taking of the kitty"),
+    Field("card", (), "from 1: `2S` to `AS`, then H, C, D, `BJ`, `RJ`; 0 if unseen or none", SLOTS),
+    Field("slot", (), "1 + the card's slot at the time", SLOTS),
+    Field("position", (), "in the trick, from 1 for the lead", SEATS),
+    Field("held", (), "cards in that seat's hand just before", LARGEST_HAND + LARGEST_KITTY),
+    Field("points", (), f"{NO_POINTS} + the attackers' points afterwards, in fives", MOST_POINTS),
+    version=0,
+    longest=_BIDDING_EVENTS + _KITTY_EVENTS + _FAILED_THROWS + SEATS * LARGEST_HAND,
+    unlogged=LARGEST_HAND + 2 * (LARGEST_KITTY - 1),
+    note=note,
+    recall=recall,
+    moves=moves,
+    retracing=Retracing(deal_again, mark_next),
+)

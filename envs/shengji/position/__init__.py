@@ -1,0 +1,1 @@
+"""A Shengji deal as one seat knows it, written down and read back."""

@@ -1,0 +1,195 @@
+"""Following a deal's moves as one seat saw them, and finding cards that could have made them."""
+
+import bisect
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.engine import Engine
+from ...errors import IllegalMove, InputError, shown
+from ...kernels.row import Row, copy_rows
+from ...records.positions import split_outcome
+from ..observe.resample import KITTY
+from ..rules import moves, tricks
+from ..rules.bidding import is_turned
+from ..rules.dealing import cards_drawn, pile_of
+from ..rules.order import SLOTS
+from ..rules.piles import EMPTY, Pile, doubled, either, minus, one, plus, size, store
+from ..rules.runs import longest_run
+from ..rules.state import BIDDING, BURYING, HAND_SIZE, KITTY_SIZE, LEADING, SEATS, whole_deck
+from ..rules.throws import is_throw
+from ..text.names import read_cards, slots_in, so_many_cards, write_cards
+from ..text.refusals import expected
+from ..text.words import read_words
+from . import solver
+from .constraints import bounds_of, facts_of, pile_in
+from .typed_bids import Told
+
+THE_REST = one(SLOTS)
+"""A card of no suit. It stands for what another seat keeps, and obliges it to nothing."""
+UNSEEN_BURIAL = "bury ?"
+
+
+class Knowledge(NamedTuple):
+    """Which cards of a row's deal are real."""
+
+    seat: int
+    drawn: int
+    kitty: bool
+    first_of_kitty: bool
+
+
+class Story:
+    """A row in which only the own cards are real, taken through the moves by the game's rules."""
+
+    def __init__(self, engine: Engine, rows: np.ndarray, known: Knowledge) -> None:
+        self.engine, self.known, self.seat = engine, known, known.seat
+        self.rows = [rows]
+        """At the start, and after each move."""
+        self.moves: list[str] = []
+
+    def follow(self, told: Sequence[Told]) -> solver.Piles:
+        """Make the moves. Returns where the cards may now be, or refuses the first that fails."""
+        refusal = None
+        for move in told:
+            try:
+                self._make(move)
+            except InputError as error:
+                refusal = IllegalMove(f"move {move.number}: {error}")
+                break
+        found = self._witness(len(self.moves))
+        if isinstance(found, solver.Impossible):
+            failed = bisect.bisect(range(len(self.moves)), False, key=self._is_impossible)
+            move, mover = told[failed - 1], self.rows[failed - 1]["seat"][0]
+            cause = f"seat {mover} cannot have played {shown(move.text)}: {self._witness(failed)}"
+            raise IllegalMove(f"move {move.number}: {cause}")
+        if refusal:
+            raise refusal
+        return found
+
+    def _make(self, move: Told) -> None:
+        rows = copy_rows(self.rows[-1])
+        s, (text, outcome) = rows[0], split_outcome(move.text)
+        if s.over:
+            raise IllegalMove("the deal is over")
+        if move.seat not in (None, s.seat):
+            raise IllegalMove(f"seat {s.seat} is to move, not seat {move.seat}")
+        if outcome and s.phase != LEADING:
+            raise IllegalMove("only a throw that failed is written with '->'")
+        if s.phase == BURYING and s.seat != self.seat:
+            _check_face_down(s, text)
+            tricks.bury(s, EMPTY)
+            written = UNSEEN_BURIAL
+        elif "?" in text:
+            raise IllegalMove(f"only another seat's burial is unseen, and {expected(s)}")
+        else:
+            rows, written = self._play(rows, text, outcome)
+        self._check_cards_known(rows[0])
+        self.rows.append(rows)
+        self.moves.append(written)
+
+    def _check_cards_known(self, s: Row) -> None:
+        if s.phase == BURYING and s.banker == self.seat and not self.known.kitty:
+            raise InputError(f"seat {self.seat} is the banker, so the deal needs its 'kitty'")
+        if is_turned(s) and not self.known.first_of_kitty:
+            raise InputError("nobody has bid, so the deal needs 'turned', the card that was shown")
+
+    def _play(self, rows: np.ndarray, text: str, outcome: str) -> tuple[np.ndarray, str]:
+        s = rows[0]
+        if s.seat != self.seat:
+            self._lend_cards(s, text)
+        self.engine.game.loops.relist(rows)
+        made, _ = self.engine.play(rows, text)
+        if s.phase != LEADING:
+            return made.after, made.text
+        tried = pile_in(made.after[0].tried[s.tricks])  # stand-ins cannot say how a throw ends
+        moves.lead(s, tried, _part_led(s, tried, outcome) if outcome else tried)
+        return rows, made.text
+
+    def _lend_cards(self, s: Row, text: str) -> None:
+        """Give another seat the cards of its move, if it can have them."""
+        try:
+            cards = read_cards(s, read_words(text)[1])
+        except InputError:
+            cards = EMPTY  # playing it will say what is wrong
+        if cards.once:
+            self._check_holds(s, cards)
+        keeps = s.phase == BIDDING or size(cards) < _cards_left(s, s.seat)
+        store(s.hands[s.seat], plus(cards, THE_REST) if keeps else cards)
+
+    def _check_holds(self, s: Row, cards: Pile) -> None:
+        mover, has = int(s.seat), _cards_left(s, s.seat)
+        cannot = f"seat {mover} cannot have {write_cards(s, cards)}"
+        if size(either(cards, pile_in(s.shown[mover])) if s.phase == BIDDING else cards) > has:
+            raise IllegalMove(f"{cannot}: it has only {so_many_cards(has)}")
+        free = minus(whole_deck(s), plus(pile_in(s.gone), plus(*self._own(s))))
+        if (absent := minus(cards, free)).once:
+            where = f"every copy is played, or among the cards of seat {self.seat}"
+            raise IllegalMove(f"{cannot}: no further {write_cards(s, absent)} is left; {where}")
+        for other in {*range(SEATS)} - {mover, self.seat}:
+            if (absent := minus(cards, free := minus(free, pile_in(s.shown[other])))).once:
+                raise IllegalMove(f"{cannot}: seat {other} has shown {write_cards(s, absent)}")
+        if (denied := minus(cards, pile_in(s.most[mover]))).once:
+            move, lacked = self._move_that_denied(mover, denied), write_cards(s, denied)
+            raise IllegalMove(f"{cannot}: {move} showed that it had no {lacked} left")
+
+    def _move_that_denied(self, seat: int, cards: Pile) -> str:
+        for made in reversed(range(len(self.moves))):
+            before, after = self.rows[made][0], self.rows[made + 1][0]
+            played = minus(pile_in(after.gone), pile_in(before.gone))
+            left = minus(pile_in(before.most[seat]), played if before.seat == seat else EMPTY)
+            if minus(left, pile_in(after.most[seat])).once & cards.once:
+                return f"seat {before.seat}'s {self.moves[made]} in trick {before.tricks + 1}"
+        return "the play"
+
+    def _own(self, s: Row) -> tuple[Pile, Pile]:
+        """What the seat knows to be its own: the hand, and its burial or its cards to come."""
+        hand, kitty = pile_in(s.hands[self.seat]), pile_in(s.kitty)
+        if s.phase != BIDDING:
+            return hand, kitty if s.banker == self.seat else EMPTY
+        dealt = pile_of(s.dealt[self.seat], self.known.drawn)
+        return hand, plus(minus(dealt, hand), kitty if self.known.kitty else EMPTY)
+
+    def _is_impossible(self, moves_made: int) -> bool:
+        return isinstance(self._witness(moves_made), solver.Impossible)
+
+    def _witness(self, moves_made: int) -> solver.Piles | solver.Impossible:
+        s = self.rows[moves_made][0]
+        cards, (hand, aside) = minus(whole_deck(s), pile_in(s.gone)), self._own(s)
+        sizes = [_cards_left(s, seat) for seat in range(SEATS)]
+        bounds = bounds_of(s).holding(self.seat, hand).holding(KITTY, aside)
+        for seat, (least, most) in enumerate(zip(*bounds, strict=True)):
+            if (clash := minus(least, most)).once:
+                held = write_cards(s, clash)
+                return solver.Impossible(f"the rules do not allow it while seat {seat} has {held}")
+        try:
+            return solver.find(cards, [*sizes, size(cards) - sum(sizes)], bounds, [*facts_of(s)])
+        except solver.Impossible as impossible:
+            return impossible
+
+
+def _cards_left(s: Row, seat: int) -> int:
+    if s.phase == BIDDING:
+        return int(cards_drawn(s, seat, s.turns))
+    taken = KITTY_SIZE[s.rules.decks] * (s.phase == BURYING and seat == s.banker)
+    return int(HAND_SIZE[s.rules.decks] + taken - np.bitwise_count(s.plays[:, seat]).sum())
+
+
+def _check_face_down(s: Row, text: str) -> None:
+    words = text.replace("？", "?").replace("?", " ").strip()
+    if not words or read_words(words) != ("bury", []):
+        raise IllegalMove(f"seat {s.seat} buries next, face down: write {UNSEEN_BURIAL!r}")
+
+
+def _part_led(s: Row, tried: Pile, outcome: str) -> Pile:
+    parts, pairs = [*map(one, slots_in(Pile(tried.once & ~tried.twice, 0)))], tried.twice
+    while pairs:
+        parts.append(doubled(longest_run(pairs, s.order)))
+        pairs &= ~parts[-1].once
+    if not is_throw(tried, s.order):
+        raise IllegalMove(f"{write_cards(s, tried)} is not a throw, so it cannot fail")
+    if (led := read_cards(s, read_words(outcome)[1])) not in parts:
+        listed = ", ".join(write_cards(s, part) for part in parts)
+        raise IllegalMove(f"a failed throw leaves one of its parts: {listed}")
+    return led

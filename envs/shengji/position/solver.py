@@ -1,0 +1,124 @@
+"""Finding one way that the unseen cards can lie, or proving that there is none.
+
+Bounds on what each pile holds are met by a matching. A fact that is no such bound, as that a seat
+had no tractor, is checked afterwards. If it fails, each way to mend it by a tighter bound is tried.
+"""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from ...errors import InputError
+from ...kernels.bits import lowest
+from ..rules.piles import Pile, contains, copies, either, minus, one, plus, size
+from ..text.names import slots_in
+
+MOST_TRIALS = 2000
+"""Matchings in one search. Real deals take a few dozen at most."""
+
+Piles = Sequence[Pile]
+"""The four hands, and then the kitty with any undrawn cards."""
+
+
+class Bounds(NamedTuple):
+    least: Piles
+    most: Piles
+
+    def holding(self, holder: int, cards: Pile) -> "Bounds":
+        least = list(self.least)
+        least[holder] = either(least[holder], cards)
+        return Bounds(least, self.most)
+
+    def lacking(self, holder: int, slots: int, copies_allowed: int = 0) -> "Bounds":
+        most, (once, twice) = list(self.most), self.most[holder]
+        most[holder] = Pile(once if copies_allowed else once & ~slots, twice & ~slots)
+        return Bounds(self.least, most)
+
+
+class Fact(NamedTuple):
+    denial: str
+    """What to say if it cannot be so."""
+    repairs: Callable[[Piles, Bounds], list[Bounds] | None]
+    """None if the piles agree with it. Otherwise all piles that do are within one of these."""
+
+
+class Impossible(InputError):
+    """The cards can lie in no way that fits."""
+
+
+def find(cards: Pile, sizes: Sequence[int], bounds: Bounds, facts: Sequence[Fact]) -> Piles:
+    """These cards, in piles of these sizes."""
+    denial = "the unseen cards would not fit into the hands that can still have them"
+    pending = [bounds]
+    for _ in range(MOST_TRIALS):
+        if not pending:
+            raise Impossible(denial)
+        bounds = pending.pop()
+        if (piles := _matching(cards, sizes, bounds)) is None:
+            continue
+        faults = [
+            ([each for each in repairs if _spare(cards, each) is not None], fact.denial)
+            for fact in facts
+            if (repairs := fact.repairs(piles, bounds)) is not None
+        ]
+        if not faults:
+            return piles
+        repairs, denial = min(faults, key=lambda fault: len(fault[0]))  # so as to fail early
+        pending += repairs
+    raise Impossible(f"no deal was found in {MOST_TRIALS:,} trials; in the last, {denial}")
+
+
+def _spare(cards: Pile, bounds: Bounds) -> Pile | None:
+    """The cards that the lower bounds do not place, if those can be met at all."""
+    for least, most in zip(*bounds, strict=True):
+        if not contains(cards, least) or not contains(most, least):
+            return None
+        cards = minus(cards, least)
+    return cards
+
+
+def _matching(cards: Pile, sizes: Sequence[int], bounds: Bounds) -> list[Pile] | None:
+    piles = list(bounds.least)
+    room = [wanted - size(pile) for wanted, pile in zip(sizes, piles, strict=True)]
+    if (spare := _spare(cards, bounds)) is None or min(room) < 0:
+        return None
+    for slot in slots_in(spare):
+        path = next((path for path in _ways_in(slot, piles, room, bounds) if room[path[-1][0]]), [])
+        if not path:
+            return None
+        for (holder, _), (_, passed_on) in itertools.pairwise(path):
+            piles[holder] = minus(piles[holder], one(passed_on))
+        for holder, taken in path:
+            piles[holder] = plus(piles[holder], one(taken))
+        room[path[-1][0]] -= 1
+    return piles
+
+
+def _ways_in(
+    slot: int, piles: Piles, room: Sequence[int], bounds: Bounds
+) -> Iterator[list[tuple[int, int]]]:
+    """Chains of (holder, card taken), shortest first. Each holder passes a card to the next.
+
+    The roomiest pile comes first, which spreads the cards and so makes few pairs.
+    """
+    holders = sorted(range(len(piles)), key=lambda holder: -room[holder])
+    paths: list[list[tuple[int, int]]] = [[]]
+    for path in paths:
+        offered = minus(piles[path[-1][0]], bounds.least[path[-1][0]]) if path else one(slot)
+        for holder in list(holders):
+            if welcome := offered.once & minus(bounds.most[holder], piles[holder]).once:
+                holders.remove(holder)
+                paths.append([*path, (holder, lowest(welcome))])
+                yield paths[-1]
+
+
+def ways_to_rid(
+    bounds: Bounds, holder: int, held: Pile, played: Pile, offends: Callable[[Pile], bool]
+) -> Iterable[Bounds]:
+    """For a hand that offended while it still had the cards `played`: it must lack a culprit."""
+    culprits = held
+    for slot in slots_in(held):
+        if offends(plus(fewer := minus(culprits, one(slot)), played)):
+            culprits = fewer
+    for slot in set(slots_in(culprits)):
+        yield bounds.lacking(holder, 1 << slot, copies(culprits, slot) - 1)

@@ -1,0 +1,1 @@
+"""Shengji in words and pictures: notation, refusals, narration and the scene."""

@@ -1,0 +1,99 @@
+"""Cards' names and their slots, which depend on the level and the trump suit."""
+
+import functools
+from collections import Counter
+from collections.abc import Iterable
+
+from ...errors import IllegalMove
+from ...kernels.bits import members
+from ...kernels.row import Row
+from ...messages import Cards, Message, message, plural
+from ...text.cards import SUITS as SUIT_LETTERS
+from ..rules.order import (
+    BIG_JOKER,
+    NO_TRUMP_SUIT,
+    RANK_NAMES,
+    SMALL_JOKER,
+    SUIT_LENGTH,
+    TRUMPS,
+    slot_of,
+)
+from ..rules.piles import EMPTY, Pile, one, plus
+
+DECK = [rank + suit for suit in SUIT_LETTERS for rank in RANK_NAMES] + ["BJ", "RJ"]
+SUIT_WORDS = {
+    "S": message("spades"),
+    "H": message("hearts"),
+    "C": message("clubs"),
+    "D": message("diamonds"),
+}
+TRUMP_WORDS = [
+    *(message("{suit} are trumps", suit=suit) for suit in SUIT_WORDS.values()),
+    message("no trump suit"),
+]
+
+
+@functools.cache
+def _slots(level: int, trump: int) -> dict[str, int]:
+    return {
+        rank + letter: slot_of(index, suit, level, trump)
+        for suit, letter in enumerate(SUIT_LETTERS)
+        for index, rank in enumerate(RANK_NAMES)
+    } | {"BJ": SMALL_JOKER, "RJ": BIG_JOKER}
+
+
+@functools.cache
+def names_by_slot(level: int, trump: int) -> list[str]:
+    return sorted(DECK, key=_slots(level, trump).__getitem__)
+
+
+def slots_in(pile: Pile) -> list[int]:
+    return sorted(members(pile.once) + members(pile.twice))
+
+
+def read_cards(s: Row, names: Iterable[str]) -> Pile:
+    slots, pile = _slots(int(s.level), int(s.trump)), EMPTY
+    for name, times in Counter(names).items():
+        if times > 2:
+            raise IllegalMove(
+                message("{card} is named {times} times", card=Cards([name]), times=times)
+            )
+        for _ in range(times):
+            pile = plus(pile, one(slots[name]))
+    return pile
+
+
+def rising_names(s: Row, pile: Pile) -> list[str]:
+    names = names_by_slot(int(s.level), int(s.trump))
+    return [names[slot] for slot in slots_in(pile)]
+
+
+def slots_as_dealt(s: Row, names: Iterable[str]) -> list[int]:
+    return [_slots(int(s.level), NO_TRUMP_SUIT)[name] for name in names]
+
+
+def names_as_dealt(s: Row, slots: Iterable[int]) -> list[str]:
+    return [names_by_slot(int(s.level), NO_TRUMP_SUIT)[slot] for slot in slots]
+
+
+def named_turned(s: Row) -> Cards:
+    return Cards(names_as_dealt(s, s.dealt_kitty[:1]))
+
+
+def named(s: Row, pile: Pile) -> Cards:
+    """For a message. In the canonical order: by suit, then by rank, jokers last."""
+    return Cards(sorted(rising_names(s, pile), key=DECK.index))
+
+
+def write_cards(s: Row, pile: Pile) -> str:
+    return str(named(s, pile))
+
+
+def suit_word(s: Row, suit: int) -> Message:
+    if suit == TRUMPS:
+        return message("trumps")
+    return SUIT_WORDS[rising_names(s, one(suit * SUIT_LENGTH))[0][1]]
+
+
+def so_many_cards(count: int) -> Message:
+    return plural("{count} card", "{count} cards", count)
