@@ -4,7 +4,7 @@ For the package's own games they are in the folder of the game's name. `heuristi
 kernel `choose(observation, mask)`. `features.py` has `VERSION`, the layout `FEATURES` and the
 kernel `describe(observation, actions, features)`. `summary.py` has the observation's fields that
 are `LEFT_OUT`, the fields `ADDED` and the kernel `summarise(observation, summary)`. `rule_signs.py`
-has the `SIGNS` by which an observation shows options, as `agents/rules.py` describes them.
+has the `SIGNS` by which an observation shows options, as `agents/core/rules.py` describes them.
 """
 
 import importlib

@@ -12,8 +12,8 @@ import numpy as np
 from ..envs import IllegalMove, InputError, View
 from ..envs.errors import checked_language, shown, whole_number
 from ..envs.messages import translate
+from .baselines.simple import RandomAgent
 from .player import Chosen, Fallback, Player, checked_games_at_once
-from .simple import RandomAgent
 
 Messages = list[dict[str, str]]
 """Each has a `role`, which is "system", "user" or "assistant", and a `content`."""

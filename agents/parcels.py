@@ -12,8 +12,8 @@ import cloudpickle
 
 from ..envs import BUILT_IN, GAMES, Game, InputError
 from . import knowledge
-from .base import Agent
-from .fingerprints import fingerprint, modules_of
+from .agent import Agent
+from .custom.fingerprints import fingerprint, modules_of
 
 _THIS_PROCESS = uuid.uuid4()
 

@@ -11,11 +11,11 @@ import numpy as np
 from ..envs import Batch, Game, IllegalMove, InputError, PolicyError, Table, View
 from ..envs.core.inputs import Inputs, episode_of, spell
 from ..envs.errors import BrokenRule, shown, whole_number
-from .adapters import one_hot
-from .base import Agent, view_to_move, views_for
-from .chance import fresh_key, generator
-from .copies import checked_copy, own_copy
-from .per_seat import ByTable, seat_copy
+from .agent import Agent, view_to_move, views_for
+from .core.chance import fresh_key, generator
+from .custom.adapters import one_hot
+from .custom.copies import checked_copy, own_copy
+from .custom.per_seat import ByTable, seat_copy
 
 MOST_AT_ONCE = 256
 

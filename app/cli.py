@@ -50,7 +50,7 @@ NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Only print the pa
 def _allow_code(context: typer.Context, allowed: bool) -> bool:
     """It holds for all the weights that the command loads, wherever it loads them."""
     if allowed:
-        from ..agents.registry import allowing_code
+        from ..agents.core.registry import allowing_code
 
         context.with_resource(allowing_code())
     return allowed

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from .. import arena
-from ..agents.names import with_budget
+from ..agents.core.names import with_budget
 from ..arena import Comparison, Estimate, Score, Tournament
 from ..arena.estimates import with_interval
 from ..arena.scores import rules_in_short, undecided, with_note

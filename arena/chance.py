@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..agents import Agent
-from ..agents.fingerprints import shared_generators
+from ..agents.custom.fingerprints import shared_generators
 from .workers import games_at_once
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import agents
 from ..agents import Agent, AgentSpec
-from ..agents.rules import rule_sets
+from ..agents.core.rules import rule_sets
 from ..envs import Game, InputError, Rules, get_game
 from ..envs.errors import whole_number
 from .duplicate import DealSet, are_twins, duplicate_playings

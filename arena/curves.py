@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..agents.run_folder import RunFiles
+from ..agents.weights.run_folder import RunFiles
 from ..envs import InputError
 from ..envs.errors import shown, unknown
 from .estimates import Estimate

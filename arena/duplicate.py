@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import numpy as np
 
 from ..agents import Agent
-from ..agents.fingerprints import fingerprint
+from ..agents.custom.fingerprints import fingerprint
 from ..envs import Batch, Step, Table
 from ..envs.core.seating import choose_actions
 from ..envs.kernels.chance import fork, stream_key

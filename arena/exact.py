@@ -89,13 +89,13 @@ class Tree:
         return np.stack([each.observation for each in sets.values()]), masks
 
     def save(self, policy: Any, path: Path) -> None:
-        from ..agents import weights  # torch takes a second to import
         from ..agents.models import Table
+        from ..agents.weights import files  # torch takes a second to import
 
         table = policy.policy_table()
         chances = [chance for key in self.information_sets for _, chance in sorted(table[key])]
         model = Table.of_policy(self.game, *self.positions(), np.array(chances))
-        write_whole(path, weights.serialise_table(model, self.rules))
+        write_whole(path, files.serialise_table(model, self.rules))
 
     def policy_of(self, agent: Agent) -> Any:
         if agent.needs_views:

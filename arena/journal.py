@@ -16,7 +16,7 @@ import numpy as np
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from ..agents import Agent
-from ..agents.fingerprints import fingerprint
+from ..agents.custom.fingerprints import fingerprint
 from ..envs import InputError
 from ..envs.core.engine import Engine
 from ..envs.errors import shown

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..agents.run_folder import RunFiles, metadata_of, weights_file
+from ..agents.weights.run_folder import RunFiles, metadata_of, weights_file
 from ..envs import InputError, Rules
 from ..envs.errors import whole_number
 from .scores import with_note

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass
 
 from .. import agents
 from ..agents import Agent, AgentSpec, shipped
-from ..agents.names import OURS
-from ..agents.response import ReadingResponse
-from ..agents.rollout import RolloutAgent
+from ..agents.baselines.rollout import RolloutAgent
+from ..agents.core.names import OURS
+from ..agents.search.response import ReadingResponse
 from ..envs import Game, InputError, Rules, get_game
 from ..envs.errors import shown, whole_number
 from .comparison import MOST_DEALS, GameScore, check_default_rules

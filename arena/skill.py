@@ -8,8 +8,8 @@ import pandas as pd
 
 from .. import agents
 from ..agents import Agent, AgentSpec
-from ..agents.delegating import Delegating
-from ..agents.names import OURS
+from ..agents.core.dispatch import Delegating
+from ..agents.core.names import OURS
 from ..envs import Batch, Game, Rules, get_game
 from ..envs.core.game import Skill
 from ..envs.core.inputs import Inputs

@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import agents as catalogue
 from ..agents import Agent, AgentSpec
-from ..agents.names import OURS, built_in
+from ..agents.core.names import OURS, built_in
 from ..envs import Game, InputError, Rules, get_game
 from ..envs.errors import whole_number
 from .comparison import check_default_rules, is_outnumbered

@@ -9,8 +9,8 @@ import typer
 from timing import print_table
 
 from paizhuo import agents, arena, envs
-from paizhuo.agents.inference import likely_worlds
-from paizhuo.agents.search import believed_worlds
+from paizhuo.agents.search.agent import believed_worlds
+from paizhuo.agents.search.particle_filter import likely_worlds
 from paizhuo.arena.duplicate import turns
 
 WORLDS = 256

@@ -8,7 +8,7 @@ import typer
 from timing import print_table
 
 from paizhuo import agents, arena, envs
-from paizhuo.agents.shengji.reading import read_pile
+from paizhuo.agents.shengji.situation import read_pile
 from paizhuo.arena.duplicate import play_out
 from paizhuo.envs.banzipao.rules.state import COUNTER, SOLO
 from paizhuo.envs.shengji.rules.masks import lead_picks

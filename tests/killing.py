@@ -18,7 +18,7 @@ import typer
 from run_folders import assert_same_run, tiny
 
 from paizhuo import agents, arena, envs
-from paizhuo.agents import weights
+from paizhuo.agents.weights import files as weights
 from paizhuo.train import RunFolder, snapshots, train
 
 CONFIGS = ("banzipao", "shengji", "gelin", "banzipao-dmc", "banzipao-sb3")

@@ -18,8 +18,8 @@ from invariants import INVARIANTS
 
 from paizhuo import envs
 from paizhuo.agents import load
-from paizhuo.agents.decisions import Decisions
-from paizhuo.agents.features import describer
+from paizhuo.agents.neural.decisions import Decisions
+from paizhuo.agents.neural.features import describer
 from paizhuo.envs.kernels.compiling import compile_loop
 
 SIZE = 1024

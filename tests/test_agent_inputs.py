@@ -10,7 +10,8 @@ import torch
 from typer.testing import CliRunner
 
 from paizhuo import agents, arena, envs
-from paizhuo.agents import models, weights
+from paizhuo.agents import models
+from paizhuo.agents.weights import files
 from paizhuo.app.cli import app
 from paizhuo.envs.core.worlds import Worlds
 from paizhuo.envs.tree.nodes import small_game_root
@@ -103,7 +104,7 @@ def test_every_command_that_loads_weights_can_allow_their_code(tmp_path, monkeyp
     )
     monkeypatch.chdir(tmp_path)
     agent = agents.load("far_model:Line", "gelin")
-    (tmp_path / "line.safetensors").write_bytes(weights.serialise(agent))
+    (tmp_path / "line.safetensors").write_bytes(files.serialise(agent))
     command = ["arena", "gelin", "line.safetensors", "random", "--deals", "2", "--json"]
     for _ in range(2):  # the permission ends with the command
         del sys.modules["far_model"]

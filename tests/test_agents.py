@@ -9,14 +9,14 @@ from stacking import banzipao, shengji
 from support import every_game, every_preset, every_variant, fields, python, random_walk
 
 from paizhuo import agents, arena, envs
-from paizhuo.agents.decisions import Decisions
-from paizhuo.agents.features import describer
 from paizhuo.agents.models import Plain
 from paizhuo.agents.models.settings import NetworkSettings
-from paizhuo.agents.network import new_network
-from paizhuo.agents.network_agent import NetworkAgent
+from paizhuo.agents.neural.agent import NetworkAgent
+from paizhuo.agents.neural.decisions import Decisions
+from paizhuo.agents.neural.features import describer
+from paizhuo.agents.neural.network import new_network
 from paizhuo.agents.shengji import heuristic as shengji_heuristic
-from paizhuo.agents.shengji.reading import read_view
+from paizhuo.agents.shengji.situation import read_view
 from paizhuo.envs.kernels.compiling import compile_loop
 from paizhuo.envs.shengji.rules.piles import contains
 

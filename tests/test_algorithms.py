@@ -8,7 +8,7 @@ from run_folders import assert_same_run, logged, saved, tiny
 
 from paizhuo import arena, envs
 from paizhuo.agents import Inputs
-from paizhuo.agents.features import describer
+from paizhuo.agents.neural.features import describer
 from paizhuo.train import Config, RunFolder, algorithms, load_config, train
 from paizhuo.train.ranks import Ranks
 from paizhuo.train.state import RunState

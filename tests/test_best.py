@@ -13,9 +13,9 @@ from support import ROOT, every_game, random_walk
 
 from paizhuo import agents, arena, envs
 from paizhuo.agents import shipped
-from paizhuo.agents.names import frozen, with_budget
-from paizhuo.agents.rollout import played_out
-from paizhuo.agents.search import believed_worlds
+from paizhuo.agents.baselines.rollout import played_out
+from paizhuo.agents.core.names import frozen, with_budget
+from paizhuo.agents.search.agent import believed_worlds
 from paizhuo.train import load_config, train
 
 GELIN, MINI_BETTING = envs.get_game("gelin"), "mini,betting=true"

@@ -5,7 +5,7 @@ import pytest
 from support import TINY, cases, deals_and_matches, finished
 
 from paizhuo import arena, envs
-from paizhuo.agents import response
+from paizhuo.agents.search import response
 from paizhuo.app.cli import main
 
 SETTINGS = [f"--set={each}" for each in TINY]

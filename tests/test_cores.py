@@ -15,7 +15,8 @@ from scipy.special import log_softmax
 from support import python
 
 from paizhuo import agents, envs
-from paizhuo.agents import devices, models
+from paizhuo.agents import models
+from paizhuo.agents.neural import devices
 from paizhuo.envs.core.inputs import Inputs
 from paizhuo.envs.system.threads import at_once
 from paizhuo.train import RunFolder, hardware, sampling, sharding, train

@@ -7,8 +7,8 @@ import pytest
 from support import every_variant, random_walk
 
 from paizhuo import agents, arena, envs
-from paizhuo.agents import inference, response
-from paizhuo.agents.inference import likely_worlds
+from paizhuo.agents.search import particle_filter, response
+from paizhuo.agents.search.particle_filter import likely_worlds
 from paizhuo.envs.core.inputs import Inputs
 
 
@@ -22,8 +22,10 @@ def test_a_retraced_world_looks_to_the_seat_as_the_deal_does(game, rules):
             if table.over:
                 continue
             view, policies = table.view(), [anyone] * table.game.seats
-            retrace = inference.Retrace(view, 24, seed)
-            worlds, belief = inference._filtered(retrace, view, policies, np.random.default_rng(0))
+            retrace = particle_filter.Retrace(view, 24, seed)
+            worlds, belief = particle_filter._filtered(
+                retrace, view, policies, np.random.default_rng(0)
+            )
             seen = Inputs.of_worlds(worlds)
             assert (seen.observation == view.observation).all()
             assert (seen.action_mask == view.action_mask).all()
@@ -39,7 +41,7 @@ def test_the_beliefs_are_those_of_bayes_rule():
     expected = {}
     for _ in range(2):
         inputs = Inputs.of_table(table)
-        chances = inference._chances(best, inputs)[0] * table.action_mask
+        chances = particle_filter._chances(best, inputs)[0] * table.action_mask
         expected[len(expected)] = np.sort(chances[chances > 0])
         table.step(int(chances.argmax()))
     worlds, belief = likely_worlds(table.view(), [best, best], count, np.random.default_rng(0))

@@ -13,7 +13,7 @@ from support import ROOT, python
 from typer.testing import CliRunner
 
 from paizhuo import agents, arena, envs
-from paizhuo.agents.fingerprints import fingerprint
+from paizhuo.agents.custom.fingerprints import fingerprint
 from paizhuo.app.cli import app
 
 

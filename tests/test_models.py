@@ -16,7 +16,8 @@ from test_card_table import play_deal
 from torch import nn
 
 from paizhuo import agents, arena, envs
-from paizhuo.agents import Inputs, models, weights
+from paizhuo.agents import Inputs, models
+from paizhuo.agents.weights import files
 from paizhuo.app.table.lobby import Lobby
 from paizhuo.envs.options import Rulebook
 from paizhuo.train import Config, RunFolder, load_config, train
@@ -90,7 +91,7 @@ def test_a_model_is_given_what_its_seat_sees_and_only_what_it_asks_for(game):
             return torch.arange(self.game.actions).expand(len(inputs), -1).float()
 
     batch, inputs = midgame(game, list(envs.get_game(game).rulebook.presets))
-    agent = weights.agent_of(Spy(batch.game), batch.game, 0, "spy")
+    agent = files.agent_of(Spy(batch.game), batch.game, 0, "spy")
     assert ((agent.soft_policy(inputs) > 0) <= inputs.action_mask).all()
     (seen,), (history, lengths) = given, batch.history()
     assert seen.history.dtype == torch.int64 and np.array_equal(seen.history, history)
@@ -334,7 +335,7 @@ def test_a_table_plays_a_matchs_deals_as_single_ones():
 
 def test_what_is_read_from_a_file_does_not_keep_it_mapped(recall_run, tmp_path):
     file = shutil.copy(recall_run / "checkpoint.safetensors", tmp_path / "copy.safetensors")
-    stored, truth = weights.read(file, envs.get_game("banzipao")), saved(recall_run)
+    stored, truth = files.read(file, envs.get_game("banzipao")), saved(recall_run)
     with file.open("r+b") as opened:  # in place, which shows through any mapping
         opened.write(bytes(file.stat().st_size))
     assert all(torch.equal(each, truth[name]) for name, each in stored.weights.items())

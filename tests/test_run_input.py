@@ -203,7 +203,7 @@ def test_a_new_run_notes_todays_best_and_keeps_to_it(tmp_path, new_best, monkeyp
 
 
 def test_an_old_response_resumes_with_its_own_best_and_budget(paizhuo, tmp_path, monkeypatch):
-    monkeypatch.setattr("paizhuo.agents.response.WORLDS", 8)
+    monkeypatch.setattr("paizhuo.agents.search.response.WORLDS", 8)
     (run := tmp_path / "run").mkdir()
     shutil.copy(OLD / "configs" / "exploit.toml", run / "config.toml")
     edit(run / "config.toml", "games = 1024", "games = 16")

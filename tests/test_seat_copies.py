@@ -13,7 +13,7 @@ import torch
 
 from paizhuo import agents, arena, envs
 from paizhuo.agents import models
-from paizhuo.agents.copies import own_copy
+from paizhuo.agents.custom.copies import own_copy
 from paizhuo.arena import duplicate, insights
 from paizhuo.envs.core.seating import take_turn
 

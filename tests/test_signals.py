@@ -6,10 +6,10 @@ import torch
 from run_folders import tiny
 
 from paizhuo import agents, envs
-from paizhuo.agents.decisions import Decisions
+from paizhuo.agents.neural.decisions import Decisions
+from paizhuo.agents.neural.signals import signal_reader
 from paizhuo.agents.shengji import signals as shengji
 from paizhuo.agents.shengji.summary import OF_LED
-from paizhuo.agents.signals import signal_reader
 from paizhuo.arena import insights
 from paizhuo.arena.insights import partners
 from paizhuo.envs.core.inputs import Inputs

@@ -9,7 +9,7 @@ import torch
 from run_folders import assert_same_run, logged, saved, tiny
 
 from paizhuo import agents, arena, envs
-from paizhuo.agents.network_agent import NetworkAgent
+from paizhuo.agents.neural.agent import NetworkAgent
 from paizhuo.train import train
 from paizhuo.train.ranks import Ranks
 from paizhuo.train.snapshots import SnapshotFiles, kept

@@ -9,7 +9,7 @@ import safetensors.torch
 import torch
 
 from paizhuo import agents, envs
-from paizhuo.agents.run_folder import metadata_of
+from paizhuo.agents.weights.run_folder import metadata_of
 from paizhuo.train import Config, RunFolder, load_config, response_config, train
 from paizhuo.train.ranks import Ranks
 from paizhuo.train.starting import completed

@@ -10,9 +10,9 @@ import numpy as np
 import torch
 
 from .. import agents
-from ..agents.decisions import Decisions
-from ..agents.devices import download
-from ..agents.network import Network
+from ..agents.neural.decisions import Decisions
+from ..agents.neural.devices import download
+from ..agents.neural.network import Network
 from ..envs import Batch, Step
 from ..envs.core.inputs import Inputs
 from ..envs.core.seating import choose_actions

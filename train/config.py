@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import tomli_w
 from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
 
+from ..agents.core.names import names_code
+from ..agents.core.registry import is_code
 from ..agents.models import MODELS
 from ..agents.models.settings import SHORT_KEYS, NetworkSettings, parameters
-from ..agents.names import names_code
-from ..agents.registry import is_code
 from ..envs import GAMES, InputError, get_game
 from ..envs.errors import unknown
 from .algorithms import ALGORITHMS, Algorithm

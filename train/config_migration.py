@@ -6,7 +6,7 @@ file with no version and fewer keys is one that a user wrote, and is taken as it
 
 from typing import Any
 
-from ..agents.names import frozen
+from ..agents.core.names import frozen
 from ..envs import InputError
 from ..envs.errors import shown
 from .config import VERSION, unused, without_effect

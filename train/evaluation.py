@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import agents, arena
 from ..agents import Agent
-from ..agents.names import OURS
+from ..agents.core.names import OURS
 from ..arena import Comparison, Estimate
 from ..arena.comparison import MOST_DEALS
 from ..envs import InputError, get_game

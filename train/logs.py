@@ -20,7 +20,7 @@ from typing import Any
 from tensorboard.compat.proto import event_pb2
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from ..agents.run_folder import RunFiles
+from ..agents.weights.run_folder import RunFiles
 from ..envs.system.files import write_whole
 
 Figures = Mapping[str, float]

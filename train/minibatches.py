@@ -7,8 +7,8 @@ from typing import Protocol, Self, TypeVar
 
 import numpy as np
 
-from ..agents.decisions import Decisions
-from ..agents.layers import usual_size
+from ..agents.neural.decisions import Decisions
+from ..agents.neural.layers import usual_size
 from .sharding import each_in_a_thread
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 
 from torch import Tensor
 
-from ..agents.network import Network
-from ..agents.weights import under
+from ..agents.neural.network import Network
+from ..agents.weights.files import under
 
 
 class Pool:

@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ..agents.growth import can_grow
 from ..agents.models.settings import SHORT_KEYS
+from ..agents.weights.growth import can_grow
 from ..envs import InputError
 from ..envs.errors import shown, unknown
 from ..envs.options import read_options

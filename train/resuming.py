@@ -9,8 +9,8 @@ from typing import Any
 import safetensors
 from torch import Tensor
 
-from ..agents import weights
-from ..agents.run_folder import Clock, RunFiles
+from ..agents.weights import files
+from ..agents.weights.run_folder import Clock, RunFiles
 from ..envs import InputError, get_game
 from .config import Config
 from .reading import config_of
@@ -91,7 +91,7 @@ def _change_from_checkpoint(path: Path, config: Config) -> Change | None:
         return forbidden_change(config_of(metadata["config"], path), as_meant(config))
     # Before 0.4.0 a checkpoint did not hold its config, but it shows this much of it.
     game = get_game(config.game)
-    label, _, state = weights.read(path, game)
+    label, _, state = files.read(path, game)
     if unlike := label.unlike(config.network):
         return unlike[0]
     if game.mixed_strategy and label.network.cutoff != config.network.cutoff:

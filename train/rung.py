@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ..agents.names import built_in, frozen
+from ..agents.core.names import built_in, frozen
 from ..agents.shipped import RELEASES
 from ..envs import InputError
 from ..envs.errors import unknown

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ..agents.run_folder import CHECKPOINT, SNAPSHOTS, STAGES, WEIGHTS, RunFiles
+from ..agents.weights.run_folder import CHECKPOINT, SNAPSHOTS, STAGES, WEIGHTS, RunFiles
 from ..envs import InputError
 from ..envs.system.files import PARTIAL, check_writable, contents, write_whole
 from .config import Config

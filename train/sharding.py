@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import torch
 
-from ..agents.decisions import Decisions
-from ..agents.network import Network
+from ..agents.neural.decisions import Decisions
+from ..agents.neural.network import Network
 from ..envs.system.threads import at_once
 
 Result = TypeVar("Result")

@@ -4,9 +4,9 @@ import contextlib
 
 import numpy as np
 
-from ..agents import weights
-from ..agents.network_agent import NetworkAgent
-from ..agents.run_folder import RunFiles
+from ..agents.neural.agent import NetworkAgent
+from ..agents.weights import files
+from ..agents.weights.run_folder import RunFiles
 from ..envs import InputError
 from ..envs.system.files import write_whole
 from .algorithms import Algorithm
@@ -34,7 +34,7 @@ class SnapshotFiles:
         wanted = kept(updates, self._most)
         if updates in wanted and updates != self._last:
             self._unwritten = {at: each for at, each in self._unwritten.items() if at in wanted}
-            self._unwritten[updates], self._last = weights.serialise(agent), updates
+            self._unwritten[updates], self._last = files.serialise(agent), updates
 
     def write(self, run: RunFiles) -> None:
         """Before the checkpoint, which then never lacks one."""

@@ -11,9 +11,9 @@ from typing import Any
 
 import safetensors
 
-from ..agents.names import Searcher, is_built_in, names_code
-from ..agents.registry import imported
-from ..agents.run_folder import RunFiles, metadata_of
+from ..agents.core.names import Searcher, is_built_in, names_code
+from ..agents.core.registry import imported
+from ..agents.weights.run_folder import RunFiles, metadata_of
 from ..envs import InputError
 
 NOTE = "sources"

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable
 from pathlib import Path
 
-from ..agents.run_folder import STAGES
+from ..agents.weights.run_folder import STAGES
 from ..envs import InputError
 from .config import Config
 from .logs import CsvLog

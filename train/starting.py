@@ -9,21 +9,22 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from ..agents import shipped, weights
-from ..agents.action_critic import ActionCritic
-from ..agents.critic import NetworkCritic
-from ..agents.growth import can_grow, grown
-from ..agents.interface import Interface
-from ..agents.loading import weights_path
-from ..agents.migration import GAINING_SIGNALS, widened
+from ..agents import shipped
+from ..agents.core.names import built_in
+from ..agents.core.registry import is_code
+from ..agents.loader import weights_path
 from ..agents.models import MODELS
 from ..agents.models.settings import SHORT_KEYS
-from ..agents.names import built_in
-from ..agents.network import HEADS_PREFIX, Network, new_network
-from ..agents.registry import is_code
-from ..agents.run_folder import weights_file
-from ..agents.search_heads import SearchHeads
-from ..agents.weights import Label, Stored, under
+from ..agents.neural.action_critic import ActionCritic
+from ..agents.neural.critic import NetworkCritic
+from ..agents.neural.interface import Interface
+from ..agents.neural.network import HEADS_PREFIX, Network, new_network
+from ..agents.neural.search_heads import SearchHeads
+from ..agents.weights import files
+from ..agents.weights.files import Label, Stored, under
+from ..agents.weights.growth import can_grow, grown
+from ..agents.weights.migration import GAINING_SIGNALS, widened
+from ..agents.weights.run_folder import weights_file
 from ..envs import InputError, get_game
 from .algorithms import ALGORITHMS, Algorithm
 from .config import Config
@@ -61,9 +62,9 @@ def read_start(config: Config) -> Stored:
     game, source = get_game(config.game), meant(str(config.start_from), noted(config))
     path = weights_path(source, game, config.rule_sets[0])
     try:
-        return weights.read(RunFolder(path).checkpoint, game)
+        return files.read(RunFolder(path).checkpoint, game)
     except InputError:
-        return weights.read(weights_file(path), game)
+        return files.read(weights_file(path), game)
 
 
 def _rules_of(config: Config, label: Label) -> dict[str, Any]:
@@ -87,7 +88,7 @@ def _settings_of(config: Config, start: Stored) -> dict[str, Any]:
 def _network_of(config: Config, label: Label) -> dict[str, Any]:
     kind, settings = label.network.kind, label.network.settings
     if "kind" not in config.network.model_fields_set:
-        weights.model_class(str(config.start_from), label)  # a file alone must not run code
+        files.model_class(str(config.start_from), label)  # a file alone must not run code
         kind = kind if kind in MODELS or is_code(kind) else label.source
     elif not _gains_signals(label, config) and label.is_another_model(config.network.kind):
         raise InputError(f"to start from {config.start_from}, set network.kind = {kind!r}")
@@ -118,9 +119,9 @@ def untrained(config: Config, interface: Interface | None = None) -> Network:
 
 def as_in_checkpoint(config: Config, checkpoint: Path) -> Network:
     """Without its weights. It takes the inputs that it began with, whatever came since."""
-    label = weights.read(checkpoint, get_game(config.game)).label
+    label = files.read(checkpoint, get_game(config.game)).label
     network = untrained(config, label.interface)
-    weights.check_inputs(checkpoint, label, network)
+    files.check_inputs(checkpoint, label, network)
     network.was_mixed, network.gives_values = label.mixed, label.gives_values
     if label.heads is not None:
         network.add_heads(label.heads)
@@ -143,7 +144,7 @@ def started_from(config: Config, start: Stored) -> Network:
     }
     for interface in (None, label.interface):
         network = untrained(config, interface)
-        weights.check_inputs(source, label, network)
+        files.check_inputs(source, label, network)
         if _load_fitted(network.model, policy, label, network, bool(unlike) or gains_signals):
             network.was_mixed, network.gives_values = label.mixed, label.gives_values
             return network

@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ..agents import weights
-from ..agents.network_agent import NetworkAgent
-from ..agents.run_folder import metadata_of
+from ..agents.neural.agent import NetworkAgent
+from ..agents.weights import files
+from ..agents.weights.run_folder import metadata_of
 from ..envs import InputError, get_game
 from ..envs.core.engine import Engine
 from ..envs.kernels.row import joined_rows, take_rows
@@ -126,7 +126,7 @@ class RunState:
             NOTE: json.dumps(self.sources),
             "snapshots": str(self._files.most_ever),
         }
-        checkpoint = weights.serialise(self.agent(), state, notes)
+        checkpoint = files.serialise(self.agent(), state, notes)
         try:
             _write_patiently(folder.checkpoint, checkpoint, PATIENCE * is_last)
         except PermissionError:
@@ -139,7 +139,7 @@ class RunState:
     def _save_weights(self, folder: RunFolder, is_last: bool) -> None:
         notes = {"updates": str(self.updates)}
         try:
-            write_whole(folder.weights, weights.serialise(self.agent(), notes=notes))
+            write_whole(folder.weights, files.serialise(self.agent(), notes=notes))
             folder.whole().copy_weights_up()
         except PermissionError as error:
             if is_last:
@@ -152,7 +152,7 @@ class RunState:
     def restore(self, folder: RunFolder) -> None:
         if folder.checkpoint.exists():
             try:
-                self._restore(*weights.read(folder.checkpoint, self.game)[1:])
+                self._restore(*files.read(folder.checkpoint, self.game)[1:])
             except (KeyError, RuntimeError, TypeError, InputError) as error:
                 raise InputError(
                     f"{folder.checkpoint} is not a checkpoint of this run's config.toml"
@@ -162,7 +162,7 @@ class RunState:
             raise InputError(f"{folder.path} has lost its {folder.checkpoint.name}")
 
     def _restore(self, averaged: dict[str, torch.Tensor], state: dict[str, torch.Tensor]) -> None:
-        games, rank = weights.under("games.", state), self.ranks.rank
+        games, rank = files.under("games.", state), self.ranks.rank
         if rank < len(games["numbers"]):  # a rank that the run did not have before starts afresh
             self.algorithm.batch.restore(
                 **{name: each[rank].numpy() for name, each in games.items()}

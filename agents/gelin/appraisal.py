@@ -24,6 +24,7 @@ from ...envs.gelin.rules.state import BOOST, DECLINE, KING, RAISE, STAB, SUPPORT
 from ...envs.kernels.bits import count, first_set, has, lowest, without_lowest
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
+from .card_plan import HELD, held_index
 from .outlook import (
     OWN,
     THEIRS,
@@ -37,7 +38,6 @@ from .outlook import (
     with_assassin,
     with_pile,
 )
-from .planning import HELD, held_index
 
 
 class Appraisal(NamedTuple):

@@ -33,7 +33,7 @@ from .appraisal import (
     formation_duels,
     reserve_gains,
 )
-from .guessing import GUESSES, Guesses, guess, worth_against, worth_under
+from .card_plan import plan_losses
 from .outlook import (
     NO_BELIEFS,
     OWN,
@@ -47,7 +47,7 @@ from .outlook import (
     with_assassin,
     with_pile,
 )
-from .planning import plan_losses
+from .rival_choices import GUESSES, Guesses, guess, worth_against, worth_under
 
 VERSION = 2
 POINT = 20

@@ -1,7 +1,7 @@
 """The models that can be trained, by name. `docs/models.md` says how to add your own."""
 
-from ..interface import feature_layout, signal_layouts, summary_layout
-from ..layers import Block, RuleLayer
+from ..neural.interface import feature_layout, signal_layouts, summary_layout
+from ..neural.layers import Block, RuleLayer
 from .base import MODELS, Model
 from .duels import Duels
 from .featured import Featured, Signalled, Summarised

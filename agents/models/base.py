@@ -7,9 +7,9 @@ import numpy as np
 from torch import Tensor, nn
 
 from ...envs import Game, get_game
-from ..critic import Critic
-from ..decisions import Decisions
-from ..registry import Registry
+from ..core.registry import Registry
+from ..neural.critic import Critic
+from ..neural.decisions import Decisions
 from .inputs import Inputs
 
 

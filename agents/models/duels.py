@@ -5,11 +5,11 @@ import torch
 from torch import Tensor, nn
 
 from ...envs import Game, InputError
-from ..decisions import Decisions
-from ..devices import download, upload
-from ..gelin.believing import HABIT_SIZE, REPLY_SIZE, believed_and_real, clues_of, features_under
+from ..gelin.belief_loops import HABIT_SIZE, REPLY_SIZE, believed_and_real, clues_of, features_under
 from ..gelin.clues import CLUES, EARLY_CLUES
-from ..layers import Scaled, head, padded
+from ..neural.decisions import Decisions
+from ..neural.devices import download, upload
+from ..neural.layers import Scaled, head, padded
 from .featured import Featured
 from .settings import Depth, OptionDepth, OptionWidth, Width
 

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from ...envs import Game
-from ..interface import feature_layout, signal_layouts, summary_layout
-from ..layers import Block, RuleLayer, Scaled, padded, rows_of
+from ..neural.interface import feature_layout, signal_layouts, summary_layout
+from ..neural.layers import Block, RuleLayer, Scaled, padded, rows_of
 from .base import Model
 from .inputs import Inputs
 from .settings import Depth, OptionDepth, OptionWidth, Width

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from ...envs import Game
-from ..decisions import Decisions
-from ..devices import upload
-from ..interface import feature_layout, signal_layouts, summary_layout
-from ..layers import Scaled
+from ..neural.decisions import Decisions
+from ..neural.devices import upload
+from ..neural.interface import feature_layout, signal_layouts, summary_layout
+from ..neural.layers import Scaled
 
 
 class Scales(nn.Module):

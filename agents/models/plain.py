@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 
 from ...envs import Game
-from ..layers import RuleLayer, Scaled
+from ..neural.layers import RuleLayer, Scaled
 from .base import Model
 from .inputs import Inputs
 from .settings import Depth, Width

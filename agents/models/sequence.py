@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from ...envs import Game
-from ..layers import Block, RuleLayer
+from ..neural.layers import Block, RuleLayer
 from .base import Model
 from .inputs import Inputs
 from .settings import Depth, Width

@@ -15,10 +15,10 @@ from ...envs import Game, InputError, get_game
 from ...envs.kernels.chance import fork
 from ...envs.kernels.compiling import compile_loop
 from ...envs.tree.nodes import all_positions
-from ..critic import Critic
-from ..decisions import Decisions
-from ..devices import upload
-from ..layers import Scaled
+from ..neural.critic import Critic
+from ..neural.decisions import Decisions
+from ..neural.devices import upload
+from ..neural.layers import Scaled
 from .base import Model
 from .inputs import Inputs
 

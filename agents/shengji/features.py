@@ -24,10 +24,10 @@ from ...envs.shengji.rules.piles import EMPTY, Pile, copies, minus, one, plus, s
 from ...envs.shengji.rules.runs import CANNOT_WIN, run_tops, strength
 from ...envs.shengji.rules.state import BID, BID_TRUMP, BIDDING, END_LEAD, FOLLOWING, LEADING
 from ...envs.shengji.rules.throws import beaten_part, is_throw
+from .bids_and_burial import trumps_if
 from .fills import describe_fills
 from .odds import chances_after, chances_at, expected_length
-from .opening import trumps_if
-from .reading import Trick, View, read_trick, read_view, trick_led_by
+from .situation import Trick, View, read_trick, read_view, trick_led_by
 from .suits import Suit, read_suit
 from .values import Prices, card_value
 

@@ -14,8 +14,8 @@ from ...envs.shengji.rules.masks import still_pickable
 from ...envs.shengji.rules.order import SLOTS, TRUMPS, of_suit, points
 from ...envs.shengji.rules.piles import Pile, minus, one, plus, size, within
 from ...envs.shengji.rules.state import BURYING
-from .opening import usual_burial_pool
-from .reading import Trick, View, read_duty
+from .bids_and_burial import usual_burial_pool
+from .situation import Trick, View, read_duty
 from .values import Prices, card_value
 
 ABOVE_ANY_COST = 1 << 32

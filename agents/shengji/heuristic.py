@@ -7,9 +7,9 @@ from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from ...envs.shengji.rules.piles import Pile, contains, minus
 from ...envs.shengji.rules.state import BIDDING, BURYING, END_LEAD, LEADING
-from .opening import choose_bid, plan_burial
-from .reading import View, read_trick, read_view
-from .timing import TIMING, cards_to_come, choose_early_bid
+from .bid_timing import TIMING, cards_to_come, choose_early_bid
+from .bids_and_burial import choose_bid, plan_burial
+from .situation import View, read_trick, read_view
 from .tricks import plan_follow, plan_lead
 
 

@@ -7,7 +7,7 @@ from ...envs.kernels.compiling import inlined, kernel
 from ...envs.shengji.rules.order import SLOTS_FROM, STEPS, TRUMPS, of_suit
 from ...envs.shengji.rules.piles import Pile, size, within
 from ...envs.shengji.rules.runs import longest, run_tops, strength, total
-from .reading import PARTNER, Trick, View
+from .situation import PARTNER, Trick, View
 
 
 class Threat(NamedTuple):

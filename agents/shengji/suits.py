@@ -6,7 +6,7 @@ from ...envs.kernels.compiling import kernel
 from ...envs.shengji.rules.order import TRUMPS, of_suit
 from ...envs.shengji.rules.piles import Pile, size
 from .odds import chance_void, suit_of_seat
-from .reading import PARTNER, View
+from .situation import PARTNER, View
 from .tricks import unbeatable_parts
 
 

@@ -8,9 +8,9 @@ from ...envs.shengji.rules.order import TRUMPS, of_suit, points, slots_above
 from ...envs.shengji.rules.piles import minus, size, within
 from ...envs.shengji.rules.scoring import BAND_PER_DECK
 from ...envs.shengji.rules.state import BID_STRENGTH, BIDDING, BIDS, FOLLOWING
+from .bids_and_burial import trumps_if
 from .odds import expected_length
-from .opening import trumps_if
-from .reading import PARTNER, View, read_view
+from .situation import PARTNER, View, read_view
 from .suits import Suit, read_suit
 
 PERCENT = 100

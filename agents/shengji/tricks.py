@@ -17,7 +17,7 @@ from ...envs.shengji.rules.runs import (
 )
 from ...envs.shengji.rules.throws import beaten_part, is_throw, run_is_beaten
 from .odds import chances_after, expected_length
-from .reading import Trick, View, read_duty, trick_led_by
+from .situation import Trick, View, read_duty, trick_led_by
 from .values import Prices, cheapest_runs, filled, pile_value
 
 POINT = 10

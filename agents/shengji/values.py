@@ -15,7 +15,7 @@ from ...envs.shengji.rules.order import (
 )
 from ...envs.shengji.rules.piles import EMPTY, Pile, doubled, minus, one, plus, size, within
 from ...envs.shengji.rules.runs import next_fitting
-from .reading import View
+from .situation import View
 
 TRUMP = 30
 TRUMP_STEP = 2

@@ -1,8 +1,8 @@
 """The built-in agents as the table offers them."""
 
 from ...agents import shipped
+from ...agents.core.names import OURS, Searcher
 from ...agents.knowledge import heuristic_kernel
-from ...agents.names import OURS, Searcher
 from ...envs import Game, InputError
 from ...envs.messages import in_context, layout, message
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ... import agents
-from ...agents.names import OURS
+from ...agents.core.names import OURS
 from ...envs import IllegalMove, InputError, Table, get_game
 from ...envs.core.seating import take_turn
 from ...envs.errors import whole_number

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ...agents import Agent, AgentSpec
-from ...agents.features import describer
-from ...agents.search import believed_worlds
+from ...agents.neural.features import describer
+from ...agents.search.agent import believed_worlds
 from ...envs import Batch, Rules
 from ...envs.banzipao.rules.patterns import CARDS, RANK_NAMES, RANKS
 from ...envs.banzipao.rules.state import CALL, SOLO

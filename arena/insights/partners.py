@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from ...agents import Agent, AgentSpec
-from ...agents.adapters import one_hot
-from ...agents.chance import places_at, uniforms
-from ...agents.decisions import Decisions
-from ...agents.features import describer
-from ...agents.names import OURS
+from ...agents.core.chance import places_at, uniforms
+from ...agents.core.names import OURS
+from ...agents.custom.adapters import one_hot
+from ...agents.neural.decisions import Decisions
+from ...agents.neural.features import describer
 from ...envs import Batch, Rules
 from ...envs.core.inputs import Inputs
 from ...envs.shengji.rules.order import FIRST_LEVEL_CARD, SUIT_LENGTH

@@ -11,14 +11,14 @@ import torch
 from pydantic import BaseModel
 from torch import Tensor, nn
 
-from ...agents.critic import Critic, NetworkCritic
-from ...agents.decisions import Decisions
-from ...agents.devices import download, upload
-from ...agents.layers import set_usual_rules
+from ...agents.core.registry import Registry
 from ...agents.models import Model
-from ...agents.network import Network
-from ...agents.registry import Registry
-from ...agents.weights import under
+from ...agents.neural.critic import Critic, NetworkCritic
+from ...agents.neural.decisions import Decisions
+from ...agents.neural.devices import download, upload
+from ...agents.neural.layers import set_usual_rules
+from ...agents.neural.network import Network
+from ...agents.weights.files import under
 from ...envs import Batch, InputError
 from ...envs.core.inputs import Inputs
 from ..collection import AgainstOpponent, SelfPlay, new_play

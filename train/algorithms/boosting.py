@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...agents.action_critic import ActionCritic
-from ...agents.devices import download, upload
+from ...agents.neural.action_critic import ActionCritic
+from ...agents.neural.devices import download, upload
 from ..collection import Turn
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from ...agents.devices import download
+from ...agents.neural.devices import download
 from ...envs import InputError
 from ...envs.core.inputs import Inputs
 from ...envs.tree.nodes import small_game_root

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from pydantic import model_validator
 
-from ...agents.decisions import Decisions
+from ...agents.neural.decisions import Decisions
 from ...envs import InputError
 from ..collection import Deals, SelfPlay
 from ..settings import Schedule, Section

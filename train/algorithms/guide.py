@@ -13,12 +13,12 @@ import numpy as np
 from pydantic import BaseModel
 from torch import Tensor, nn
 
-from ...agents.chance import sample_places
-from ...agents.decisions import Decisions
-from ...agents.devices import download
+from ...agents.core.chance import sample_places
 from ...agents.models import MODELS
-from ...agents.network_agent import NetworkAgent
-from ...agents.search_heads import HeadSettings, SearchSettings
+from ...agents.neural.agent import NetworkAgent
+from ...agents.neural.decisions import Decisions
+from ...agents.neural.devices import download
+from ...agents.neural.search_heads import HeadSettings, SearchSettings
 from ...envs import InputError
 from ...envs.kernels.row import joined_rows
 from ..collection import Position, SelfPlay

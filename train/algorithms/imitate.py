@@ -11,11 +11,11 @@ from pydantic import Field, model_validator
 from torch import nn
 
 from ... import agents
-from ...agents.chance import sample_places
-from ...agents.decisions import Decisions
+from ...agents.core.chance import sample_places
+from ...agents.core.names import frozen
 from ...agents.models.settings import Depth, Width
-from ...agents.names import frozen
-from ...agents.network_agent import NetworkAgent
+from ...agents.neural.agent import NetworkAgent
+from ...agents.neural.decisions import Decisions
 from ...envs import DecisionBatch, InputError, get_game, read_decisions
 from ...envs.core.engine import Engine
 from ...envs.core.inputs import Inputs

@@ -11,9 +11,9 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from ...agents import Inputs
-from ...agents.layers import Scaled
-from ...agents.network import Network
-from ...agents.network_agent import NetworkAgent
+from ...agents.neural.agent import NetworkAgent
+from ...agents.neural.layers import Scaled
+from ...agents.neural.network import Network
 from ...envs import Batch, Game, InputError
 from ...envs.system.threads import one_dnn
 from ..pool import Pool

@@ -9,13 +9,13 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from ...agents.action_critic import ActionCritic
-from ...agents.decisions import Decisions
-from ...agents.devices import download
-from ...agents.features import describer
 from ...agents.models.settings import Depth, Width
-from ...agents.network import NO_ACTION
-from ...agents.weights import under
+from ...agents.neural.action_critic import ActionCritic
+from ...agents.neural.decisions import Decisions
+from ...agents.neural.devices import download
+from ...agents.neural.features import describer
+from ...agents.neural.network import NO_ACTION
+from ...agents.weights.files import under
 from ...envs import InputError, get_game
 from ...envs.errors import unknown
 from ...envs.kernels.row import joined_rows

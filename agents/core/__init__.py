@@ -1,0 +1,1 @@
+"""What all agents rest on: their names, chance, rules and checks."""

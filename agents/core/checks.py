@@ -1,0 +1,111 @@
+"""Checks the arrays that users give to an agent, and those that their own code gives back."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from ...envs import Game, InputError, PolicyError
+from ...envs.core.inputs import History, Inputs
+from ...envs.kernels.layout import Layout
+from .rules import shows_its_rules
+
+
+def checked_inputs(
+    name: str, game: Game, observation: Any, action_mask: Any, history: Any, rules: Any
+) -> Inputs:
+    seen, mask = np.atleast_2d(observation), np.atleast_2d(action_mask)
+    layout, rows = game.observation, len(seen)
+    if seen.shape != (rows, layout.size) or mask.shape != (rows, game.actions):
+        raise InputError(
+            f"{game.name} has observations of {layout.size} and masks of {game.actions} "
+            f"numbers a row, but {name} was given shapes {seen.shape} and {mask.shape}"
+        )
+    if not _fits(seen, layout):
+        raise InputError(f"{name} was given values that no {game.name} observation has")
+    mask = np.ascontiguousarray(mask, np.bool_)
+    if not (has_action := mask.any(axis=1)).all():
+        raise InputError(f"row {has_action.argmin()} has no legal action: it is not to move")
+    inputs = Inputs.of_arrays(
+        game,
+        np.ascontiguousarray(seen, np.int8),
+        mask,
+        None if history is None else _checked_history(game, history, rows),
+        None if rules is None else _checked_rules(game, rules, rows),
+    )
+    if not shows_its_rules(inputs):
+        raise InputError(
+            f"{name} was given rules that are not the rules that the observation shows"
+        )
+    return inputs
+
+
+def _fits(values: np.ndarray, layout: Layout) -> bool:
+    numbers = values.dtype.kind in "iuf"
+    return numbers and bool(((layout.low <= values) & (values <= layout.high)).all())
+
+
+def _checked_history(game: Game, history: Any, rows: int) -> History:
+    """From a view's events, a padded batch of them, or all that `Batch.history` returns."""
+    if game.history is None:
+        raise InputError(f"{game.name} has no history")
+    events, lengths = history if isinstance(history, tuple) else (history, None)
+    events, size = np.asarray(events), game.history.size
+    events = events[None] if events.ndim == 2 else events
+    if events.ndim != 3 or (len(events), events.shape[2]) != (rows, size):
+        raise InputError(
+            f"the history must have shape ({rows}, events, {size}), not {events.shape}"
+        )
+    if not _fits(events, game.history):
+        raise InputError(f"the history has values that no {game.name} history has")
+    counted = events.any(axis=2).sum(axis=1)
+    if lengths is not None and not np.array_equal(np.atleast_1d(lengths), counted):
+        raise InputError("the lengths are not those of the history")
+    padding = ((0, 0), (0, int(not events.shape[1])), (0, 0))
+    return np.pad(events.astype(np.int8), padding), counted
+
+
+def _checked_rules(game: Game, rules: Any, rows: int) -> np.ndarray:
+    """From a preset's name, a dict of options, or arrays as `game.rule_inputs` lays them out."""
+    layout = game.rule_inputs
+    given = np.asarray(game.rule_vector(rules) if isinstance(rules, str | Mapping) else rules)
+    if given.shape not in ((layout.size,), (rows, layout.size)) or not _fits(given, layout):
+        raise InputError(
+            f"rules are a preset's name, a dict of options, or {layout.size} rule inputs a row"
+        )
+    return np.broadcast_to(given, (rows, layout.size)).astype(np.int8)
+
+
+def asked_actions(name: str, function: Callable[..., Any], inputs: Inputs) -> np.ndarray:
+    """The actions that a user's function of observations and masks returns."""
+    actions, last = _answer(name, function, inputs), inputs.game.actions - 1
+    if actions.shape != (len(inputs),) or actions.dtype.kind not in "iu":
+        raise PolicyError(
+            f"{name} must return {len(inputs)} whole numbers, an action for each row, "
+            f"not {actions.dtype} of shape {actions.shape}"
+        )
+    if (strange := (actions < 0) | (actions > last)).any():
+        raise PolicyError(f"{name} chose {actions[strange][0]}; actions are 0 to {last}")
+    return actions.astype(np.int64)
+
+
+def asked_probabilities(name: str, function: Callable[..., Any], inputs: Inputs) -> np.ndarray:
+    """The probabilities that a user's function of observations and masks returns."""
+    chances, shape = _answer(name, function, inputs), inputs.action_mask.shape
+    if chances.shape != shape or chances.dtype.kind not in "biuf":
+        raise PolicyError(
+            f"{name} must return probabilities of shape {shape}, "
+            f"not {chances.dtype} of shape {chances.shape}"
+        )
+    if not ((chances >= 0).all() and np.allclose(chances.sum(axis=1), 1, atol=1e-3)):
+        raise PolicyError(f"{name} must return probabilities, which sum to 1 in each row")
+    return chances.astype(np.float64)
+
+
+def _answer(name: str, function: Callable[..., Any], inputs: Inputs) -> np.ndarray:
+    try:
+        return np.asarray(function(inputs.observation.copy(), inputs.action_mask.copy()))
+    except PolicyError:
+        raise
+    except Exception as error:
+        raise PolicyError(f"{name} raised {type(error).__name__}: {error}") from error

@@ -1,0 +1,98 @@
+"""Finds a user's class: by a name that was registered, or as `module:Class`."""
+
+import contextlib
+import importlib
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from ...envs import InputError
+from ...envs.errors import shown, unknown
+
+Base = TypeVar("Base")
+
+
+_permissions: list[None] = []
+
+
+@contextlib.contextmanager
+def allowing_code() -> Iterator[None]:
+    """Meanwhile all weights load as with `allow_code=True`, in every thread: `--allow-code`."""
+    _permissions.append(None)
+    try:
+        yield
+    finally:
+        _permissions.pop()
+
+
+def code_is_allowed() -> bool:
+    return bool(_permissions)
+
+
+def is_code(name: object) -> bool:
+    return isinstance(name, str) and re.fullmatch(r"[\w.]+:\w+", name) is not None
+
+
+def imported(name: str) -> Any:
+    """What `module:attribute` names. This runs the module."""
+    module, attribute = name.split(":")
+    # A console script, unlike `python`, does not look in the working directory.
+    if (here := str(Path.cwd())) not in sys.path:
+        sys.path.append(here)
+    try:
+        return getattr(importlib.import_module(module), attribute)
+    except Exception as error:
+        raise InputError(f"cannot import {name}: {type(error).__name__}: {error}") from error
+
+
+def already_imported(name: str) -> Any:
+    """What `module:attribute` names, if the program has imported it; otherwise None."""
+    module, attribute = name.split(":")
+    return getattr(sys.modules.get(module), "__dict__", {}).get(attribute)
+
+
+class Registry(Generic[Base]):
+    def __init__(self, what: str, base: type[Base]) -> None:
+        self.what, self.base = what, base
+        self._classes: dict[str, type[Base] | str] = {}
+        self._built_in: set[str] = set()
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and name in self._classes
+
+    def is_built_in(self, name: str) -> bool:
+        return name in self._built_in
+
+    def build_in(self, name: str, cls: type[Base] | str) -> None:
+        """As `module:Class`, it is imported when it is first used."""
+        self._classes[name] = cls
+        self._built_in.add(name)
+
+    def register(self, name: str, cls: type[Base]) -> None:
+        """A name may be registered again, as when a notebook's cell is run twice."""
+        if not isinstance(name, str) or not re.fullmatch(r"[\w-]+", name):
+            raise InputError(f"a name has letters, digits, - and _ only, unlike {shown(name)}")
+        if name in self._built_in:
+            raise InputError(f"{name!r} is a built-in {self.what}; choose another name")
+        self._classes[name] = self.checked(cls, shown(cls))
+
+    def check_name(self, name: str) -> None:
+        """This imports nothing."""
+        if name not in self and not is_code(name):
+            raise InputError(
+                f"{unknown(self.what, name, self._classes)}; "
+                "register your own first, or name it as module:Class"
+            )
+
+    def find(self, name: str) -> type[Base]:
+        """`module:Class` is imported."""
+        self.check_name(name)
+        found = self._classes.get(name, name)
+        return self.checked(imported(found), name) if isinstance(found, str) else found
+
+    def checked(self, cls: Any, name: str) -> type[Base]:
+        if not (isinstance(cls, type) and issubclass(cls, self.base)):
+            raise InputError(f"{name} is not a subclass of {self.base.__name__}")
+        return cls

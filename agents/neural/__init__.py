@@ -1,0 +1,1 @@
+"""What surrounds a model: its inputs, its critics, and the agent that plays by it."""

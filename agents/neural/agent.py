@@ -1,0 +1,90 @@
+"""The agent that plays by a network."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from ...envs import Rules
+from ...envs.core.inputs import Inputs
+from ..agent import Agent
+from ..core.chance import places_at, uniforms
+from ..core.rules import rule_sets, rules_in
+from .decisions import Decisions
+from .network import Network
+
+
+class NetworkAgent(Agent):
+    """Samples its policy if `mixed`, and otherwise takes the action with the highest logit."""
+
+    def __init__(
+        self,
+        name: str,
+        network: Network,
+        rules: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None,
+        mixed: bool,
+        seed: int | None,
+    ) -> None:
+        super().__init__(name, network.game, seed)
+        self.network, self.trained_rules, self.mixed = network, rules, mixed
+        self.refuses_other_rules = network.tabular
+        self._rules_met: set[frozenset[Any]] = set()
+
+    def under(self, rules: Rules) -> Agent:
+        super().under(rules)
+        self._rules_met.add(frozenset(rule_sets(self.game, rules)[0].items()))
+        return self
+
+    def check_rules(self, inputs: Inputs) -> None:
+        """As `under`, once for each set of rules that these decisions show."""
+        for rules, _ in rules_in(inputs, self.network.expected_rules) if self.trained_rules else ():
+            if frozenset(rules.items()) not in self._rules_met:
+                self.under(rules)
+
+    def policy(self, inputs: Inputs) -> np.ndarray:
+        return self.as_played(self.soft_policy(inputs))
+
+    def soft_policy(self, inputs: Inputs) -> np.ndarray:
+        self.check_rules(inputs)
+        chances = np.zeros(inputs.action_mask.shape)
+        if len(inputs):
+            decisions, by_place = self._by_place(inputs)
+            used = np.arange(by_place.shape[1]) < decisions.counts[:, None]
+            chances[inputs.action_mask] = by_place[used]
+        return chances / chances.sum(axis=1, keepdims=True)
+
+    def sample(self, inputs: Inputs) -> np.ndarray:
+        self.check_rules(inputs)
+        actions = inputs.action_mask.argmax(axis=1)
+        if len(free := np.flatnonzero(np.count_nonzero(inputs.action_mask, axis=1) > 1)):
+            inputs = inputs.take(free)
+            luck = uniforms(inputs, self.random) if self.mixed else np.zeros(len(free))
+            actions[free] = self.actions_at(inputs, luck)
+        return actions
+
+    def actions_at(self, inputs: Inputs, luck: np.ndarray) -> np.ndarray:
+        """The actions that these numbers from 0 to 1 draw."""
+        decisions, chances = self._by_place(inputs)
+        places = places_at(self.as_played(chances), luck) if self.mixed else chances.argmax(axis=1)
+        return decisions.action_at(places)
+
+    def as_played(self, policy: np.ndarray) -> np.ndarray:
+        """Training keeps bad moves in play to learn the replies. The agent need not make them."""
+        if not self.mixed:
+            return (np.arange(policy.shape[1]) == policy.argmax(axis=1)[:, None]).astype(float)
+        least = self.network.settings.cutoff * policy.max(axis=1, keepdims=True, initial=0)
+        kept = np.where(policy < least, 0, policy)
+        return kept / kept.sum(axis=1, keepdims=True)
+
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256(f"{self.mixed} {self.network.settings.cutoff}".encode())
+        for _, tensor in sorted(self.network.tensors().items()):
+            digest.update(tensor.cpu().double().numpy().tobytes())
+        return digest.hexdigest()[:16]
+
+    @torch.no_grad()
+    def _by_place(self, inputs: Inputs) -> tuple[Decisions, np.ndarray]:
+        decisions = self.network.encode(inputs)
+        return decisions, self.network(decisions).logits.softmax(1).cpu().numpy()

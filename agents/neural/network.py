@@ -1,0 +1,284 @@
+"""A model with what surrounds it: the inputs that it takes, the mask, and the heads for search."""
+
+import contextlib
+import itertools
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypeGuard
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ...envs import Batch, Game, InputError, get_game
+from ...envs.core.inputs import History, Inputs
+from ...envs.errors import shown, unknown
+from .. import models
+from ..core.rules import with_shown_options
+from ..models.inputs import Scales
+from ..models.settings import NetworkSettings
+from .decisions import Decisions
+from .devices import in_set_precision
+from .features import describer
+from .interface import Interface, as_trained
+from .layers import set_usual_rules
+from .search_heads import HeadSettings, SearchHeads
+from .signals import signal_reader
+
+NO_ACTION = -1e9
+"""The logit in the unused places of a decision. It is finite, so that 0 × it is 0."""
+HEADS_PREFIX = "guide."
+NEEDS = ("history", "features", "summary", "signals", "observation", "action_mask", "rules")
+"""The last three are given in any case."""
+FROM_HISTORY = frozenset({"history", "signals"})
+
+
+class Output(NamedTuple):
+    logits: Tensor
+    """[decisions, most legal] By place among the decision's legal actions; then `NO_ACTION`."""
+    embedding: Tensor | None
+    """[decisions, width]"""
+
+
+class Network(nn.Module):
+    def __init__(
+        self,
+        model: models.Model,
+        settings: NetworkSettings,
+        interface: Interface,
+        rule_sets: Sequence[Mapping[str, Any]],
+    ) -> None:
+        """`rule_sets` are those that it trains under."""
+        super().__init__()
+        self.model, self.settings, self.interface = model, settings, interface
+        self.needs, self.tabular = _checked_needs(model, settings.kind), model.tabular
+        self.game, self.rule_sets = get_game(model.game.name), list(rule_sets)
+        self.expected_rules = self.rule_sets
+        """Where it is told no rules, it takes those of these that its observations agree with."""
+        self.heads: SearchHeads | None = None
+        self.was_mixed = self.game.mixed_strategy
+        """Whether the agent that a run took these weights from sampled its policy."""
+        self.gives_values = False
+        """Its logits are the actions' values, so their softmax is no policy."""
+        self.learns = False
+        """Its passes that record gradients are in training mode. All others are in evaluation
+        mode."""
+        self._rule_places = interface.rule_places(self.game)
+        self.usual_rules = self.game.rule_vector(rule_sets[0])[self._rule_places]
+        first = next(itertools.chain(model.parameters(), model.buffers()), torch.zeros(0))
+        self._scales = Scales(model.game).to(first.device)
+
+    def add_heads(self, settings: HeadSettings) -> SearchHeads:
+        self.heads = SearchHeads(self.model.game, settings, self.interface.embedding)
+        set_usual_rules(self.heads, self.usual_rules)
+        return self.heads
+
+    @property
+    def reads_history(self) -> bool:
+        return bool(self.needs & FROM_HISTORY)
+
+    def encode(
+        self,
+        inputs: Inputs,
+        also: Collection[str] = (),
+        threads: int = 1,
+        forgetful: np.ndarray | None = None,
+    ) -> Decisions:
+        """The decisions with what the model needs, and `also` with these.
+
+        Those that are marked `forgetful` get no history.
+        """
+        needs, describe = {*self.needs, *also}, describer(self.game)
+        packed, given = Decisions.bare(inputs.observation, inputs.action_mask), inputs.rules
+        rules = with_shown_options(inputs, self.expected_rules) if given is None else given
+        parts = {"rules": rules.take(self._rule_places, axis=1)}
+        if "features" in needs:
+            own = self.model.own_features(packed, threads)
+            parts["features"] = describe.features(packed, threads) if own is None else own
+        if "summary" in needs:
+            parts["summary"] = describe.summarise(packed.observation, threads)
+        if needs & FROM_HISTORY:
+            history = self._history(inputs, forgetful)
+            if "history" in needs:
+                parts["history"], parts["lengths"] = history
+            if "signals" in needs:
+                signals = signal_reader(self.game).read(packed, history, threads)
+                parts["signals"], parts["action_signals"] = signals
+        packed = packed._replace(**parts)
+        own = self.model.precompute(packed)
+        return packed if own is None else packed._replace(precomputed=own)
+
+    def _history(self, inputs: Inputs, forgetful: np.ndarray | None) -> History:
+        """Without one, it is as if nothing had happened yet."""
+        history, lengths, layout = inputs.history, inputs.lengths, self.game.history
+        if history is None or lengths is None or not history.shape[1]:
+            size = 0 if layout is None else layout.size
+            return np.zeros((len(inputs), 1, size), np.int8), np.zeros(len(inputs), np.int64)
+        history, lengths = np.require(history, requirements=["C", "W"]), lengths.astype(np.int64)
+        if forgetful is not None:
+            history[forgetful], lengths[forgetful] = 0, 0
+        return history, lengths
+
+    def forward(self, decisions: Decisions) -> Output:
+        inputs = models.Inputs(decisions, self._scales, self.needs)
+        logits, embedding = self._pass(inputs)
+        count, most, rows = len(inputs), int(decisions.counts.max()), inputs.rows
+        places = torch.arange(len(rows), device=rows.device) - inputs.unscaled.starts[rows]
+        table = logits.new_full((count * most,), NO_ACTION)
+        return Output(table.index_copy(0, rows * most + places, logits).view(-1, most), embedding)
+
+    def legal_logits(self, decisions: Decisions) -> tuple[Tensor, Tensor | None]:
+        """As a call, but the logits are [legal], with no table made of them."""
+        return self._pass(models.Inputs(decisions, self._scales, self.needs))
+
+    def _pass(self, inputs: models.Inputs) -> tuple[Tensor, Tensor | None]:
+        self.set_mode()
+        mode = contextlib.nullcontext() if self.learns else _evaluating(self.model)
+        with mode, in_set_precision(inputs.device):
+            logits, embedding = self._checked(self._answer(inputs), inputs)
+        return logits[inputs.rows, inputs.actions] if logits.ndim == 2 else logits, embedding
+
+    def set_mode(self) -> None:
+        """Passes do this themselves, but threads that run them at once must find it done."""
+        if self.learns and self.model.training != torch.is_grad_enabled():
+            self.model.train(torch.is_grad_enabled())
+
+    def _answer(self, inputs: models.Inputs) -> Any:
+        try:
+            return self.model(inputs)
+        except (AttributeError, IndexError, TypeError, RuntimeError) as error:
+            if not inputs.missed:
+                raise
+            raise InputError(
+                f"the {self.settings.kind} model reads what it does not ask for: "
+                f"give its class needs = {set(self.needs | inputs.missed)}"
+            ) from error
+
+    def _checked(self, answer: Any, inputs: models.Inputs) -> tuple[Tensor, Tensor | None]:
+        is_pair = isinstance(answer, tuple | list) and len(answer) == 2
+        logits, embedding = answer if is_pair else (answer, None)
+        count, name = len(inputs), f"the {self.settings.kind} model"
+        dense, legal = (count, self.game.actions), (len(inputs.raw.actions),)
+        if not _is_float(logits) or logits.shape not in (dense, legal):
+            raise InputError(
+                f"{name} must return float logits of shape [n, game.actions], here {list(dense)}, "
+                f"or one for each legal action, but it returned {_described(logits)}"
+            )
+        if embedding is None:
+            return logits.float(), None
+        if not (_is_float(embedding) and embedding.ndim == 2 and len(embedding) == count):
+            raise InputError(
+                f"the embedding of {name} must be floats of shape [n, width], "
+                f"here with n = {count}, but it is {_described(embedding)}"
+            )
+        return logits.float(), embedding.float() if embedding.shape[1] else None
+
+    def tensors(self) -> dict[str, Tensor]:
+        """The weights, under the names that they are stored by."""
+        heads = {} if self.heads is None else self.heads.state_dict(prefix=HEADS_PREFIX)
+        return self.model.state_dict() | heads
+
+    def load_tensors(self, tensors: Mapping[str, Tensor]) -> None:
+        """Raises `RuntimeError` or `KeyError` if they do not fit."""
+        rest = dict(tensors)
+        if self.heads is not None:
+            names = self.heads.state_dict()
+            self.heads.load_state_dict({name: rest.pop(HEADS_PREFIX + name) for name in names})
+        self.model.load_state_dict(rest)
+
+
+def build_model(
+    cls: type[models.Model], game: Game, settings: NetworkSettings, interface: Interface
+) -> models.Model:
+    arguments = settings.arguments(cls)
+    try:
+        return cls(as_trained(game, interface), **arguments).eval()
+    except (AssertionError, AttributeError, TypeError, ValueError) as error:
+        _check_history(game, cls.needs, settings.kind)
+        raise InputError(f"cannot build the {settings.kind} model: {_said(error)}") from error
+
+
+def new_network(
+    cls: type[models.Model],
+    game: Game,
+    settings: NetworkSettings,
+    rule_sets: Sequence[Mapping[str, Any]],
+    interface: Interface | None = None,
+) -> Network:
+    """An untrained one, which has been tried on some decisions."""
+    interface = interface or Interface.current(game)
+    network = Network(build_model(cls, game, settings, interface), settings, interface, rule_sets)
+    network.model.prepare(rule_sets)
+    set_usual_rules(network.model, network.usual_rules)
+    if not all(isinstance(each, Tensor) for each in network.model.state_dict().values()):
+        raise InputError(f"the {settings.kind} model has state that is not a tensor")
+    embedding = _tried(network).embedding
+    width = None if embedding is None else embedding.shape[1]
+    network.interface = interface.model_copy(update={"embedding": width})
+    return network
+
+
+@torch.no_grad()
+def _tried(network: Network) -> Output:
+    """Also gives lazy layers their sizes."""
+    batch = Batch(network.game.name, 7, 0, network.rule_sets[0], skip_forced=True)
+    step = batch.reset()
+    for _ in range(2):
+        step = batch.step(batch.sample())
+    decisions = network.encode(Inputs.of_batch(batch, np.arange(batch.size), step))
+    try:
+        network(decisions.take(np.arange(1)))
+        output = network(decisions)
+    except InputError:
+        raise
+    except (AttributeError, IndexError, RuntimeError, TypeError, ValueError) as error:
+        kind, game = network.settings.kind, network.game.name
+        raise InputError(f"the {kind} model fails on {game}'s inputs: {_said(error)}") from error
+    if not output.logits.isfinite().all():
+        raise InputError(f"the new {network.settings.kind} model gives logits that are not finite")
+    return output
+
+
+def _checked_needs(model: models.Model, kind: str) -> frozenset[str]:
+    if not isinstance(getattr(model, "game", None), Game):
+        raise InputError(f"the {kind} model must call super().__init__(game)")
+    needs = [model.needs] if isinstance(model.needs, str) else model.needs
+    for need in needs:
+        if need not in NEEDS:
+            raise InputError(f"the {kind} model has an {unknown('need', need, NEEDS)}")
+    _check_history(model.game, needs, kind)
+    return frozenset(needs)
+
+
+def _check_history(game: Game, needs: Collection[str], kind: str) -> None:
+    if "history" in needs and game.history is None:
+        raise InputError(f"the {kind} model needs a history, and {game.name} has none")
+    if "signals" in needs and not signal_reader(get_game(game.name)).is_declared:
+        raise InputError(f"the {kind} model needs signals, and {game.name} has none")
+
+
+@contextlib.contextmanager
+def _evaluating(model: nn.Module) -> Iterator[None]:
+    """A user's own model is left in the mode that it was in."""
+    if not model.training:
+        yield
+        return
+    before = [(module, module.training) for module in model.modules()]
+    model.eval()
+    try:
+        yield
+    finally:
+        for module, was in before:
+            module.training = was
+
+
+def _is_float(value: Any) -> TypeGuard[Tensor]:
+    return isinstance(value, Tensor) and value.is_floating_point()
+
+
+def _described(value: Any) -> str:
+    is_tensor = isinstance(value, Tensor)
+    return f"{value.dtype} of shape {list(value.shape)}" if is_tensor else shown(value)
+
+
+def _said(error: Exception) -> str:
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"

@@ -1,0 +1,1 @@
+"""Agents that think at play time, in imagined worlds."""

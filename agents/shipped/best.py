@@ -1,0 +1,81 @@
+"""`best` and `search`: at each table, the shipped weights that are nearest to its rules."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...envs import Game, Rules
+from ...envs.core.inputs import Inputs
+from .. import shipped
+from ..agent import Agent
+from ..core.dispatch import Delegating
+from ..core.rules import rule_sets, rules_in
+from ..neural.network import Network
+from ..search.agent import searching
+from ..weights.files import load_agent
+
+
+class BestAgent(Delegating):
+    """With a `budget` it searches. `expected` rules count where a decision shows too little."""
+
+    def __init__(
+        self,
+        name: str,
+        release: str,
+        game: Game,
+        expected: Sequence[Mapping[str, Any]],
+        seed: int | None,
+        budget: int | None = None,
+    ) -> None:
+        self._by_file: dict[Path, Any] = {}
+        self._by_rules: dict[tuple[Any, ...], Any] = {}
+        super().__init__(name, game, seed)
+        self.release, self.budget, self.needs_views = release, budget, budget is not None
+        self._expected, self._assumed = (
+            expected,
+            expected[0] if expected else rule_sets(game, None)[0],
+        )
+        self._nearest(self._assumed)
+
+    @property
+    def network(self) -> Network:
+        """The one for the rules that it was loaded with."""
+        agent = self._nearest(self._assumed)
+        return getattr(agent, "base", agent).network
+
+    def reseed(self, seed: int | None) -> None:
+        super().reseed(seed)
+        for agent in self._by_file.values():
+            agent.random = self.random
+
+    def under(self, rules: Rules) -> Agent:
+        return self._nearest(rule_sets(self.game, rules)[0]).under(rules)
+
+    def fingerprint(self) -> str:
+        return self._nearest(self._assumed).fingerprint()
+
+    def shares(self, inputs: Inputs) -> list[tuple[Agent, np.ndarray]]:
+        parts: dict[Agent, list[np.ndarray]] = {}
+        for rules, places in rules_in(inputs, self._expected):
+            parts.setdefault(self._nearest(rules), []).append(places)
+        return [(agent, np.sort(np.concatenate(places))) for agent, places in parts.items()]
+
+    def _nearest(self, rules: Mapping[str, Any]) -> Any:
+        if (key := tuple(rules.values())) not in self._by_rules:
+            self._by_rules[key] = self._loaded(shipped.weights_of(self.release, self.game, rules))
+        return self._by_rules[key]
+
+    def _loaded(self, file: Path) -> Agent:
+        if file not in self._by_file:
+            agent = load_agent(file, self.game, None, self.name)
+            # That release used its table under other rules too, and its moves are frozen.
+            agent.refuses_other_rules &= self.release != "best-0.3"
+            if shipped.rules_of(self.game, file) is None:
+                agent.trained_rules, agent.network.expected_rules = None, [*self._expected]
+            if self.budget is not None:
+                agent = searching(self.name, agent, self.budget, None)
+            agent.random = self.random
+            self._by_file[file] = agent
+        return self._by_file[file]

@@ -1,0 +1,254 @@
+"""A network as a safetensors file that says what it is, and what it was trained for."""
+
+import contextlib
+import json
+import threading
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+import safetensors
+import safetensors.torch
+import torch
+from pydantic import BaseModel, Field, Json
+from torch import Tensor, nn
+
+from ...envs import Game, InputError
+from ..core.registry import already_imported, code_is_allowed, imported, is_code
+from ..models import MODELS, Model, Table
+from ..models.settings import NetworkSettings
+from ..neural.agent import NetworkAgent
+from ..neural.features import describer
+from ..neural.interface import Interface
+from ..neural.network import Network, build_model, new_network
+from ..neural.search_heads import HeadSettings
+from .migration import label_of_format_1
+from .run_folder import weights_file
+
+FORMAT = 2
+TRAINING_PREFIX = "training."
+"""A checkpoint is a weights file that also has tensors under this prefix."""
+
+
+class Label(BaseModel):
+    """A file's metadata, which safetensors holds as text."""
+
+    format: int
+    game: str
+    rules: Json[dict[str, Any]]
+    """The first of the `rule_sets`."""
+    rule_sets: Json[Annotated[list[dict[str, Any]], Field(min_length=1)]]
+    encoding_version: int
+    features_version: int
+    network: Json[NetworkSettings]
+    source: str
+    """Where the model's class was, as `module:Class`."""
+    interface: Json[Interface]
+    heads: Json[HeadSettings | None]
+    mixed: Json[bool]
+    gives_values: Json[bool] = False
+
+    def is_another_model(self, kind: str) -> bool:
+        return self.network.kind != kind and self.source != source_of(MODELS.find(kind))
+
+    def unlike(self, other: NetworkSettings) -> list[tuple[str, Any, Any]]:
+        """Each config key in which that model differs, with the value here and the one there."""
+        model = MODELS.find(other.kind)
+        if self.is_another_model(other.kind):
+            return [("network.kind", self.network.kind, other.kind)]
+        ours, theirs = self.network.arguments(model), other.arguments(model)
+        return [
+            (other.key(name), ours.get(name), theirs.get(name))
+            for name in ours | theirs
+            if ours.get(name) != theirs.get(name)
+        ]
+
+
+class Stored(NamedTuple):
+    label: Label
+    weights: dict[str, Tensor]
+    training: dict[str, Tensor]
+    """Empty unless it is a checkpoint."""
+
+
+def source_of(model: type[Model]) -> str:
+    return f"{model.__module__}:{model.__qualname__}"
+
+
+def serialise(
+    agent: NetworkAgent,
+    training: Mapping[str, Tensor] | None = None,
+    notes: Mapping[str, str] | None = None,
+) -> bytes:
+    game, network = agent.game, agent.network
+    settings, model = network.settings, type(network.model)
+    # With its defaults, so that a later change to them leaves these weights as they are.
+    whole = {
+        "kind": settings.kind,
+        "cutoff": settings.cutoff,
+        "settings": settings.arguments(model),
+    }
+    label = {
+        "format": str(FORMAT),
+        "game": game.name,
+        "rules": json.dumps(network.rule_sets[0]),
+        "rule_sets": json.dumps(network.rule_sets),
+        "encoding_version": str(game.version),
+        "features_version": str(describer(game).version),
+        "network": json.dumps(whole),
+        "source": source_of(model),
+        "interface": network.interface.model_dump_json(),
+        "heads": "null" if network.heads is None else network.heads.settings.model_dump_json(),
+        "mixed": json.dumps(agent.mixed),
+        "gives_values": json.dumps(network.gives_values),
+    }
+    extra = {TRAINING_PREFIX + name: tensor for name, tensor in (training or {}).items()}
+    # Copies, since safetensors refuses tied weights.
+    copies = {
+        name: tensor.clone(memory_format=torch.contiguous_format)
+        for name, tensor in (network.tensors() | extra).items()
+    }
+    return safetensors.torch.save(copies, label | dict(notes or {}))
+
+
+def serialise_table(table: Table, rules: Mapping[str, Any]) -> bytes:
+    """A mixed strategy that was solved for, not trained."""
+    network = Network(table, NetworkSettings(kind="table"), Interface.current(table.game), [rules])
+    return serialise(NetworkAgent("the table", network, rules, True, 0))
+
+
+def under(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    return {key.removeprefix(prefix): tensors[key] for key in tensors if key.startswith(prefix)}
+
+
+def read(path: Path, game: Game) -> Stored:
+    """A file's contents, if it is one that fits this game."""
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            metadata, names = file.metadata() or {}, file.keys()
+            # Copies, since Windows cannot replace a file that is still mapped into memory.
+            tensors = {name: file.get_tensor(name).clone() for name in names}
+    except (OSError, safetensors.SafetensorError) as error:
+        raise InputError(f"cannot read {path} as safetensors weights: {error}") from error
+    try:
+        is_old = metadata.get("format") == "1"
+        label = Label.model_validate(label_of_format_1(metadata, tensors) if is_old else metadata)
+    except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
+        raise InputError(f"{path} was not written by paizhuo: it has no valid label") from None
+    if label.game != game.name:
+        raise InputError(f"{path} was trained for {label.game}, not for {game.name}")
+    theirs, ours = (label.format, label.encoding_version), (FORMAT, game.version)
+    if not 1 <= label.format <= FORMAT or label.encoding_version != game.version:
+        raise InputError(
+            f"{path} has format and encoding versions {theirs}; this release has {ours}"
+        )
+    weights = {name: each for name, each in tensors.items() if not name.startswith(TRAINING_PREFIX)}
+    return Stored(label, weights, under(TRAINING_PREFIX, tensors))
+
+
+def load_agent(
+    path: Path,
+    game: Game,
+    seed: int | None,
+    name: str | None = None,
+    allow_code: bool = False,
+) -> NetworkAgent:
+    """The agent in a weights file, a checkpoint or a run's folder."""
+    file, name = weights_file(path), name or str(path)
+    label, weights, _ = read(file, game)
+    network = _filled_network(file, game, label, weights, model_class(file, label, allow_code))
+    trained = [game.rulebook.without_pins(rules) for rules in network.rule_sets]
+    return NetworkAgent(name, network, trained if trained[1:] else trained[0], label.mixed, seed)
+
+
+def agent_of(model: Model | type[Model], game: Game, seed: int | None, name: str) -> NetworkAgent:
+    """A model as it stands, or a new one of that class. Its logits are taken as a policy's."""
+    settings, rule_sets = NetworkSettings(kind=name), [game.rulebook.resolve(None)]
+    if isinstance(model, type):
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed((seed or 0) % 2**63)
+            network = new_network(model, game, settings, rule_sets)
+    else:
+        made_for = getattr(model, "game", game)
+        if made_for.name != game.name:
+            raise InputError(f"{name} plays {made_for.name}, not {game.name}")
+        interface = getattr(made_for, "interface", None) or Interface.current(game)
+        network = Network(model, settings, interface, rule_sets)
+    return NetworkAgent(name, network, None, game.mixed_strategy, seed)
+
+
+def model_class(file: Path | str, label: Label, allow_code: bool = False) -> type[Model]:
+    kind = label.network.kind
+    if kind in MODELS:
+        return MODELS.find(kind)
+    source = kind if is_code(kind) else label.source
+    can_import = is_code(source) and not source.startswith("__main__:")
+    if is_code(kind) and (found := already_imported(kind)) is not None:
+        return MODELS.checked(found, kind)
+    if can_import and (allow_code or code_is_allowed()):
+        return MODELS.checked(imported(source), source)
+    module = source.partition(":")[0]
+    first = f"import {module}" if is_code(kind) else f"call models.register({kind!r}, CLASS)"
+    otherwise = (
+        f", or let it import {source} with --allow-code (allow_code=True) if you trust the file"
+    )
+    raise InputError(
+        f"{file} needs the model {kind!r}, which is not registered: "
+        f"{first} before loading it{otherwise * can_import}"
+    )
+
+
+def check_inputs(file: Path | str, label: Label, network: Network) -> None:
+    """Refuse weights whose inputs can no longer be given, or not yet."""
+    game = network.game
+    theirs, ours = label.interface.history_version, Interface.current(game).history_version
+    if network.reads_history and theirs != ours:
+        raise InputError(f"{file} reads version {theirs} of the history; this release has {ours}")
+    theirs, ours = label.features_version, describer(game).version
+    if network.needs & {"features", "summary", "signals"} and theirs > ours:
+        raise InputError(
+            f"{file} reads version {theirs} of the features of {game.name}, and those here have "
+            f"version {ours}: register yours first, or upgrade"
+        )
+
+
+def _filled_network(
+    file: Path, game: Game, label: Label, weights: Mapping[str, Tensor], cls: type[Model]
+) -> Network:
+    rule_sets = [game.rulebook.resolve(each) for each in label.rule_sets]
+    try:
+        with torch.random.fork_rng(devices=[]), _no_larger_than(weights):
+            model = build_model(cls, game, label.network, label.interface)
+            network = Network(model, label.network, label.interface, rule_sets)
+            if label.heads is not None:
+                network.add_heads(label.heads)
+        check_inputs(file, label, network)
+        network.load_tensors(weights)
+        network.gives_values = label.gives_values
+    except (KeyError, RuntimeError) as error:
+        kind = label.network.kind
+        cause = "is damaged" if MODELS.is_built_in(kind) else f"is not of today's {kind} model"
+        detail = " ".join(str(error).split())[:200]
+        raise InputError(f"{file} {cause}: its tensors do not fit its label ({detail})") from error
+    # A buffer may be infinite on purpose, as an attention mask is.
+    is_finite = all(each.isfinite().all() for each in network.parameters())
+    if not is_finite or any(each.isnan().any() for each in network.buffers()):
+        raise InputError(f"{file} is damaged: some of its weights are not finite")
+    return network
+
+
+@contextlib.contextmanager
+def _no_larger_than(weights: Mapping[str, Tensor]) -> Iterator[None]:
+    """A small file's label must not be able to ask for gigabytes."""
+    # A constructor may make weights that it then replaces.
+    left, thread = 4 * sum(each.numel() for each in weights.values()) + 2**20, threading.get_ident()
+
+    def count(module: nn.Module, name: str, parameter: nn.Parameter) -> None:
+        nonlocal left
+        if threading.get_ident() == thread and not nn.parameter.is_lazy(parameter):
+            left -= parameter.numel()
+            if left < 0:
+                raise RuntimeError("the model is larger than the file")
+
+    with nn.modules.module.register_module_parameter_registration_hook(count):
+        yield

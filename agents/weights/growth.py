@@ -1,0 +1,103 @@
+"""Grows trained weights into a larger network that computes the same (Net2Net, Chen et al. 2016).
+
+A layer is widened by copying each unit. Whatever read the unit then reads its copies, in random
+shares that add up to one, so that the copies learn apart. Added layers begin by adding nothing.
+"""
+
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor, nn
+
+from ..models import MODELS
+from ..models.featured import Featured
+from ..models.settings import NetworkSettings
+from ..neural.layers import Block
+
+FAINT = 1e-4
+"""The scale of an added layer that ends in a ReLU. At zero it would have no gradient."""
+OPTIONAL_READERS = {"read_signals", "read_action_signals", "read_situation", "read_embedding"}
+"""Layers whose output is only added to another's."""
+
+
+def can_grow(small: NetworkSettings, large: NetworkSettings) -> bool:
+    """Whether each width is a multiple of what it was, and no layer is lost."""
+    if small.kind != large.kind or large.kind not in MODELS:
+        return False
+    if not _is_built_in_featured(model := MODELS.find(large.kind)):
+        return False
+    before, after = small.arguments(model), large.arguments(model)
+    return all(
+        size % before[name] == 0 if name.endswith("width") else size >= before[name]
+        for name, size in after.items()
+    )
+
+
+def _is_built_in_featured(model: type) -> bool:
+    """A user's subclass may join its layers in ways that copying would break."""
+    return issubclass(model, Featured) and model.__module__.startswith("paizhuo.")
+
+
+def grown(tensors: Mapping[str, Tensor], module: nn.Module) -> dict[str, Tensor]:
+    """Those of another size of this module, fitted to it. Layers that it lacks are left out.
+
+    It computes what they did if no layer is lost and each width is a multiple of what it was.
+    """
+    fitted, fresh = dict(tensors), module.state_dict()
+    if isinstance(module, Featured):
+        _make_room_in_trunk(fitted, module)
+    fitted = {name: each for name, each in fitted.items() if name in fresh}
+    for name in fitted:
+        is_matrix = isinstance(module.get_submodule(name.rpartition(".")[0]), nn.Linear)
+        fitted[name] = _copied(fitted[name], fresh[name].shape, is_matrix)
+    if isinstance(module, Featured):
+        _share_worth(fitted, len(fresh["context.bias"]) // len(tensors["context.bias"]))
+    return _added_layers(module) | fitted
+
+
+def _copied(tensor: Tensor, shape: torch.Size, is_matrix: bool) -> Tensor:
+    for axis, (old, new) in enumerate(zip(tensor.shape, shape, strict=False)):
+        if 0 < old != new:
+            units, is_input = torch.arange(new) * old // new, is_matrix and axis == 1
+            tensor = _shared(tensor, units) if is_input else tensor.index_select(axis, units)
+    return tensor
+
+
+def _shared(matrix: Tensor, units: Tensor) -> Tensor:
+    """The copies of a column add up to it."""
+    noise, copies = torch.randn(len(matrix), len(units)) * matrix.std(), units.bincount()[units]
+    means = torch.zeros(matrix.shape).index_add_(1, units, noise)[:, units] / copies
+    return (matrix[:, units] + noise - means) / copies
+
+
+def _share_worth(tensors: dict[str, Tensor], copies: int) -> None:
+    """A logit sums over the action's units, and so would count each once for every copy."""
+    for name in ("context.weight", "context.bias"):
+        shift, worth = tensors[name].chunk(2)
+        tensors[name] = torch.cat([shift, worth / copies])
+
+
+def _make_room_in_trunk(tensors: dict[str, Tensor], model: Featured) -> None:
+    """Its norm comes last, so added blocks change that one's name."""
+    last = len(model.trunk) - 1
+    for place in range(last):
+        for kind in ("weight", "bias"):
+            if f"trunk.{place}.{kind}" in tensors:
+                tensors[f"trunk.{last}.{kind}"] = tensors.pop(f"trunk.{place}.{kind}")
+
+
+def _added_layers(module: nn.Module) -> dict[str, Tensor]:
+    """Every layer that could have been added, set so that it changes nothing."""
+    added = {}
+    for path, part in module.named_modules():
+        if isinstance(part, Block):
+            outer = part.outer.state_dict(prefix=f"{path}.outer.")
+            added |= part.state_dict(prefix=f"{path}.")
+            added |= {name: torch.zeros_like(each) for name, each in outer.items()}
+        elif path.rpartition(".")[2] in OPTIONAL_READERS:
+            added |= part.state_dict(prefix=f"{path}.")
+            added |= {name: torch.zeros_like(each) for name, each in part.named_parameters(path)}
+    if isinstance(module, Featured):
+        layers = module.option_layers.state_dict(prefix="option_layers.")
+        added |= {name: FAINT * each for name, each in layers.items()}
+    return added
