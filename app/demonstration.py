@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from .. import agents, arena
-from ..arena.comparison import MOST_DEALS
+from ..arena.contests.comparison import MOST_DEALS
 from ..envs import Table, save_record
 from ..envs.errors import whole_number
 from ..train import RunFolder, load_config

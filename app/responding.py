@@ -7,8 +7,8 @@ from typing import Any
 
 from .. import agents, arena
 from ..arena import Comparison, Estimate
-from ..arena.comparison import MOST_DEALS
-from ..arena.responses import Reading
+from ..arena.contests.comparison import MOST_DEALS
+from ..arena.exploitability.response import Reading
 from ..envs import InputError, Rules, get_game
 from ..envs.errors import whole_number
 from ..train import Config, RunFolder, response_config

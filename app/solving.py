@@ -8,7 +8,7 @@ from typing import Any
 
 from .. import arena
 from ..arena import Exact
-from ..arena.scores import rules_in_short
+from ..arena.stats.scores import rules_in_short
 from ..envs import InputError, Rules
 from .terminal import errors, read_rules
 

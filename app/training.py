@@ -11,7 +11,7 @@ from typing import Any
 import typer
 
 from ..arena import Estimate
-from ..arena.scores import undecided, with_note
+from ..arena.stats.scores import undecided, with_note
 from ..envs import InputError
 from ..train import Config, Report, RunFolder, load_config, train
 from ..train.evaluation import PARTS, shares_of_rules

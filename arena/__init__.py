@@ -1,16 +1,16 @@
 """Things that measure agents. `plots` and `insights` are imported on their own."""
 
-from .comparison import Comparison, compare
-from .duplicate import BENCHMARK_VERSION
-from .estimates import Estimate
-from .exact import Exact, exploit, solve
-from .progression import Progression, snapshot_files, snapshots
-from .recording import record
-from .responses import respond
-from .scores import Score
-from .skill import skills
-from .standings import Tournament
-from .tournaments import ladder, tournament
+from .contests.comparison import Comparison, compare
+from .contests.progression import Progression, snapshot_files, snapshots
+from .contests.skills import skills
+from .contests.standings import Tournament
+from .contests.tournaments import ladder, tournament
+from .exploitability.exact import Exact, exploit, solve
+from .exploitability.response import respond
+from .play.duplicate import BENCHMARK_VERSION
+from .play.record import record
+from .stats.estimates import Estimate
+from .stats.scores import Score
 
 __all__ = [
     "BENCHMARK_VERSION",

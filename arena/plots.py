@@ -15,11 +15,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from ..envs.pictures.shapes import REGULAR
-from .curves import Curve, Run, Runs, curves, has_groups, learning_table, read_metrics
-from .estimates import with_interval
-from .progression import Progression
-from .scores import RATES, undecided, with_note
-from .standings import Tournament
+from .contests.progression import Progression
+from .contests.standings import Tournament
+from .stats.curves import Curve, Run, Runs, curves, has_groups, learning_table, read_metrics
+from .stats.estimates import with_interval
+from .stats.scores import RATES, undecided, with_note
 
 Arguments = ParamSpec("Arguments")
 

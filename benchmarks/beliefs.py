@@ -11,7 +11,7 @@ from timing import print_table
 from paizhuo import agents, arena, envs
 from paizhuo.agents.search.agent import believed_worlds
 from paizhuo.agents.search.particle_filter import likely_worlds
-from paizhuo.arena.duplicate import turns
+from paizhuo.arena.play.duplicate import turns
 
 WORLDS = 256
 

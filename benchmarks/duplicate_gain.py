@@ -5,7 +5,7 @@ import typer
 from timing import print_table
 
 from paizhuo import agents, envs
-from paizhuo.arena.duplicate import DealSet, duplicate_returns
+from paizhuo.arena.play.duplicate import DealSet, duplicate_returns
 
 
 def main(agent: str = "best-0.3", opponent: str = "heuristic", deals: int = 2000) -> None:

@@ -9,7 +9,7 @@ from timing import print_table
 
 from paizhuo import agents, arena, envs
 from paizhuo.agents.shengji.situation import read_pile
-from paizhuo.arena.duplicate import play_out
+from paizhuo.arena.play.duplicate import play_out
 from paizhuo.envs.banzipao.rules.state import COUNTER, SOLO
 from paizhuo.envs.shengji.rules.masks import lead_picks
 from paizhuo.envs.shengji.rules.order import NO_TRUMP_SUIT, SLOTS, SUITED, UNSUITED

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from paizhuo import agents, arena
-from paizhuo.arena import duplicate
+from paizhuo.arena.play import duplicate
 
 DRAWING = [
     ("shengji", "random", 30),

@@ -5,7 +5,7 @@ import pytest
 from support import MATCH_GAMES, TINY, every_preset
 
 from paizhuo import agents, arena, envs
-from paizhuo.arena import duplicate
+from paizhuo.arena.play import duplicate
 from paizhuo.train import load_config, train
 
 

@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 import paizhuo.envs.openspiel  # noqa: F401 (registers the game)
 from paizhuo import arena, envs
 from paizhuo.app.cli import app
-from paizhuo.arena.exact import tree_of
+from paizhuo.arena.exploitability.exact import tree_of
 from paizhuo.envs.tree.sequence_form import sequence_form
 from paizhuo.train import load_config, train
 

@@ -10,7 +10,7 @@ import pytest
 
 from paizhuo import envs
 from paizhuo.app import streams, terminal
-from paizhuo.arena.standings import claimed_folder
+from paizhuo.arena.contests.standings import claimed_folder
 from paizhuo.envs.system import files
 
 

@@ -8,8 +8,8 @@ import scipy.stats
 
 from paizhuo import arena, envs
 from paizhuo.arena import Estimate, plots
-from paizhuo.arena.insights.watching import shares_by
-from paizhuo.arena.ratings import ELO, rate
+from paizhuo.arena.insights.self_play import shares_by
+from paizhuo.arena.stats.ratings import ELO, rate
 
 SHENGJI = envs.get_game("shengji").returns
 

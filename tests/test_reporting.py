@@ -11,7 +11,9 @@ import pytest
 
 from paizhuo import agents, arena, envs
 from paizhuo.app import cli
-from paizhuo.arena import comparison, exact, insights, plots, standings, tournaments
+from paizhuo.arena import insights, plots
+from paizhuo.arena.contests import comparison, standings, tournaments
+from paizhuo.arena.exploitability import exact
 from paizhuo.envs.shengji.rules.state import PASS
 
 RULES = "standard,decks=1"

@@ -18,7 +18,7 @@ from typer.testing import CliRunner
 
 from paizhuo import agents, arena, envs
 from paizhuo.app.cli import app
-from paizhuo.arena.curves import read_metrics
+from paizhuo.arena.stats.curves import read_metrics
 from paizhuo.train import RunFolder, load_config, runs, state, train
 from paizhuo.train.logs import CsvLog, TensorBoardLog
 from paizhuo.train.state import RunState

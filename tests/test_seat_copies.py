@@ -14,7 +14,8 @@ import torch
 from paizhuo import agents, arena, envs
 from paizhuo.agents import models
 from paizhuo.agents.custom.copies import own_copy
-from paizhuo.arena import duplicate, insights
+from paizhuo.arena import insights
+from paizhuo.arena.play import duplicate
 from paizhuo.envs.core.seating import take_turn
 
 GAME = envs.get_game("gelin")

@@ -8,7 +8,7 @@ from run_folders import assert_same_run, logged
 from support import python
 
 from paizhuo import agents, arena, envs
-from paizhuo.arena.curves import read_metrics
+from paizhuo.arena.stats.curves import read_metrics
 from paizhuo.train import RunFolder, load_config, train
 from paizhuo.train.reading import shipped_configs
 

@@ -10,7 +10,7 @@ from support import every_game
 
 from paizhuo import agents, arena, envs
 from paizhuo.arena import insights, plots
-from paizhuo.arena.ratings import ELO, rate
+from paizhuo.arena.stats.ratings import ELO, rate
 
 NAMES = ["=HYPERLINK(1)", "<b>张三</b>", "$x^$"]
 

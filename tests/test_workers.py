@@ -17,8 +17,8 @@ from rich.console import Console
 from support import ROOT, python
 
 from paizhuo import agents, arena, envs
-from paizhuo.arena import duplicate, progress, workers
-from paizhuo.arena.workers import Workers
+from paizhuo.arena.play import duplicate, progress, workers
+from paizhuo.arena.play.workers import Workers
 
 
 @pytest.fixture(autouse=True)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 import torch
 
 from ..agents.neural.devices import rounding_on_gpus
-from ..arena.workers import cores, default_workers
+from ..arena.play.workers import cores, default_workers
 from ..envs import InputError
 from ..envs.system.threads import MOST_THREADS
 from .settings import Machine

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...agents import Agent, Inputs
-from ...arena.estimates import Estimate
+from ...arena.stats.estimates import Estimate
 from ...envs import View
 from ...envs.core.worlds import Worlds
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arena.estimates import Estimate
+from ...arena.stats.estimates import Estimate
 from ...envs import GAMES
 from ...envs.messages import layout, message, plural
 from .opponents import agent_word

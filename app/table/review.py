@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ... import agents
-from ...arena.estimates import Estimate
+from ...arena.stats.estimates import Estimate
 from ...envs import InputError, Table
 from ...envs.errors import whole_number
 from ...envs.records.format import Record

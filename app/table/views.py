@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ...arena.estimates import Estimate
+from ...arena.stats.estimates import Estimate
 from ...envs import GAMES, Game, Rules
 from ...envs.messages import COMMA, cards_in, join, message, plural, translate
 from ...envs.pictures.parts import face, pip

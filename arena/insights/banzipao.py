@@ -13,9 +13,9 @@ from ...envs.banzipao.rules.patterns import CARDS, RANK_NAMES, RANKS
 from ...envs.banzipao.rules.state import CALL, SOLO
 from ...envs.text.cards import SUITS
 from .. import plots
-from ..duplicate import turns
-from ..scores import rules_in_short
-from .watching import Finding, decisions, for_each, shares_by, watched
+from ..play.duplicate import turns
+from ..stats.scores import rules_in_short
+from .self_play import Finding, decisions, for_each, shares_by, watched
 
 WORLDS = 128
 CARDS_A_POINT = 4

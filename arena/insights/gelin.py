@@ -11,9 +11,9 @@ from ...envs.gelin.rules.lines import CARDS, LINE_NAMES, NUMBERS, TEN
 from ...envs.gelin.rules.state import STAB, SUPPORT
 from ...envs.gelin.text.names import CARD_NAMES
 from .. import plots
-from ..duplicate import turns
-from ..scores import rules_in_short
-from .watching import Finding, decisions, for_each, shares_by, watched
+from ..play.duplicate import turns
+from ..stats.scores import rules_in_short
+from .self_play import Finding, decisions, for_each, shares_by, watched
 
 OWN, THEIRS = 0, 1
 

@@ -17,10 +17,10 @@ from ...envs.core.inputs import Inputs
 from ...envs.shengji.rules.order import FIRST_LEVEL_CARD, SUIT_LENGTH
 from ...envs.shengji.rules.state import FOLLOWING
 from .. import plots
-from ..duplicate import turns
-from ..estimates import Estimate
-from ..scores import rules_in_short
-from .watching import Finding, watched
+from ..play.duplicate import turns
+from ..stats.estimates import Estimate
+from ..stats.scores import rules_in_short
+from .self_play import Finding, watched
 
 SMALL = 4
 """A card is small if at least so many unseen cards of its suit beat it."""

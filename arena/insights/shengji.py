@@ -16,7 +16,7 @@ from ...envs.shengji.rules.order import (
 )
 from ...envs.shengji.rules.state import BID, PASS
 from .. import plots
-from .watching import Finding, decisions, for_each, shares_by
+from .self_play import Finding, decisions, for_each, shares_by
 
 CARD_KINDS = np.array([*(rank.replace("T", "10") for rank in RANK_NAMES), "trump"])
 

@@ -6,20 +6,20 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from .. import agents
-from ..agents import Agent, AgentSpec
-from ..agents.core.dispatch import Delegating
-from ..agents.core.names import OURS
-from ..envs import Batch, Game, Rules, get_game
-from ..envs.core.game import Skill
-from ..envs.core.inputs import Inputs
-from ..envs.errors import whole_number
+from ... import agents
+from ...agents import Agent, AgentSpec
+from ...agents.core.dispatch import Delegating
+from ...agents.core.names import OURS
+from ...envs import Batch, Game, Rules, get_game
+from ...envs.core.game import Skill
+from ...envs.core.inputs import Inputs
+from ...envs.errors import whole_number
+from ..play.duplicate import DealSet
+from ..play.progress import Progress, counter
+from ..play.workers import Pool, games_at_once
+from ..stats.estimates import Estimate
+from ..stats.scores import Score, rules_in_short
 from .comparison import MOST_DEALS, check_default_rules, outcomes
-from .duplicate import DealSet
-from .estimates import Estimate
-from .progress import Progress, counter
-from .scores import Score, rules_in_short
-from .workers import Pool, games_at_once
 
 MEASURES = ("over random", "over heuristic", "lent to heuristic")
 

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..agents.weights.run_folder import RunFiles, metadata_of, weights_file
-from ..envs import InputError, Rules
-from ..envs.errors import whole_number
-from .scores import with_note
+from ...agents.weights.run_folder import RunFiles, metadata_of, weights_file
+from ...envs import InputError, Rules
+from ...envs.errors import whole_number
+from ..stats.scores import with_note
 from .standings import Tournament
 from .tournaments import tournament
 
@@ -64,7 +64,7 @@ class Progression:
 
     @cached_property
     def figure(self) -> "Figure":
-        from . import plots  # matplotlib is slow to import
+        from .. import plots  # matplotlib is slow to import
 
         return plots.progression(self)
 

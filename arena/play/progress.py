@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 from rich import progress as bars
 from rich.console import Console
 
-from ..envs import InputError
-from ..envs.errors import shown
+from ...envs import InputError
+from ...envs.errors import shown
 
 Progress: TypeAlias = Callable[[int, int], None] | bool | None
 """A function that is told how much is done and of how much, or True for a bar."""

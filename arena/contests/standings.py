@@ -13,15 +13,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..envs import InputError, get_game
-from ..envs.errors import unknown, whole_number
-from ..envs.system.files import contents, write_whole
-from .claims import LOCK, claimed
+from ...envs import InputError, get_game
+from ...envs.errors import unknown, whole_number
+from ...envs.system.files import contents, write_whole
+from ..play.claims import LOCK, claimed
+from ..play.duplicate import DealSet
+from ..stats.estimates import Estimate, with_interval
+from ..stats.ratings import rate
+from ..stats.scores import Score, return_limits, rules_in_short, undecided
 from .comparison import is_outnumbered
-from .duplicate import DealSet
-from .estimates import Estimate, with_interval
-from .ratings import rate
-from .scores import Score, return_limits, rules_in_short, undecided
 
 ANCHOR = "heuristic"
 SUMMARY = "tournament.json"

@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from .. import agents
-from ..agents import Agent, AgentSpec
-from ..agents.core.rules import rule_sets
-from ..envs import Game, InputError, Rules, get_game
-from ..envs.errors import whole_number
-from .duplicate import DealSet, are_twins, duplicate_playings
-from .estimates import Estimate
-from .journal import Pages, opened_journal
-from .progress import Progress, counter
-from .scores import Outcomes, Score, mean_return, rules_in_short, with_note
-from .workers import Pool
+from ... import agents
+from ...agents import Agent, AgentSpec
+from ...agents.core.rules import rule_sets
+from ...envs import Game, InputError, Rules, get_game
+from ...envs.errors import whole_number
+from ..play.duplicate import DealSet, are_twins, duplicate_playings
+from ..play.journal import Pages, opened_journal
+from ..play.progress import Progress, counter
+from ..play.workers import Pool
+from ..stats.estimates import Estimate
+from ..stats.scores import Outcomes, Score, mean_return, rules_in_short, with_note
 
 MOST_DEALS = 10**8
 

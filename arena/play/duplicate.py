@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from ..agents import Agent
-from ..agents.custom.fingerprints import fingerprint
-from ..envs import Batch, Step, Table
-from ..envs.core.seating import choose_actions
-from ..envs.kernels.chance import fork, stream_key
-from ..envs.kernels.compiling import compile_loop
-from ..envs.kernels.row import joined_rows
+from ...agents import Agent
+from ...agents.custom.fingerprints import fingerprint
+from ...envs import Batch, Step, Table
+from ...envs.core.seating import choose_actions
+from ...envs.kernels.chance import fork, stream_key
+from ...envs.kernels.compiling import compile_loop
+from ...envs.kernels.row import joined_rows
 from .chance import restarted_generators
 from .workers import Pool, Stop, games_at_once
 

@@ -15,14 +15,14 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from ..agents import Agent
-from ..agents.custom.fingerprints import fingerprint
-from ..envs import InputError
-from ..envs.core.engine import Engine
-from ..envs.errors import shown
-from ..envs.kernels.row import joined_rows
-from ..envs.records.transcripts import make_actions
-from ..envs.system.files import append_whole
+from ...agents import Agent
+from ...agents.custom.fingerprints import fingerprint
+from ...envs import InputError
+from ...envs.core.engine import Engine
+from ...envs.errors import shown
+from ...envs.kernels.row import joined_rows
+from ...envs.records.transcripts import make_actions
+from ...envs.system.files import append_whole
 from .claims import claimed
 from .duplicate import NO_ACTION, DealSet, Playing, Stretch
 

@@ -8,18 +8,18 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .. import agents as catalogue
-from ..agents import Agent, AgentSpec
-from ..agents.core.names import OURS, built_in
-from ..envs import Game, InputError, Rules, get_game
-from ..envs.errors import whole_number
+from ... import agents as catalogue
+from ...agents import Agent, AgentSpec
+from ...agents.core.names import OURS, built_in
+from ...envs import Game, InputError, Rules, get_game
+from ...envs.errors import whole_number
+from ..play.duplicate import DealSet, Playing, are_twins, duplicate_playings, own_values
+from ..play.journal import opened_journal
+from ..play.progress import Progress, counter
+from ..play.workers import Pool
+from ..stats.scores import Outcomes, Score
 from .comparison import check_default_rules, is_outnumbered
-from .duplicate import DealSet, Playing, are_twins, duplicate_playings, own_values
-from .journal import opened_journal
-from .progress import Progress, counter
-from .scores import Outcomes, Score
 from .standings import Pairing, Tournament
-from .workers import Pool
 
 Entrants: TypeAlias = Sequence[AgentSpec] | Mapping[str, AgentSpec]
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..envs import Rules, get_game
-from .duplicate import DealSet, Playing
+from ...envs import Rules, get_game
+from ..play.duplicate import DealSet, Playing
 from .estimates import Estimate, Range
 
 RATES = {

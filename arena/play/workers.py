@@ -20,11 +20,11 @@ import psutil
 from joblib.externals.loky import ProcessPoolExecutor
 from joblib.parallel import LokyBackend, ThreadingBackend, get_active_backend
 
-from ..agents import Agent, Inputs
-from ..agents.parcels import Parcel
-from ..envs import Batch, InputError
-from ..envs.errors import whole_number
-from ..envs.system.threads import torch_for_play
+from ...agents import Agent, Inputs
+from ...agents.parcels import Parcel
+from ...envs import Batch, InputError
+from ...envs.errors import whole_number
+from ...envs.system.threads import torch_for_play
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

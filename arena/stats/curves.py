@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..agents.weights.run_folder import RunFiles
-from ..envs import InputError
-from ..envs.errors import shown, unknown
+from ...agents.weights.run_folder import RunFiles
+from ...envs import InputError
+from ...envs.errors import shown, unknown
 from .estimates import Estimate
 from .scores import rules_in_short, undecided
 

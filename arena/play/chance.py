@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..agents import Agent
-from ..agents.custom.fingerprints import shared_generators
+from ...agents import Agent
+from ...agents.custom.fingerprints import shared_generators
 from .workers import games_at_once
 
 

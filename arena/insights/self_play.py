@@ -11,10 +11,10 @@ from matplotlib.figure import Figure
 from ... import agents
 from ...agents import Agent, AgentSpec
 from ...envs import Batch, Rules
-from ..comparison import check_default_rules
-from ..duplicate import turns
-from ..estimates import Estimate
-from ..scores import rules_in_short
+from ..contests.comparison import check_default_rules
+from ..play.duplicate import turns
+from ..stats.estimates import Estimate
+from ..stats.scores import rules_in_short
 
 FEWEST_DEALS = 20
 """A share from fewer is left out."""

@@ -1,0 +1,1 @@
+"""Agents against each other: comparisons, tournaments, skills and snapshots."""

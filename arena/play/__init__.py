@@ -1,0 +1,1 @@
+"""Plays the games that are measured: duplicate deals, workers, journals and recording."""

@@ -1,0 +1,1 @@
+"""From results to figures: intervals, scores, ratings and learning curves."""
