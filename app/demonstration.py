@@ -7,7 +7,7 @@ from ..arena.contests.comparison import MOST_DEALS
 from ..envs import Table, save_record
 from ..envs.errors import whole_number
 from ..train import RunFolder, load_config
-from ..train.evaluation import shares_of_rules
+from ..train.run.evaluation import shares_of_rules
 from .comparing import heading, summary
 from .table.console import transcript
 from .table.review import Review

@@ -12,7 +12,7 @@ from ..arena.exploitability.response import Reading
 from ..envs import InputError, Rules, get_game
 from ..envs.errors import whole_number
 from ..train import Config, RunFolder, response_config
-from ..train.rung import meant, noted
+from ..train.config.pinned_best import meant, noted
 from .terminal import errors
 from .training import refuse_code, train_with_progress
 

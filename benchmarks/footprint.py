@@ -12,7 +12,7 @@ import typer
 from timing import print_table
 
 from paizhuo import envs
-from paizhuo.train.reading import load_config, shipped_configs
+from paizhuo.train.config.load import load_config, shipped_configs
 
 STEPS, SIZE = 10_000_000, 256
 MEGABYTE = 1e6

@@ -8,9 +8,9 @@ import typer
 
 from paizhuo import arena, train
 from paizhuo.envs.system.threads import torch_threads
-from paizhuo.train.hardware import settled
-from paizhuo.train.ranks import Ranks
-from paizhuo.train.state import RunState
+from paizhuo.train.distributed.hardware import settled
+from paizhuo.train.distributed.ranks import Ranks
+from paizhuo.train.run.state import RunState
 
 CPU = torch.device("cpu")
 

@@ -14,9 +14,9 @@ from timing import Contender, chosen, print_table, race, ratio
 
 from paizhuo import train
 from paizhuo.train.algorithms import minibatches
-from paizhuo.train.hardware import settled
-from paizhuo.train.ranks import Ranks
-from paizhuo.train.state import RunState
+from paizhuo.train.distributed.hardware import settled
+from paizhuo.train.distributed.ranks import Ranks
+from paizhuo.train.run.state import RunState
 
 CPU = torch.device("cpu")
 CONFIGS = ("banzipao", "shengji-standard", "gelin")

@@ -19,7 +19,8 @@ from run_folders import assert_same_run, tiny
 
 from paizhuo import agents, arena, envs
 from paizhuo.agents.weights import files as weights
-from paizhuo.train import RunFolder, snapshots, train
+from paizhuo.train import RunFolder, train
+from paizhuo.train.run import snapshots
 
 CONFIGS = ("banzipao", "shengji", "gelin", "banzipao-dmc", "banzipao-sb3")
 AGAINST_SNAPSHOTS = ("gelin", "banzipao-dmc")

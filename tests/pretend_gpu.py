@@ -10,10 +10,9 @@ from unittest import mock
 
 import torch
 
-from paizhuo.train import soap
-from paizhuo.train.algorithms import Algorithm, base
-from paizhuo.train.ranks import Ranks
-from paizhuo.train.state import RunState
+from paizhuo.train.algorithms import Algorithm, base, soap
+from paizhuo.train.distributed.ranks import Ranks
+from paizhuo.train.run.state import RunState
 
 META = torch.device("meta")
 

@@ -8,8 +8,8 @@ import torch
 import user_code  # noqa: F401 (it registers its models)
 from run_folders import tiny
 
-from paizhuo.train.ranks import joined
-from paizhuo.train.state import RunState
+from paizhuo.train.distributed.ranks import joined
+from paizhuo.train.run.state import RunState
 
 with joined() as ranks:
     for name in sys.argv[2:]:

@@ -7,8 +7,8 @@ import torch
 from support import TINY
 
 from paizhuo.train import load_config
-from paizhuo.train.config import is_inherited
-from paizhuo.train.settings import flattened
+from paizhuo.train.config.schema import is_inherited
+from paizhuo.train.config.sections import flattened
 
 
 def tiny_settings(name, *changes):

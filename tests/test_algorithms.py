@@ -10,8 +10,8 @@ from paizhuo import arena, envs
 from paizhuo.agents import Inputs
 from paizhuo.agents.neural.features import describer
 from paizhuo.train import Config, RunFolder, algorithms, load_config, train
-from paizhuo.train.ranks import Ranks
-from paizhuo.train.state import RunState
+from paizhuo.train.distributed.ranks import Ranks
+from paizhuo.train.run.state import RunState
 
 CPU = Ranks(torch.device("cpu"))
 QUIET = "evaluation.opponents=[]"

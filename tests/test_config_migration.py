@@ -8,8 +8,8 @@ from support import ROOT
 
 from paizhuo import envs
 from paizhuo.train import Config
-from paizhuo.train.config import VERSION
-from paizhuo.train.reading import config_of
+from paizhuo.train.config.load import config_of
+from paizhuo.train.config.schema import VERSION
 
 FIXTURES = ROOT / "tests" / "fixtures"
 STORED = sorted({*FIXTURES.glob("0.*/**/config.toml"), *FIXTURES.glob("0.*/configs/*.toml")})

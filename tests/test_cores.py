@@ -19,11 +19,14 @@ from paizhuo.agents import models
 from paizhuo.agents.neural import devices
 from paizhuo.envs.core.inputs import Inputs
 from paizhuo.envs.system.threads import at_once
-from paizhuo.train import RunFolder, hardware, sampling, sharding, train
-from paizhuo.train.minibatches import dealt_out
-from paizhuo.train.ranks import Ranks
-from paizhuo.train.sharding import Sharding
-from paizhuo.train.state import RunState
+from paizhuo.train import RunFolder, train
+from paizhuo.train.distributed import hardware
+from paizhuo.train.distributed import shards as sharding
+from paizhuo.train.distributed.ranks import Ranks
+from paizhuo.train.distributed.shards import Sharding
+from paizhuo.train.rollouts import sampling
+from paizhuo.train.rollouts.minibatches import dealt_out
+from paizhuo.train.run.state import RunState
 
 CPU, GPU = torch.device("cpu"), torch.device("cuda")
 QUIET = "evaluation.opponents=[]"
@@ -83,7 +86,7 @@ def test_a_run_on_a_gpu_resumes_exactly_with_deterministic_algorithms(run, tmp_p
 
 def test_an_update_that_ends_very_many_deals_logs_a_sample_of_them(monkeypatch):
     whole = state_of("banzipao", "games=64", "steps=64").update()
-    monkeypatch.setattr("paizhuo.train.state.MOST_DEALS_IN_STATISTICS", 40)
+    monkeypatch.setattr("paizhuo.train.run.state.MOST_DEALS_IN_STATISTICS", 40)
     sample = state_of("banzipao", "games=64", "steps=64").update()
     assert sample != whole
     assert sample["play/solo"] == pytest.approx(whole["play/solo"], abs=0.2)

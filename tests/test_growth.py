@@ -7,8 +7,8 @@ import torch
 from paizhuo import agents, envs
 from paizhuo.envs.core.inputs import Inputs
 from paizhuo.train import Config, train
-from paizhuo.train.ranks import Ranks
-from paizhuo.train.state import RunState
+from paizhuo.train.distributed.ranks import Ranks
+from paizhuo.train.run.state import RunState
 
 SMALL = {"width": 16, "blocks": 1, "option_width": 8, "option_blocks": 1}
 LARGE = {"width": 48, "blocks": 3, "option_width": 16, "option_blocks": 2}

@@ -10,7 +10,9 @@ import pytest
 import torch
 from run_folders import tiny
 
-from paizhuo.train import Config, hardware, loop, train
+from paizhuo.train import Config, train
+from paizhuo.train.distributed import hardware
+from paizhuo.train.run import loop
 
 CPU, GPU = torch.device("cpu"), torch.device("cuda")
 QUIET = "evaluation.opponents=[]"

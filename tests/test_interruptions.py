@@ -14,7 +14,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from paizhuo import agents, envs
 from paizhuo.train import train
 from paizhuo.train.algorithms import Algorithm
-from paizhuo.train.state import RunState
+from paizhuo.train.run.state import RunState
 
 
 def test_ctrl_c_leaves_a_checkpoint_that_resumes_exactly(tmp_path):

@@ -14,9 +14,12 @@ from support import ROOT, python
 from test_ranks import LOOPBACK, torchrun
 
 from paizhuo import envs
-from paizhuo.train import joining, loop, soap, train
-from paizhuo.train.evaluation import Evaluator
-from paizhuo.train.ranks import Ranks, placed
+from paizhuo.train import train
+from paizhuo.train.algorithms import soap
+from paizhuo.train.distributed import rendezvous
+from paizhuo.train.distributed.ranks import Ranks, placed
+from paizhuo.train.run import loop
+from paizhuo.train.run.evaluation import Evaluator
 
 
 @pytest.mark.slow
@@ -33,11 +36,11 @@ def two_nodes(monkeypatch):
     given = {"WORLD_SIZE": 2, "RANK": 0, "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": store.port}
     for name, value in (given | {"TORCHELASTIC_USE_AGENT_STORE": True}).items():
         monkeypatch.setenv(name, str(value))
-    monkeypatch.setattr(joining, "SECONDS_TO_JOIN", 1)
-    monkeypatch.setattr(joining, "SECONDS_OF_SILENCE", 1)
-    joining._store.cache_clear()
+    monkeypatch.setattr(rendezvous, "SECONDS_TO_JOIN", 1)
+    monkeypatch.setattr(rendezvous, "SECONDS_OF_SILENCE", 1)
+    rendezvous._store.cache_clear()
     yield store
-    joining._store.cache_clear()
+    rendezvous._store.cache_clear()
 
 
 @pytest.mark.slow
@@ -75,12 +78,12 @@ def test_the_store_heeds_use_libuv(two_nodes, monkeypatch):
     monkeypatch.delenv("TORCHELASTIC_USE_AGENT_STORE")
     monkeypatch.setenv("MASTER_PORT", "0")
     monkeypatch.setenv("USE_LIBUV", "0")
-    assert not joining._store().libuvBackend
+    assert not rendezvous._store().libuvBackend
 
 
 def test_a_node_that_never_joins_is_named(two_nodes, capsys):
     with pytest.raises(ConnectionError, match="rank 1 did not join"):
-        joining.roll_call()
+        rendezvous.roll_call()
     assert "waiting for rank 1" in capsys.readouterr().err
 
 
@@ -90,7 +93,7 @@ def test_a_first_node_that_is_not_there_is_named(two_nodes, monkeypatch):
         deaf.bind(("127.0.0.1", 0))
         monkeypatch.setenv("MASTER_PORT", str(deaf.getsockname()[1]))
         with pytest.raises(ConnectionError, match="cannot reach the node of rank 0"):
-            joining.roll_call()
+            rendezvous.roll_call()
 
 
 def test_ranks_without_torchrun_are_refused(tmp_path, monkeypatch):

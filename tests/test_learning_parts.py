@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from paizhuo.train.algorithms.thinning import chances_to_keep, gradient_sizes
-from paizhuo.train.sampling import draw
-from paizhuo.train.soap import Soap
+from paizhuo.train.algorithms.soap import Soap
+from paizhuo.train.algorithms.subsampling import chances_to_keep, gradient_sizes
+from paizhuo.train.rollouts.sampling import draw
 
 
 def test_a_norm_is_the_length_of_the_policy_gradient():

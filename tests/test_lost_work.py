@@ -19,11 +19,12 @@ from support import ROOT, TINY, finished
 from paizhuo import envs
 from paizhuo.app.cli import main
 from paizhuo.envs.system.files import write_whole
-from paizhuo.train import RunFolder, loop, train
-from paizhuo.train.evaluation import Evaluator
-from paizhuo.train.logs import CsvLog
-from paizhuo.train.state import RunState
-from paizhuo.train.stopping import SIGNALS
+from paizhuo.train import RunFolder, train
+from paizhuo.train.run import loop
+from paizhuo.train.run.evaluation import Evaluator
+from paizhuo.train.run.logs import CsvLog
+from paizhuo.train.run.state import RunState
+from paizhuo.train.run.stop_signals import SIGNALS
 
 QUIET = "evaluation.opponents=[]"
 

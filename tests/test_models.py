@@ -21,8 +21,8 @@ from paizhuo.agents.weights import files
 from paizhuo.app.table.lobby import Lobby
 from paizhuo.envs.options import Rulebook
 from paizhuo.train import Config, RunFolder, load_config, train
-from paizhuo.train.ranks import Ranks
-from paizhuo.train.state import RunState
+from paizhuo.train.distributed.ranks import Ranks
+from paizhuo.train.run.state import RunState
 
 SMALL = {"games": 8, "steps": 4, "updates": 2, "precision": "fp32", "evaluation": {"opponents": []}}
 

@@ -21,10 +21,10 @@ from paizhuo.envs.gelin.rules.lines import FACES
 from paizhuo.envs.gelin.rules.moves import line_and_card
 from paizhuo.envs.gelin.rules.state import CHECK, KING, STAB, SUPPORT
 from paizhuo.train import RunFolder, train
-from paizhuo.train.algorithms.boosting import boost_of
-from paizhuo.train.ranks import Ranks
-from paizhuo.train.sampling import draw
-from paizhuo.train.state import RunState
+from paizhuo.train.algorithms.action_values import boost_of
+from paizhuo.train.distributed.ranks import Ranks
+from paizhuo.train.rollouts.sampling import draw
+from paizhuo.train.run.state import RunState
 
 GAME = envs.get_game("gelin")
 DUELS = ("network.kind=duels", "ppo.action_critic_width=8", "evaluation.opponents=[]")

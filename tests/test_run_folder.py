@@ -19,9 +19,11 @@ from typer.testing import CliRunner
 from paizhuo import agents, arena, envs
 from paizhuo.app.cli import app
 from paizhuo.arena.stats.curves import read_metrics
-from paizhuo.train import RunFolder, load_config, runs, state, train
-from paizhuo.train.logs import CsvLog, TensorBoardLog
-from paizhuo.train.state import RunState
+from paizhuo.train import RunFolder, load_config, train
+from paizhuo.train.run import folder as runs
+from paizhuo.train.run import state
+from paizhuo.train.run.logs import CsvLog, TensorBoardLog
+from paizhuo.train.run.state import RunState
 
 SMALL = """
 game = "gelin"

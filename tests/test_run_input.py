@@ -12,8 +12,9 @@ from test_cli import SETTINGS, paizhuo  # noqa: F401
 
 from paizhuo import agents, arena, envs
 from paizhuo.agents import shipped
-from paizhuo.train import RunFolder, load_config, memory, response_config, starting, train
-from paizhuo.train.state import RunState
+from paizhuo.train import RunFolder, load_config, response_config, train
+from paizhuo.train.run import memory, warm_start
+from paizhuo.train.run.state import RunState
 
 # ruff: noqa: F811
 OLD = ROOT / "tests" / "fixtures" / "0.3.0"
@@ -262,4 +263,4 @@ def test_the_demo_measures_a_mix_under_each_of_its_rules(paizhuo, tmp_path):
 @every_variant
 def test_a_response_can_start_from_best_under_any_rules(game, rules):
     config = response_config(game, "heuristic", rules)
-    assert starting.started_from(config, starting.read_start(config)).game.name == game
+    assert warm_start.started_from(config, warm_start.read_start(config)).game.name == game

@@ -14,8 +14,8 @@ from paizhuo.arena import insights
 from paizhuo.arena.insights import partners
 from paizhuo.envs.core.inputs import Inputs
 from paizhuo.train import load_config
-from paizhuo.train.ranks import Ranks
-from paizhuo.train.state import RunState
+from paizhuo.train.distributed.ranks import Ranks
+from paizhuo.train.run.state import RunState
 
 
 def played(game, steps, rules=None):

@@ -11,9 +11,9 @@ from run_folders import assert_same_run, logged, saved, tiny
 from paizhuo import agents, arena, envs
 from paizhuo.agents.neural.agent import NetworkAgent
 from paizhuo.train import train
-from paizhuo.train.ranks import Ranks
-from paizhuo.train.snapshots import SnapshotFiles, kept
-from paizhuo.train.state import RunState
+from paizhuo.train.distributed.ranks import Ranks
+from paizhuo.train.run.snapshots import SnapshotFiles, kept
+from paizhuo.train.run.state import RunState
 
 QUIET = "evaluation.opponents=[]"
 

@@ -10,7 +10,7 @@ from support import python
 from paizhuo import agents, arena, envs
 from paizhuo.arena.stats.curves import read_metrics
 from paizhuo.train import RunFolder, load_config, train
-from paizhuo.train.reading import shipped_configs
+from paizhuo.train.config.load import shipped_configs
 
 STAGED = """
 game = "gelin"

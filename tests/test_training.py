@@ -5,10 +5,11 @@ from run_folders import assert_same_run, logged, saved, tiny
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from paizhuo import arena
-from paizhuo.train import RunFolder, load_config, runs, train
+from paizhuo.train import RunFolder, load_config, train
 from paizhuo.train.algorithms import ppo
-from paizhuo.train.collection import Turn
-from paizhuo.train.reading import shipped_configs
+from paizhuo.train.config.load import shipped_configs
+from paizhuo.train.rollouts.collector import Turn
+from paizhuo.train.run import folder as runs
 
 WALKS_THE_TREE = [pytest.mark.slow, pytest.mark.xdist_group("exact")]
 ONE_STAGE = [

@@ -11,9 +11,9 @@ import torch
 from paizhuo import agents, envs
 from paizhuo.agents.weights.run_folder import metadata_of
 from paizhuo.train import Config, RunFolder, load_config, response_config, train
-from paizhuo.train.ranks import Ranks
-from paizhuo.train.starting import completed
-from paizhuo.train.state import RunState
+from paizhuo.train.distributed.ranks import Ranks
+from paizhuo.train.run.state import RunState
+from paizhuo.train.run.warm_start import completed
 
 pytestmark = pytest.mark.filterwarnings("error:.*critic")
 

@@ -8,7 +8,8 @@ import numpy as np
 import torch
 from run_folders import tiny
 
-from paizhuo.train import loop, train
+from paizhuo.train import train
+from paizhuo.train.run import loop
 
 folder, rank = Path(sys.argv[1]), int(os.environ["RANK"])
 if rank == 1:

@@ -1,11 +1,11 @@
 """Things that make agents."""
 
 from . import algorithms
-from .config import Config
-from .exploiting import response_config
-from .loop import train
-from .reading import load_config
-from .reports import Report
-from .runs import RunFolder
+from .config.load import load_config
+from .config.response import response_config
+from .config.schema import Config
+from .run.folder import RunFolder
+from .run.loop import train
+from .run.reports import Report
 
 __all__ = ["Config", "Report", "RunFolder", "algorithms", "load_config", "response_config", "train"]

@@ -1,11 +1,11 @@
 """The algorithms, by name. `docs/models.md` says how to add your own."""
 
-from ..minibatches import minibatches
-from ..settings import Schedule, Section
+from ..config.sections import Schedule, Section
+from ..rollouts.minibatches import minibatches
 from .base import ALGORITHMS, Algorithm, UpdateStatistics
+from .belief_training import SearchTraining
 from .descent import ExploitabilityDescent
 from .dmc import DeepMonteCarlo
-from .guide import SearchTraining
 from .imitate import Imitation
 from .ppo import PPO
 

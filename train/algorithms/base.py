@@ -21,16 +21,16 @@ from ...agents.neural.network import Network
 from ...agents.weights.files import under
 from ...envs import Batch, InputError
 from ...envs.core.inputs import Inputs
-from ..collection import AgainstOpponent, SelfPlay, new_play
-from ..hardware import threads_for
-from ..minibatches import Some, dealt_out
-from ..ranks import Ranks
-from ..settings import Section
-from ..sharding import Sharding, can_run_at_once, each_in_a_thread
-from ..soap import Soap, hidden_matrices
+from ..config.sections import Section
+from ..distributed.hardware import threads_for
+from ..distributed.ranks import Ranks
+from ..distributed.shards import Sharding, can_run_at_once, each_in_a_thread
+from ..rollouts.collector import AgainstOpponent, SelfPlay, new_play
+from ..rollouts.minibatches import Some, dealt_out
+from .soap import Soap, hidden_matrices
 
 if TYPE_CHECKING:
-    from ..config import Config
+    from ..config.schema import Config
 
 DIVERGED = "training diverged, and its last checkpoint is kept; try a lower learning_rate"
 GAMES_CHECKED = 256

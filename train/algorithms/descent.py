@@ -15,13 +15,13 @@ from ...envs import InputError
 from ...envs.core.inputs import Inputs
 from ...envs.tree.nodes import small_game_root
 from ...envs.tree.sequence_form import Level, sequence_form
-from ..settings import Schedule, Section
+from ..config.sections import Schedule, Section
 from .base import Algorithm, UpdateStatistics
 from .ppo import JUDGED_AT_ONCE
-from .thinning import chances_to_keep
+from .subsampling import chances_to_keep
 
 if TYPE_CHECKING:
-    from ..config import Config
+    from ..config.schema import Config
 
 REFRESHED = 4
 """A step works out the policy anew in this many times the `games` sets that it learns from."""

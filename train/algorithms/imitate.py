@@ -23,13 +23,13 @@ from ...envs.errors import whole_number
 from ...envs.kernels.row import joined_rows
 from ...envs.records.datasets import decisions_of
 from ...envs.records.index import RecordIndex
-from ..collection import Position, SelfPlay
-from ..minibatches import minibatches
-from ..settings import Section, Weight
+from ..config.sections import Section, Weight
+from ..rollouts.collector import Position, SelfPlay
+from ..rollouts.minibatches import minibatches
 from .base import Algorithm, Loss, UpdateStatistics
 
 if TYPE_CHECKING:
-    from ..config import Config
+    from ..config.schema import Config
 
 CRITIC_EVERY = 4
 """A deal's decisions share one return, so the critic learns from one in this many."""

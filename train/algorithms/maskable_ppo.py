@@ -16,10 +16,10 @@ from ...agents.neural.layers import Scaled
 from ...agents.neural.network import Network
 from ...envs import Batch, Game, InputError
 from ...envs.system.threads import one_dnn
-from ..pool import Pool
-from ..ranks import Ranks
+from ..config.sections import Schedule, Section, Share
+from ..distributed.ranks import Ranks
+from ..rollouts.pool import Pool
 from ..sb3 import CardVecEnv  # first, since it says how to install what follows
-from ..settings import Schedule, Section, Share
 from .base import DIVERGED, Algorithm, UpdateStatistics, check_finite
 
 # isort: split
@@ -28,7 +28,7 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 
 if TYPE_CHECKING:
-    from ..config import Config
+    from ..config.schema import Config
 
 NEVER = 2**62
 LATEST_SHARE = 0.5

@@ -19,15 +19,15 @@ from ...agents.weights.files import under
 from ...envs import InputError, get_game
 from ...envs.errors import unknown
 from ...envs.kernels.row import joined_rows
-from ..collection import Position, SelfPlay, Turn, new_play
-from ..sampling import Draws, draw
-from ..settings import Positive, Schedule, Section, Share, Weight
+from ..config.sections import Positive, Schedule, Section, Share, Weight
+from ..rollouts.collector import Position, SelfPlay, Turn, new_play
+from ..rollouts.sampling import Draws, draw
+from .action_values import Boost, boost_loss, boost_of, no_boost
 from .base import Algorithm, Loss, UpdateStatistics, check_finite
-from .boosting import Boost, boost_loss, boost_of, no_boost
-from .thinning import chances_to_keep, gradient_sizes
+from .subsampling import chances_to_keep, gradient_sizes
 
 if TYPE_CHECKING:
-    from ..config import Config
+    from ..config.schema import Config
 
 JUDGED_AT_ONCE = 2048
 """Decisions. More would not stay in a core's cache."""

@@ -1,0 +1,46 @@
+"""A learned best response: what it wins is a lower bound on an agent's exploitability."""
+
+from pathlib import Path
+
+from ...agents import load
+from ...agents.core.names import as_text
+from ...agents.shipped import frozen_name
+from ...arena.contests.comparison import check_default_rules
+from ...envs import Rules, get_game
+from ..run.warm_start import completed
+from .load import load_config, shipped_configs, validated
+from .schema import Config
+from .sections import Schedule
+
+DECISIONS_A_MINUTE = 1_000_000
+"""Roughly, on one core. It sets the length of the schedules."""
+
+
+def response_config(
+    game: str, agent: str | Path, rules: Rules = None, minutes: float = 10, seed: int = 0
+) -> Config:
+    """PPO against the frozen agent. It starts from `best`, since a stronger rival finds more."""
+    played = get_game(game)
+    check_default_rules(played, rules, load(agent, game, rules))
+    rival = as_text(agent)
+    shipped = game in shipped_configs()
+    base = (
+        load_config(shipped_configs()[game], ["start_from=best"]) if shipped else Config(game=game)
+    )
+    changes = {
+        "rules": played.rulebook.resolve(rules),
+        "opponent": rival,
+        "minutes": float(minutes),
+        "seed": seed,
+        "anneal_decisions": round(minutes * DECISIONS_A_MINUTE) + 1 if 0 < minutes < 1e9 else 1,
+        "evaluation": {"opponents": [rival]},
+    }
+    if shipped:
+        settled = Schedule(start=base.ppo.entropy.end, end=base.ppo.entropy.end / 2)
+        changes |= {
+            "best": frozen_name(played, rules),
+            "learning_rate": Schedule(start=1e-3, end=2e-4),
+            # Against a fixed opponent nothing cycles, so nothing needs damping.
+            "ppo": base.ppo.model_copy(update={"entropy": settled, "magnet": 0.0}),
+        }
+    return completed(validated(dict(base) | changes))

@@ -1,0 +1,1 @@
+"""Shares a run between devices, threads and processes."""

@@ -1,0 +1,189 @@
+"""The processes of one run, as `torchrun` starts them. Without it, there is one."""
+
+import contextlib
+import importlib
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, TypeVar
+
+import torch
+import torch.distributed as distributed
+from torch import Tensor
+
+from ...envs import InputError
+from .rendezvous import rank_and_count, roll_call
+
+Result = TypeVar("Result")
+
+STEP_TIMEOUT = timedelta(minutes=30)
+"""For the ranks' next exchange. One that dies is noticed at once, unless its machine is cut off."""
+PATIENCE = timedelta(days=7)
+"""For work that rank 0 does alone, such as an evaluation."""
+DEALS_PER_RANK = 2**44
+"""Each rank plays its own stretch of the seed's deals."""
+
+
+@dataclass
+class Ranks:
+    device: torch.device
+    rank: int = 0
+    count: int = 1
+    patient_group: Any = None
+    gpu_group: Any = None
+    """Only where each rank has a GPU to itself. Otherwise all goes through the CPU."""
+
+    @property
+    def writes(self) -> bool:
+        return self.rank == 0
+
+    @property
+    def first_deal(self) -> int:
+        return self.rank * DEALS_PER_RANK
+
+    def average_gradients(self, parameters: Iterable[Tensor]) -> None:
+        if self.count == 1:
+            return
+        gradients = [each.grad for each in parameters if each.grad is not None]
+        flat = self._flat(gradients)
+        with self._exchanging():
+            distributed.all_reduce(flat, group=self.gpu_group)
+        _fill(gradients, flat / self.count)
+
+    @torch.no_grad()
+    def broadcast(self, tensors: Iterable[Tensor]) -> None:
+        """Give every rank the values of rank 0, in place."""
+        if self.count == 1:
+            return
+        tensors = list(tensors)
+        for dtype in dict.fromkeys(each.dtype for each in tensors):
+            alike = [each for each in tensors if each.dtype == dtype]
+            flat = self._flat(alike)
+            with self._exchanging():
+                distributed.broadcast(flat, 0, group=self.gpu_group)
+            _fill(alike, flat)
+
+    def from_writer(self, make: Callable[[], Result]) -> Result:
+        """Rank 0 makes it, for every rank."""
+        box: list[Any] = [make() if self.writes else None]
+        self.wait()  # here the others hear of it if that failed
+        if self.count > 1:
+            with self._exchanging():
+                distributed.broadcast_object_list(box, 0)
+        return box[0]
+
+    def wait(self, failure: str | None = None) -> None:
+        """Until all ranks are here, however long one works alone. One may bring a `failure`."""
+        failures = self._of_each(failure)
+        first = next((each for each in failures if each is not None), None)
+        if first != failure:
+            raise ConnectionError(f"rank {failures.index(first)} failed to start: {first}")
+
+    @contextlib.contextmanager
+    def starting(self) -> Iterator[None]:
+        """If this fails on any rank, it fails on all of them, and each says why."""
+        try:
+            yield
+        except Exception as error:
+            if not isinstance(error, ConnectionError):  # of that one, all have heard
+                self.wait(str(error))
+            raise
+        self.wait()
+
+    def check_same(self, what: str, text: str) -> None:
+        if len(set(self._of_each(text))) > 1:
+            raise InputError(f"the ranks have different {what}: give each the same command")
+
+    def _of_each(self, own: Result) -> list[Result]:
+        values = [own] * self.count
+        if self.count > 1:
+            with self._exchanging():
+                distributed.all_gather_object(values, own, self.patient_group)
+        return values
+
+    @contextlib.contextmanager
+    def using(self, device: torch.device) -> Iterator[None]:
+        """Meanwhile this rank works on that device, or on its own one of that kind."""
+        self.device, has_own_gpu = placed(device) if self.count > 1 else (device, False)
+        with torch.cuda.device(self.device if device.type == "cuda" else -1):
+            if self.total(has_own_gpu and distributed.is_nccl_available()) == self.count:
+                self.gpu_group = distributed.new_group(backend="nccl", timeout=STEP_TIMEOUT)
+            yield
+
+    def largest(self, values: Sequence[float]) -> list[float]:
+        return self._reduced(torch.tensor(values, dtype=torch.float64), "MAX").tolist()
+
+    def total(self, value: int) -> int:
+        return int(self._reduced(torch.tensor(int(value)), "SUM"))
+
+    def gathered(self, tensor: Tensor) -> Tensor:
+        """Every rank's integers, stacked; a shorter last axis is padded with zeros."""
+        (longest,) = self.largest([tensor.shape[-1]])
+        stacked = torch.zeros(self.count, *tensor.shape[:-1], int(longest), dtype=torch.int64)
+        stacked[self.rank, ..., : tensor.shape[-1]] = tensor
+        return self._reduced(stacked, "SUM").to(tensor.dtype)
+
+    def _reduced(self, tensor: Tensor, operation: str) -> Tensor:
+        if self.count > 1:
+            with self._exchanging():
+                distributed.all_reduce(tensor, getattr(distributed.ReduceOp, operation))
+        return tensor
+
+    def _flat(self, tensors: Sequence[Tensor]) -> Tensor:
+        flat = torch.cat([each.flatten() for each in tensors])
+        return flat.cpu() if self.gpu_group is None else flat
+
+    @contextlib.contextmanager
+    def _exchanging(self) -> Iterator[None]:
+        try:
+            yield
+        except RuntimeError as error:
+            raise ConnectionError(
+                f"rank {self.rank} lost another rank; start them all again with --resume"
+            ) from error
+
+
+def _fill(tensors: Sequence[Tensor], flat: Tensor) -> None:
+    for tensor, values in zip(tensors, flat.split([each.numel() for each in tensors]), strict=True):
+        tensor.copy_(values.view_as(tensor))
+
+
+def is_writer() -> bool:
+    return rank_and_count()[0] == 0
+
+
+def placed(device: torch.device) -> tuple[torch.device, bool]:
+    """This rank's device, and whether it is a GPU that no other rank on the machine uses."""
+    if device.type != "cuda":
+        return device, False
+    neighbours = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+    if device.index is not None:
+        return device, neighbours == 1
+    gpus = torch.cuda.device_count()
+    return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)) % gpus), neighbours <= gpus
+
+
+@contextlib.contextmanager
+def joined() -> Iterator[Ranks]:
+    """Join before anything that may fail, so that the other ranks can be told of it."""
+    ranks = Ranks(torch.device("cpu"), *rank_and_count())
+    if ranks.count == 1:
+        yield ranks
+        return
+    # An optimiser imports this. Done later, that would pin the group in its default arguments,
+    # and the group's threads could abort the process as the interpreter shuts down.
+    importlib.import_module("torch.distributed.nn")
+    excepthook = sys.excepthook
+    distributed.init_process_group(
+        "gloo", store=roll_call(), rank=ranks.rank, world_size=ranks.count, timeout=STEP_TIMEOUT
+    )
+    sys.excepthook = excepthook  # torch wraps it once more at every joining, and for good
+    try:
+        ranks.patient_group = distributed.new_group(timeout=PATIENCE)
+        yield ranks
+        ranks.wait()  # nobody leaves while the others still read from it
+    finally:
+        ranks.patient_group = ranks.gpu_group = None  # or their threads would outlive the run
+        distributed.destroy_process_group()

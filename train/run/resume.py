@@ -1,0 +1,119 @@
+"""What a resumed run may change, and the checks that it changes nothing else."""
+
+import contextlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import safetensors
+from torch import Tensor
+
+from ...agents.weights import files
+from ...agents.weights.run_folder import Clock, RunFiles
+from ...envs import InputError, get_game
+from ..config.load import config_of
+from ..config.pinned_best import as_meant
+from ..config.schema import Config
+from ..config.sections import flattened
+
+HARDWARE = ("device", "precision", "threads", "machine")
+MAY_CHANGE = ("minutes", "updates", "checkpoint_seconds", "evaluation", *HARDWARE)
+"""The settings that a resumed run may change. The others decide what it learns."""
+
+_KEPT_IN_TABLES = (
+    ("evaluation", {"seconds", "updates"}),
+    *(("evaluation", {key}) for key in ("deals", "opponents", "exploitability")),
+    ("snapshots", {"keep"}),
+)
+
+Change = tuple[str, Any, Any]
+"""A dotted key, the value that it had, and the one that it is given."""
+
+
+def forbidden_change(before: Config, now: Config) -> Change | None:
+    """A run that has noted no `best` may still come to name it, as a yardstick."""
+    free = {*MAY_CHANGE, *(["best"] if before.best is None else [])}
+    if not before.snapshots.share and not now.snapshots.share:  # then they bear on nothing learned
+        free.add("snapshots")
+    if before.stages is not None and now.stages is not None:  # each is checked once it has begun
+        free.add("stages")
+    return _first_change(*(each.model_dump(exclude=free) for each in (before, now)))
+
+
+def with_kept_settings(config: Config, saved: Config, run: RunFiles, hardware: bool) -> Config:
+    """Of the settings that may change, those that the config leaves unsaid stay as saved."""
+    clock = Clock(0, 0, 0.0)
+    with contextlib.suppress(InputError):  # it may have no checkpoint yet
+        clock = run.clock()
+    # Whoever resumes a run that has spent its budget means it to go on.
+    has_updates = clock.updates < (saved.updates or 0)
+    has_minutes = clock.seconds < 60 * saved.minutes or saved.minutes > config.minutes
+    keys = ["checkpoint_seconds", *["updates"] * has_updates, *["minutes"] * has_minutes]
+    keys += ["device", "precision", "threads"] * hardware
+    kept = config.model_copy(deep=True)
+    kept.best = config.best or saved.best
+    for key in set(keys) - config.model_fields_set:
+        setattr(kept, key, getattr(saved, key))
+    for table, together in _KEPT_IN_TABLES:
+        if getattr(config, table).model_fields_set & together:
+            continue
+        values = getattr(saved, table).model_dump(include=together)
+        setattr(kept, table, getattr(kept, table).model_copy(update=values))
+        for name, stage in (kept.stages or {}).items():
+            old, own = (saved.stages or {}).get(name, {}).get(table, {}), stage.get(table, {})
+            if old.keys() & together and not own.keys() & together:
+                stage[table] = own | {key: old[key] for key in old.keys() & together}
+    return kept
+
+
+def check_checkpoint(path: Path, config: Config) -> None:
+    """Refuse settings that the checkpoint was not trained with, whatever `config.toml` now says."""
+    change = _change_from_checkpoint(path, config)
+    if change is not None:
+        key, before, now = change
+        raise InputError(
+            f"{path} was trained with {key} = {before!r}, and cannot be resumed with {now!r}: "
+            f"put its config.toml back, or begin a new run with start_from = '{path.parent}'"
+        )
+
+
+def _change_from_checkpoint(path: Path, config: Config) -> Change | None:
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            metadata = file.metadata() or {}
+    except (OSError, safetensors.SafetensorError) as error:
+        raise InputError(
+            f"cannot read {path} ({error}); to go on from the run's weights, "
+            f"begin a new run with start_from = '{path.parent}'"
+        ) from error
+    if "config" in metadata:
+        return forbidden_change(config_of(metadata["config"], path), as_meant(config))
+    # Before 0.4.0 a checkpoint did not hold its config, but it shows this much of it.
+    game = get_game(config.game)
+    label, _, state = files.read(path, game)
+    if unlike := label.unlike(config.network):
+        return unlike[0]
+    if game.mixed_strategy and label.network.cutoff != config.network.cutoff:
+        return "network.cutoff", label.network.cutoff, config.network.cutoff
+    shown = {
+        "rules": game.rulebook.resolve(json.loads(metadata["rules"])),
+        **_settings_of_state(state),
+    }
+    return _first_change(shown, config.model_dump(include=set(shown)))
+
+
+def _settings_of_state(state: Mapping[str, Tensor]) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    if "games.numbers" in state:
+        settings["games"] = state["games.numbers"].shape[-1]
+    if moments := [name for name in state if name.startswith("optimiser.")]:
+        has_axes = any(name.endswith(".row_axes") for name in moments)
+        settings["optimiser"] = "soap" if has_axes else "adam"
+    return settings
+
+
+def _first_change(before: Mapping[str, Any], now: Mapping[str, Any]) -> Change | None:
+    old, new = flattened(before), flattened(now)
+    changes = ((key, old.get(key), new.get(key)) for key in old | new)
+    return next((change for change in changes if change[1] != change[2]), None)

@@ -1,0 +1,74 @@
+"""A run's earlier agents: which of them are kept, as files and as opponents."""
+
+import contextlib
+
+import numpy as np
+
+from ...agents.neural.agent import NetworkAgent
+from ...agents.weights import files
+from ...agents.weights.run_folder import RunFiles
+from ...envs import InputError
+from ...envs.system.files import write_whole
+from ..algorithms import Algorithm
+from ..rollouts.collector import AgainstOpponent
+from ..rollouts.pool import Pool
+
+
+def kept(updates: int, most: int) -> range:
+    """Evenly spaced updates from 0. When they grow too many, every second one is dropped."""
+    if most == 0:
+        return range(0)
+    return range(0, updates + 1, 2 ** (updates // most).bit_length())
+
+
+class SnapshotFiles:
+    """Snapshots wait in memory for a checkpoint, so the folder has none that a kill would undo."""
+
+    def __init__(self, most: int) -> None:
+        self._most, self._last = most, -1
+        self.most_ever = most
+        """Files are thinned by this, so that a run resumed with a lower `keep` loses none."""
+        self._unwritten: dict[int, bytes] = {}
+
+    def take(self, updates: int, agent: NetworkAgent) -> None:
+        wanted = kept(updates, self._most)
+        if updates in wanted and updates != self._last:
+            self._unwritten = {at: each for at, each in self._unwritten.items() if at in wanted}
+            self._unwritten[updates], self._last = files.serialise(agent), updates
+
+    def write(self, run: RunFiles) -> None:
+        """Before the checkpoint, which then never lacks one."""
+        for updates in list(self._unwritten):
+            path = run.snapshot(updates)
+            path.parent.mkdir(exist_ok=True)
+            with contextlib.suppress(PermissionError):  # a reader holds one of a lost update
+                write_whole(path, self._unwritten[updates])
+                del self._unwritten[updates]
+
+    def thin(self, run: RunFiles, updates: int) -> None:
+        """After the checkpoint, since the one before it may have needed what goes."""
+        wanted = kept(updates, self.most_ever) if self._most else range(updates + 1)
+        for at, path in run.snapshots().items():
+            if at not in wanted:
+                with contextlib.suppress(OSError):  # one that a reader holds goes another time
+                    path.unlink()
+
+
+class PastOpponents:
+    """Seats the snapshots in their share of the games."""
+
+    def __init__(self, most: int, algorithm: Algorithm) -> None:
+        play = algorithm.play
+        if not isinstance(play, AgainstOpponent) or play.batch is not algorithm.batch:
+            name = type(algorithm).__name__
+            raise InputError(f"{name} has games of its own, so it takes no snapshots.share")
+        self.pool = Pool("snapshots", algorithm.averaged, lambda updates: kept(updates, most))
+        self._play, self._mixed = play, algorithm.mixed
+        self._network = algorithm.frozen_copy(algorithm.averaged)
+
+    def seat_one(self, random: np.random.Generator) -> None:
+        """One for the whole update, since many would each be asked about only a few games."""
+        members = self.pool.members
+        self._network.load_tensors(members[random.choice(len(members))])
+        seed = int(random.integers(2**32))
+        self._play.opponent = NetworkAgent("a snapshot", self._network, None, self._mixed, seed)

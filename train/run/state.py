@@ -1,0 +1,230 @@
+"""Everything that changes as a run trains, and how it is saved and restored."""
+
+import contextlib
+import json
+import math
+import time
+import warnings
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from ...agents.neural.agent import NetworkAgent
+from ...agents.weights import files
+from ...agents.weights.run_folder import metadata_of
+from ...envs import InputError, get_game
+from ...envs.core.engine import Engine
+from ...envs.kernels.row import joined_rows, take_rows
+from ...envs.system.files import parse_toml, write_whole
+from ...envs.system.threads import torch_threads
+from ..algorithms import ALGORITHMS, Algorithm, UpdateStatistics
+from ..config.load import explaining
+from ..config.schema import Config
+from ..distributed.hardware import matrix_precision, threads_for
+from ..distributed.ranks import Ranks
+from . import warm_start
+from .folder import RunFolder
+from .snapshots import PastOpponents, SnapshotFiles
+from .sources import NOTE
+
+MOST_DEALS_IN_STATISTICS = 4096
+"""Of one update. More would keep a GPU waiting."""
+PATIENCE = 60
+"""Seconds that the last save waits for a reader to let go of the checkpoint."""
+
+
+class RunState:
+    """What an update does depends on the config and the updates before it, never on the clock."""
+
+    def __init__(self, config: Config, ranks: Ranks, checkpoint: Path | None = None) -> None:
+        """Given a `checkpoint`, it is made ready to `restore` that."""
+        config = warm_start.completed(config) if checkpoint is None else config
+        self.config, self.ranks, self.game = config, ranks, get_game(config.game)
+        # The same seed gives every rank the same first weights.
+        with _torch_seeded(config.seed, ranks.device), torch_threads(threads_for(config)):
+            self.algorithm = _new_algorithm(config, ranks, checkpoint)
+        self.updates, self.decisions, self.seconds = 0, 0, 0.0
+        self._files = SnapshotFiles(config.snapshots.keep if ranks.writes else 0)
+        keep, share = config.snapshots.keep, config.snapshots.share
+        self._past = PastOpponents(keep, self.algorithm) if share else None
+        self._pool = self._past and self._past.pool
+        self.sources: dict[str, str] = {}
+        """The digests of all that the run has read by name."""
+
+    @property
+    def columns(self) -> list[str]:
+        """A game may keep some statistics only under the rules that they are about."""
+        name, rule_sets = self.game.name, self.config.rule_sets
+        blanks = [Engine(name, rules, False, None, 0, "training").blank for rules in rule_sets]
+        statistics = [f"play/{each}" for each in self.game.statistics(joined_rows(blanks))]
+        return [*(f"learn/{name}" for name in self.algorithm.losses), *statistics]
+
+    def agent(self) -> NetworkAgent:
+        network, mixed = self.algorithm.averaged, self.algorithm.mixed
+        return NetworkAgent("the run", network, network.rule_sets, mixed, seed=0)
+
+    def update(self) -> dict[str, float]:
+        random = np.random.default_rng([self.config.seed, self.updates, self.ranks.rank])
+        fraction = self.decisions / self.config.anneal_decisions
+        for_torch = int(random.spawn(1)[0].integers(2**63))  # for dropout and the like
+        self._take_snapshot()
+        if self._past is not None:
+            self._past.seat_one(random)
+        with (
+            torch_threads(self.algorithm.sharding.threads),
+            matrix_precision(self.config.precision, self.ranks.device),
+            _torch_seeded(for_torch, self.ranks.device),
+        ):
+            done = self._checked(self.algorithm.update(fraction, random))
+            self.algorithm.finish_update(self.updates + 1)
+        self.updates += 1
+        self.decisions += self.ranks.total(done.decisions)
+        finals = joined_rows([np.zeros(0, self.game.row), *_a_sample_of(done.finals)])
+        samples = {f"play/{name}": each for name, each in self.game.statistics(finals).items()}
+        for name in self.algorithm.losses:
+            values = [float(each[name]) for each in done.losses if name in each]
+            samples[f"learn/{name}"] = np.array(values)
+        return {name: float(each.mean()) for name, each in samples.items() if each.size}
+
+    def _take_snapshot(self) -> None:
+        self._files.take(self.updates, self.agent())
+        if self._pool is not None:
+            self._pool.take(self.updates)
+
+    def _checked(self, done: object) -> UpdateStatistics:
+        name = type(self.algorithm).__name__
+        if not isinstance(done, UpdateStatistics):
+            raise InputError(f"{name}.update must return UpdateStatistics(decisions, losses)")
+        if strange := {key for each in done.losses for key in each} - {*self.algorithm.losses}:
+            raise InputError(f"to log {', '.join(sorted(strange))}, name it in {name}.losses")
+        return done
+
+    def save(self, folder: RunFolder, is_last: bool = False) -> None:
+        """Every rank calls this, and one writes.
+
+        Windows cannot replace a file that a reader holds, so that is left for the next save.
+        """
+        self.algorithm.check_health()
+        games = {
+            f"games.{name}": self.ranks.gathered(torch.from_numpy(array))
+            for name, array in self.algorithm.batch.position().items()
+        }
+        if not self.ranks.writes:
+            return
+        clock = {
+            "updates": torch.tensor(self.updates),
+            "decisions": torch.tensor(self.decisions),
+            "seconds": torch.tensor(self.seconds, dtype=torch.float64),
+        }
+        self._take_snapshot()
+        state = clock | games | self.algorithm.state() | (self._pool.state() if self._pool else {})
+        self._files.write(folder)
+        notes = {
+            "config": self.config.to_toml(),
+            NOTE: json.dumps(self.sources),
+            "snapshots": str(self._files.most_ever),
+        }
+        checkpoint = files.serialise(self.agent(), state, notes)
+        try:
+            _write_patiently(folder.checkpoint, checkpoint, PATIENCE * is_last)
+        except PermissionError:
+            if is_last:
+                raise
+        else:
+            self._save_weights(folder, is_last)
+            self._files.thin(folder, self.updates)
+
+    def _save_weights(self, folder: RunFolder, is_last: bool) -> None:
+        notes = {"updates": str(self.updates)}
+        try:
+            write_whole(folder.weights, files.serialise(self.agent(), notes=notes))
+            folder.whole().copy_weights_up()
+        except PermissionError as error:
+            if is_last:
+                warnings.warn(
+                    f"{error.filename} could not be replaced ({error.strerror}). The checkpoint "
+                    "has the latest weights, and --resume writes them there",
+                    stacklevel=2,
+                )
+
+    def restore(self, folder: RunFolder) -> None:
+        if folder.checkpoint.exists():
+            try:
+                self._restore(*files.read(folder.checkpoint, self.game)[1:])
+            except (KeyError, RuntimeError, TypeError, InputError) as error:
+                raise InputError(
+                    f"{folder.checkpoint} is not a checkpoint of this run's config.toml"
+                ) from error
+            self._files.most_ever = max(self._files.most_ever, _most_kept(folder.checkpoint))
+        elif folder.weights.exists():
+            raise InputError(f"{folder.path} has lost its {folder.checkpoint.name}")
+
+    def _restore(self, averaged: dict[str, torch.Tensor], state: dict[str, torch.Tensor]) -> None:
+        games, rank = files.under("games.", state), self.ranks.rank
+        if rank < len(games["numbers"]):  # a rank that the run did not have before starts afresh
+            self.algorithm.batch.restore(
+                **{name: each[rank].numpy() for name, each in games.items()}
+            )
+        self.algorithm.averaged.load_tensors(averaged)
+        self.algorithm.restore(state)
+        if self._pool is not None:
+            self._pool.restore(state, int(state["updates"]))
+        self.updates, self.decisions = int(state["updates"]), int(state["decisions"])
+        self.seconds = float(state["seconds"])
+
+
+def _write_patiently(path: Path, content: bytes, seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with contextlib.suppress(PermissionError):
+            return write_whole(path, content)
+        time.sleep(1)
+    return write_whole(path, content)
+
+
+def _most_kept(checkpoint: Path) -> int:
+    """Release 0.4.0 noted only its config, and those before it kept no snapshots."""
+    notes = metadata_of(checkpoint)
+    in_config = parse_toml(notes.get("config", "")).get("snapshots", {}).get("keep", 0)
+    return int(notes.get("snapshots") or in_config)
+
+
+def _a_sample_of(finals: Sequence[np.ndarray]) -> Sequence[np.ndarray]:
+    every = math.ceil(sum(map(len, finals)) / MOST_DEALS_IN_STATISTICS)
+    if every <= 1:
+        return finals
+    return [take_rows(each, np.arange(0, len(each), every)) for each in finals]
+
+
+def _new_algorithm(config: Config, ranks: Ranks, checkpoint: Path | None) -> Algorithm:
+    kind, config, start = ALGORITHMS.find(config.algorithm), config.model_copy(), None
+    with explaining(dict(config)):
+        config.take_up(kind)
+    if checkpoint is not None:
+        network = warm_start.as_in_checkpoint(config, checkpoint)
+    elif config.start_from is not None:
+        start = warm_start.read_start(config)
+        network = warm_start.started_from(config, start)
+    else:
+        network = warm_start.untrained(config)
+    if config.without_history and not network.reads_history:
+        raise InputError(f"the {config.network.kind} model reads no history to be without_history")
+    algorithm = kind(config, ranks, network)
+    if start is not None:
+        warm_start.take_critics(algorithm, start)
+        algorithm.averaged.load_tensors(network.tensors())  # which may hold that critic
+    return algorithm
+
+
+@contextlib.contextmanager
+def _torch_seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """Layers draw from torch's global generators. The caller's states are put back."""
+    gpus = [device] if device.type == "cuda" else []
+    with torch.random.fork_rng(devices=gpus):
+        torch.default_generator.manual_seed(seed)
+        for gpu in gpus:
+            with torch.cuda.device(gpu):
+                torch.cuda.manual_seed(seed)
+        yield

@@ -1,0 +1,226 @@
+"""What a run begins with: a new network, its own checkpoint's, or all that another run learned."""
+
+import copy
+import json
+import warnings
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from torch import Tensor, nn
+
+from ...agents import shipped
+from ...agents.core.names import built_in
+from ...agents.core.registry import is_code
+from ...agents.loader import weights_path
+from ...agents.models import MODELS
+from ...agents.models.settings import SHORT_KEYS
+from ...agents.neural.action_critic import ActionCritic
+from ...agents.neural.critic import NetworkCritic
+from ...agents.neural.interface import Interface
+from ...agents.neural.network import HEADS_PREFIX, Network, new_network
+from ...agents.neural.search_heads import SearchHeads
+from ...agents.weights import files
+from ...agents.weights.files import Label, Stored, under
+from ...agents.weights.growth import can_grow, grown
+from ...agents.weights.migration import GAINING_SIGNALS, widened
+from ...agents.weights.run_folder import weights_file
+from ...envs import InputError, get_game
+from ..algorithms import ALGORITHMS, Algorithm
+from ..config.load import in_sequence, inheriting, validated
+from ..config.pinned_best import meant, noted
+from ..config.schema import Config
+from .folder import RunFolder
+
+
+def completed(config: Config, resumed: RunFolder | None = None) -> Config:
+    """What it leaves open is as in its `start_from`, or as the `resumed` run took it from there."""
+    if config.start_from is None:
+        return config
+    if resumed is not None:
+        source = resumed.saved_config().given(exclude_none=True)
+    elif config.stages is not None:  # the sizes are for the first stage alone
+        source = _rules_of(config, read_start(config).label)
+    else:
+        source = _settings_of(config, read_start(config))
+    config = inheriting(config, source)
+    return config if config.stages else validated(config.model_dump(warnings=False))
+
+
+def completed_stages(config: Config, resumed: RunFolder | None = None) -> list[Config]:
+    """Each with the network that it will have, so that a bad one is refused before any trains."""
+    stages = dict(zip(config.stages or {}, config.stage_configs(), strict=True))
+    begun = (
+        {each.path.name: each for each in resumed.stages() if each.has_trained} if resumed else {}
+    )
+    known = [name for place, name in enumerate(stages) if place == 0 or name in begun]
+    return in_sequence(stages | {name: completed(stages[name], begun.get(name)) for name in known})
+
+
+def read_start(config: Config) -> Stored:
+    """A run's checkpoint also has its critic; but if that is lost or damaged, its weights do."""
+    game, source = get_game(config.game), meant(str(config.start_from), noted(config))
+    path = weights_path(source, game, config.rule_sets[0])
+    try:
+        return files.read(RunFolder(path).checkpoint, game)
+    except InputError:
+        return files.read(weights_file(path), game)
+
+
+def _rules_of(config: Config, label: Label) -> dict[str, Any]:
+    """None of a `best`, since there the rules choose the weights."""
+    return {} if built_in(config.start_from) in shipped.NAMES else {"rules": label.rule_sets}
+
+
+def _settings_of(config: Config, start: Stored) -> dict[str, Any]:
+    """The stored rules and sizes, under the keys that this config has for them."""
+    sizes = _critic_sizes(_stored_critic(start)) | (dict(start.label.heads or ()))
+    if (context := start.training.get("trained.2.context.weight")) is not None:
+        sizes["action_critic_width"] = len(context)
+    sections = ALGORITHMS.find(config.algorithm).sections(config.algorithm)
+    tables = {
+        name: {key: sizes[key] for key in table.model_fields if key in sizes}
+        for name, table in sections.items()
+    }
+    return tables | _rules_of(config, start.label) | {"network": _network_of(config, start.label)}
+
+
+def _network_of(config: Config, label: Label) -> dict[str, Any]:
+    kind, settings = label.network.kind, label.network.settings
+    if "kind" not in config.network.model_fields_set:
+        files.model_class(str(config.start_from), label)  # a file alone must not run code
+        kind = kind if kind in MODELS or is_code(kind) else label.source
+    elif not _gains_signals(label, config) and label.is_another_model(config.network.kind):
+        raise InputError(f"to start from {config.start_from}, set network.kind = {kind!r}")
+    short = {key: each for key, each in settings.items() if key in SHORT_KEYS and type(each) is int}
+    others = {key: each for key, each in settings.items() if key not in short}
+    return {"kind": kind, "cutoff": label.network.cutoff, **short, "settings": others}
+
+
+def _stored_critic(start: Stored) -> dict[str, Tensor]:
+    return under(f"{HEADS_PREFIX}critic.", start.weights) or under("trained.1.", start.training)
+
+
+def _critic_sizes(tensors: Mapping[str, Tensor]) -> dict[str, Any]:
+    """None, unless they are a `NetworkCritic`'s."""
+    if "read_hidden.weight" not in tensors:
+        return {}
+    return {
+        "critic_width": len(tensors["read_hidden.weight"]),
+        "critic_blocks": sum(name.endswith(".outer.weight") for name in tensors),
+        "critic_reads_policy": "read_situation.weight" in tensors,
+    }
+
+
+def untrained(config: Config, interface: Interface | None = None) -> Network:
+    model, game = MODELS.find(config.network.kind), get_game(config.game)
+    return new_network(model, game, config.network, config.rule_sets, interface)
+
+
+def as_in_checkpoint(config: Config, checkpoint: Path) -> Network:
+    """Without its weights. It takes the inputs that it began with, whatever came since."""
+    label = files.read(checkpoint, get_game(config.game)).label
+    network = untrained(config, label.interface)
+    files.check_inputs(checkpoint, label, network)
+    network.was_mixed, network.gives_values = label.mixed, label.gives_values
+    if label.heads is not None:
+        network.add_heads(label.heads)
+    return network
+
+
+def started_from(config: Config, start: Stored) -> Network:
+    """With today's inputs if its layers can be widened for them, and otherwise with its own."""
+    label, source = start.label, str(config.start_from)
+    if gains_signals := _gains_signals(label, config):
+        label = _with_signals(label)
+    unlike = label.unlike(config.network)
+    if unlike and not can_grow(label.network, config.network):
+        changes = ", ".join(f"{key} = {theirs!r}" for key, theirs, _ in unlike)
+        raise InputError(f"to start from {source}, set {changes}")
+    policy = {
+        name: each
+        for name, each in start.weights.items()
+        if label.heads is None or not name.startswith(HEADS_PREFIX)
+    }
+    for interface in (None, label.interface):
+        network = untrained(config, interface)
+        files.check_inputs(source, label, network)
+        if _load_fitted(network.model, policy, label, network, bool(unlike) or gains_signals):
+            network.was_mixed, network.gives_values = label.mixed, label.gives_values
+            return network
+    raise InputError(f"the weights of {source} do not fit the {config.network.kind} model")
+
+
+def _gains_signals(label: Label, config: Config) -> bool:
+    return (label.network.kind, config.network.kind) == GAINING_SIGNALS
+
+
+def _with_signals(label: Label) -> Label:
+    """What the label would be if the weights had been of the kind that reads them."""
+    today = Interface.current(get_game(label.game)).history_version
+    network = label.network.model_copy(update={"kind": GAINING_SIGNALS[1]})
+    interface = label.interface.model_copy(update={"history_version": today})
+    return label.model_copy(update={"network": network, "interface": interface})
+
+
+def take_critics(algorithm: Algorithm, start: Stored) -> None:
+    """Fill all that the algorithm trains beside the model, and say what had to be lost."""
+    network, source = algorithm.network, algorithm.config.start_from
+    names = {id(each): name.strip("_").replace("_", " ") for name, each in vars(algorithm).items()}
+    untrained = []
+    for path, part in _beside(network.model, algorithm.trained):
+        if isinstance(part, SearchHeads):
+            _take_beliefs(part, under(HEADS_PREFIX, start.weights))
+            part = part.critic
+        is_critic = part is algorithm.critic
+        tensors = _stored_critic(start) if is_critic else under(f"trained.{path}", start.training)
+        resizes = isinstance(part, NetworkCritic | ActionCritic)
+        if not _load_fitted(part, tensors, start.label, network, resizes):
+            untrained.append(names.get(id(part), path.rstrip(".")))
+        elif is_critic and (lost := _reduced(tensors, part.state_dict())):
+            warnings.warn(
+                f"the critic of {source} has {lost}, so the smaller one that the config asks for "
+                "loses some or most of what it learned: leave that setting out to keep it whole",
+                stacklevel=1,
+            )
+    if untrained:
+        warnings.warn(
+            f"{source} holds no {' and no '.join(untrained)} for this run, which trains a new one",
+            stacklevel=1,
+        )
+
+
+def _take_beliefs(heads: SearchHeads, tensors: Mapping[str, Tensor]) -> None:
+    """They are what a guide adds, so its source need have none."""
+    fitted = grown(tensors, heads) if tensors else {}
+    beliefs = {name: each for name, each in fitted.items() if not name.startswith("critic.")}
+    heads.load_state_dict(heads.state_dict() | beliefs)
+
+
+def _beside(model: nn.Module, module: nn.Module, path: str = "") -> Iterator[tuple[str, nn.Module]]:
+    """The largest parts of the module that have parameters, and none of the model's."""
+    own, models = set(module.parameters()), set(model.parameters())
+    if own and not own & models:
+        yield path, module
+    elif own - models:
+        for name, child in module.named_children():
+            yield from _beside(model, child, f"{path}{name}.")
+
+
+def _reduced(before: Mapping[str, Tensor], after: Mapping[str, Tensor]) -> str:
+    old, new = _critic_sizes(before), _critic_sizes(after)
+    return ", ".join(f"{key} = {json.dumps(old[key])}" for key in old if new[key] < old[key])
+
+
+def _load_fitted(
+    module: nn.Module, tensors: Mapping[str, Tensor], label: Label, network: Network, resizes: bool
+) -> bool:
+    """If they do not fit, the module stays as it was."""
+    before = copy.deepcopy(module.state_dict())
+    try:
+        fitted = widened(tensors, label.interface, label.rules, module, network)
+        module.load_state_dict(grown(fitted, module) if resizes else fitted)
+    except (KeyError, RuntimeError):
+        module.load_state_dict(before)
+        return False
+    return True
