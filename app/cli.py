@@ -87,7 +87,7 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train an agent by self-play."""
-    from . import training
+    from .commands import train as training
 
     training.run(config, minutes, out, settings or [], resume, rules, seed, allow_code, as_json)
 
@@ -120,7 +120,7 @@ def arena(
     as_json: AsJson = False,
 ) -> None:
     """Compare two agents on duplicate deals, or rate several."""
-    from . import comparing
+    from .commands import arena as comparing
 
     settings = {"deals": deals, "seed": seed, "match": match, "journal": journal}
     settings |= {"workers": workers}
@@ -140,7 +140,7 @@ def record(
     as_json: AsJson = False,
 ) -> None:
     """Write the deals of an agent that plays every seat, one record a line."""
-    from . import recording
+    from .commands import record as recording
 
     recording.run(game, agent, deals, out, rules, seed, match, as_json)
 
@@ -159,7 +159,7 @@ def snapshots(
     as_json: AsJson = False,
 ) -> None:
     """Play a run's snapshots against each other, and draw its progress and any cycling."""
-    from . import progressing
+    from .commands import snapshots as progressing
 
     progressing.run(run, deals, most, rules, seed, out, as_json)
 
@@ -176,7 +176,7 @@ def skills(
     as_json: AsJson = False,
 ) -> None:
     """Measure what each of an agent's skills is worth, by swapping only those decisions."""
-    from . import comparing
+    from .commands import arena as comparing
 
     comparing.skills(game, agent, deals, rules, seed, workers, as_json)
 
@@ -192,7 +192,7 @@ def solve(
     as_json: AsJson = False,
 ) -> None:
     """Solve a small game with OpenSpiel's CFR+: gelin --rules mini."""
-    from . import solving
+    from .commands import solve as solving
 
     solving.solve(game, rules, target, out, as_json)
 
@@ -225,12 +225,12 @@ def exploit(
 
     chosen = read_rules(rules)
     if why_too_large(get_game(game), chosen):
-        from . import responding
+        from .commands import exploit as responding
 
         deals = 10_000 if deals is None else deals
         responding.run(game, agent, chosen, minutes, deals, seed, out, resume, as_json)
     else:
-        from . import solving
+        from .commands import solve as solving
 
         learning = {"minutes": minutes, "deals": deals, "seed": seed, "out": out}
         solving.exploit(game, agent, chosen, learning | {"resume": resume or None}, as_json)
@@ -256,7 +256,7 @@ def play(
     no_browser: NoBrowser = False,
 ) -> None:
     """Sit down against the agents."""
-    from .table import commands
+    from .commands import play as commands
 
     venue = commands.Venue(text, language, port, not no_browser)
     commands.play(game, agents or [], rules, seed, seat, match, venue)
@@ -282,7 +282,7 @@ def replay(
     no_browser: NoBrowser = False,
 ) -> None:
     """Step through a recorded deal or match. Into a pipe or a file, it is printed."""
-    from .table import commands
+    from .commands import play as commands
 
     piped = not (sys.stdout.isatty() or port or no_browser)
     venue = commands.Venue(text or piped, language, port, not no_browser)
@@ -298,7 +298,7 @@ def advise(
     as_json: AsJson = False,
 ) -> None:
     """Give the likeliest moves for your own hand and the moves so far."""
-    from . import advising
+    from .commands import advise as advising
 
     advising.run(file, agent, seed, as_json)
 
@@ -311,7 +311,7 @@ def demo(
     allow_code: AllowCode = False,
 ) -> None:
     """Train briefly, measure the agent against the baselines, and show a deal that it played."""
-    from . import demonstration
+    from .commands import demo as demonstration
 
     demonstration.run(config, minutes, deals, allow_code)
 
@@ -325,7 +325,7 @@ def notebooks(
     copy_only: Annotated[bool, typer.Option("--copy-only", help="Do not start Jupyter.")] = False,
 ) -> None:
     """Open copies of the notebooks in JupyterLab, which is given any other options."""
-    from . import notebooks
+    from .commands import notebooks
 
     notebooks.run(folder, copy_only, context.args)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from run_folders import tiny
 
 from paizhuo import envs
-from paizhuo.app import training
+from paizhuo.app.commands import train as training
 from paizhuo.train import train
 
 rank, excepthook = int(os.environ["RANK"]), sys.excepthook

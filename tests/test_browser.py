@@ -39,8 +39,8 @@ from support import ROOT, every_game
 from paizhuo import agents, envs
 from paizhuo.app.table import sitting, views
 from paizhuo.app.table.advice import likely_moves, why_first
+from paizhuo.app.table.frames import Frame
 from paizhuo.app.table.saved import saved_games
-from paizhuo.app.table.watching import Frame
 
 pytestmark = [*IN_CHROMIUM, pytest.mark.usefixtures("data_folder")]
 slow = pytest.mark.slow

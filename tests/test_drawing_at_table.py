@@ -10,8 +10,8 @@ from paizhuo import envs
 from paizhuo.app.table import console, views
 from paizhuo.app.table import sitting as sittings
 from paizhuo.app.table.episode import Episode
+from paizhuo.app.table.frames import Frame
 from paizhuo.app.table.sitting import Sitting
-from paizhuo.app.table.watching import Frame
 
 CLUB, SEED = {"preset": "club"}, 3
 

@@ -11,7 +11,8 @@ from support import ROOT
 from typer.testing import CliRunner
 
 from paizhuo import envs
-from paizhuo.app import cli, notebooks
+from paizhuo.app import cli
+from paizhuo.app.commands import notebooks
 
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 

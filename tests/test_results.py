@@ -9,7 +9,7 @@ from stacking import banzipao, shengji, shengji_deal
 from support import cases, every_preset, finished, random_walk
 
 from paizhuo import envs
-from paizhuo.app.table.watching import Frame
+from paizhuo.app.table.frames import Frame
 from paizhuo.envs.messages import LANGUAGES, cards_in, translate
 from paizhuo.envs.pictures.shapes import REGULAR, Box, Text
 from paizhuo.envs.text.prompt import preset_lines, rules_in_a_minute, rules_in_force

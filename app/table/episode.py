@@ -9,8 +9,8 @@ from ...envs import Table, load_record
 from ...envs.core.seating import take_turn
 from ...envs.messages import message
 from ...envs.records.format import Record
+from .frames import Frame
 from .saved import Details, Keeper, SavedGame, finished_part
-from .watching import Frame
 
 
 class Episode:

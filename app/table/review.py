@@ -13,8 +13,8 @@ from ...envs.errors import whole_number
 from ...envs.records.format import Record
 from .advice import Advice, objection
 from .costs import cost_of
+from .frames import Frame
 from .opponents import strongest
-from .watching import Frame
 
 CHECKED_AT_ONCE = 20
 """Deals. A longer match is read on as it is asked for, so that its first page need not wait."""

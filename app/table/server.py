@@ -17,7 +17,7 @@ from ...envs import InputError
 from ...envs.messages import LANGUAGES, translate
 from ...envs.pictures.shapes import FONTS
 from ...envs.text.cards import without_joker_note
-from . import helping
+from . import help_page
 from .prose import prose
 from .saved import NoSuchGame
 from .words import WORDS
@@ -46,7 +46,7 @@ def application(routes: APIRouter) -> FastAPI:
     app = FastAPI(openapi_url=None)  # its documentation pages would load from outside
     app.include_router(routes, prefix="/api")
     app.get("/api/words")(_words)
-    app.get("/api/help")(helping.page)
+    app.get("/api/help")(help_page.page)
     app.mount("/fonts", StaticFiles(directory=FONTS))
     app.mount("/", StaticFiles(directory=PAGE, html=True))
     app.exception_handler(InputError)(_refusal)

@@ -14,10 +14,10 @@ from ...envs.errors import whole_number
 from ...envs.messages import message
 from .advice import Advice, likely_moves
 from .episode import Episode
+from .frames import Frame
 from .opponents import BASELINES, strongest, without_search
 from .results import Matchup, running_results
 from .saved import Details, SavedGame, finished_part, saved_games
-from .watching import Frame
 
 BIDDING_STEP = 0.1
 """Seconds. Where cards are drawn, each step of the bidding is made to last this long, since an

@@ -11,6 +11,7 @@ from ...envs.scene import Card, Offer, Place
 from ...envs.text.prompt import preset_lines
 from ...envs.text.scene_text import labelled
 from .advice import Advice, why_first
+from .frames import Frame
 from .lobby import Lobby, Menu
 from .opponents import agent_line, agent_word
 from .prose import Prose, prose
@@ -18,7 +19,6 @@ from .results import running_results, with_interval
 from .review import Review
 from .saved import SavedGame, saved_games
 from .sitting import Sitting
-from .watching import Frame
 from .words import WORDS
 
 Json = dict[str, Any]

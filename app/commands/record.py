@@ -5,8 +5,8 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from .. import arena
-from .terminal import read_rules
+from ... import arena
+from ..terminal import read_rules
 
 
 def run(

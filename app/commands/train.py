@@ -10,17 +10,17 @@ from typing import Any
 
 import typer
 
-from ..arena import Estimate
-from ..arena.stats.scores import undecided, with_note
-from ..envs import InputError
-from ..train import Config, Report, RunFolder, load_config, train
-from ..train.config.load import config_file, shipped_configs, split_setting
-from ..train.distributed.mirrors import mirrored
-from ..train.distributed.ranks import is_writer, joined
-from ..train.run.evaluation import PARTS, shares_of_rules
-from ..train.run.folder import resumed
-from ..train.run.warm_start import completed
-from .terminal import errors, progress_bar, read_rules
+from ...arena import Estimate
+from ...arena.stats.scores import undecided, with_note
+from ...envs import InputError
+from ...train import Config, Report, RunFolder, load_config, train
+from ...train.config.load import config_file, shipped_configs, split_setting
+from ...train.distributed.mirrors import mirrored
+from ...train.distributed.ranks import is_writer, joined
+from ...train.run.evaluation import PARTS, shares_of_rules
+from ...train.run.folder import resumed
+from ...train.run.warm_start import completed
+from ..terminal import errors, progress_bar, read_rules
 
 INTERRUPTED = 130
 

@@ -7,10 +7,10 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..envs import InputError
-from ..envs.system.files import check_writable, write_whole
+from ...envs import InputError
+from ...envs.system.files import check_writable, write_whole
 
-SHIPPED = Path(__file__).parents[1] / "notebooks"
+SHIPPED = Path(__file__).parents[2] / "notebooks"
 
 
 def run(folder: Path, copy_only: bool, jupyter_options: Sequence[str]) -> None:

@@ -6,11 +6,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from .. import arena
-from ..arena import Exact
-from ..arena.stats.scores import rules_in_short
-from ..envs import InputError, Rules
-from .terminal import errors, read_rules
+from ... import arena
+from ...arena import Exact
+from ...arena.stats.scores import rules_in_short
+from ...envs import InputError, Rules
+from ..terminal import errors, read_rules
 
 
 def solve(game: str, rules: str | None, target: float, out: Path | None, as_json: bool) -> None:

@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from .. import agents, arena
-from ..arena.contests.comparison import MOST_DEALS
-from ..envs import Table, save_record
-from ..envs.errors import whole_number
-from ..train import RunFolder, load_config
-from ..train.run.evaluation import shares_of_rules
-from .comparing import heading, summary
-from .table.console import transcript
-from .table.review import Review
-from .training import refuse_code, train_with_progress
+from ... import agents, arena
+from ...arena.contests.comparison import MOST_DEALS
+from ...envs import Table, save_record
+from ...envs.errors import whole_number
+from ...train import RunFolder, load_config
+from ...train.run.evaluation import shares_of_rules
+from ..table.console import transcript
+from ..table.review import Review
+from .arena import heading, summary
+from .train import refuse_code, train_with_progress
 
 EVALUATIONS = 6
 

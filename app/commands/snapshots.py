@@ -5,11 +5,11 @@ import json
 import sys
 from pathlib import Path
 
-from .. import arena
-from ..envs import InputError
-from ..envs.errors import unknown
-from ..envs.system.files import check_writable, write_whole
-from .terminal import errors, read_rules
+from ... import arena
+from ...envs import InputError
+from ...envs.errors import unknown
+from ...envs.system.files import check_writable, write_whole
+from ..terminal import errors, read_rules
 
 PICTURES = (".png", ".svg", ".pdf")
 

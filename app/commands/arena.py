@@ -9,15 +9,15 @@ from typing import Any
 
 import pandas as pd
 
-from .. import arena
-from ..agents.core.names import with_budget
-from ..arena import Comparison, Estimate, Score, Tournament
-from ..arena.contests.standings import claimed_folder
-from ..arena.stats.estimates import with_interval
-from ..arena.stats.scores import rules_in_short, undecided, with_note
-from ..envs import InputError, get_game, save_record
-from ..envs.errors import whole_number
-from .terminal import read_rules
+from ... import arena
+from ...agents.core.names import with_budget
+from ...arena import Comparison, Estimate, Score, Tournament
+from ...arena.contests.standings import claimed_folder
+from ...arena.stats.estimates import with_interval
+from ...arena.stats.scores import rules_in_short, undecided, with_note
+from ...envs import InputError, get_game, save_record
+from ...envs.errors import whole_number
+from ..terminal import read_rules
 
 FIGURES = ["mean", "low", "high"]
 
