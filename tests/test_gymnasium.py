@@ -14,7 +14,7 @@ from stable_baselines3.common.vec_env import SubprocVecEnv
 from support import deals_and_matches, every_game
 
 from paizhuo import agents, envs
-from paizhuo.agents.core.gym import make_env
+from paizhuo.agents.gym import make_env
 from paizhuo.envs.adapters.vector import SeatVectorEnv
 from paizhuo.train.sb3 import CardVecEnv
 

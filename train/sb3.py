@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 
 from ..agents import AgentSpec
-from ..agents.core.gym import make_vector_env
+from ..agents.gym import make_vector_env
 from ..envs import InputError
 from ..envs.adapters.common import checked_options
 

@@ -17,8 +17,8 @@ def register_ids(game: Game) -> None:
     # Named by strings, since opponents are agents and this package does not import those.
     gymnasium.register(
         name,
-        entry_point="paizhuo.agents.core.gym:make_env",
-        vector_entry_point="paizhuo.agents.core.gym:make_vector_env",
+        entry_point="paizhuo.agents.gym:make_env",
+        vector_entry_point="paizhuo.agents.gym:make_vector_env",
         kwargs=kwargs,
     )
 

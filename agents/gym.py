@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ...envs.adapters.single import SeatEnv
-from ...envs.adapters.vector import SeatVectorEnv
-from ..agent import Agent
-from ..loader import AgentSpec, load
+from ..envs.adapters.single import SeatEnv
+from ..envs.adapters.vector import SeatVectorEnv
+from .agent import Agent
+from .loader import AgentSpec, load
 
 
 def make_env(
