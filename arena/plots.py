@@ -18,8 +18,6 @@ from ..envs.pictures.shapes import REGULAR
 from .contests.progression import Progression
 from .contests.standings import Tournament
 from .stats.curves import Curve, Run, Runs, curves, has_groups
-from .stats.curves import learning_table as learning_table
-from .stats.curves import read_metrics as read_metrics
 from .stats.estimates import with_interval
 from .stats.scores import RATES, undecided, with_note
 

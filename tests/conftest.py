@@ -1,13 +1,15 @@
 import os
+import sys
 
 # Two test workers share the machine, and small networks gain nothing from more threads.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import pytest
-from browsing import address, browser, laptop, phone, playwright  # noqa: F401 (fixtures)
 from hypothesis import HealthCheck, settings
 from support import TINY
+from support.browsing import address, browser, laptop, phone, playwright  # noqa: F401 (fixtures)
 
+from paizhuo.app.cli import main
 from paizhuo.train import load_config, train
 
 # Timing is too noisy for a deadline on each example; `faulthandler_timeout` catches a hang.
@@ -38,3 +40,17 @@ def tiny_run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs") / "tiny"
     train(load_config("banzipao", [*TINY, "updates=2"]), folder)
     return folder
+
+
+@pytest.fixture
+def paizhuo(monkeypatch, capsys, tmp_path):
+    """Run the command in an empty folder. Gives what it exits with, and what it prints."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["paizhuo", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, capsys.readouterr().out
+
+    return run

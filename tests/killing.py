@@ -15,7 +15,7 @@ from pathlib import Path
 
 import torch
 import typer
-from run_folders import assert_same_run, tiny
+from support.run_folders import assert_same_run, tiny
 
 from paizhuo import agents, arena, envs
 from paizhuo.agents.weights import files as weights

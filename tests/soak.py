@@ -14,7 +14,7 @@ from typing import Annotated
 
 import numpy as np
 import typer
-from invariants import INVARIANTS
+from support.invariants import INVARIANTS
 
 from paizhuo import envs
 from paizhuo.agents import load

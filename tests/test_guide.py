@@ -4,8 +4,8 @@ import re
 import shlex
 
 import pytest
-from run_folders import logged, saved
 from support import ROOT, python, python_blocks
+from support.run_folders import logged, saved
 
 from paizhuo import arena, envs
 from paizhuo.agents import knowledge

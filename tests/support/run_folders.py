@@ -1,0 +1,59 @@
+"""Shared by the tests of training: tiny runs, and what their folders hold."""
+
+import csv
+
+import safetensors.torch
+import torch
+
+from paizhuo.train import load_config
+from paizhuo.train.config.schema import is_inherited
+from paizhuo.train.config.sections import flattened
+from support import TINY
+
+
+def tiny_settings(name, *changes):
+    """A config refuses the settings of an algorithm or a model that it does not use."""
+    config = load_config(name, changes)
+    keys = flattened(config.model_dump(exclude_none=True))
+    if load_config(name).start_from:  # it has the sizes of those weights
+        keys = [key for key in keys if not is_inherited(key)]
+    if config.network.kind == "table":
+        keys = [key for key in keys if key != "ppo.critic_width"]
+    return [*(setting for setting in TINY if setting.partition("=")[0] in keys), *changes]
+
+
+def tiny(name, *changes):
+    return load_config(name, tiny_settings(name, *changes))
+
+
+def saved(folder):
+    tensors = safetensors.torch.load((folder / "checkpoint.safetensors").read_bytes())
+    del tensors["training.seconds"]
+    return tensors
+
+
+def logged(folder):
+    with (folder / "metrics.csv").open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def snapshots(folder):
+    return {
+        f"{path.name}/{name}": tensor
+        for path in folder.glob("snapshots/*")
+        for name, tensor in safetensors.torch.load(path.read_bytes()).items()
+    }
+
+
+def assert_same_run(folder, other):
+    ours, theirs = (saved(each) | snapshots(each) for each in (folder, other))
+    assert ours.keys() == theirs.keys()
+    assert [name for name in ours if not torch.equal(ours[name], theirs[name])] == []
+    learned = [
+        [
+            {key: row[key] for key in row if key != "seconds" and "vs_" not in key}
+            for row in logged(each)
+        ]
+        for each in (folder, other)
+    ]
+    assert learned[0] == learned[1]

@@ -1,0 +1,264 @@
+"""What a run is given is used or refused, and what is refused is refused before any training."""
+
+import json
+import shutil
+
+import pytest
+import safetensors.torch
+import torch
+from support import ROOT, SETTINGS, TINY, every_variant
+from support.run_folders import assert_same_run, logged, tiny
+
+from paizhuo import agents, arena, envs
+from paizhuo.agents import shipped
+from paizhuo.train import RunFolder, load_config, response_config, train
+from paizhuo.train.run import memory, warm_start
+from paizhuo.train.run.state import RunState
+
+OLD = ROOT / "tests" / "fixtures" / "0.3.0"
+QUIET = "evaluation.opponents=[]"
+MINE = 'game = "gelin"\nupdates = 1\nevaluation.opponents = []\n' + "\n".join(TINY[:-2]) + "\n"
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("*.*") if path.name != ".lock"}
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def test_resuming_uses_the_config_file_or_refuses_it(paizhuo, tmp_path):
+    (file := tmp_path / "my.toml").write_text(MINE + "ppo.clip = 0.1")
+    command = ["train", "my.toml", "--out=r", "--json"]
+    assert paizhuo(*command)[0] == 0
+    edit(file, "updates = 1", "updates = 3")
+    assert json.loads(paizhuo(*command, "--resume")[1])["updates"] == 3
+    before = contents(tmp_path / "r")
+    for text, key in [
+        (MINE + 'ppo.clip = 0.1\nrules = "mini"', "rules.mini = False"),
+        (MINE.replace("ppo.critic_width=16", 'algorithm = "dmc"'), "algorithm = 'ppo'"),
+        (MINE, "ppo.clip = 0.1"),
+    ]:
+        file.write_text(text)
+        assert f"has {key}, and cannot be resumed" in paizhuo(*command, "--resume")[0]
+    assert "algorithm = 'ppo'" in paizhuo("train", "gelin-dmc", "--out=r", "--resume")[0]
+    assert "cannot be resumed" in paizhuo("train", "gelin-mini", "--out=r", "--resume")[0]
+    assert contents(tmp_path / "r") == before
+    assert paizhuo("train", "gelin", "--out=r", "--resume", "--set=updates=4")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("run", "old", "new", "message"),
+    [
+        (None, "two_bombs = false", "two_bombs = true", "with rules.two_bombs = False"),
+        (None, "clip = 0.2", "clip = 0.3", "with ppo.clip = 0.2"),
+        (None, "seed = 0", "seed = 1", "with seed = 0"),
+        ("shengji-standard", "throws = true", "throws = false", "with rules.throws = True"),
+        ("gelin-against-best", "cutoff = 0.0", "cutoff = 0.5", "with network.cutoff = 0.0"),
+        ("shengji-standard", '"adam"', '"soap"', "with optimiser = 'adam'"),
+        ("banzipao-dmc", "games = 8", "games = 9", "with games = 8"),
+        ("banzipao-dmc", '"dmc"', '"ppo"', "not a checkpoint of this run"),
+    ],
+)
+def test_an_edited_config_cannot_relabel_a_runs_weights(tiny_run, tmp_path, run, old, new, message):
+    folder = RunFolder(shutil.copytree(OLD / run if run else tiny_run, tmp_path / "run"))
+    edit(folder.config, old, new)
+    before = folder.weights.read_bytes(), folder.checkpoint.read_bytes()
+    with pytest.raises(envs.InputError, match=message):
+        train(folder.saved_config(["updates=9"]), folder.path, resume=True)
+    assert (folder.weights.read_bytes(), folder.checkpoint.read_bytes()) == before
+
+
+def test_an_edited_config_may_raise_the_budget(tiny_run, tmp_path):
+    folder = RunFolder(shutil.copytree(tiny_run, tmp_path / "run"))
+    edit(folder.config, "\nupdates = 2", "\nupdates = 3")
+    assert train(folder.saved_config(), folder.path, resume=True).updates == 3
+
+
+def test_a_table_in_set_takes_the_place_of_the_configs():
+    def ppo(*changes):
+        return load_config("shengji-standard", changes).ppo
+
+    assert ppo().avoid and ppo("ppo.avoid={}").avoid == ppo("ppo={avoid={}}").avoid == {}
+    assert ppo("ppo.explore={bury=0.1}").explore == {"bury": 0.1}
+    assert ppo("ppo.explore.bury=0.1").explore == ppo().explore | {"bury": 0.1}
+    assert ppo("ppo={clip=0.1}") == ppo().model_copy(update={"clip": 0.1})
+    assert ppo("ppo.entropy={start=0.5}").entropy.end == ppo().entropy.end
+    assert ppo("ppo={}").keep == 1 != ppo().keep
+
+
+def test_shengji_standard_trains_a_plain_network(tmp_path):
+    config = tiny("shengji-standard", "network.kind=plain", "ppo.avoid={}", "updates=1", QUIET)
+    assert train(config, tmp_path).updates == 1
+
+
+def test_no_setting_of_the_rules_is_dropped():
+    book = envs.get_game("shengji").rulebook
+    for changes in (["rules.decks=1", "rules.preset=standard"], ["rules=standard,decks=1"]):
+        assert load_config("shengji", changes).rules == book.resolve("standard,decks=1")
+    assert load_config("shengji-standard", ["rules={}"]).rules == book.resolve(None)
+    with pytest.raises(envs.InputError, match="seed"):
+        load_config("shengji", ["seed=1\nsteps=2"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("train gelin --minutes 1 --set minutes=2", "--minutes and --set both give minutes"),
+        ("train gelin --seed 1 --set seed=2", "--seed and --set both give seed"),
+        ("train gelin --rules mini --set rules=house", "--rules and --set both give rules"),
+        ("train gelin --rules house,mini", "preset twice"),
+        ("train gelin --rules betting=true,betting=false", "betting twice"),
+        ("train gelin --set evaluation.deals=1000000000", "evaluation.deals"),
+        ("train gelin --set evaluation.opponents=['random','random']", "repeats a name"),
+        ("train gelin --set evaluation.opponents=['nobody']", "unknown agent"),
+        ("train gelin --set best=best-9", "unknown best"),
+        ("train gelin --set start_from=nowhere", "there is no nowhere"),
+        ("train gelin --set games=65536 --set steps=4096", "games × steps need at least"),
+        ("train gelin --set network.width=4096 --set network.blocks=32", "network needs at least"),
+        ("train gelin --out banzipao/run", "no run in banzipao/run"),
+        ("train banzipao", "both a shipped config and a file"),
+        ("demo gelin --deals 1000000000", "deals must be"),
+        ("exploit gelin random --deals 1000000000", "deals must be"),
+    ],
+)
+def test_it_is_refused_before_training(paizhuo, tmp_path, monkeypatch, arguments, message):
+    (tmp_path / "banzipao").write_text(MINE)
+    monkeypatch.setattr(memory, "_memory", lambda: 2**33)
+    monkeypatch.setattr(RunState, "update", lambda _: pytest.fail("it trained"))
+    assert message in paizhuo(*arguments.split())[0]
+    assert [path.name for path in tmp_path.iterdir()] == ["banzipao"]
+
+
+def test_memory_that_runs_out_later_is_explained(tmp_path, monkeypatch):
+    monkeypatch.setattr(RunState, "update", lambda _: torch.zeros(2**60, dtype=torch.int8))
+    with pytest.raises(envs.InputError, match=r"ran out of memory.*games \(32\)"):
+        train(tiny("gelin", QUIET), tmp_path)
+
+
+def test_a_config_that_a_program_has_changed_is_checked_again(tmp_path):
+    config = tiny("gelin", QUIET, "updates=1")
+    config.rules = "mini"
+    train(config, tmp_path / "run")
+    assert train(config, tmp_path / "run", resume=True).updates == 1
+    config.steps = 0
+    with pytest.raises(envs.InputError, match="steps"):
+        train(config, tmp_path / "other")
+
+
+@pytest.fixture
+def new_best(tmp_path, monkeypatch):
+    """Releases another `best` for Green Poker, and notes the weights that are read after that."""
+
+    def release():
+        folder = shutil.copytree(shipped.FOLDER / "best-0.3", tmp_path / "shipped" / "best-0.3")
+        (newer := folder.with_name(shipped.RELEASES[-1])).mkdir()
+        shutil.copy(OLD / "gelin-sb3" / "weights.safetensors", newer / "gelin-house.safetensors")
+        monkeypatch.setattr(shipped, "FOLDER", folder.parent)
+        read, opener = set(), safetensors.safe_open
+
+        def spy(path, *arguments):
+            if folder.parent in path.parents:
+                read.add(path.relative_to(folder.parent).parts[0])
+            return opener(path, *arguments)
+
+        monkeypatch.setattr(safetensors, "safe_open", spy)
+        return read
+
+    return release
+
+
+def test_an_old_run_goes_on_against_the_old_best(paizhuo, tmp_path, new_best):
+    read = new_best()
+    run = shutil.copytree(OLD / "gelin-against-best", tmp_path / "run")
+    first = ["gelin", "--out=run", "--set=opponent=best", "--resume"]
+    assert paizhuo("train", *first, "--set=updates=5")[0] == 0
+    assert paizhuo("train", "run", "--resume", "--set=updates=6")[0] == 0
+    assert read == {"best-0.3"} == {RunFolder(run).saved_config().best}
+    evaluated = [row["update"] for row in logged(run) if row["vs_best/mean"]]
+    assert evaluated == [row["update"] for row in logged(run) if row["vs_search@8/mean"]]
+    assert evaluated == ["4", "5", "6"]
+
+
+def test_an_old_config_starts_from_the_old_best(tmp_path, new_best):
+    read = new_best()
+    train(load_config(OLD / "configs" / "from-best.toml"), tmp_path / "run")
+    assert read == {"best-0.3"}
+
+
+def test_a_new_run_notes_todays_best_and_keeps_to_it(tmp_path, new_best, monkeypatch):
+    read, latest = new_best(), shipped.RELEASES[-1]
+    config = tiny("gelin", "opponent=best", "evaluation.opponents=['best']", "updates=1")
+    train(config, tmp_path / "run")
+    assert read == {latest} and f'best = "{latest}"' in (tmp_path / "run/config.toml").read_text()
+    shutil.copytree(shipped.FOLDER / "best-0.3", shipped.FOLDER / "best-9")
+    monkeypatch.setattr(shipped, "RELEASES", (*shipped.RELEASES, "best-9"))
+    train(config.model_copy(update={"updates": 2}), tmp_path / "run", resume=True)
+    assert read == {latest} and len(logged(tmp_path / "run")) == 2
+    agents.load("best", "gelin").move(envs.Table("gelin", 0))
+    assert read == {latest, "best-9"}
+
+
+def test_an_old_response_resumes_with_its_own_best_and_budget(paizhuo, tmp_path, monkeypatch):
+    monkeypatch.setattr("paizhuo.agents.search.response.WORLDS", 8)
+    (run := tmp_path / "run").mkdir()
+    shutil.copy(OLD / "configs" / "exploit.toml", run / "config.toml")
+    edit(run / "config.toml", "games = 1024", "games = 16")
+    edit(run / "config.toml", "deals = 1000", "deals = 4")
+    command = ["exploit", "banzipao", "--out=run", "--resume", "--deals=4", "--json"]
+    result = json.loads(paizhuo(*command, "best")[1])
+    assert result["agent"] == "best-0.3" and RunFolder(run).saved_config().minutes == 0.001
+    assert "not a response to random" in paizhuo(*command, "random")[0]
+    assert "other rules" in paizhuo(*command, "best", "--rules=two_bombs=true")[0]
+    assert "seed = 0" in paizhuo(*command, "best", "--seed=1")[0]
+
+
+def test_settings_change_or_replace_a_mix_of_rules(tmp_path):
+    book = envs.get_game("shengji").rulebook
+    (file := tmp_path / "mix.toml").write_text('game = "shengji"\nrules = ["club", {decks = 1}]')
+
+    def rules(*changes):
+        return load_config(file, changes).rules
+
+    assert rules("rules.throw_fine=0") == [
+        book.resolve("club,throw_fine=0"),
+        book.resolve("decks=1"),
+    ]
+    assert rules("rules.preset=standard") == rules("rules=standard") == book.resolve("standard")
+    assert rules('rules=["house", "club"]') == [book.resolve("house"), book.resolve("club")]
+
+
+def test_a_mix_of_rules_is_evaluated_under_each_and_resumes_exactly(paizhuo, tmp_path):
+    first = ["train", "gelin", '--rules=["house", "house", "betting=false"]', *SETTINGS]
+    assert paizhuo(*first, "--out=whole", "--set=updates=3")[0] == 0
+    assert paizhuo(*first, "--out=parts", "--set=updates=1")[0] == 0
+    assert paizhuo(*first, "--out=parts", "--set=updates=2", "--resume")[0] == 0
+    assert paizhuo("train", "parts", "--set=updates=3", "--resume")[0] == 0
+    assert_same_run(tmp_path / "whole", tmp_path / "parts")
+    for other in ("house", '["house", "betting=false"]'):
+        assert "cannot be resumed" in paizhuo("train", "parts", "--resume", "--rules", other)[0]
+
+    last = logged(tmp_path / "whole")[-1]
+    means = []
+    for seed, rules in enumerate(["house", "house,betting=false"]):
+        alone = arena.compare(
+            "gelin", tmp_path / "whole", "random", 4, seed, rules, stream="tuning"
+        )
+        means.append(float(last[f"vs_random/{rules}/mean"]))
+        assert means[-1] == pytest.approx(alone.mean)
+    assert float(last["vs_random/mean"]) == pytest.approx((2 * means[0] + means[1]) / 3, abs=1e-4)
+
+
+def test_the_demo_measures_a_mix_under_each_of_its_rules(paizhuo, tmp_path):
+    (tmp_path / "mix.toml").write_text(MINE + 'rules = ["house", "betting=false"]')
+    code, text = paizhuo("demo", "mix.toml", "--deals=4")
+    assert code == 0 and text.count("against heuristic") == 2
+    assert "gelin (house)," in text and "gelin (house,betting=false)," in text
+
+
+@every_variant
+def test_a_response_can_start_from_best_under_any_rules(game, rules):
+    config = response_config(game, "heuristic", rules)
+    assert warm_start.started_from(config, warm_start.read_start(config)).game.name == game
