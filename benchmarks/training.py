@@ -63,7 +63,7 @@ def feeding(name: str, threads: int) -> Contender:
 
     def feed(play: Any, random: np.random.Generator) -> None:
         examples, _ = ppo.collect(play, random)
-        for part in minibatches(len(examples.places), ppo.settings.minibatches, random):
+        for part in minibatches(len(examples.choices), ppo.settings.minibatches, random):
             examples.take(part)
 
     def update() -> int:

@@ -18,9 +18,9 @@ from support import MATCH_GAMES, ROOT, cases, every_game, finished
 
 from paizhuo import agents, envs
 from paizhuo.app.terminal import read_rules
+from paizhuo.envs.system.dotted_keys import flattened
 from paizhuo.train import load_config
 from paizhuo.train.config.load import shipped_configs
-from paizhuo.train.config.sections import flattened
 
 LONGEST_MESSAGE = 2000
 ODD_WORDS = ["", "10", "红桃", "大王", "{}", *" ，♠黑ß１-\n\0\ud800"]

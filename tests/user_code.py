@@ -50,12 +50,12 @@ class Reinforce(algorithms.Algorithm):
         scale: float = 1.0
 
     def update(self, fraction, random):
-        decisions, places, returns, finals = self.play.whole_deals(random)
+        decisions, choices, returns, finals = self.play.whole_deals(random)
         log_probs = self.network(decisions).logits.log_softmax(1)
-        chosen = log_probs.gather(1, self.tensor(places)[:, None])[:, 0]
+        chosen = log_probs.gather(1, self.tensor(choices)[:, None])[:, 0]
         loss = -self.settings.scale * (chosen * self.tensor(returns)).mean()
         self.descend(loss, fraction)
-        return algorithms.UpdateStatistics(len(places), [{"loss": loss.item()}], finals)
+        return algorithms.UpdateStatistics(len(choices), [{"loss": loss.item()}], finals)
 
 
 models.register("test-recall", Recall)

@@ -39,7 +39,7 @@ def imported(name: str) -> Any:
     """What `module:attribute` names. This runs the module."""
     module, attribute = name.split(":")
     # A console script, unlike `python`, does not look in the working directory.
-    if (here := str(Path.cwd())) not in sys.path:
+    if not module.startswith("paizhuo.") and (here := str(Path.cwd())) not in sys.path:
         sys.path.append(here)
     try:
         return getattr(importlib.import_module(module), attribute)

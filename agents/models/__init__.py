@@ -2,30 +2,29 @@
 
 from ..neural.interface import feature_layout, signal_layouts, summary_layout
 from ..neural.layers import Block, RuleLayer
-from .base import MODELS, Model
-from .duels import Duels
+from ..neural.model import MODELS, Model
+from ..neural.model_inputs import ModelInputs
 from .featured import Featured, Signalled, Summarised
-from .inputs import Inputs
 from .plain import Plain
 from .sequence import Sequence
-from .table import Table
+from .tabular import Tabular
 
 MODELS.build_in("options", Featured)
 MODELS.build_in("summary", Summarised)
 MODELS.build_in("signals", Signalled)
-MODELS.build_in("duels", Duels)
+MODELS.build_in("duels", "paizhuo.agents.gelin.duels:Duels")
 MODELS.build_in("plain", Plain)
 MODELS.build_in("sequence", Sequence)
-MODELS.build_in("table", Table)
+MODELS.build_in("table", Tabular)
 
 register = MODELS.register
 
 __all__ = [
     "Block",
-    "Inputs",
     "Model",
+    "ModelInputs",
     "RuleLayer",
-    "Table",
+    "Tabular",
     "feature_layout",
     "register",
     "signal_layouts",

@@ -9,9 +9,9 @@ from torch import Tensor, nn
 from ...envs import Game
 from ..neural.interface import feature_layout, signal_layouts, summary_layout
 from ..neural.layers import Block, RuleLayer, Scaled, padded, rows_of
-from .base import Model
-from .inputs import Inputs
-from .settings import Depth, OptionDepth, OptionWidth, Width
+from ..neural.model import Model
+from ..neural.model_inputs import ModelInputs
+from ..neural.settings import Depth, OptionDepth, OptionWidth, Width
 
 
 class Featured(Model):
@@ -47,17 +47,17 @@ class Featured(Model):
     def add_action_readers(self, width: int) -> None:
         self.read_features = nn.Linear(feature_layout(self.game).size, width, bias=False)
 
-    def read(self, inputs: Inputs, features: Tensor) -> Tensor:
+    def read(self, inputs: ModelInputs, features: Tensor) -> Tensor:
         counts = inputs.unscaled.starts.diff()
         total = features.new_zeros(len(inputs), features.shape[1])
         total.index_add_(0, inputs.rows, features)
         seen = self.read_observation(self.seen(inputs.unscaled_observation))
         return seen + self.read_options(total / counts[:, None])
 
-    def read_actions(self, inputs: Inputs, features: Tensor) -> Tensor:
+    def read_actions(self, inputs: ModelInputs, features: Tensor) -> Tensor:
         return self.read_features(features)
 
-    def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
+    def forward(self, inputs: ModelInputs) -> tuple[Tensor, Tensor]:
         legal, rows = len(inputs.rows), padded(inputs.rows)
         features = self.described(padded(inputs.unscaled.features))
         units = self.read(inputs, features[:legal])
@@ -82,7 +82,7 @@ class Summarised(Featured):
         self.summarised = Scaled(summary)
         self.read_summary = nn.Linear(summary.size, width)
 
-    def read(self, inputs: Inputs, features: Tensor) -> Tensor:
+    def read(self, inputs: ModelInputs, features: Tensor) -> Tensor:
         return self.read_summary(self.summarised(inputs.unscaled.summary))
 
 
@@ -99,9 +99,9 @@ class Signalled(Summarised):
         super().add_action_readers(width)
         self.read_action_signals = nn.Linear(signal_layouts(self.game)[1].size, width, bias=False)
 
-    def read(self, inputs: Inputs, features: Tensor) -> Tensor:
+    def read(self, inputs: ModelInputs, features: Tensor) -> Tensor:
         return super().read(inputs, features).add_(self.read_signals(inputs.signals))
 
-    def read_actions(self, inputs: Inputs, features: Tensor) -> Tensor:
+    def read_actions(self, inputs: ModelInputs, features: Tensor) -> Tensor:
         signals = self.read_action_signals(padded(inputs.action_signals))
         return self.read_features(features).add_(signals)

@@ -4,9 +4,9 @@ from torch import Tensor, nn
 
 from ...envs import Game
 from ..neural.layers import RuleLayer, Scaled
-from .base import Model
-from .inputs import Inputs
-from .settings import Depth, Width
+from ..neural.model import Model
+from ..neural.model_inputs import ModelInputs
+from ..neural.settings import Depth, Width
 
 
 class Plain(Model):
@@ -21,7 +21,7 @@ class Plain(Model):
             self.trunk += nn.Sequential(nn.Linear(size, width), nn.ReLU())
         self.head: nn.Module = nn.Linear(width, game.actions)
 
-    def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
+    def forward(self, inputs: ModelInputs) -> tuple[Tensor, Tensor]:
         first, *others = self.trunk
         seen = self.seen(inputs.unscaled_observation)
         embedding = self.read_rules.added_to(first(seen), inputs.rules)

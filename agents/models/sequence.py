@@ -9,9 +9,9 @@ from torch import Tensor, nn
 
 from ...envs import Game
 from ..neural.layers import Block, RuleLayer
-from .base import Model
-from .inputs import Inputs
-from .settings import Depth, Width
+from ..neural.model import Model
+from ..neural.model_inputs import ModelInputs
+from ..neural.settings import Depth, Width
 
 RECENT = 6
 """Events that are read in their order."""
@@ -33,7 +33,7 @@ class Sequence(Model):
         self.head = nn.Linear(width, game.actions)
         nn.init.zeros_(self.head.weight)  # an untrained policy is nearly uniform
 
-    def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
+    def forward(self, inputs: ModelInputs) -> tuple[Tensor, Tensor]:
         units = self.read_observation(inputs.observation) + self.read_rules(inputs.rules)
         if self.read_history is not None:
             events = int(inputs.raw.lengths.sum())

@@ -50,9 +50,9 @@ class NetworkAgent(Agent):
         self.check_rules(inputs)
         chances = np.zeros(inputs.action_mask.shape)
         if len(inputs):
-            decisions, by_place = self._by_place(inputs)
-            used = np.arange(by_place.shape[1]) < decisions.counts[:, None]
-            chances[inputs.action_mask] = by_place[used]
+            decisions, by_choice = self._by_choice(inputs)
+            used = np.arange(by_choice.shape[1]) < decisions.counts[:, None]
+            chances[inputs.action_mask] = by_choice[used]
         return chances / chances.sum(axis=1, keepdims=True)
 
     def sample(self, inputs: Inputs) -> np.ndarray:
@@ -66,9 +66,9 @@ class NetworkAgent(Agent):
 
     def actions_at(self, inputs: Inputs, luck: np.ndarray) -> np.ndarray:
         """The actions that these numbers from 0 to 1 draw."""
-        decisions, chances = self._by_place(inputs)
-        places = places_at(self.as_played(chances), luck) if self.mixed else chances.argmax(axis=1)
-        return decisions.action_at(places)
+        decisions, chances = self._by_choice(inputs)
+        choices = places_at(self.as_played(chances), luck) if self.mixed else chances.argmax(axis=1)
+        return decisions.action_at(choices)
 
     def as_played(self, policy: np.ndarray) -> np.ndarray:
         """Training keeps bad moves in play to learn the replies. The agent need not make them."""
@@ -85,6 +85,6 @@ class NetworkAgent(Agent):
         return digest.hexdigest()[:16]
 
     @torch.no_grad()
-    def _by_place(self, inputs: Inputs) -> tuple[Decisions, np.ndarray]:
+    def _by_choice(self, inputs: Inputs) -> tuple[Decisions, np.ndarray]:
         decisions = self.network.encode(inputs)
         return decisions, self.network(decisions).logits.softmax(1).cpu().numpy()

@@ -58,16 +58,16 @@ class Decisions(NamedTuple):
         """[legal] The decision that each legal action belongs to."""
         return np.repeat(np.arange(len(self.observation)), self.counts)
 
-    def by_place(self, values: np.ndarray, fill: float = 0) -> np.ndarray:
+    def by_choice(self, values: np.ndarray, fill: float = 0) -> np.ndarray:
         """[decisions, most legal] A value for each legal action, laid out as logits are."""
         counts = self.counts
         table = np.full((len(counts), counts.max()), fill, values.dtype)
         table[np.arange(table.shape[1]) < counts[:, None]] = values
         return table
 
-    def action_at(self, places: np.ndarray) -> np.ndarray:
+    def action_at(self, choices: np.ndarray) -> np.ndarray:
         """The action at one place among each decision's legal ones."""
-        return self.actions[self.starts[:-1] + places]
+        return self.actions[self.starts[:-1] + choices]
 
     def take(self, rows: np.ndarray) -> "Decisions":
         return self.take_with_legal(rows)[0]

@@ -32,7 +32,7 @@ class Interface(BaseModel):
             features=describer(game).layout.size,
         )
 
-    def rule_places(self, game: Game) -> np.ndarray:
+    def rule_indices(self, game: Game) -> np.ndarray:
         """Where its columns are among the game's rule inputs."""
         columns = rule_columns(game)
         if strange := [name for name in self.rule_inputs if name not in columns]:
@@ -64,7 +64,7 @@ def as_trained(game: Game, interface: Interface) -> Game:
     today = Interface.current(game)
     if (interface.rule_inputs, interface.features) == (today.rule_inputs, today.features):
         return game
-    interface.rule_places(game)
+    interface.rule_indices(game)
     older = object.__new__(_GameAsTrained)
     layout = _rule_layout(game, interface.rule_inputs)
     vars(older).update(vars(game), rule_inputs=layout, interface=interface)

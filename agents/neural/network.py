@@ -12,20 +12,20 @@ from torch import Tensor, nn
 from ...envs import Batch, Game, InputError, get_game
 from ...envs.core.inputs import History, Inputs
 from ...envs.errors import shown, unknown
-from .. import models
 from ..core.rules import with_shown_options
-from ..models.inputs import Scales
-from ..models.settings import NetworkSettings
 from .decisions import Decisions
 from .devices import in_set_precision
 from .features import describer
 from .interface import Interface, as_trained
 from .layers import set_usual_rules
+from .model import Model
+from .model_inputs import ModelInputs, Scales
 from .search_heads import HeadSettings, SearchHeads
+from .settings import NetworkSettings
 from .signals import signal_reader
 
-NO_ACTION = -1e9
-"""The logit in the unused places of a decision. It is finite, so that 0 × it is 0."""
+MASKED_LOGIT = -1e9
+"""The logit in the unused choices of a decision. It is finite, so that 0 × it is 0."""
 HEADS_PREFIX = "guide."
 NEEDS = ("history", "features", "summary", "signals", "observation", "action_mask", "rules")
 """The last three are given in any case."""
@@ -34,7 +34,7 @@ FROM_HISTORY = frozenset({"history", "signals"})
 
 class Output(NamedTuple):
     logits: Tensor
-    """[decisions, most legal] By place among the decision's legal actions; then `NO_ACTION`."""
+    """[decisions, most legal] By place among the decision's legal actions; then `MASKED_LOGIT`."""
     embedding: Tensor | None
     """[decisions, width]"""
 
@@ -42,7 +42,7 @@ class Output(NamedTuple):
 class Network(nn.Module):
     def __init__(
         self,
-        model: models.Model,
+        model: Model,
         settings: NetworkSettings,
         interface: Interface,
         rule_sets: Sequence[Mapping[str, Any]],
@@ -62,8 +62,8 @@ class Network(nn.Module):
         self.learns = False
         """Its passes that record gradients are in training mode. All others are in evaluation
         mode."""
-        self._rule_places = interface.rule_places(self.game)
-        self.usual_rules = self.game.rule_vector(rule_sets[0])[self._rule_places]
+        self._rule_indices = interface.rule_indices(self.game)
+        self.usual_rules = self.game.rule_vector(rule_sets[0])[self._rule_indices]
         first = next(itertools.chain(model.parameters(), model.buffers()), torch.zeros(0))
         self._scales = Scales(model.game).to(first.device)
 
@@ -90,7 +90,7 @@ class Network(nn.Module):
         needs, describe = {*self.needs, *also}, describer(self.game)
         packed, given = Decisions.bare(inputs.observation, inputs.action_mask), inputs.rules
         rules = with_shown_options(inputs, self.expected_rules) if given is None else given
-        parts = {"rules": rules.take(self._rule_places, axis=1)}
+        parts = {"rules": rules.take(self._rule_indices, axis=1)}
         if "features" in needs:
             own = self.model.own_features(packed, threads)
             parts["features"] = describe.features(packed, threads) if own is None else own
@@ -119,18 +119,18 @@ class Network(nn.Module):
         return history, lengths
 
     def forward(self, decisions: Decisions) -> Output:
-        inputs = models.Inputs(decisions, self._scales, self.needs)
+        inputs = ModelInputs(decisions, self._scales, self.needs)
         logits, embedding = self._pass(inputs)
         count, most, rows = len(inputs), int(decisions.counts.max()), inputs.rows
-        places = torch.arange(len(rows), device=rows.device) - inputs.unscaled.starts[rows]
-        table = logits.new_full((count * most,), NO_ACTION)
-        return Output(table.index_copy(0, rows * most + places, logits).view(-1, most), embedding)
+        choices = torch.arange(len(rows), device=rows.device) - inputs.unscaled.starts[rows]
+        table = logits.new_full((count * most,), MASKED_LOGIT)
+        return Output(table.index_copy(0, rows * most + choices, logits).view(-1, most), embedding)
 
     def legal_logits(self, decisions: Decisions) -> tuple[Tensor, Tensor | None]:
         """As a call, but the logits are [legal], with no table made of them."""
-        return self._pass(models.Inputs(decisions, self._scales, self.needs))
+        return self._pass(ModelInputs(decisions, self._scales, self.needs))
 
-    def _pass(self, inputs: models.Inputs) -> tuple[Tensor, Tensor | None]:
+    def _pass(self, inputs: ModelInputs) -> tuple[Tensor, Tensor | None]:
         self.set_mode()
         mode = contextlib.nullcontext() if self.learns else _evaluating(self.model)
         with mode, in_set_precision(inputs.device):
@@ -142,7 +142,7 @@ class Network(nn.Module):
         if self.learns and self.model.training != torch.is_grad_enabled():
             self.model.train(torch.is_grad_enabled())
 
-    def _answer(self, inputs: models.Inputs) -> Any:
+    def _answer(self, inputs: ModelInputs) -> Any:
         try:
             return self.model(inputs)
         except (AttributeError, IndexError, TypeError, RuntimeError) as error:
@@ -153,7 +153,7 @@ class Network(nn.Module):
                 f"give its class needs = {set(self.needs | inputs.missed)}"
             ) from error
 
-    def _checked(self, answer: Any, inputs: models.Inputs) -> tuple[Tensor, Tensor | None]:
+    def _checked(self, answer: Any, inputs: ModelInputs) -> tuple[Tensor, Tensor | None]:
         is_pair = isinstance(answer, tuple | list) and len(answer) == 2
         logits, embedding = answer if is_pair else (answer, None)
         count, name = len(inputs), f"the {self.settings.kind} model"
@@ -187,8 +187,8 @@ class Network(nn.Module):
 
 
 def build_model(
-    cls: type[models.Model], game: Game, settings: NetworkSettings, interface: Interface
-) -> models.Model:
+    cls: type[Model], game: Game, settings: NetworkSettings, interface: Interface
+) -> Model:
     arguments = settings.arguments(cls)
     try:
         return cls(as_trained(game, interface), **arguments).eval()
@@ -198,7 +198,7 @@ def build_model(
 
 
 def new_network(
-    cls: type[models.Model],
+    cls: type[Model],
     game: Game,
     settings: NetworkSettings,
     rule_sets: Sequence[Mapping[str, Any]],
@@ -238,7 +238,7 @@ def _tried(network: Network) -> Output:
     return output
 
 
-def _checked_needs(model: models.Model, kind: str) -> frozenset[str]:
+def _checked_needs(model: Model, kind: str) -> frozenset[str]:
     if not isinstance(getattr(model, "game", None), Game):
         raise InputError(f"the {kind} model must call super().__init__(game)")
     needs = [model.needs] if isinstance(model.needs, str) else model.needs

@@ -5,12 +5,12 @@ from pydantic import BaseModel, ConfigDict, Field
 from torch import Tensor, nn
 
 from ...envs import Game
-from ..models.settings import Depth, Width
 from .critic import NetworkCritic
 from .decisions import Decisions
 from .devices import upload
 from .interface import signal_layouts
 from .layers import Scaled, head
+from .settings import Depth, Width
 
 
 class SearchSettings(BaseModel):

@@ -15,14 +15,14 @@ from torch import Tensor, nn
 
 from ...envs import Game, InputError
 from ..core.registry import already_imported, code_is_allowed, imported, is_code
-from ..models import MODELS, Model, Table
-from ..models.settings import NetworkSettings
+from ..migrations.weights import migrated_label
+from ..models import MODELS, Model, Tabular
 from ..neural.agent import NetworkAgent
 from ..neural.features import describer
 from ..neural.interface import Interface
 from ..neural.network import Network, build_model, new_network
 from ..neural.search_heads import HeadSettings
-from .migration import label_of_format_1
+from ..neural.settings import NetworkSettings
 from .run_folder import weights_file
 
 FORMAT = 2
@@ -64,7 +64,7 @@ class Label(BaseModel):
         ]
 
 
-class Stored(NamedTuple):
+class WeightsFile(NamedTuple):
     label: Label
     weights: dict[str, Tensor]
     training: dict[str, Tensor]
@@ -111,7 +111,7 @@ def serialise(
     return safetensors.torch.save(copies, label | dict(notes or {}))
 
 
-def serialise_table(table: Table, rules: Mapping[str, Any]) -> bytes:
+def serialise_table(table: Tabular, rules: Mapping[str, Any]) -> bytes:
     """A mixed strategy that was solved for, not trained."""
     network = Network(table, NetworkSettings(kind="table"), Interface.current(table.game), [rules])
     return serialise(NetworkAgent("the table", network, rules, True, 0))
@@ -121,7 +121,7 @@ def under(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
     return {key.removeprefix(prefix): tensors[key] for key in tensors if key.startswith(prefix)}
 
 
-def read(path: Path, game: Game) -> Stored:
+def read(path: Path, game: Game) -> WeightsFile:
     """A file's contents, if it is one that fits this game."""
     try:
         with safetensors.safe_open(path, "pt") as file:
@@ -131,8 +131,7 @@ def read(path: Path, game: Game) -> Stored:
     except (OSError, safetensors.SafetensorError) as error:
         raise InputError(f"cannot read {path} as safetensors weights: {error}") from error
     try:
-        is_old = metadata.get("format") == "1"
-        label = Label.model_validate(label_of_format_1(metadata, tensors) if is_old else metadata)
+        label = Label.model_validate(migrated_label(metadata, tensors))
     except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
         raise InputError(f"{path} was not written by paizhuo: it has no valid label") from None
     if label.game != game.name:
@@ -143,7 +142,7 @@ def read(path: Path, game: Game) -> Stored:
             f"{path} has format and encoding versions {theirs}; this release has {ours}"
         )
     weights = {name: each for name, each in tensors.items() if not name.startswith(TRAINING_PREFIX)}
-    return Stored(label, weights, under(TRAINING_PREFIX, tensors))
+    return WeightsFile(label, weights, under(TRAINING_PREFIX, tensors))
 
 
 def load_agent(

@@ -5,15 +5,21 @@ shares that add up to one, so that the copies learn apart. Added layers begin by
 """
 
 from collections.abc import Mapping
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from ..models import MODELS
 from ..models.featured import Featured
-from ..models.settings import NetworkSettings
-from ..neural.layers import Block
+from ..neural.action_critic import ActionCritic
+from ..neural.interface import Interface
+from ..neural.layers import Block, RuleLayer, Scaled
+from ..neural.network import Network
+from ..neural.settings import NetworkSettings
 
+GAINING_SIGNALS = ("summary", "signals")
+"""A model of the second kind can start from one of the first, which it only adds to."""
 FAINT = 1e-4
 """The scale of an added layer that ends in a ReLU. At zero it would have no gradient."""
 OPTIONAL_READERS = {"read_signals", "read_action_signals", "read_situation", "read_embedding"}
@@ -101,3 +107,44 @@ def _added_layers(module: nn.Module) -> dict[str, Tensor]:
         layers = module.option_layers.state_dict(prefix="option_layers.")
         added |= {name: FAINT * each for name, each in layers.items()}
     return added
+
+
+def widened(
+    tensors: Mapping[str, Tensor],
+    old: Interface,
+    old_rules: Mapping[str, Any],
+    module: nn.Module,
+    new: Network,
+) -> dict[str, Tensor]:
+    """Tensors for the `old` inputs, fitted to a module that takes `new`'s.
+
+    There is no weight on what is added, so the module computes what it did before.
+    """
+    fitted, columns = dict(tensors), new.interface.rule_inputs
+    shared = [name for name in old.rule_inputs if name in columns]
+    before = [old.rule_inputs.index(name) for name in shared]
+    now = [columns.index(name) for name in shared]
+    usual = new.game.rule_vector(old_rules)[new.interface.rule_indices(new.game)]
+    for path, part in module.named_modules(remove_duplicate=False):
+        prefix = f"{path}." if path else ""
+        if isinstance(part, RuleLayer) and part.size:
+            width = fitted.get(prefix + "weight", part.weight).shape[-1]  # it may have yet to grow
+            blank = {"weight": torch.zeros(part.size, width), "usual": torch.tensor(usual).float()}
+            for name, tensor in blank.items():
+                stored = fitted.get(prefix + name)
+                if stored is not None and stored.shape[1:] == tensor.shape[1:]:
+                    tensor[now] = stored[before].float()
+                fitted[prefix + name] = tensor
+        elif isinstance(part, Featured | ActionCritic):
+            _add_features(fitted, prefix, part.described)
+    return fitted
+
+
+def _add_features(tensors: dict[str, Tensor], prefix: str, described: Scaled) -> None:
+    """A new version of the features only adds some at the end."""
+    scale = tensors[f"{prefix}described.scale"].float()
+    added = described.scale[len(scale) :].cpu()
+    tensors[f"{prefix}described.scale"] = torch.cat([scale, added])
+    for name in (f"{prefix}read_features.weight", f"{prefix}read_options.weight"):
+        if name in tensors:
+            tensors[name] = nn.functional.pad(tensors[name], (0, len(added)))

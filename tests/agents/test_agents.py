@@ -10,11 +10,11 @@ from support.stacking import banzipao, shengji
 
 from paizhuo import agents, arena, envs
 from paizhuo.agents.models import Plain
-from paizhuo.agents.models.settings import NetworkSettings
 from paizhuo.agents.neural.agent import NetworkAgent
 from paizhuo.agents.neural.decisions import Decisions
 from paizhuo.agents.neural.features import describer
 from paizhuo.agents.neural.network import new_network
+from paizhuo.agents.neural.settings import NetworkSettings
 from paizhuo.agents.shengji import heuristic as shengji_heuristic
 from paizhuo.agents.shengji.situation import read_view
 from paizhuo.envs.kernels.compiling import compile_loop

@@ -198,12 +198,12 @@ def test_the_luck_of_a_draw_has_a_mean_of_zero_whatever_the_critic_says():
     def decide(position):
         starts = position.decisions.starts
         draws = draw(random.normal(size=starts[-1]).astype("f4"), starts, random)
-        return draws.places, draws.log_probs
+        return draws.choices, draws.log_probs
 
     with torch.no_grad():
         turn = algorithm.play.turn(decide)
         boosts = [
-            boost_of(critic, turn._replace(places=np.full_like(turn.places, place)), turn.notes)
+            boost_of(critic, turn._replace(choices=np.full_like(turn.choices, place)), turn.notes)
             for place in range(6)
         ]
     luck, chances = np.stack([each.luck for each in boosts], 1), np.exp(turn.notes).reshape(-1, 6)

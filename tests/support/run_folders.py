@@ -5,9 +5,9 @@ import csv
 import safetensors.torch
 import torch
 
+from paizhuo.envs.system.dotted_keys import flattened
 from paizhuo.train import load_config
 from paizhuo.train.config.schema import is_inherited
-from paizhuo.train.config.sections import flattened
 from support import TINY
 
 

@@ -214,6 +214,6 @@ def test_a_decision_whose_observation_marks_no_phase_has_the_usual_weight():
 
 def test_thinning_learns_from_fewer_decisions_with_the_same_expected_loss(monkeypatch):
     (whole, loss), (thinned, estimate) = (first_examples(monkeypatch, keep=k) for k in (1.0, 0.2))
-    assert len(thinned.places) == pytest.approx(0.2 * len(whole.places), rel=0.15)
+    assert len(thinned.choices) == pytest.approx(0.2 * len(whole.choices), rel=0.15)
     assert np.abs(thinned.advantage).mean() > 1.5 * np.abs(whole.advantage).mean()
     assert estimate == pytest.approx(loss, rel=0.1)

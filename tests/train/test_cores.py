@@ -129,7 +129,7 @@ def test_shards_learn_what_their_examples_together_would_teach():
     for shards in (1, 2):
         ppo = state_of("gelin", "threads=1", "optimiser=adam").algorithm
         ((examples, _),) = ppo.in_shards(ppo.collect, np.random.default_rng(0))
-        uneven = np.split(np.arange(len(examples.places)), [5] * (shards - 1))
+        uneven = np.split(np.arange(len(examples.choices)), [5] * (shards - 1))
         loss_of = lambda part, ppo=ppo: ppo._loss(0.1, part)  # noqa: E731
         (figures,) = ppo.learn(
             loss_of, [*map(examples.take, uneven)], 1, 0, np.random.default_rng()
@@ -267,9 +267,9 @@ def test_actions_are_drawn_by_their_probabilities():
     logits, random = np.array([0, 1, -1e9, 2], np.float32), np.random.default_rng(0)
     draws = sampling.draw(np.tile(logits, 20_000), np.arange(20_001) * 4, random)
     probs = np.exp(log_softmax(logits))
-    assert np.bincount(draws.places) / 20_000 == pytest.approx(probs, abs=0.012)
-    assert 2 not in draws.places and draws.log_probs[:4] == pytest.approx(log_softmax(logits))
-    gradient = np.eye(4)[draws.places[0]] - probs
+    assert np.bincount(draws.choices) / 20_000 == pytest.approx(probs, abs=0.012)
+    assert 2 not in draws.choices and draws.log_probs[:4] == pytest.approx(log_softmax(logits))
+    gradient = np.eye(4)[draws.choices[0]] - probs
     assert draws.gradient_norms[0] == pytest.approx(np.linalg.norm(gradient), abs=1e-6)
 
 

@@ -9,10 +9,10 @@ from paizhuo.train.rollouts.sampling import draw
 
 def test_a_norm_is_the_length_of_the_policy_gradient():
     logits = torch.tensor([[2.0, 0, -1], [9, 0, 0]], requires_grad=True)
-    places, _, norms = draw(
+    choices, _, norms = draw(
         logits.detach().numpy().ravel(), np.array([0, 3, 6]), np.random.default_rng(4)
     )
-    logits.log_softmax(1)[[0, 1], places].sum().backward()
+    logits.log_softmax(1)[[0, 1], choices].sum().backward()
     assert norms == pytest.approx(logits.grad.norm(dim=1).numpy(), abs=1e-3)
 
 

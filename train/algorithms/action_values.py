@@ -30,7 +30,7 @@ class Boost(NamedTuple):
 
 
 def no_boost(turn: Turn[Any]) -> Boost:
-    shapes = len(turn.position.decisions.actions), turn.rewards.shape, len(turn.places)
+    shapes = len(turn.position.decisions.actions), turn.rewards.shape, len(turn.choices)
     return Boost(*(np.zeros(shape, np.float32) for shape in shapes))
 
 
@@ -41,7 +41,7 @@ def boost_of(critic: ActionCritic, turn: Turn[Any], log_probs: np.ndarray) -> Bo
     advantages = values - np.add.reduceat(probs[:, None] * values, firsts).repeat(counts, axis=0)
     own = advantages[np.arange(len(values)), seat.repeat(counts)]
     spread = np.sqrt(np.add.reduceat(probs * own**2, firsts))
-    return Boost(own, advantages[firsts + turn.places], spread)
+    return Boost(own, advantages[firsts + turn.choices], spread)
 
 
 def boost_loss(critic: ActionCritic, examples: "Examples") -> Tensor:
@@ -49,7 +49,7 @@ def boost_loss(critic: ActionCritic, examples: "Examples") -> Tensor:
     decisions = examples.decisions
     values = critic(decisions, examples.hidden)
     shares = -np.exp(examples.log_probs)
-    shares[decisions.starts[:-1] + examples.places] += 1
+    shares[decisions.starts[:-1] + examples.choices] += 1
     shares, rows, targets = upload(values.device, shares, decisions.rows, examples.action_targets)
     luck = torch.zeros_like(targets).index_add(0, rows, shares[:, None] * values)
     return (luck - targets).square().mean(1)

@@ -36,18 +36,18 @@ class DeepMonteCarlo(Algorithm):
         def collect(play: SelfPlay, random: np.random.Generator) -> Deals:
             def choose(decisions: Decisions) -> np.ndarray:
                 best = self.network(decisions).logits.argmax(1).cpu().numpy()
-                any_place = random.integers(decisions.counts)
-                return np.where(random.random(len(best)) < epsilon, any_place, best)
+                any_choice = random.integers(decisions.counts)
+                return np.where(random.random(len(best)) < epsilon, any_choice, best)
 
             return play.whole_deals(random, choose)
 
         shards = self.in_shards(collect, random)
         losses = self.learn(self._loss, shards, self.config.steps, fraction, random)
         finals = [each for shard in shards for each in shard.finals]
-        return UpdateStatistics(sum(len(shard.places) for shard in shards), losses, finals)
+        return UpdateStatistics(sum(len(shard.choices) for shard in shards), losses, finals)
 
     def _loss(self, deals: Deals) -> Loss:
-        places, returns = self.tensors(deals.places, deals.returns)
-        predicted = self.network(deals.decisions).logits.gather(1, places[:, None]).squeeze(1)
+        choices, returns = self.tensors(deals.choices, deals.returns)
+        predicted = self.network(deals.decisions).logits.gather(1, choices[:, None]).squeeze(1)
         loss = (predicted - returns).square().mean()
         return loss, [loss]

@@ -13,9 +13,9 @@ from torch import nn
 from ... import agents
 from ...agents.core.chance import sample_places
 from ...agents.core.names import frozen
-from ...agents.models.settings import Depth, Width
 from ...agents.neural.agent import NetworkAgent
 from ...agents.neural.decisions import Decisions
+from ...agents.neural.settings import Depth, Width
 from ...envs import DecisionBatch, InputError, get_game, read_decisions
 from ...envs.core.engine import Engine
 from ...envs.core.inputs import Inputs
@@ -189,14 +189,16 @@ class Imitation(Algorithm):
         is_soft = self.settings.soft and not self.mixed and not gives_values
         chances = teacher.soft_policy(inputs) if is_soft else teacher.policy(inputs)
         targets = chances[inputs.action_mask].astype(np.float32)
-        places = sample_places(at.decisions.by_place(targets), random)
-        return places, (targets, self.batch.hidden(rows))
+        choices = sample_places(at.decisions.by_choice(targets), random)
+        return choices, (targets, self.batch.hidden(rows))
 
     def _loss(self, examples: Examples) -> Loss:
         decisions = examples.decisions
         logits, embedding = self.network(decisions)
         few = np.arange(max(2, len(logits) // CRITIC_EVERY))  # a minibatch is in random order
-        targets, returns = self.tensors(decisions.by_place(examples.targets), examples.returns[few])
+        targets, returns = self.tensors(
+            decisions.by_choice(examples.targets), examples.returns[few]
+        )
         divergence = torch.xlogy(targets, targets) - targets * logits.log_softmax(1)
         policy_loss = divergence.sum(1).mean()
         agreement = (logits.argmax(1) == targets.argmax(1)).float().mean()

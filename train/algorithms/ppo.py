@@ -9,12 +9,12 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from ...agents.models.settings import Depth, Width
 from ...agents.neural.action_critic import ActionCritic
 from ...agents.neural.decisions import Decisions
 from ...agents.neural.devices import download
 from ...agents.neural.features import describer
-from ...agents.neural.network import NO_ACTION
+from ...agents.neural.network import MASKED_LOGIT
+from ...agents.neural.settings import Depth, Width
 from ...agents.weights.files import under
 from ...envs import InputError, get_game
 from ...envs.errors import unknown
@@ -75,7 +75,7 @@ class Examples(NamedTuple):
     judged: np.ndarray
     """[legal] Each action's advantage as the action critic judged it; zeros without one."""
     hidden: np.ndarray
-    places: np.ndarray
+    choices: np.ndarray
     advantage: np.ndarray
     """Of the chosen action, beyond what was `judged`."""
     targets: np.ndarray
@@ -170,7 +170,7 @@ class PPO(Algorithm):
             (legal_logits,) = download(logits)
             check_finite(legal_logits.sum())
             draws = draw(legal_logits, position.decisions.starts, random)
-            return draws.places, Notes(draws, embedding)
+            return draws.choices, Notes(draws, embedding)
 
         play.prepare(random)
         turns, last = [play.turn(decide) for _ in range(self.config.steps)], play.position()
@@ -239,9 +239,9 @@ class PPO(Algorithm):
         kept.flat[chances.argmax()] = True  # never none at all
         weights = (kept.mean() / chances).astype(np.float32)
         parts = []
-        for step, (position, places, notes, *_) in enumerate(turns):
+        for step, (position, choices, notes, *_) in enumerate(turns):
             boost, estimate = boosts[step], estimates[step]
-            played = position.decisions, notes.draws.log_probs, boost.own, position.hidden, places
+            played = position.decisions, notes.draws.log_probs, boost.own, position.hidden, choices
             learned = own[step], values[step] + estimate, boost.luck + estimate, weights[step]
             whole = Examples(*played, *learned)
             parts.append(whole.take(np.flatnonzero(kept[step])))
@@ -252,25 +252,25 @@ class PPO(Algorithm):
         logits, embedding = self.network(decisions)
         log_probs = logits.log_softmax(1)
         values = self._critic(decisions, embedding, examples.hidden)
-        old, judged, entropy_weight, barrier, places, advantage, targets, weight = self.tensors(
-            decisions.by_place(examples.log_probs, NO_ACTION),
-            decisions.by_place(examples.judged),
+        old, judged, entropy_weight, barrier, choices, advantage, targets, weight = self.tensors(
+            decisions.by_choice(examples.log_probs, MASKED_LOGIT),
+            decisions.by_choice(examples.judged),
             self._by_phase(decisions, ppo.entropy_of, usual_entropy),
             self._by_phase(decisions, ppo.explore, 0) / decisions.counts.astype(np.float32),
-            examples.places,
+            examples.choices,
             examples.advantage,
             examples.targets,
             examples.weight,
         )
         probs, change = log_probs.exp(), log_probs - old
 
-        ratio = change.gather(1, places[:, None]).squeeze(1).exp()
+        ratio = change.gather(1, choices[:, None]).squeeze(1).exp()
         gain = torch.minimum(ratio * advantage, ratio.clamp(1 - ppo.clip, 1 + ppo.clip) * advantage)
 
         entropy, kl = -(probs * log_probs).sum(1), (probs * change).sum(1)
         gain = gain + entropy_weight * entropy - ppo.kl * kl
         if ppo.explore:  # unlike entropy, a log barrier pushes harder as an action nears "never"
-            gain = gain + barrier * torch.where(old > NO_ACTION, log_probs, 0).sum(1)
+            gain = gain + barrier * torch.where(old > MASKED_LOGIT, log_probs, 0).sum(1)
         if self.magnet is not None:
             # A pull towards the recent policy damps cycling, and does not move an equilibrium.
             with torch.no_grad():
@@ -290,7 +290,7 @@ class PPO(Algorithm):
         """A small charge that settles near ties against bad habits, such as hopeless throws."""
         decisions, prices = turn.position.decisions, self._prices
         charged = np.flatnonzero(prices)
-        chosen = decisions.features[(decisions.starts[:-1] + turn.places)[:, None], charged]
+        chosen = decisions.features[(decisions.starts[:-1] + turn.choices)[:, None], charged]
         return (chosen * prices[charged]).sum(1)
 
     def _by_phase(self, decisions: Decisions, own: Mapping[str, float], usual: float) -> np.ndarray:

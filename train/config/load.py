@@ -8,15 +8,15 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ...agents.models.settings import SHORT_KEYS
+from ...agents.migrations.configs import migrated
+from ...agents.neural.settings import SHORT_KEYS
 from ...agents.weights.growth import can_grow
 from ...envs import InputError
 from ...envs.errors import shown, unknown
 from ...envs.options import read_options
+from ...envs.system.dotted_keys import flattened, merged, without
 from ...envs.system.files import DEEPEST_NESTING, parse_toml, read_text
-from .migration import migrated
 from .schema import Config, defaults, is_inherited, unused, without_effect
-from .sections import flattened, merged, without
 
 LARGEST_CONFIG = 2**16
 """Bytes."""
@@ -77,7 +77,7 @@ def config_of(
     if is_shipped and "start_from" in keys and "stages" not in settings:
         # Its sizes are for a new network, and the user did not choose them.
         settings = without(settings, {*filter(is_inherited, flattened(settings))})
-    settings = migrated(settings)
+    settings = migrated(settings, unused, without_effect)
     config = validated(_overridden(settings, changes, unused(settings)))
     _refuse_shadowed(config, keys)
     return config

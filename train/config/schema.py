@@ -10,16 +10,16 @@ from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
 
 from ...agents.core.names import names_code
 from ...agents.core.registry import is_code
+from ...agents.migrations.configs import VERSION
 from ...agents.models import MODELS
-from ...agents.models.settings import SHORT_KEYS, NetworkSettings, parameters
+from ...agents.neural.settings import SHORT_KEYS, NetworkSettings, parameters
 from ...envs import GAMES, InputError, get_game
 from ...envs.errors import unknown
+from ...envs.system.dotted_keys import flattened, merged, without
 from ..algorithms import ALGORITHMS, Algorithm
 from ..algorithms.base import section_name
-from .sections import Machine, Positive, Schedule, Section, Share, flattened, merged, without
+from .sections import Machine, Positive, Schedule, Section, Share
 
-VERSION = 3
-"""Of what a config's keys mean. `config_migration.py` has the earlier ones."""
 CRITIC_KEYS = ("critic_width", "critic_blocks", "critic_reads_policy")
 EVALUATION_SECONDS = 60.0
 

@@ -36,7 +36,7 @@ class Position(NamedTuple):
 
 class Turn(NamedTuple, Generic[Notes]):
     position: Position
-    places: np.ndarray
+    choices: np.ndarray
     """Of the chosen actions, among their decisions' legal ones."""
     notes: Notes
     """What the algorithm worked out when it chose."""
@@ -49,14 +49,14 @@ class Deals(NamedTuple):
     """All the network's decisions in one deal of each game."""
 
     decisions: Decisions
-    places: np.ndarray
+    choices: np.ndarray
     """Of the chosen actions, among their decisions' legal ones."""
     returns: np.ndarray
     """What each decision's seat got in the end."""
     finals: list[np.ndarray]
 
     def take(self, rows: np.ndarray) -> "Deals":
-        return Deals(self.decisions.take(rows), self.places[rows], self.returns[rows], [])
+        return Deals(self.decisions.take(rows), self.choices[rows], self.returns[rows], [])
 
 
 Decide = Callable[[Position], tuple[np.ndarray, Notes]]
@@ -113,11 +113,11 @@ class SelfPlay:
     def turn(self, decide: Decide[Notes], rows: np.ndarray | None = None) -> Turn[Notes]:
         """Make one decision in every game, or in these."""
         position, chosen = self.position(rows), self.rows if rows is None else rows
-        places, notes = decide(position)
-        step = self.batch.step(position.decisions.action_at(places), chosen)
+        choices, notes = decide(position)
+        step = self.batch.step(position.decisions.action_at(choices), chosen)
         self._step = step if rows is None else None
         finals = self.batch.finals(chosen[step.done])
-        return Turn(position, places, notes, step.rewards, step.done, finals)
+        return Turn(position, choices, notes, step.rewards, step.done, finals)
 
     @torch.no_grad()
     def whole_deals(
@@ -130,13 +130,13 @@ class SelfPlay:
             if choose is not None:
                 return choose(decisions), None
             (logits,) = download(self._network.legal_logits(decisions)[0])
-            return draw(logits, decisions.starts, random).places, None
+            return draw(logits, decisions.starts, random).choices, None
 
         turns, returns = self.turns_to_the_end(random, decide)
         seats = np.concatenate([turn.position.seat for turn in turns])
         return Deals(
             Decisions.joined([turn.position.decisions for turn in turns]),
-            np.concatenate([turn.places for turn in turns]),
+            np.concatenate([turn.choices for turn in turns]),
             returns[np.arange(len(seats)), seats],
             [turn.finals for turn in turns],
         )

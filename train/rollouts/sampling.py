@@ -8,7 +8,7 @@ from ...envs.kernels.compiling import compile_loop
 
 
 class Draws(NamedTuple):
-    places: np.ndarray
+    choices: np.ndarray
     """Of the chosen actions, among their decisions' legal ones."""
     log_probs: np.ndarray
     """[legal]"""
@@ -20,11 +20,11 @@ def _draw_all(
     logits: np.ndarray,
     starts: np.ndarray,
     uniform: np.ndarray,
-    places: np.ndarray,
+    choices: np.ndarray,
     log_probs: np.ndarray,
     norms: np.ndarray,
 ) -> None:
-    for i in range(len(places)):
+    for i in range(len(choices)):
         first, stop, total, squares = starts[i], starts[i + 1], 0.0, 0.0
         top = logits[first]
         for option in range(first, stop):
@@ -37,7 +37,7 @@ def _draw_all(
         for option in range(first, stop - 1):
             passed += weights[option]
             chosen += passed <= uniform[i] * total
-        places[i], shift = chosen - first, top + np.log(total)
+        choices[i], shift = chosen - first, top + np.log(total)
         norms[i] = np.sqrt(max(1 - 2 * weights[chosen] / total + squares / total**2, 0.0))
         for option in range(first, stop):
             log_probs[option] = logits[option] - shift

@@ -12,10 +12,10 @@ from torch import Tensor
 from ...agents.weights import files
 from ...agents.weights.run_folder import Clock, RunFiles
 from ...envs import InputError, get_game
+from ...envs.system.dotted_keys import flattened
 from ..config.load import config_of
 from ..config.pinned_best import as_meant
 from ..config.schema import Config
-from ..config.sections import flattened
 
 HARDWARE = ("device", "precision", "threads", "machine")
 MAY_CHANGE = ("minutes", "updates", "checkpoint_seconds", "evaluation", *HARDWARE)

@@ -14,16 +14,15 @@ from ...agents.core.names import built_in
 from ...agents.core.registry import is_code
 from ...agents.loader import weights_path
 from ...agents.models import MODELS
-from ...agents.models.settings import SHORT_KEYS
 from ...agents.neural.action_critic import ActionCritic
 from ...agents.neural.critic import NetworkCritic
 from ...agents.neural.interface import Interface
 from ...agents.neural.network import HEADS_PREFIX, Network, new_network
 from ...agents.neural.search_heads import SearchHeads
+from ...agents.neural.settings import SHORT_KEYS
 from ...agents.weights import files
-from ...agents.weights.files import Label, Stored, under
-from ...agents.weights.growth import can_grow, grown
-from ...agents.weights.migration import GAINING_SIGNALS, widened
+from ...agents.weights.files import Label, WeightsFile, under
+from ...agents.weights.growth import GAINING_SIGNALS, can_grow, grown, widened
 from ...agents.weights.run_folder import weights_file
 from ...envs import InputError, get_game
 from ..algorithms import ALGORITHMS, Algorithm
@@ -57,7 +56,7 @@ def completed_stages(config: Config, resumed: RunFolder | None = None) -> list[C
     return in_sequence(stages | {name: completed(stages[name], begun.get(name)) for name in known})
 
 
-def read_start(config: Config) -> Stored:
+def read_start(config: Config) -> WeightsFile:
     """A run's checkpoint also has its critic; but if that is lost or damaged, its weights do."""
     game, source = get_game(config.game), meant(str(config.start_from), noted(config))
     path = weights_path(source, game, config.rule_sets[0])
@@ -72,7 +71,7 @@ def _rules_of(config: Config, label: Label) -> dict[str, Any]:
     return {} if built_in(config.start_from) in shipped.NAMES else {"rules": label.rule_sets}
 
 
-def _settings_of(config: Config, start: Stored) -> dict[str, Any]:
+def _settings_of(config: Config, start: WeightsFile) -> dict[str, Any]:
     """The stored rules and sizes, under the keys that this config has for them."""
     sizes = _critic_sizes(_stored_critic(start)) | (dict(start.label.heads or ()))
     if (context := start.training.get("trained.2.context.weight")) is not None:
@@ -97,7 +96,7 @@ def _network_of(config: Config, label: Label) -> dict[str, Any]:
     return {"kind": kind, "cutoff": label.network.cutoff, **short, "settings": others}
 
 
-def _stored_critic(start: Stored) -> dict[str, Tensor]:
+def _stored_critic(start: WeightsFile) -> dict[str, Tensor]:
     return under(f"{HEADS_PREFIX}critic.", start.weights) or under("trained.1.", start.training)
 
 
@@ -128,7 +127,7 @@ def as_in_checkpoint(config: Config, checkpoint: Path) -> Network:
     return network
 
 
-def started_from(config: Config, start: Stored) -> Network:
+def started_from(config: Config, start: WeightsFile) -> Network:
     """With today's inputs if its layers can be widened for them, and otherwise with its own."""
     label, source = start.label, str(config.start_from)
     if gains_signals := _gains_signals(label, config):
@@ -163,7 +162,7 @@ def _with_signals(label: Label) -> Label:
     return label.model_copy(update={"network": network, "interface": interface})
 
 
-def take_critics(algorithm: Algorithm, start: Stored) -> None:
+def take_critics(algorithm: Algorithm, start: WeightsFile) -> None:
     """Fill all that the algorithm trains beside the model, and say what had to be lost."""
     network, source = algorithm.network, algorithm.config.start_from
     names = {id(each): name.strip("_").replace("_", " ") for name, each in vars(algorithm).items()}

@@ -4,13 +4,20 @@ Versions 1 (up to 0.3.0) and 2 (0.4.0) had no `version` key, but a run stored ev
 file with no version and fewer keys is one that a user wrote, and is taken as it stands.
 """
 
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from ...agents.core.names import frozen
 from ...envs import InputError
 from ...envs.errors import shown
-from .schema import VERSION, unused, without_effect
-from .sections import flattened, merged, without
+from ...envs.system.dotted_keys import flattened, merged, without
+from ..core.names import frozen
+from .classes import MOVED
+
+VERSION = 3
+"""Of what a config's keys mean."""
+
+Settings = dict[str, Any]
+KeyFinder = Callable[[Settings], Iterable[str]]
 
 _ALWAYS_STORED = {
     *("game", "rules", "algorithm", "seed", "minutes", "device", "precision", "threads"),
@@ -23,19 +30,26 @@ _STORED_BY_VERSION = {
 }
 
 
-def migrated(settings: dict[str, Any]) -> dict[str, Any]:
+def migrated(settings: Settings, unused: KeyFinder, without_effect: KeyFinder) -> Settings:
+    """The settings as today's version has them.
+
+    The two functions give the dotted keys that today's schema would refuse: all that the algorithm
+    and the model do not use, and just those that they take but would ignore.
+    """
     unmarked = (version for version, keys in _STORED_BY_VERSION.items() if keys <= settings.keys())
     version = settings.get("version", next(unmarked, VERSION))
     if type(version) is not int or not 1 <= version <= VERSION:
         raise InputError(
             f"the config has version = {shown(version)}, and this release reads 1 to {VERSION}"
         )
-    for step in (_from_version_1, _from_version_2)[version - 1 :]:
-        settings = step(settings)
+    if version <= 1:
+        settings = _from_version_1(settings, unused)
+    if version <= 2:
+        settings = _from_version_2(settings, without_effect)
     return settings | {"version": VERSION}
 
 
-def _from_version_1(settings: dict[str, Any]) -> dict[str, Any]:
+def _from_version_1(settings: Settings, unused: KeyFinder) -> Settings:
     """It had the keys of every algorithm and model, and did not note which `best` it meant."""
     flat, then = flattened(settings), "best-0.3"
     rivals = flat.get("evaluation.opponents")
@@ -49,8 +63,10 @@ def _from_version_1(settings: dict[str, Any]) -> dict[str, Any]:
     return without(settings, {"network.guide", *unused(settings)})
 
 
-def _from_version_2(settings: dict[str, Any]) -> dict[str, Any]:
-    """It allowed settings that had no effect."""
+def _from_version_2(settings: Settings, without_effect: KeyFinder) -> Settings:
+    """It allowed settings that had no effect, and had two models elsewhere."""
+    if isinstance(kind := flattened(settings).get("network.kind"), str) and kind in MOVED:
+        settings = merged(settings, {"network": {"kind": MOVED[kind]}})
     stages, shared = settings.get("stages"), without(settings, {"stages"})
     keys = {*without_effect(settings)}
     for name, own in stages.items() if isinstance(stages, dict) else ():

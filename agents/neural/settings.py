@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, TypeAdapter, Valid
 
 from ...envs import InputError
 from ...envs.errors import shown, unknown
-from .base import Model
+from .model import Model
 
 SHORT_KEYS = ("width", "blocks", "option_width", "option_blocks")
 """`network.width` is short for `network.settings.width`, and so on."""

@@ -5,13 +5,13 @@ import torch
 from torch import Tensor, nn
 
 from ...envs import Game, InputError
-from ..gelin.belief_loops import HABIT_SIZE, REPLY_SIZE, believed_and_real, clues_of, features_under
-from ..gelin.clues import CLUES, EARLY_CLUES
+from ..models.featured import Featured
 from ..neural.decisions import Decisions
 from ..neural.devices import download, upload
 from ..neural.layers import Scaled, head, padded
-from .featured import Featured
-from .settings import Depth, OptionDepth, OptionWidth, Width
+from ..neural.settings import Depth, OptionDepth, OptionWidth, Width
+from .belief_loops import HABIT_SIZE, REPLY_SIZE, believed_and_real, clues_of, features_under
+from .clues import CLUES, EARLY_CLUES
 
 REPLY_WIDTH = 64
 LARGEST_LOGIT = 8.0

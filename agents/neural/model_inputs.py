@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from ...envs import Game
-from ..neural.decisions import Decisions
-from ..neural.devices import upload
-from ..neural.interface import feature_layout, signal_layouts, summary_layout
-from ..neural.layers import Scaled
+from .decisions import Decisions
+from .devices import upload
+from .interface import feature_layout, signal_layouts, summary_layout
+from .layers import Scaled
 
 
 class Scales(nn.Module):
@@ -38,7 +38,7 @@ class Unscaled(NamedTuple):
     action_signals: Tensor
 
 
-class Inputs:
+class ModelInputs:
     """n decisions, as tensors on the model's device. Each is made when it is first read.
 
     What the model's `needs` do not name is None.

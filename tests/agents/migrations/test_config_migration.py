@@ -7,9 +7,9 @@ import tomli_w
 from support import ROOT
 
 from paizhuo import envs
+from paizhuo.agents.migrations.configs import VERSION
 from paizhuo.train import Config
 from paizhuo.train.config.load import config_of
-from paizhuo.train.config.schema import VERSION
 
 FIXTURES = ROOT / "tests" / "fixtures"
 STORED = sorted({*FIXTURES.glob("0.*/**/config.toml"), *FIXTURES.glob("0.*/configs/*.toml")})

@@ -8,9 +8,9 @@ from torch import Tensor, nn
 
 from ...envs import Game, get_game
 from ..core.registry import Registry
-from ..neural.critic import Critic
-from ..neural.decisions import Decisions
-from .inputs import Inputs
+from .critic import Critic
+from .decisions import Decisions
+from .model_inputs import ModelInputs
 
 
 class Model(nn.Module):
@@ -28,7 +28,7 @@ class Model(nn.Module):
         super().__init__()
         self.game = get_game(game) if isinstance(game, str) else game
 
-    def forward(self, inputs: Inputs) -> Tensor | tuple[Tensor, Tensor]:
+    def forward(self, inputs: ModelInputs) -> Tensor | tuple[Tensor, Tensor]:
         """Logits, or logits and an embedding [n, any width] for the critic and the beliefs.
 
         Logits are [n, game.actions], or [legal] in the order of `inputs.actions`.

@@ -19,8 +19,8 @@ from ..neural.critic import Critic
 from ..neural.decisions import Decisions
 from ..neural.devices import upload
 from ..neural.layers import Scaled
-from .base import Model
-from .inputs import Inputs
+from ..neural.model import Model
+from ..neural.model_inputs import ModelInputs
 
 
 def _fingerprints(vectors: np.ndarray, salt: int) -> np.ndarray:
@@ -46,7 +46,7 @@ def _places_in(keys: Tensor, wanted: np.ndarray) -> np.ndarray:
     return np.where(known.take(places, mode="clip") == wanted, places, len(known))
 
 
-class Table(Model):
+class Tabular(Model):
     tabular = True
     keys: Tensor
 
@@ -70,9 +70,9 @@ class Table(Model):
     @staticmethod
     def of_policy(
         game: Game, observation: np.ndarray, mask: np.ndarray, probabilities: np.ndarray
-    ) -> "Table":
+    ) -> "Tabular":
         """`probabilities` has one for each legal action of each position, in order."""
-        table = Table(game)
+        table = Tabular(game)
         keys, order = np.unique(table._keys(Decisions.bare(observation, mask)), return_index=True)
         table._list(torch.from_numpy(keys))
         table.scores.data[:-1] = torch.from_numpy(np.log(probabilities[order] + 1e-12))
@@ -88,7 +88,7 @@ class Table(Model):
     def precompute(self, decisions: Decisions) -> np.ndarray:
         return _places_in(self.keys, self._keys(decisions))
 
-    def forward(self, inputs: Inputs) -> Tensor:
+    def forward(self, inputs: ModelInputs) -> Tensor:
         return self.scores.index_select(0, *upload(inputs.device, inputs.raw.precomputed))
 
     def own_critic(self, rule_sets: Sequence[Mapping[str, Any]]) -> Critic:
