@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..envs import Batch, Game, IllegalMove, InputError, PolicyError, Table, View
-from ..envs.core.inputs import Inputs, episode_of, spell
+from ..envs.core.inputs import Inputs, episode_of, name_move
 from ..envs.errors import BrokenRule, shown, whole_number
 from .agent import Agent, view_to_move, views_for
 from .core.chance import fresh_key, generator
@@ -111,7 +111,7 @@ class WholeMoveAgent(Agent, ABC):
             move, seat.actions = self._asked(seat, view, random)
             seat.after = view.moves if len(seat.actions) > 1 else None
             if len(seat.actions) == 1:
-                spell(inputs, place, move)
+                name_move(inputs, place, move)
         if tuple(seat.actions[: len(view.picks)]) != view.picks:
             raise PolicyError(f"{self.name} chose a move without the cards that were picked for it")
         return seat.actions[len(view.picks)]

@@ -7,7 +7,7 @@ import torch
 import typer
 
 from paizhuo import arena, train
-from paizhuo.envs.system.threads import torch_threads
+from paizhuo.agents.neural.torch_threads import torch_threads
 from paizhuo.train.distributed.hardware import settled
 from paizhuo.train.distributed.ranks import Ranks
 from paizhuo.train.run.state import RunState

@@ -79,7 +79,7 @@ def played_out(worlds: Worlds, actions: np.ndarray) -> np.ndarray:
     """[actions, worlds, seats] The returns if each action is made and the heuristic plays on."""
     trials = worlds.take(np.tile(np.arange(len(worlds)), len(actions)))
     trials.step(np.repeat(actions, len(worlds)))
-    _, views, vectors, masks = worlds.engine.blank_sight(1)
+    _, views, vectors, masks = worlds.engine.buffers(1)
     _playout_loop(worlds.engine.game)(trials.rows, views, vectors, masks, masks.view(np.bool_))
     return trials.returns.reshape(len(actions), len(worlds), -1)
 

@@ -284,7 +284,7 @@ def _ended(batch: Batch, players: list[Agent], began: Any, taken: list[np.ndarra
     """The rows that are past the episodes with which they `began`."""
     rows = np.flatnonzero(batch.numbers() > began)
     finals, numbers = batch.finals(rows), began[rows]
-    spelt = list(map(batch.spelt, rows.tolist(), numbers.tolist()))
+    spelt = list(map(batch.named_moves, rows.tolist(), numbers.tolist()))
     returns = finals["episode"]["returns"].astype(np.float64)
     tallies = np.zeros((len(rows), len(players), 2), np.int64)
     for seat, player in enumerate(players):

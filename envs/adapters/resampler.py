@@ -5,7 +5,7 @@ from itertools import chain, product
 
 import numpy as np
 
-from ..core.engine import Move
+from ..core.game import Move
 from ..core.past import Past
 from ..core.table import Table
 from ..core.view import View

@@ -125,12 +125,12 @@ class Batch:
         actions = self._checked(actions, chosen)
         engine, episodes, size = self._engine, self._episodes, len(chosen)
         episodes.about_to_take(chosen, actions)
-        sight, endings = engine.blank_sight(size), self._no_endings(size)
+        buffers, endings = engine.buffers(size), self._no_endings(size)
         state = games, episodes.progress, episodes.actions, self._finals, *(self._logs or NO_LOGS)
         dealing = episodes.blanks, engine.key, self.size, self._skip_forced
-        advance = self.game.loops.advance
-        in_threads(self.threads, size, advance, *state, chosen, actions, *sight, *endings, *dealing)
-        return Step(*sight.handed_out(), *endings)
+        advance, outputs = self.game.loops.advance, (*buffers, *endings)
+        in_threads(self.threads, size, advance, *state, chosen, actions, *outputs, *dealing)
+        return Step(*buffers.handed_out(), *endings)
 
     def sample(self) -> np.ndarray:
         """A uniformly random legal action for each row."""
@@ -218,7 +218,7 @@ class Batch:
     def view(self, row: int, seat: int | None = None) -> View:
         """All that a seat knows of one row's deal; by default the seat to move."""
         engine, games = self._episodes.engine_of(row), self._started()
-        if self.game.history is None or self.spelt(row, self.number(row)):
+        if self.game.history is None or self.named_moves(row, self.number(row)):
             return self.table(row).view(seat)
         chosen, logs = np.array([row]), Logs.blank(engine.history, 1)
         steps, replay = self._episodes.progress["steps"][chosen], self._episodes.replay
@@ -239,7 +239,7 @@ class Batch:
         self._started()
         return self._episodes.table(row)
 
-    def spell(self, row: int, move: str) -> None:
+    def name_move(self, row: int, move: str) -> None:
         """Let the row's next action make this very move, where it would leave the suits open."""
         one, notation = self._started()[row : row + 1], self.game.notation
         named = copy_rows(one)
@@ -247,11 +247,11 @@ class Batch:
         if notation.write_move(named[0], action) != notation.write_move(one[0], action):
             self.keep_history()  # from now on the actions alone would not replay it
             one[:] = named
-            self._episodes.spell(row, move)
+            self._episodes.name_move(row, move)
 
-    def spelt(self, row: int, number: int) -> dict[int, str]:
-        """By step, the moves that `spell` changed in this episode of the row."""
-        return self._episodes.spelt(row, number)
+    def named_moves(self, row: int, number: int) -> dict[int, str]:
+        """By step, the moves that `name_move` changed in this episode of the row."""
+        return self._episodes.named_moves(row, number)
 
     def position(self) -> dict[str, np.ndarray]:
         """Each row's episode number and actions so far: plain numbers, from which to `restore`."""

@@ -8,7 +8,8 @@ import numpy as np
 from ..pictures import Picture, draw
 from ..scene import Scene
 from ..text.scene_text import labelled, seat_word
-from .engine import Engine, Move
+from .engine import Engine
+from .game import Move
 
 
 class Display(ABC):

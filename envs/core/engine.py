@@ -13,10 +13,11 @@ from ..kernels.chance import stream_key
 from ..kernels.row import allows, copy_rows
 from ..messages import message
 from ..options import Rules
+from ..records.format import LONGEST_MATCH
 from ..scene import Scene
 from ..system.threads import in_threads
 from ..text.cards import with_joker_note
-from .game import get_game
+from .game import Move, get_game
 from .history import History, Logs, SeenMove
 
 STREAMS = ("training", "tuning", "benchmark")
@@ -24,11 +25,10 @@ STREAMS = ("training", "tuning", "benchmark")
 
 _stream_key = functools.lru_cache(maxsize=64)(stream_key)
 
-LONGEST_MATCH = 1000
 LAST_DEAL_NUMBER = 2**62
 
 
-class Sight(NamedTuple):
+class Buffers(NamedTuple):
     """The arrays into which a loop writes what the seats to move see."""
 
     seats: np.ndarray
@@ -39,16 +39,6 @@ class Sight(NamedTuple):
 
     def handed_out(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return self.seats, self.vectors, self.masks.view(np.bool_)
-
-
-class Move(NamedTuple):
-    """A whole move, with the only row as it was before and after it."""
-
-    before: np.ndarray
-    text: str
-    after: np.ndarray
-    before_last_action: np.ndarray
-    last_action: int
 
 
 class Engine:
@@ -226,14 +216,14 @@ class Engine:
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The seat to move, its observation and its mask: in each row, or in each chosen one."""
         chosen = np.arange(len(rows)) if chosen is None else chosen
-        sight = self.blank_sight(len(chosen))
-        self.game.loops.look(rows, chosen, *sight)
-        return sight.handed_out()
+        buffers = self.buffers(len(chosen))
+        self.game.loops.look(rows, chosen, *buffers)
+        return buffers.handed_out()
 
-    def blank_sight(self, size: int) -> Sight:
+    def buffers(self, size: int) -> Buffers:
         vectors = np.empty((size, self.game.observation.size), np.int8)
         masks = np.empty((size, self.game.actions), np.int8)
-        return Sight(
+        return Buffers(
             np.empty(size, np.int64), self.game.observation.records(vectors), vectors, masks
         )
 

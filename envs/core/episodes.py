@@ -36,7 +36,7 @@ class Episodes:
         self.progress = np.zeros(size, PROGRESS)
         self._given: dict[int, _Opening] = {}
         """By number, what is played in place of the stream's own episode."""
-        self._spelt: dict[int, tuple[int, dict[int, str]]] = {}
+        self._named: dict[int, tuple[int, dict[int, str]]] = {}
         """By row: an episode's number, and by step the moves that its actions alone do not give."""
         self._moved_in = np.full(size, NOT_ENDED)
         """The episode in which each row last moved."""
@@ -96,8 +96,8 @@ class Episodes:
             given = given._replace(deal=self._game.notation.write_deal(opening[0]))
         own = int(self.progress["number"][row])
         self._given[own], self.progress["steps"][row] = given, 0
-        if self.spelt(row, own):
-            del self._spelt[row]
+        if self.named_moves(row, own):
+            del self._named[row]
         if len(self._given) > 3 * self._size:
             needed = {*self.progress["number"].tolist(), *self._moved_in.tolist()}
             self._given = {each: self._given[each] for each in self._given.keys() & needed}
@@ -115,12 +115,12 @@ class Episodes:
         if self._choices is not None:
             self._choices[chosen, self.progress["steps"][rows]] = actions
 
-    def spell(self, row: int, move: str) -> None:
+    def name_move(self, row: int, move: str) -> None:
         number, steps = self.progress[row].item()
-        self._spelt[row] = number, self.spelt(row, number) | {steps: move}
+        self._named[row] = number, self.named_moves(row, number) | {steps: move}
 
-    def spelt(self, row: int, number: int) -> dict[int, str]:
-        episode, moves = self._spelt.get(row, (number, {}))
+    def named_moves(self, row: int, number: int) -> dict[int, str]:
+        episode, moves = self._named.get(row, (number, {}))
         return moves if episode == number else {}
 
     def _opening(self, row: int, number: int) -> _Opening:
@@ -139,10 +139,10 @@ class Episodes:
     def table(self, row: int) -> Table:
         self.engine_of(row)  # refuses a row that is not there
         number, steps = self.progress[row].item()
-        table, spelt = Table.on(*self._opening(row, number)), self.spelt(row, number)
+        table, named_moves = Table.on(*self._opening(row, number)), self.named_moves(row, number)
         for step, action in enumerate(self.actions[row, :steps]):
-            if step in spelt:
-                table.play(spelt[step])
+            if step in named_moves:
+                table.play(named_moves[step])
             else:
                 table.advance(action)
         return table
@@ -158,7 +158,7 @@ class Episodes:
         opening = self._opening(row, number)
         rows = opening.rows()
         actions = self._ended_actions(row, rows)
-        return transcribe(opening.engine, rows, actions, self.spelt(row, number))
+        return transcribe(opening.engine, rows, actions, self.named_moves(row, number))
 
     def _ended_actions(self, row: int, rows: np.ndarray) -> Iterator[int]:
         """Each is read once the one before it has been made in `rows`."""
@@ -190,7 +190,7 @@ class Episodes:
                     raise InputError(f"row {row} of the position does not replay")
                 if one["over"][0]:
                     loops.next_deal(one, self.engine_of(row).blank)
-        self._given, self._spelt, self._moved_in[:] = {}, {}, NOT_ENDED
+        self._given, self._named, self._moved_in[:] = {}, {}, NOT_ENDED
         self.progress["number"], self.progress["steps"] = numbers, steps
         self.actions[:, : steps.max()] = actions[:, : steps.max()]
         if self._choices is not None:

@@ -4,22 +4,29 @@ import functools
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from ..errors import InputError, unknown
 from ..kernels.layout import Layout
 from ..kernels.loops import Kernels, Loops
-from ..kernels.row import Row
+from ..kernels.row import Row, Rows
 from ..options import Rulebook, Rules
+from ..records.format import Played
 from ..scene import Scene
-from .history import History
+from .history import History, SeenMove
 from .rule_inputs import RuleInputs
 
-if TYPE_CHECKING:
-    from ..records.positions import Positions
-    from .engine import Move
+
+class Move(NamedTuple):
+    """A whole move, with the only row as it was before and after it."""
+
+    before: np.ndarray
+    text: str
+    after: np.ndarray
+    before_last_action: np.ndarray
+    last_action: int
 
 
 class Notation(Protocol):
@@ -83,6 +90,47 @@ class ExplicitChance(Protocol):
         ...
 
 
+class Referee(Protocol):
+    """What a game's own code may ask of the `Engine` that plays it."""
+
+    blank: np.ndarray
+
+    @property
+    def game(self) -> "Game": ...
+
+    def with_deal(self, rows: np.ndarray, deal: Any) -> np.ndarray: ...
+
+    def play(self, start: np.ndarray, text: Any) -> tuple[Move, list[int]]: ...
+
+    def moves_of(self, rows: np.ndarray, log: np.ndarray, seat: int) -> list[SeenMove]: ...
+
+
+class Positions(Protocol):
+    """A game's `position` module has these functions, and in a game with matches `Standings`'."""
+
+    def write(self, engine: Referee, rows: np.ndarray, log: Rows, seat: int | None) -> Played:
+        """The only row's deal and moves as the seat knows them; without a seat, as a record's."""
+        ...
+
+    def read(self, engine: Referee, blank: np.ndarray, seat: int, known: Played) -> Played:
+        """A whole deal and its moves that look like this to the seat.
+
+        `blank` is a cleared row with the rules and the match's standing. What cannot have
+        happened is refused, a move under `at_move`.
+        """
+        ...
+
+
+class Standings(Protocol):
+    def write_standing(self, s: Row) -> dict[str, Any]:
+        """What a match has carried into this deal."""
+        ...
+
+    def read_standing(self, s: Row, standing: Mapping[str, Any]) -> None:
+        """Check that, and put it into a cleared row whose `episode.deals` is set."""
+        ...
+
+
 class Skill(NamedTuple):
     """Decisions that the arena can swap for another agent's."""
 
@@ -136,12 +184,12 @@ class Game:
     scene: Callable[[Row, int | None], Scene] | None = None
     """What to draw of the table as a seat sees it, or with all cards up."""
     history: History | None = None
-    positions: "Positions | None" = None
+    positions: Positions | None = None
     """How one seat's knowledge is written down and read back. It needs a history."""
     say_move: Callable[[str], str] = str
     """A move in notation as a message, which can be typed back in any language."""
     briefing: Briefing | None = None
-    facts: Callable[[Sequence["Move"]], dict[str, Any]] | None = None
+    facts: Callable[[Sequence[Move]], dict[str, Any]] | None = None
     """What happened in a finished deal, as JSON, from all of its moves."""
     gist: Callable[[str], str] = str
     """A move in notation, less what makes no difference. Moves with one gist are equally good."""

@@ -157,10 +157,10 @@ def seats_of(inputs: Inputs) -> Seats | None:
     return Seats(source, np.zeros(1), zeros, seats)
 
 
-def spell(inputs: Inputs, place: int, move: str) -> None:
+def name_move(inputs: Inputs, place: int, move: str) -> None:
     """Tell a batch the move that a decision's action stands for."""
     if isinstance(inputs._source, Batch):
-        inputs._source.spell(int(inputs._rows[place]), move)
+        inputs._source.name_move(int(inputs._rows[place]), move)
 
 
 @dataclass

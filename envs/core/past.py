@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels.row import Rows, copy_rows
-from .engine import Move
-from .game import Game
+from .game import Game, Move
 from .history import Logs, SeenMove
 
 

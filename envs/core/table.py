@@ -15,8 +15,8 @@ from ..records.format import Played, Record
 from ..records.transcripts import moves_in, record_of
 from ..text.cards import with_joker_note
 from .display import Display
-from .engine import LAST_DEAL_NUMBER, Engine, Move
-from .game import Game
+from .engine import LAST_DEAL_NUMBER, Engine
+from .game import Game, Move
 from .past import Past
 from .view import View
 

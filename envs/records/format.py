@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..core.engine import LONGEST_MATCH
 from ..errors import InputError, check_keys, shown
 from ..system.files import shallow
 
 FORMAT = 1
+LONGEST_MATCH = 1000
 
 
 class Played(NamedTuple):

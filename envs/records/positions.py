@@ -4,7 +4,7 @@ import contextlib
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -12,36 +12,10 @@ from ..core.engine import Engine
 from ..core.table import Table
 from ..core.view import View
 from ..errors import IllegalMove, InputError, check_keys, shown, whole_number
-from ..kernels.row import Row, Rows, copy_rows
+from ..kernels.row import Rows, copy_rows
 from ..system.files import shallow
 from ..text.cards import read_pile, with_joker_note
 from .format import FORMAT, Played, check_format, read_played
-
-
-class Positions(Protocol):
-    """A game's `position` module has these functions, and in a game with matches `Standings`'."""
-
-    def write(self, engine: Engine, rows: np.ndarray, log: Rows, seat: int | None) -> Played:
-        """The only row's deal and moves as the seat knows them; without a seat, as a record's."""
-        ...
-
-    def read(self, engine: Engine, blank: np.ndarray, seat: int, known: Played) -> Played:
-        """A whole deal and its moves that look like this to the seat.
-
-        `blank` is a cleared row with the rules and the match's standing. What cannot have
-        happened is refused, a move under `at_move`.
-        """
-        ...
-
-
-class Standings(Protocol):
-    def write_standing(self, s: Row) -> dict[str, Any]:
-        """What a match has carried into this deal."""
-        ...
-
-    def read_standing(self, s: Row, standing: Mapping[str, Any]) -> None:
-        """Check that, and put it into a cleared row whose `episode.deals` is set."""
-        ...
 
 
 @contextlib.contextmanager

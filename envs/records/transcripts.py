@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..core.engine import Engine, Move
+from ..core.engine import Engine
+from ..core.game import Move
 from ..errors import IllegalMove
 from .format import Played, Record
 

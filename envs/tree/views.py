@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.engine import Move
+from ..core.game import Move
 from ..core.past import Past
 from ..core.view import View
 from ..kernels.row import copy_rows

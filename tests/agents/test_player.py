@@ -100,7 +100,7 @@ def test_banzipao_plays_the_very_suits_that_a_player_names():
     step, rows = batch.reset(), np.arange(1)
     for _ in range(30):
         step = batch.step(choose_actions(batch, rows, step, [agent], rows))
-    assert batch.spelt(0, 0) and batch.view(0).moves == LastSuits.said
+    assert batch.named_moves(0, 0) and batch.view(0).moves == LastSuits.said
     events, lengths = batch.history()
     assert np.array_equal(events[0, : lengths[0]], batch.table(0).view().history)
     LastSuits.said.clear()

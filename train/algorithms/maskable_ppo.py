@@ -14,8 +14,8 @@ from ...agents import Inputs
 from ...agents.neural.agent import NetworkAgent
 from ...agents.neural.layers import Scaled
 from ...agents.neural.network import Network
+from ...agents.neural.torch_threads import one_dnn
 from ...envs import Batch, Game, InputError
-from ...envs.system.threads import one_dnn
 from ..config.sections import Schedule, Section, Share
 from ..distributed.ranks import Ranks
 from ..rollouts.pool import Pool

@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ...envs.system.threads import torch_threads
+from ...agents.neural.torch_threads import torch_threads
 from ..config.load import validated
 from ..config.pinned_best import as_meant, noted
 from ..config.schema import Config

@@ -12,13 +12,13 @@ import numpy as np
 import torch
 
 from ...agents.neural.agent import NetworkAgent
+from ...agents.neural.torch_threads import torch_threads
 from ...agents.weights import files
 from ...agents.weights.run_folder import metadata_of
 from ...envs import InputError, get_game
 from ...envs.core.engine import Engine
 from ...envs.kernels.row import joined_rows, take_rows
 from ...envs.system.files import parse_toml, write_whole
-from ...envs.system.threads import torch_threads
 from ..algorithms import ALGORITHMS, Algorithm, UpdateStatistics
 from ..config.load import explaining
 from ..config.schema import Config

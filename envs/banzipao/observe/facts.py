@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ...core.engine import Move
+from ...core.game import Move
 from ...kernels.row import NOBODY
 from ..rules.state import MODES, NO_CARD, PLAYING, SEATS, UNDECIDED
 from ..text.notation import CARD_NAMES

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core.engine import Engine
+from ...core.game import Referee
 from ...errors import IllegalMove, InputError, check_keys, whole_number
 from ...kernels.bits import count, has, members
 from ...kernels.row import NOBODY, Row, Rows, copy_rows
@@ -23,7 +23,7 @@ ATTEMPTS = 1000
 """Random deals tried before the facts are taken to allow none."""
 
 
-def write(engine: Engine, rows: np.ndarray, log: Rows, seat: int | None) -> Played:
+def write(engine: Referee, rows: np.ndarray, log: Rows, seat: int | None) -> Played:
     s = rows[0]
     hands = [write_cards(dealt_to(s, each)) for each in range(SEATS)]
     moves = [move for _, move in engine.moves_of(rows, log, 0)]
@@ -34,7 +34,7 @@ def write(engine: Engine, rows: np.ndarray, log: Rows, seat: int | None) -> Play
     return Played({"hands": own, "dealer": int(s.dealer)} | claim, moves)
 
 
-def read(engine: Engine, blank: np.ndarray, seat: int, known: Played) -> Played:
+def read(engine: Referee, blank: np.ndarray, seat: int, known: Played) -> Played:
     facts, moves = _read_facts(known.deal, seat), []
     hands, spoken_for = facts.hands(), _named_cards(known.moves)
     rows = engine.with_deal(blank, _written(hands))
@@ -183,7 +183,7 @@ def _named_cards(moves: Sequence[str]) -> int:
     return _cards(name for name in names if name in CARD_NAMES)
 
 
-def _with_hands(engine: Engine, rows: np.ndarray, hands: Sequence[int]) -> np.ndarray:
+def _with_hands(engine: Referee, rows: np.ndarray, hands: Sequence[int]) -> np.ndarray:
     """The same position, had these hands been dealt."""
     changed = copy_rows(rows)
     s = changed[0]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...core.engine import Move
+from ...core.game import Move
 from ...kernels.bits import has
 from ...kernels.row import Row
 from ..rules.lines import FACES, LINE_NAMES, NO_CARD, is_killed, total_of

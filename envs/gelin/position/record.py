@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.engine import Engine
+from ...core.game import Referee
 from ...errors import IllegalMove, InputError, check_keys, shown, whole_number
 from ...kernels.bits import has, members
 from ...kernels.row import Row, Rows, copy_rows
@@ -41,7 +41,7 @@ class Known(NamedTuple):
         return f"{VERBS[self.kind - 1]} {LINE_NAMES[self.line]}"
 
 
-def write(engine: Engine, rows: np.ndarray, log: Rows, seat: int | None) -> Played:
+def write(engine: Referee, rows: np.ndarray, log: Rows, seat: int | None) -> Played:
     deal = write_deal(rows[0])
     if seat is not None:
         del deal["draws"]
@@ -53,7 +53,7 @@ def write(engine: Engine, rows: np.ndarray, log: Rows, seat: int | None) -> Play
     return Played(deal | {"draws": draws.tolist()}, [move.text for move in moves])
 
 
-def read(engine: Engine, blank: np.ndarray, seat: int, known: Played) -> Played:
+def read(engine: Referee, blank: np.ndarray, seat: int, known: Played) -> Played:
     check_keys("deal", known.deal, ("open", "first"))
     deal = {**known.deal, "draws": [0] * MOST_TURNS}
     opening = rows = engine.with_deal(blank, deal)
@@ -71,7 +71,7 @@ def read(engine: Engine, blank: np.ndarray, seat: int, known: Played) -> Played:
     return Played(deal | {"draws": rows["draws"][0].tolist()}, [move.text for move in moves])
 
 
-def _played(engine: Engine, rows: np.ndarray, moves: Sequence[Known]) -> np.ndarray:
+def _played(engine: Referee, rows: np.ndarray, moves: Sequence[Known]) -> np.ndarray:
     """The row after the moves, with each blind draw made to give the card that it gave."""
     for move in moves:
         if move.drawn != NO_CARD:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...core.engine import Move
+from ...core.game import Move
 from ...kernels.row import Row
 from ...text.cards import SUITS
 from ..rules.bidding import is_void

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.engine import Engine
+from ...core.game import Referee
 from ...errors import IllegalMove, InputError, shown
 from ...kernels.row import Row, copy_rows
 from ...records.positions import split_outcome
@@ -43,7 +43,7 @@ class Knowledge(NamedTuple):
 class Story:
     """A row in which only the own cards are real, taken through the moves by the game's rules."""
 
-    def __init__(self, engine: Engine, rows: np.ndarray, known: Knowledge) -> None:
+    def __init__(self, engine: Referee, rows: np.ndarray, known: Knowledge) -> None:
         self.engine, self.known, self.seat = engine, known, known.seat
         self.rows = [rows]
         """At the start, and after each move."""

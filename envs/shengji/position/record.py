@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core.engine import Engine
+from ...core.game import Referee
 from ...errors import InputError, check_keys, shown, whole_number
 from ...kernels.compiling import compile_loop
 from ...kernels.row import Row, Rows, copy_rows
@@ -28,7 +28,7 @@ from .reconstruction import UNSEEN_BURIAL, Knowledge, Story
 from .typed_bids import in_time_for_bids, read_told, with_every_pass
 
 
-def write(engine: Engine, rows: np.ndarray, log: Rows, seat: int | None) -> Played:
+def write(engine: Referee, rows: np.ndarray, log: Rows, seat: int | None) -> Played:
     s, deal = rows[0], write_deal(rows[0])
     seen = engine.moves_of(rows, log, max(int(s.banker), 0) if seat is None else seat)
     moves = [move for _, move in seen if not move.startswith("draw")]
@@ -41,7 +41,7 @@ def write(engine: Engine, rows: np.ndarray, log: Rows, seat: int | None) -> Play
     return Played(deal | ({"turned": str(named_turned(s))} if is_turned(s) else {}), moves)
 
 
-def read(engine: Engine, blank: np.ndarray, seat: int, known: Played) -> Played:
+def read(engine: Referee, blank: np.ndarray, seat: int, known: Played) -> Played:
     check_keys("deal", known.deal, ("hands", "level", "dealer"), ("kitty", "banker", "turned"))
     rows = copy_rows(blank)
     s = rows[0]

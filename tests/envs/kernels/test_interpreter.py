@@ -39,7 +39,7 @@ def test_a_deal_of_each_game_is_the_same_without_the_compiler():
 
 
 PRINTING = """
-from paizhuo.envs.kernels.compiler import compile_loop, kernel
+from paizhuo.envs.kernels.compiling import compile_loop, kernel
 
 @kernel
 def inner(x):

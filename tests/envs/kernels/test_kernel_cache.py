@@ -26,7 +26,7 @@ IMPORTS = """
 from numba.extending import *
 import collections, enum, functools, os, types, typing
 import numba, numpy as np
-from paizhuo.envs.kernels.compiler import kernel, lookup
+from paizhuo.envs.kernels.compiling import kernel, lookup
 """
 RULES = """
 BONUS, TABLE = 1, lookup([100, 200])
@@ -286,7 +286,7 @@ def test_the_files_that_have_gone_unused_the_longest_are_deleted(load, files, mo
 
 GAMES = """
 import sys
-from paizhuo.envs.kernels.compiler import compile_loop, kernel
+from paizhuo.envs.kernels.compiling import compile_loop, kernel
 
 def game(bonus):
     @kernel

@@ -5,7 +5,7 @@ import ctypes
 import pytest
 import torch
 
-from paizhuo.envs.system.threads import torch_threads
+from paizhuo.agents.neural.torch_threads import torch_threads
 
 pytestmark = pytest.mark.skipif(
     not torch.backends.mkldnn.is_acl_available(), reason="torch has no Arm Compute Library here"
