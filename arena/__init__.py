@@ -1,14 +1,14 @@
 """Things that measure agents. `plots` and `insights` are imported on their own."""
 
 from .contests.comparison import Comparison, compare
-from .contests.progression import Progression, snapshot_files, snapshots
 from .contests.skills import skills
+from .contests.snapshots import Progression, snapshot_files, snapshots
 from .contests.standings import Tournament
-from .contests.tournaments import ladder, tournament
+from .contests.tournament import ladder, tournament
 from .exploitability.exact import Exact, exploit, solve
 from .exploitability.response import respond
 from .play.duplicate import BENCHMARK_VERSION
-from .play.record import record
+from .recorder import record
 from .stats.estimates import Estimate
 from .stats.scores import Score
 

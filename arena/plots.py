@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from ..envs.pictures.shapes import REGULAR
-from .contests.progression import Progression
+from .contests.snapshots import Progression
 from .contests.standings import Tournament
 from .stats.curves import Curve, Run, Runs, curves, has_groups
 from .stats.estimates import with_interval

@@ -16,7 +16,7 @@ import pandas as pd
 from ...envs import InputError, get_game
 from ...envs.errors import unknown, whole_number
 from ...envs.system.files import contents, write_whole
-from ..play.claims import LOCK, claimed
+from ...envs.system.locks import LOCK, claimed
 from ..play.duplicate import DealSet
 from ..stats.estimates import Estimate, with_interval
 from ..stats.ratings import rate

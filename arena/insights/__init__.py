@@ -2,9 +2,9 @@
 
 from .banzipao import called_cards, partner_guesses, solo_rate
 from .gelin import stab_aim, stab_map, stab_mix
-from .partners import partnership
 from .self_play import Finding
 from .shengji import bid_rate, bid_timing, buried_cards
+from .shengji_partners import partnership
 
 __all__ = [
     "Finding",

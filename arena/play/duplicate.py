@@ -17,7 +17,7 @@ from ...envs.core.seating import choose_actions
 from ...envs.kernels.chance import fork, stream_key
 from ...envs.kernels.compiling import compile_loop
 from ...envs.kernels.row import joined_rows
-from .chance import restarted_generators
+from .generators import restarted_generators
 from .workers import Pool, Stop, games_at_once
 
 if TYPE_CHECKING:

@@ -23,7 +23,7 @@ from ...envs.errors import shown
 from ...envs.kernels.row import joined_rows
 from ...envs.records.transcripts import make_actions
 from ...envs.system.files import append_whole
-from .claims import claimed
+from ...envs.system.locks import claimed
 from .duplicate import NO_ACTION, DealSet, Playing, Stretch
 
 FORMATS = (1, 2)

@@ -21,10 +21,10 @@ from joblib.externals.loky import ProcessPoolExecutor
 from joblib.parallel import LokyBackend, ThreadingBackend, get_active_backend
 
 from ...agents import Agent, Inputs
-from ...agents.neural.torch_threads import torch_for_play
-from ...agents.parcels import Parcel
 from ...envs import Batch, InputError
 from ...envs.errors import whole_number
+from ...envs.system.threads import torch_for_play
+from .pickled_agents import Parcel
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

@@ -11,7 +11,7 @@ from paizhuo.agents.neural.signals import signal_reader
 from paizhuo.agents.shengji import signals as shengji
 from paizhuo.agents.shengji.summary import OF_LED
 from paizhuo.arena import insights
-from paizhuo.arena.insights import partners
+from paizhuo.arena.insights import shengji_partners
 from paizhuo.envs.core.inputs import Inputs
 from paizhuo.train import load_config
 from paizhuo.train.distributed.ranks import Ranks
@@ -106,7 +106,7 @@ def test_scrambling_swaps_a_small_card_only_for_another_of_its_suit():
         Inputs.of_batch(batch, np.arange(64), step),
         agents.load("heuristic", "shengji"),
     )
-    meant, chances = heuristic.sample(inputs), partners.Scrambled(heuristic).policy(inputs)
+    meant, chances = heuristic.sample(inputs), shengji_partners.Scrambled(heuristic).policy(inputs)
     rows, actions = np.nonzero(chances)
     assert step.action_mask[rows, actions].all() and chances[np.arange(64), meant].all()
     swapped = actions != meant[rows]
@@ -116,5 +116,5 @@ def test_scrambling_swaps_a_small_card_only_for_another_of_its_suit():
 
 def test_a_weak_partner_costs_a_team():
     table = insights.partnership(["heuristic", "random"], deals=100).table
-    beside = table[table["measure"] == partners.STRANGER].set_index("agent")
+    beside = table[table["measure"] == shengji_partners.STRANGER].set_index("agent")
     assert beside.loc["heuristic", "mean"] == 0 and beside.loc["random", "high"] < 0

@@ -151,7 +151,7 @@ def test_a_recording_that_fails_keeps_its_whole_lines_and_no_empty_file(tmp_path
     def interrupt(done, total):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("paizhuo.arena.play.record.MATCHES_AT_ONCE", 2)
+    monkeypatch.setattr("paizhuo.arena.recorder.MATCHES_AT_ONCE", 2)
     with pytest.raises(KeyboardInterrupt):
         arena.record("gelin", "random", tmp_path / "a.jsonl", 9, match=True, progress=interrupt)
     assert ["deals" in record for record in envs.read_records(tmp_path)] == [True, True]
@@ -190,7 +190,7 @@ def test_ctrl_c_while_records_are_made_loses_none(tmp_path, monkeypatch):
         return final_record(batch, row)
 
     monkeypatch.setattr(envs.Batch, "final_record", interrupted)
-    monkeypatch.setattr("paizhuo.arena.play.record.LINES_AT_ONCE", 2)
+    monkeypatch.setattr("paizhuo.arena.recorder.LINES_AT_ONCE", 2)
     (cut := tmp_path / "cut.jsonl").touch()  # as an earlier kill left it
     with pytest.raises(KeyboardInterrupt):
         arena.record("gelin", "random", cut, 9)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ...envs import InputError
-from ...envs.system.files import check_writable
+from .. import InputError
+from .files import check_writable
 
 LOCK = ".paizhuo-lock"
 

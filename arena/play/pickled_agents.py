@@ -10,10 +10,10 @@ from typing import Any
 
 import cloudpickle
 
-from ..envs import BUILT_IN, GAMES, Game, InputError
-from . import knowledge
-from .agent import Agent
-from .custom.fingerprints import fingerprint, modules_of
+from ...agents import knowledge
+from ...agents.agent import Agent
+from ...agents.custom.fingerprints import fingerprint, modules_of
+from ...envs import BUILT_IN, GAMES, Game, InputError
 
 _THIS_PROCESS = uuid.uuid4()
 

@@ -9,18 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from ... import agents
-from ...agents import Agent, AgentSpec
-from ...envs import Batch, InputError, Rules, get_game
-from ...envs.errors import whole_number
-from ...envs.system.files import append_whole
-from ..contests.comparison import MOST_DEALS, check_default_rules
-from ..stats.scores import rules_in_short, undecided, with_note
-from .chance import restarted_generators
-from .claims import claimed
-from .duplicate import DEALS_AT_ONCE, SEARCHED_AT_ONCE, DealSet, Playing, play_out
-from .progress import Progress, counter
-from .workers import Pool, Stop
+from .. import agents
+from ..agents import Agent, AgentSpec
+from ..envs import Batch, InputError, Rules, get_game
+from ..envs.errors import whole_number
+from ..envs.system.files import append_whole
+from ..envs.system.locks import claimed
+from .contests.comparison import MOST_DEALS, check_default_rules
+from .play.duplicate import DEALS_AT_ONCE, SEARCHED_AT_ONCE, DealSet, Playing, play_out
+from .play.generators import restarted_generators
+from .play.progress import Progress, counter
+from .play.workers import Pool, Stop
+from .stats.scores import rules_in_short, undecided, with_note
 
 MATCHES_AT_ONCE = 64
 LINES_AT_ONCE = 64

@@ -15,7 +15,7 @@ from ...envs import InputError, Rules
 from ...envs.errors import whole_number
 from ..stats.scores import with_note
 from .standings import Tournament
-from .tournaments import tournament
+from .tournament import tournament
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
