@@ -15,11 +15,12 @@ from ..envs import Batch, InputError, Rules, get_game
 from ..envs.errors import whole_number
 from ..envs.system.files import append_whole
 from ..envs.system.locks import claimed
+from ..envs.system.threads import ShouldStop
 from .contests.comparison import MOST_DEALS, check_default_rules
 from .play.duplicate import DEALS_AT_ONCE, SEARCHED_AT_ONCE, DealSet, Playing, play_out
 from .play.generators import restarted_generators
 from .play.progress import Progress, counter
-from .play.workers import Pool, Stop
+from .play.workers import WorkerPool
 from .stats.scores import rules_in_short, undecided, with_note
 
 MATCHES_AT_ONCE = 64
@@ -96,7 +97,7 @@ def _write(deals: DealSet, agent: Agent, path: Path, advance: Callable[[int], No
     firsts, batches = range(0, deals.count, size), dict[int, Batch]()
     written = -1, 0  # the last deal in the file, and the file's size
 
-    def play(agents: Sequence[Agent], first: int, stop: Stop) -> Playing:
+    def play(agents: Sequence[Agent], first: int, stop: ShouldStop) -> Playing:
         batches[first] = batch = deals.batch(first, size)
         with restarted_generators(agents, deals.seed, first):
             return play_out(batch, agents[0], agents[0], (), 0, stop)
@@ -112,7 +113,7 @@ def _write(deals: DealSet, agent: Agent, path: Path, advance: Callable[[int], No
             written = some[-1], path.stat().st_size
 
     total = np.zeros(2, np.int64)
-    with Pool(1) as pool, pool.shared_out(play, [agent], firsts, deals.count, keep) as playings:
+    with WorkerPool(1) as pool, pool.map(play, [agent], firsts, deals.count, keep) as playings:
         for first, playing in zip(firsts, playings, strict=True):
             del batches[first]
             total += playing.tallies.sum(axis=(0, 1))

@@ -12,11 +12,11 @@ import pandas as pd
 from ... import arena
 from ...agents.core.names import with_budget
 from ...arena import Comparison, Estimate, Score, Tournament
-from ...arena.contests.standings import claimed_folder
 from ...arena.stats.estimates import with_interval
 from ...arena.stats.scores import rules_in_short, undecided, with_note
 from ...envs import InputError, get_game, save_record
 from ...envs.errors import whole_number
+from ...envs.system.locks import claimed_folder
 from ..terminal import read_rules
 
 FIGURES = ["mean", "low", "high"]

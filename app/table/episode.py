@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...agents import Agent
-from ...envs import Table, load_record
+from ...envs import InputError, Table, load_record
 from ...envs.core.seating import take_turn
 from ...envs.messages import message
 from ...envs.records.format import Record
@@ -57,7 +57,7 @@ class Episode:
         try:
             self.keeper.keep(self.table.record(), self.details.model_copy(update=progress))
             self.save_fault = ""
-        except OSError as error:
+        except (OSError, InputError) as error:
             self.save_fault = message("the game cannot be saved: {cause}", cause=str(error))
 
     def finished_record(self) -> dict[str, Any]:

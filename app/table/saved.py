@@ -17,12 +17,12 @@ from typing import Any
 
 import platformdirs
 import tomli_w
-from filelock import FileLock
 from pydantic import BaseModel
 
 from ...envs import InputError, load_record
 from ...envs.messages import message
 from ...envs.system.files import write_whole
+from ...envs.system.locks import locked
 
 LOCK_FILE = ".lock"
 LONGEST_WAIT = 5
@@ -113,7 +113,7 @@ class Keeper:
 
     def keep(self, record: Mapping[str, Any], details: Details) -> None:
         games_folder().mkdir(parents=True, exist_ok=True, mode=0o700)
-        with FileLock(games_folder() / LOCK_FILE, LONGEST_WAIT):
+        with locked(games_folder() / LOCK_FILE, "another table is still saving", LONGEST_WAIT):
             self._write(record, details)
 
     def _write(self, record: Mapping[str, Any], details: Details) -> None:

@@ -16,7 +16,7 @@ from ...envs.errors import whole_number
 from ..play.duplicate import DealSet, are_twins, duplicate_playings
 from ..play.journal import Pages, opened_journal
 from ..play.progress import Progress, counter
-from ..play.workers import Pool
+from ..play.workers import WorkerPool
 from ..stats.estimates import Estimate
 from ..stats.scores import Outcomes, Score, mean_return, rules_in_short, with_note
 
@@ -86,7 +86,7 @@ def compare(
     reversed_too = both_ways and is_outnumbered(played)
     deal_set = DealSet(game, resolved, deals, seed, stream, match)
     with (
-        Pool(workers, first, second) as pool,
+        WorkerPool(workers, [first, second]) as pool,
         counter(deals * len(played.lineups) * (1 + reversed_too), progress) as advance,
         opened_journal(journal, deal_set, [first, second]) as saved,
     ):
@@ -116,7 +116,7 @@ def outcomes(
     agent: Agent,
     opponent: Agent,
     advance: Callable[[int], None],
-    pool: Pool,
+    pool: WorkerPool,
     saved: Pages | None = None,
 ) -> Outcomes:
     summarise = functools.partial(Outcomes.of, deals)

@@ -16,7 +16,7 @@ from ...envs.core.inputs import Inputs
 from ...envs.errors import whole_number
 from ..play.duplicate import DealSet
 from ..play.progress import Progress, counter
-from ..play.workers import Pool, games_at_once
+from ..play.workers import WorkerPool, games_at_once
 from ..stats.estimates import Estimate
 from ..stats.scores import Score, rules_in_short
 from .comparison import MOST_DEALS, check_default_rules, outcomes
@@ -83,7 +83,7 @@ def skills(
     named = _called_for(played, rules)
     pairs = dict(zip(MEASURES, [(own, random), (own, heuristic), (heuristic, own)], strict=True))
     rows, games = [], len(named) * len(pairs) * deals * len(played.lineups)
-    with Pool(workers, own) as pool, counter(games, progress) as advance:
+    with WorkerPool(workers, [own]) as pool, counter(games, progress) as advance:
         for (name, skill), (measure, (host, guest)) in product(named.items(), pairs.items()):
             hybrid = Hybrid(host, guest, skill)
             gain = Score.of(deal_set, outcomes(deal_set, hybrid, host, advance, pool), False)

@@ -1,8 +1,7 @@
 """A tournament's results: its tables, and how they are shown and saved."""
 
-import contextlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
 from html import escape
@@ -15,8 +14,8 @@ import pandas as pd
 
 from ...envs import InputError, get_game
 from ...envs.errors import unknown, whole_number
-from ...envs.system.files import contents, write_whole
-from ...envs.system.locks import LOCK, claimed
+from ...envs.system.files import write_whole
+from ...envs.system.locks import claimed_folder
 from ..play.duplicate import DealSet
 from ..stats.estimates import Estimate, with_interval
 from ..stats.ratings import rate
@@ -174,23 +173,6 @@ class Tournament:
     def _repr_html_(self) -> str:
         table = self._summary().to_html(index=False, classes="tex2jax_ignore mathjax_ignore")
         return f"<p>{escape(self.heading)} [95% intervals]</p>{table}"
-
-
-@contextlib.contextmanager
-def claimed_folder(path: str | Path, *allowed: Path) -> Iterator[Path]:
-    """It must hold nothing but the `allowed` files, and what a kill left of a claim."""
-    folder = Path(path).expanduser()
-    spared = {each.expanduser().resolve() for each in allowed}
-
-    def check() -> None:
-        others = (each for each in contents(folder) if each.resolve() not in spared)
-        if folder.is_file() or any(not each.name.endswith(LOCK) for each in others):
-            raise InputError(f"{folder} is in use; results go into a new or empty folder")
-
-    check()
-    with claimed(folder / SUMMARY):
-        check()
-        yield folder
 
 
 def _as_cell(cell: Any) -> Any:

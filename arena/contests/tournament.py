@@ -16,7 +16,7 @@ from ...envs.errors import whole_number
 from ..play.duplicate import DealSet, Playing, are_twins, duplicate_playings, own_values
 from ..play.journal import opened_journal
 from ..play.progress import Progress, counter
-from ..play.workers import Pool
+from ..play.workers import WorkerPool
 from ..stats.scores import Outcomes, Score
 from .comparison import check_default_rules, is_outnumbered
 from .standings import Pairing, Tournament
@@ -49,7 +49,7 @@ def tournament(
     pairs = list((permutations if is_outnumbered(played) else combinations)(players, 2))
     pairings, places = {}, {name: place for place, name in enumerate(players)}
     with (
-        Pool(workers, *players.values()) as pool,
+        WorkerPool(workers, list(players.values())) as pool,
         counter(len(pairs) * deals * len(played.lineups), progress) as advance,
         opened_journal(journal, deal_set, list(players.values())) as saved,
     ):

@@ -17,8 +17,9 @@ from ...envs.core.seating import choose_actions
 from ...envs.kernels.chance import fork, stream_key
 from ...envs.kernels.compiling import compile_loop
 from ...envs.kernels.row import joined_rows
+from ...envs.system.threads import ShouldStop, never
 from .generators import restarted_generators
-from .workers import Pool, Stop, games_at_once
+from .workers import WorkerPool, games_at_once
 
 if TYPE_CHECKING:
     from .journal import Pages
@@ -118,7 +119,7 @@ def duplicate_playings(
     opponent: Agent,
     summarise: Callable[[list[Playing]], Summary],
     advance: Callable[[int], None],
-    pool: Pool,
+    pool: WorkerPool,
     saved: "Pages | None" = None,
 ) -> list[Summary]:
     """For each block of deals, a summary of its playings, one in each lineup.
@@ -154,7 +155,7 @@ def played(
     deals: DealSet,
     agents: Sequence[Agent],
     stretches: Iterable[Stretch],
-    pool: Pool,
+    pool: WorkerPool,
     saved: "Pages | None" = None,
 ) -> contextlib.AbstractContextManager[Iterator[Playing]]:
     """Each stretch's playing in turn, with the first agent in its lineup."""
@@ -164,13 +165,13 @@ def played(
         if saved is not None:
             saved.add(stretch.lineup, playing)
 
-    def play_and_keep(agents: Sequence[Agent], stretch: Stretch, stop: Stop) -> Playing:
+    def play_and_keep(agents: Sequence[Agent], stretch: Stretch, stop: ShouldStop) -> Playing:
         """A game that has been paid for does not wait for those before it."""
         keep(stretch, playing := play(agents, stretch, stop))
         return playing
 
     work = play_and_keep if games_at_once(*agents) else play
-    return pool.shared_out(work, agents, stretches, deals.count, keep)
+    return pool.map(work, agents, stretches, deals.count, keep)
 
 
 def are_twins(agent: Agent, opponent: Agent) -> bool:
@@ -186,7 +187,7 @@ def _play(
     twins: bool,
     agents: Sequence[Agent],
     stretch: Stretch,
-    stop: Stop,
+    stop: ShouldStop,
 ) -> Playing:
     agent, opponent = agents
     # Sharing its luck between lineups, an agent would only mirror its games against itself.
@@ -217,7 +218,7 @@ def duplicate_returns(
     def returns(block: list[Playing]) -> np.ndarray:
         return own_values(agent, [each.returns for each in block])
 
-    with Pool() as pool:
+    with WorkerPool() as pool:
         return np.concatenate(duplicate_playings(deals, agent, opponent, returns, advance, pool))
 
 
@@ -238,7 +239,7 @@ forks = compile_loop(_forks, "arena")
 
 
 def turns(
-    batch: Batch, players: Sequence[Agent], luck: int = 0, stop: Stop = None
+    batch: Batch, players: Sequence[Agent], luck: int = 0, stop: ShouldStop = never
 ) -> Iterator[Turn]:
     """Play each row's first episode, however long it takes. A turn is given before it is made.
 
@@ -248,7 +249,7 @@ def turns(
     step, rows, steps = batch.reset(), np.arange(batch.size), itertools.count()
     keys = forks(np.full(batch.size, stream_key(f"agents/{luck}", batch.seed)), batch.numbers())
     while len(rows):
-        if stop is not None and stop():
+        if stop():
             raise CancelledError
         chance = forks(keys[rows], np.full(len(rows), next(steps)))
         actions = choose_actions(batch, rows, step, players, step.seat, chance)
@@ -263,7 +264,7 @@ def play_out(
     opponent: Agent,
     seats: Collection[int],
     luck: int = 0,
-    stop: Stop = None,
+    stop: ShouldStop = never,
 ) -> Playing:
     """What it raises has the deals that had ended as its `finished`."""
     players = [agent if seat in seats else opponent for seat in range(batch.game.seats)]

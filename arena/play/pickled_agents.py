@@ -19,25 +19,30 @@ _THIS_PROCESS = uuid.uuid4()
 
 
 @dataclasses.dataclass
-class Parcel:
+class PickledAgents:
+    """Agents as bytes, with all that another process needs to load them."""
+
     sender: uuid.UUID
     path: list[str]
     definition: bytes | None
+    """Of their game, unless that is built in."""
     agents: bytes
     expected: str | None
     """Their fingerprint, if the other process must import their modules for itself."""
 
     @staticmethod
-    def of(agents: Sequence[Agent]) -> "Parcel":
-        """The user's code goes along, since its file or its globals may have changed."""
+    def of(agents: Sequence[Agent]) -> "PickledAgents":
+        """Pickle them with the user's code, since its file or its globals may have changed."""
         game, definition = agents[0].game, None
         if game not in BUILT_IN:
             fields = {each.name: getattr(game, each.name) for each in dataclasses.fields(game)}
             definition = fields, knowledge.registered(game)
 
-        def packed(expected: str | None) -> Parcel:
+        def packed(expected: str | None) -> PickledAgents:
             defined = definition and cloudpickle.dumps(definition)
-            return Parcel(_THIS_PROCESS, [*sys.path], defined, cloudpickle.dumps(agents), expected)
+            return PickledAgents(
+                _THIS_PROCESS, [*sys.path], defined, cloudpickle.dumps(agents), expected
+            )
 
         with contextlib.suppress(Exception), contextlib.ExitStack() as tidying:
             for module in modules_of((agents, definition)):
@@ -52,7 +57,7 @@ class Parcel:
                 f"cannot send the game and its agents to other processes ({error}): use workers=1"
             ) from error
 
-    def opened(self) -> list[Agent]:
+    def load(self) -> list[Agent]:
         """New copies of the agents."""
         # A cluster's worker was started before the user's folder was on the path.
         sys.path += [each for each in self.path if each not in sys.path]

@@ -1,1 +1,1 @@
-"""What the package asks of the operating system: files and threads."""
+"""What the package asks of the operating system: files, locks, threads and processes."""

@@ -1,14 +1,19 @@
 """Shares work between threads, and keeps threads sound across a fork."""
 
+import contextlib
 import functools
 import os
 import sys
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 Result = TypeVar("Result")
+ShouldStop: TypeAlias = Callable[[], bool]
+Job: TypeAlias = Callable[[ShouldStop], Any]
+"""A long piece of work. It raises `CancelledError` soon after it is told to stop."""
 
 MOST_THREADS = 256
 
@@ -37,6 +42,42 @@ def at_once(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
 def _pool(process: int) -> ThreadPoolExecutor:
     """Keyed by process, because a forked child inherits a pool without its threads."""
     return ThreadPoolExecutor(MOST_THREADS, thread_name_prefix="paizhuo")
+
+
+def never() -> bool:
+    """The `ShouldStop` of a job that nobody can stop."""
+    return False
+
+
+@contextlib.contextmanager
+def thread_queue(threads: int) -> Iterator[Callable[[Job], Future]]:
+    """Gives a function that queues a job for one of so many threads.
+
+    After a failure no job begins, but those under way are finished, since they may have cost
+    money. Leaving in any other way, as by Ctrl-C, tells them to stop and waits for that.
+    """
+    stop, failures = threading.Event(), []
+
+    def attempt(job: Job) -> Any:
+        if failures:
+            raise failures[0]
+        try:
+            return job(stop.is_set)
+        except CancelledError:
+            raise
+        except BaseException as error:
+            failures.append(error)
+            raise
+
+    pool = ThreadPoolExecutor(threads, thread_name_prefix="paizhuo-job")
+    try:
+        yield functools.partial(pool.submit, attempt)
+    except Exception:
+        pool.shutdown(cancel_futures=True)
+        raise
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
 
 
 def _give_torch_one_thread() -> None:

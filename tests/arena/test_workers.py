@@ -17,8 +17,9 @@ from rich.console import Console
 from support import ROOT, python
 
 from paizhuo import agents, arena, envs
-from paizhuo.arena.play import duplicate, progress, workers
-from paizhuo.arena.play.workers import Workers
+from paizhuo.arena.play import duplicate, progress
+from paizhuo.arena.play.workers import choose_workers
+from paizhuo.envs.system import processes
 
 
 @pytest.fixture(autouse=True)
@@ -56,14 +57,14 @@ def test_processes_give_the_same_figures(agent):
 
 
 def test_the_default_is_every_core_in_threads_or_for_a_search_in_processes(monkeypatch):
-    monkeypatch.setattr(workers, "cores", lambda: 3)
+    monkeypatch.setattr(processes, "cores", lambda: 3)
     best, search = agents.load("best", "gelin"), agents.load("search", "gelin")
-    assert Workers.of([best, best], 1000, None).number == int(os.environ["OMP_NUM_THREADS"])
+    assert choose_workers([best, best], 1000, None)[0] == int(os.environ["OMP_NUM_THREADS"])
     monkeypatch.delenv("OMP_NUM_THREADS")
-    assert Workers.of([best, best], 1000, None) == (3, "threads")
-    assert Workers.of([best, search], 1000, None) == (3, "processes")
+    assert choose_workers([best, best], 1000, None) == (3, "threads")
+    assert choose_workers([best, search], 1000, None) == (3, "processes")
     with joblib.parallel_config(n_jobs=7):
-        assert Workers.of([best, best], 1000, None).number == 7
+        assert choose_workers([best, best], 1000, None)[0] == 7
 
 
 class Listing(joblib.parallel.ThreadingBackend):

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, cast
 import torch
 
 from ...agents.neural.devices import rounding_on_gpus
-from ...arena.play.workers import cores, default_workers
 from ...envs import InputError
+from ...envs.system.processes import cores, default_workers
 from ...envs.system.threads import MOST_THREADS
 from ..config.sections import Machine
 

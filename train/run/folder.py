@@ -8,11 +8,10 @@ import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from ...agents.weights.run_folder import CHECKPOINT, SNAPSHOTS, STAGES, WEIGHTS, RunFiles
 from ...envs import InputError
 from ...envs.system.files import PARTIAL, check_writable, contents, write_whole
+from ...envs.system.locks import locked
 from ..config.load import load_config
 from ..config.schema import Config
 from ..distributed.ranks import is_writer
@@ -74,14 +73,8 @@ class RunFolder(RunFiles):
             raise InputError(f"there is no run to resume in {self.path}")
         return load_config(self.config, overrides)
 
-    @contextlib.contextmanager
-    def locked(self) -> Iterator[None]:
-        try:
-            lock = FileLock(self.path / LOCK_FILE).acquire(timeout=0)
-        except Timeout:
-            raise InputError(f"another process is training in {self.path}") from None
-        with lock:
-            yield
+    def locked(self) -> contextlib.AbstractContextManager[None]:
+        return locked(self.path / LOCK_FILE, f"another process is training in {self.path}")
 
     @contextlib.contextmanager
     def claim(self, config: Config, resume: bool) -> Iterator[None]:

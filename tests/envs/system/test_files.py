@@ -10,8 +10,8 @@ import pytest
 
 from paizhuo import envs
 from paizhuo.app import streams, terminal
-from paizhuo.arena.contests.standings import claimed_folder
 from paizhuo.envs.system import files
+from paizhuo.envs.system.locks import claimed_folder
 
 
 def denied(*_, **__):
