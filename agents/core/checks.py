@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...envs import Game, InputError, PolicyError
-from ...envs.core.inputs import History, Inputs
+from ...envs.core.inputs import Histories, Inputs
 from ...envs.kernels.layout import Layout
 from .rules import shows_its_rules
 
@@ -45,7 +45,7 @@ def _fits(values: np.ndarray, layout: Layout) -> bool:
     return numbers and bool(((layout.low <= values) & (values <= layout.high)).all())
 
 
-def _checked_history(game: Game, history: Any, rows: int) -> History:
+def _checked_history(game: Game, history: Any, rows: int) -> Histories:
     """From a view's events, a padded batch of them, or all that `Batch.history` returns."""
     if game.history is None:
         raise InputError(f"{game.name} has no history")

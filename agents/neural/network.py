@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from ...envs import Batch, Game, InputError, get_game
-from ...envs.core.inputs import History, Inputs
+from ...envs.core.inputs import Histories, Inputs
 from ...envs.errors import shown, unknown
 from ..core.rules import with_shown_options
 from .decisions import Decisions
@@ -107,7 +107,7 @@ class Network(nn.Module):
         own = self.model.precompute(packed)
         return packed if own is None else packed._replace(precomputed=own)
 
-    def _history(self, inputs: Inputs, forgetful: np.ndarray | None) -> History:
+    def _history(self, inputs: Inputs, forgetful: np.ndarray | None) -> Histories:
         """Without one, it is as if nothing had happened yet."""
         history, lengths, layout = inputs.history, inputs.lengths, self.game.history
         if history is None or lengths is None or not history.shape[1]:

@@ -9,7 +9,7 @@ import functools
 import numpy as np
 
 from ...envs import Game
-from ...envs.core.inputs import History
+from ...envs.core.inputs import Histories
 from ...envs.kernels.arrays import borrowed
 from ...envs.kernels.compiling import compile_loop
 from ...envs.kernels.layout import Layout
@@ -46,7 +46,7 @@ class SignalReader:
         self._signals = compile_loop(signals, game.name)
 
     def read(
-        self, decisions: Decisions, history: History, threads: int = 1
+        self, decisions: Decisions, history: Histories, threads: int = 1
     ) -> tuple[np.ndarray, np.ndarray]:
         """[decisions, s] and [legal, a]. They are zeros where a history is empty."""
         assert self.game.history is not None

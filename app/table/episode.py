@@ -6,7 +6,7 @@ from typing import Any
 
 from ...agents import Agent
 from ...envs import InputError, Table, load_record
-from ...envs.core.seating import take_turn
+from ...envs.core.turns import take_turn
 from ...envs.messages import message
 from ...envs.records.format import Record
 from .frames import Frame

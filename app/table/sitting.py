@@ -9,7 +9,7 @@ from typing import Any
 from ... import agents
 from ...agents.core.names import OURS
 from ...envs import IllegalMove, InputError, Table, get_game
-from ...envs.core.seating import take_turn
+from ...envs.core.turns import take_turn
 from ...envs.errors import whole_number
 from ...envs.messages import message
 from .advice import Advice, likely_moves

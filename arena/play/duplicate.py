@@ -13,7 +13,7 @@ import numpy as np
 from ...agents import Agent
 from ...agents.custom.fingerprints import fingerprint
 from ...envs import Batch, Step, Table
-from ...envs.core.seating import choose_actions
+from ...envs.core.turns import choose_actions
 from ...envs.kernels.chance import fork, stream_key
 from ...envs.kernels.compiling import compile_loop
 from ...envs.kernels.row import joined_rows

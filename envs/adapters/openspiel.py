@@ -15,7 +15,7 @@ from ..core.engine import Engine
 from ..core.game import Game
 from ..errors import InputError
 from ..tree.nodes import Node
-from .resampler import resampled_path
+from ..tree.resample import resampled_path
 
 try:
     import pyspiel as _pyspiel

@@ -8,8 +8,8 @@ import numpy as np
 from gymnasium import spaces
 
 from ..core.engine import Engine
-from ..core.seating import Seated, Seating, ended_masks, take_turn
 from ..core.table import Table
+from ..core.turns import Seated, Seating, ended_masks, take_turn
 from ..errors import IllegalMove, InputError
 from ..options import Rules
 from .common import RENDER_MODES, checked_options, checked_render_mode, seats_for_given_deal, show

@@ -10,12 +10,12 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from ..core.batch import Batch
-from ..core.seating import Seated, Seating, ended_masks
 from ..core.table import Table
+from ..core.turns import Seated, Seating, ended_masks
 from ..errors import InputError, check_keys, unknown, whole_number
 from .common import checked_options
+from .learner_batch import SeatedBatch
 from .observations import Observation, Observer
-from .seated import SeatedBatch
 
 AUTORESET_MODES = {mode.value: mode for mode in AutoresetMode}
 BATCH_SETTINGS = [name for name in inspect.signature(Batch).parameters if name != "size"]

@@ -13,7 +13,7 @@ from .table import Table
 from .view import View
 from .worlds import Worlds
 
-History = tuple[np.ndarray, np.ndarray]
+Histories = tuple[np.ndarray, np.ndarray]
 """Events [n, longest, size], padded with zeros, and their lengths [n]."""
 
 
@@ -74,7 +74,7 @@ class Inputs:
         game: Game,
         observation: np.ndarray,
         action_mask: np.ndarray,
-        history: History | None = None,
+        history: Histories | None = None,
         rules: np.ndarray | None = None,
     ) -> "Inputs":
         """Of arrays that are known to be sound."""
@@ -111,7 +111,7 @@ class Inputs:
         return None if self._history is None else self._history[1]
 
     @cached_property
-    def _history(self) -> History | None:
+    def _history(self) -> Histories | None:
         return None if self.game.history is None else self._source.history(self._rows)
 
     @cached_property
@@ -165,13 +165,13 @@ def name_move(inputs: Inputs, place: int, move: str) -> None:
 
 @dataclass
 class _Arrays:
-    events: History | None
+    events: Histories | None
     rules: np.ndarray | None
 
     def rule_inputs(self, rows: np.ndarray) -> np.ndarray | None:
         return None if self.rules is None else self.rules[rows]
 
-    def history(self, rows: np.ndarray) -> History | None:
+    def history(self, rows: np.ndarray) -> Histories | None:
         return None if self.events is None else (self.events[0][rows], self.events[1][rows])
 
 
@@ -182,7 +182,7 @@ class _Views:
     def rule_inputs(self, rows: np.ndarray) -> np.ndarray:
         return np.stack([self.views[row].rule_inputs for row in rows])
 
-    def history(self, rows: np.ndarray) -> History:
+    def history(self, rows: np.ndarray) -> Histories:
         events = [self.views[row].history for row in rows]
         lengths = np.array([len(each) for each in events])
         padded = np.zeros((len(rows), max(lengths.max(), 1), events[0].shape[1]), np.int8)
@@ -201,7 +201,7 @@ class _LaterViews:
     def rule_inputs(self, rows: np.ndarray) -> np.ndarray:
         return np.tile(self.rules, (len(rows), 1))
 
-    def history(self, rows: np.ndarray) -> History:
+    def history(self, rows: np.ndarray) -> Histories:
         return _Views(self.views()).history(rows)
 
     def view(self, row: int) -> View:
@@ -216,7 +216,7 @@ class _OneTable:
     def rule_inputs(self, rows: np.ndarray) -> np.ndarray:
         return self.table.game.rule_inputs.of_rules(self.table.rules)[None]
 
-    def history(self, rows: np.ndarray) -> History:
+    def history(self, rows: np.ndarray) -> Histories:
         return _Views([self.view(0)]).history(rows)
 
     def view(self, row: int) -> View:

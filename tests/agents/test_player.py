@@ -11,7 +11,7 @@ from support import ROOT, TINY, every_game, finished, python, random_walk
 
 from paizhuo import agents, arena, envs
 from paizhuo.app.table.sitting import Sitting
-from paizhuo.envs.core.seating import choose_actions
+from paizhuo.envs.core.turns import choose_actions
 from paizhuo.train import load_config, train
 
 

@@ -16,7 +16,7 @@ from paizhuo.agents import models
 from paizhuo.agents.custom.copies import own_copy
 from paizhuo.arena import insights
 from paizhuo.arena.play import duplicate
-from paizhuo.envs.core.seating import take_turn
+from paizhuo.envs.core.turns import take_turn
 
 GAME = envs.get_game("gelin")
 CALLS = []

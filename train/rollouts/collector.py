@@ -15,7 +15,7 @@ from ...agents.neural.devices import download
 from ...agents.neural.network import Network
 from ...envs import Batch, Step
 from ...envs.core.inputs import Inputs
-from ...envs.core.seating import choose_actions
+from ...envs.core.turns import choose_actions
 from ..distributed.ranks import Ranks
 from .sampling import draw
 

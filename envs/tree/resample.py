@@ -11,7 +11,7 @@ from ..core.table import Table
 from ..core.view import View
 from ..errors import InputError
 from ..kernels.row import copy_rows
-from ..tree.nodes import Node
+from .nodes import Node
 
 
 def resampled_path(node: Node, seat: int, seed: int) -> tuple[int, ...]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..core.batch import Batch, Step
-from ..core.seating import Seating, choose_actions
+from ..core.turns import Seating, choose_actions
 from ..kernels.chance import stream_key
 from .common import seats_for_given_deal
 
