@@ -10,8 +10,8 @@ from ..envs import Batch, Game, InputError, Rules, Table, View
 from ..envs.core.inputs import Inputs
 from .core.chance import places_at, uniforms
 from .core.checks import checked_inputs
+from .core.overrides import first_written, own_actions, own_policy
 from .core.rules import rule_sets
-from .custom.adapters import first_written, own_actions, own_policy
 
 
 class Agent:

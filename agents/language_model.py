@@ -12,7 +12,7 @@ import numpy as np
 from ..envs import IllegalMove, InputError, View
 from ..envs.errors import checked_language, shown, whole_number
 from ..envs.messages import translate
-from .baselines.simple import RandomAgent
+from .baselines.heuristic import RandomAgent
 from .player import Chosen, Fallback, Player, checked_games_at_once
 
 Messages = list[dict[str, str]]

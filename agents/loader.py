@@ -9,8 +9,8 @@ from ..envs import Game, InputError, Rules, get_game
 from ..envs.errors import shown, unknown, whole_number
 from . import shipped
 from .agent import Agent
+from .baselines.heuristic import FunctionAgent, HeuristicAgent, Policy, RandomAgent
 from .baselines.rollout import RolloutAgent
-from .baselines.simple import FunctionAgent, HeuristicAgent, Policy, RandomAgent
 from .core.names import (
     BUDGET,
     LEAST_BUDGET,
@@ -21,9 +21,9 @@ from .core.names import (
     built_in,
     names_code,
 )
+from .core.overrides import METHODS, first_written, is_ours
 from .core.registry import imported
 from .core.rules import rule_sets
-from .custom.adapters import METHODS, first_written, is_ours
 from .custom.copies import checked_copy
 from .custom.per_seat import PerSeatAgent
 from .player import MovingAgent, Player, PlayerAgent

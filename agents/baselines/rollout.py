@@ -15,9 +15,9 @@ from ...envs.kernels.compiling import compile_loop
 from ...envs.kernels.row import Rows
 from ..agent import Agent, views_for
 from ..core.chance import fresh_key, generator
-from ..custom.adapters import one_hot
+from ..core.overrides import one_hot
 from ..knowledge import heuristic_kernel
-from .simple import HeuristicAgent
+from .heuristic import HeuristicAgent
 
 HEATS = ((1 / 8, 8), (3 / 8, 3))
 """After each of these shares of the worlds, only so many rivals of the heuristic's action go on."""

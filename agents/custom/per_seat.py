@@ -11,8 +11,8 @@ from ...envs import Rules
 from ...envs.core.inputs import Inputs, seats_of
 from ..agent import Agent
 from ..core.chance import fresh_key, generator, with_keys
-from ..core.dispatch import Delegating
-from .adapters import first_written, own_actions, own_policy
+from ..core.composite import Delegating
+from ..core.overrides import first_written, own_actions, own_policy
 from .copies import checked_copy, own_copy
 
 

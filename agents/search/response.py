@@ -13,7 +13,7 @@ from ...envs.errors import BrokenRule
 from ..agent import Agent, views_for
 from ..baselines.rollout import MARGIN, by_heats
 from ..core.chance import evenly_drawn, generator
-from ..custom.adapters import one_hot
+from ..core.overrides import one_hot
 from .particle_filter import likely_worlds
 
 WORLDS = 128

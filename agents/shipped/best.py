@@ -10,7 +10,7 @@ from ...envs import Game, Rules
 from ...envs.core.inputs import Inputs
 from .. import shipped
 from ..agent import Agent
-from ..core.dispatch import Delegating
+from ..core.composite import Delegating
 from ..core.rules import rule_sets, rules_in
 from ..neural.network import Network
 from ..search.agent import searching

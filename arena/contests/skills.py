@@ -8,7 +8,7 @@ import pandas as pd
 
 from ... import agents
 from ...agents import Agent, AgentSpec
-from ...agents.core.dispatch import Delegating
+from ...agents.core.composite import Delegating
 from ...agents.core.names import OURS
 from ...envs import Batch, Game, Rules, get_game
 from ...envs.core.game import Skill

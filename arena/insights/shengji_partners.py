@@ -9,7 +9,7 @@ import pandas as pd
 from ...agents import Agent, AgentSpec
 from ...agents.core.chance import places_at, uniforms
 from ...agents.core.names import OURS
-from ...agents.custom.adapters import one_hot
+from ...agents.core.overrides import one_hot
 from ...agents.neural.decisions import Decisions
 from ...agents.neural.features import describer
 from ...envs import Batch, Rules

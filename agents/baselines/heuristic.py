@@ -12,7 +12,7 @@ from ...envs.kernels.compiling import compile_loop
 from ..agent import Agent
 from ..core.chance import uniforms
 from ..core.checks import asked_actions
-from ..custom.adapters import one_hot
+from ..core.overrides import one_hot
 from ..knowledge import heuristic_kernel
 
 Policy = Callable[[np.ndarray, np.ndarray], Any]

@@ -9,8 +9,8 @@ import numpy as np
 
 from ...envs import Game, InputError
 from ...envs.core.inputs import Inputs
-from ..core.chance import places_at, uniforms
-from ..core.checks import asked_actions, asked_probabilities
+from .chance import places_at, uniforms
+from .checks import asked_actions, asked_probabilities
 
 METHODS = ("move", "act", "probabilities", "choose", "weigh", "policy")
 """Of those that a subclass has written, the first plays. It may call the later ones."""
