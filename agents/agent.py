@@ -8,7 +8,7 @@ import numpy as np
 
 from ..envs import Batch, Game, InputError, Rules, Table, View
 from ..envs.core.inputs import Inputs
-from .core.chance import places_at, uniforms
+from .core.chance import indices_at, uniforms
 from .core.checks import checked_inputs
 from .core.overrides import first_written, own_actions, own_policy
 from .core.rules import rule_sets
@@ -49,7 +49,7 @@ class Agent:
 
     def sample(self, inputs: Inputs) -> np.ndarray:
         """One action for each decision. Subclasses override it only to be quicker."""
-        return places_at(self.policy(inputs), uniforms(inputs, self.random))
+        return indices_at(self.policy(inputs), uniforms(inputs, self.random))
 
     def act(
         self, observation: Any, action_mask: Any, history: Any = None, rules: Any = None

@@ -12,8 +12,7 @@ from ..envs import Batch, Game, IllegalMove, InputError, PolicyError, Table, Vie
 from ..envs.core.inputs import Inputs, episode_of, name_move
 from ..envs.errors import BrokenRule, shown, whole_number
 from .agent import Agent, view_to_move, views_for
-from .core.chance import fresh_key, generator
-from .core.overrides import one_hot
+from .core.chance import fresh_key, generator, one_hot
 from .custom.copies import checked_copy, own_copy
 from .custom.per_seat import ByTable, seat_copy
 

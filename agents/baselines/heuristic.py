@@ -10,9 +10,8 @@ from ...envs import Game
 from ...envs.core.inputs import Inputs
 from ...envs.kernels.compiling import compile_loop
 from ..agent import Agent
-from ..core.chance import uniforms
+from ..core.chance import one_hot, uniforms
 from ..core.checks import asked_actions
-from ..core.overrides import one_hot
 from ..knowledge import heuristic_kernel
 
 Policy = Callable[[np.ndarray, np.ndarray], Any]

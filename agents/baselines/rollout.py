@@ -14,8 +14,7 @@ from ...envs.core.worlds import Worlds
 from ...envs.kernels.compiling import compile_loop
 from ...envs.kernels.row import Rows
 from ..agent import Agent, views_for
-from ..core.chance import fresh_key, generator
-from ..core.overrides import one_hot
+from ..core.chance import fresh_key, generator, one_hot
 from ..knowledge import heuristic_kernel
 from .heuristic import HeuristicAgent
 

@@ -4,6 +4,7 @@ import dataclasses
 
 import numpy as np
 
+from ...envs import Game
 from ...envs.core.inputs import Inputs
 
 
@@ -31,19 +32,24 @@ def fresh_key(random: np.random.Generator) -> int:
     return int(random.integers(2**63))
 
 
-def sample_places(chances: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def sample_indices(chances: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """One place a row, drawn from the rows' distributions."""
-    return places_at(chances, random.random(len(chances)))
+    return indices_at(chances, random.random(len(chances)))
 
 
-def places_at(chances: np.ndarray, uniform: np.ndarray) -> np.ndarray:
+def indices_at(chances: np.ndarray, uniform: np.ndarray) -> np.ndarray:
     """The place in each row's distribution that a number from 0 to 1 falls on."""
     cumulative = chances.cumsum(axis=1, dtype=np.float64)
     return (cumulative > uniform[:, None] * cumulative[:, -1:]).argmax(axis=1)
 
 
-def evenly_drawn(shares: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+def systematic_resample(shares: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
     """So many places, each about as often as its share calls for: systematic resampling."""
     cumulative = shares.cumsum()
     evenly = (np.arange(count) + random.random()) / count * cumulative[-1]
     return np.searchsorted(cumulative[:-1], evenly, side="right")
+
+
+def one_hot(game: Game, actions: np.ndarray) -> np.ndarray:
+    """The policy that is sure of these actions."""
+    return (np.arange(game.actions) == np.asarray(actions)[:, None]).astype(np.float64)

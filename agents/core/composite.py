@@ -9,9 +9,9 @@ from ...envs.core.inputs import Inputs
 from ..agent import Agent
 
 
-class Delegating(Agent, ABC):
+class CompositeAgent(Agent, ABC):
     @abstractmethod
-    def shares(self, inputs: Inputs) -> list[tuple[Agent, np.ndarray]]:
+    def assign(self, inputs: Inputs) -> list[tuple[Agent, np.ndarray]]:
         """Who makes the decisions at which places. None has an empty share."""
 
     def policy(self, inputs: Inputs) -> np.ndarray:
@@ -29,6 +29,6 @@ class Delegating(Agent, ABC):
     def _gathered(
         self, ask: Callable[[Agent, Inputs], np.ndarray], inputs: Inputs, answers: np.ndarray
     ) -> np.ndarray:
-        for agent, places in self.shares(inputs):
+        for agent, places in self.assign(inputs):
             answers[places] = ask(agent, inputs.take(places))
         return answers

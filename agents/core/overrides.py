@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ...envs import Game, InputError
+from ...envs import InputError
 from ...envs.core.inputs import Inputs
-from .chance import places_at, uniforms
+from .chance import indices_at, one_hot, uniforms
 from .checks import asked_actions, asked_probabilities
 
 METHODS = ("move", "act", "probabilities", "choose", "weigh", "policy")
@@ -32,7 +32,7 @@ def own_actions(agent: Any, inputs: Inputs, first: str = "act") -> np.ndarray:
     if name in ("act", "choose"):
         return asked_actions(agent.name, _of_arrays(agent, name, inputs), inputs)
     if name == "probabilities":
-        return places_at(own_policy(agent, inputs, name), uniforms(inputs, agent.random))
+        return indices_at(own_policy(agent, inputs, name), uniforms(inputs, agent.random))
     return agent.sample(inputs)
 
 
@@ -44,11 +44,6 @@ def own_policy(agent: Any, inputs: Inputs, name: str | None) -> np.ndarray:
     if name in ("act", "choose"):
         return one_hot(agent.game, asked_actions(agent.name, method, inputs))
     return asked_probabilities(agent.name, method, inputs)
-
-
-def one_hot(game: Game, actions: np.ndarray) -> np.ndarray:
-    """The policy that is sure of these actions."""
-    return (np.arange(game.actions) == np.asarray(actions)[:, None]).astype(np.float64)
 
 
 def _of_arrays(agent: Any, name: str, inputs: Inputs) -> Callable[..., Any]:

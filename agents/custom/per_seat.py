@@ -11,7 +11,7 @@ from ...envs import Rules
 from ...envs.core.inputs import Inputs, seats_of
 from ..agent import Agent
 from ..core.chance import fresh_key, generator, with_keys
-from ..core.composite import Delegating
+from ..core.composite import CompositeAgent
 from ..core.overrides import first_written, own_actions, own_policy
 from .copies import checked_copy, own_copy
 
@@ -44,7 +44,7 @@ class _Copies:
         return episodes != self.episodes
 
 
-class PerSeatAgent(Delegating):
+class PerSeatAgent(CompositeAgent):
     """A copy serves one seat in all the rows of one batch, so it meets a deal from one side only.
 
     Bare arrays name no seat, and go to the original.
@@ -81,7 +81,7 @@ class PerSeatAgent(Delegating):
     def sample(self, inputs: Inputs) -> np.ndarray:
         return self._gathered(own_actions, inputs, np.zeros(len(inputs), np.int64))
 
-    def shares(self, inputs: Inputs) -> list[tuple[Agent, np.ndarray]]:
+    def assign(self, inputs: Inputs) -> list[tuple[Agent, np.ndarray]]:
         if (at := seats_of(inputs)) is None:
             return [(self.original, np.arange(len(inputs)))]
         copies: _Copies = self._tables.setdefault(at.table, _Copies(at.episodes))

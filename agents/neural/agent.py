@@ -10,7 +10,7 @@ import torch
 from ...envs import Rules
 from ...envs.core.inputs import Inputs
 from ..agent import Agent
-from ..core.chance import places_at, uniforms
+from ..core.chance import indices_at, uniforms
 from ..core.rules import rule_sets, rules_in
 from .decisions import Decisions
 from .network import Network
@@ -67,7 +67,9 @@ class NetworkAgent(Agent):
     def actions_at(self, inputs: Inputs, luck: np.ndarray) -> np.ndarray:
         """The actions that these numbers from 0 to 1 draw."""
         decisions, chances = self._by_choice(inputs)
-        choices = places_at(self.as_played(chances), luck) if self.mixed else chances.argmax(axis=1)
+        choices = (
+            indices_at(self.as_played(chances), luck) if self.mixed else chances.argmax(axis=1)
+        )
         return decisions.action_at(choices)
 
     def as_played(self, policy: np.ndarray) -> np.ndarray:

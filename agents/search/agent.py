@@ -11,7 +11,7 @@ from ...envs import InputError, Rules, View
 from ...envs.core.inputs import Inputs
 from ...envs.core.worlds import Worlds
 from ..agent import Agent, views_for
-from ..core.chance import evenly_drawn, fresh_key, generator
+from ..core.chance import fresh_key, generator, systematic_resample
 from ..neural.agent import NetworkAgent
 from ..neural.decisions import Decisions
 from ..neural.search_heads import SearchHeads
@@ -104,7 +104,9 @@ class SearchAgent(Agent):
     ) -> Trial:
         count = self.budget * self.heads.settings.draws
         drawn, belief = believed_worlds(self.base, view, count, fresh_key(random))
-        kept, times = np.unique(evenly_drawn(belief, self.budget, random), return_counts=True)
+        kept, times = np.unique(
+            systematic_resample(belief, self.budget, random), return_counts=True
+        )
         worlds = drawn.take(np.tile(kept, len(actions)))
         worlds.step(np.repeat(actions, len(kept)))
         return Trial(row, actions, times / self.budget, worlds, random)

@@ -14,7 +14,7 @@ from ...envs.core.inputs import Inputs
 from ...envs.core.retrace import Retrace, can_retrace
 from ...envs.core.worlds import Worlds
 from ..agent import Agent
-from ..core.chance import evenly_drawn, fresh_key, sample_places
+from ..core.chance import fresh_key, sample_indices, systematic_resample
 
 SLIP = 0.02
 """Each seat is taken to move at random this often, so that no one move rules a world out."""
@@ -50,12 +50,12 @@ def _filtered(
             chances *= _chances(policies[retrace.seat], inputs)
         logs += np.log(np.where(alive, chances.sum(axis=1), 1)) + np.where(alive, 0, -np.inf)
         if has_choice:  # copies of the likelier worlds are about to go different ways
-            kept, logs = evenly_drawn(softmax(logs), count, random), np.zeros(count)
+            kept, logs = systematic_resample(softmax(logs), count, random), np.zeros(count)
         else:
             kept, logs = np.flatnonzero(alive), logs[alive]
         if has_choice or not alive.all():
             retrace.keep(kept)
-        retrace.step(sample_places(chances[kept], random))
+        retrace.step(sample_indices(chances[kept], random))
     return retrace.finish(), _softened(logs)
 
 

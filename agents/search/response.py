@@ -12,8 +12,7 @@ from ...envs.core.worlds import Worlds
 from ...envs.errors import BrokenRule
 from ..agent import Agent, views_for
 from ..baselines.rollout import MARGIN, by_heats
-from ..core.chance import evenly_drawn, generator
-from ..core.overrides import one_hot
+from ..core.chance import generator, one_hot, systematic_resample
 from .particle_filter import likely_worlds
 
 WORLDS = 128
@@ -57,7 +56,7 @@ class ReadingResponse(Agent):
         team = next(seats for seats in self.game.lineups if view.seat in seats)
         policies = [self._own if seat in team else self._target for seat in range(self.game.seats)]
         drawn, belief = likely_worlds(view, policies, 2 * WORLDS, random)
-        worlds = drawn.take(random.permutation(evenly_drawn(belief, WORLDS, random)))
+        worlds = drawn.take(random.permutation(systematic_resample(belief, WORLDS, random)))
         returns_of = functools.partial(_played_out, policies, view.seat, random)
         # A mixed policy's own draw is no likelier to be right than its rivals are.
         return by_heats(

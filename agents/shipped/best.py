@@ -10,14 +10,14 @@ from ...envs import Game, Rules
 from ...envs.core.inputs import Inputs
 from .. import shipped
 from ..agent import Agent
-from ..core.composite import Delegating
+from ..core.composite import CompositeAgent
 from ..core.rules import rule_sets, rules_in
 from ..neural.network import Network
 from ..search.agent import searching
 from ..weights.files import load_agent
 
 
-class BestAgent(Delegating):
+class BestAgent(CompositeAgent):
     """With a `budget` it searches. `expected` rules count where a decision shows too little."""
 
     def __init__(
@@ -56,7 +56,7 @@ class BestAgent(Delegating):
     def fingerprint(self) -> str:
         return self._nearest(self._assumed).fingerprint()
 
-    def shares(self, inputs: Inputs) -> list[tuple[Agent, np.ndarray]]:
+    def assign(self, inputs: Inputs) -> list[tuple[Agent, np.ndarray]]:
         parts: dict[Agent, list[np.ndarray]] = {}
         for rules, places in rules_in(inputs, self._expected):
             parts.setdefault(self._nearest(rules), []).append(places)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ... import agents
 from ...agents import Agent, AgentSpec
-from ...agents.core.composite import Delegating
+from ...agents.core.composite import CompositeAgent
 from ...agents.core.names import OURS
 from ...envs import Batch, Game, Rules, get_game
 from ...envs.core.game import Skill
@@ -24,7 +24,7 @@ from .comparison import MOST_DEALS, check_default_rules, outcomes
 MEASURES = ("over random", "over heuristic", "lent to heuristic")
 
 
-class Hybrid(Delegating):
+class Hybrid(CompositeAgent):
     """One agent, with another making its decisions of some kinds."""
 
     def __init__(self, host: Agent, guest: Agent, skill: Skill) -> None:
@@ -40,7 +40,7 @@ class Hybrid(Delegating):
         """The other agent is one that cannot fail."""
         return max(self._host.tally(batch, row, seat), self._guest.tally(batch, row, seat))
 
-    def shares(self, inputs: Inputs) -> list[tuple[Agent, np.ndarray]]:
+    def assign(self, inputs: Inputs) -> list[tuple[Agent, np.ndarray]]:
         seen = self.game.observation.records(inputs.observation)
         lent = seen["phase"][:, self._phases].any(axis=1)
         if self._when is not None:

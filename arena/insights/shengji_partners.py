@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ...agents import Agent, AgentSpec
-from ...agents.core.chance import places_at, uniforms
+from ...agents.core.chance import indices_at, one_hot, uniforms
 from ...agents.core.names import OURS
-from ...agents.core.overrides import one_hot
 from ...agents.neural.decisions import Decisions
 from ...agents.neural.features import describer
 from ...envs import Batch, Rules
@@ -42,7 +41,7 @@ class Scrambled(Agent):
         return chances / chances.sum(axis=1, keepdims=True)
 
     def sample(self, inputs: Inputs) -> np.ndarray:
-        return places_at(self.policy(inputs), uniforms(inputs, self.random))
+        return indices_at(self.policy(inputs), uniforms(inputs, self.random))
 
 
 def _small_cards(inputs: Inputs) -> np.ndarray:

@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import BaseModel
 from torch import Tensor, nn
 
-from ...agents.core.chance import sample_places
+from ...agents.core.chance import sample_indices
 from ...agents.models import MODELS
 from ...agents.neural.agent import NetworkAgent
 from ...agents.neural.decisions import Decisions
@@ -118,7 +118,7 @@ class SearchTraining(Algorithm):
         values = self.heads.critic(position.decisions, embedding, position.hidden)
         kept = values[:, :0] if embedding is None else embedding
         chances, *notes = download(logits.softmax(1), kept, values)
-        return sample_places(self.policy.as_played(chances), random), Notes(*notes)
+        return sample_indices(self.policy.as_played(chances), random), Notes(*notes)
 
     def _loss(self, examples: Examples) -> Loss:
         decisions, worlds = examples.decisions, examples.worlds

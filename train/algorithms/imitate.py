@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from torch import nn
 
 from ... import agents
-from ...agents.core.chance import sample_places
+from ...agents.core.chance import sample_indices
 from ...agents.core.names import frozen
 from ...agents.neural.agent import NetworkAgent
 from ...agents.neural.decisions import Decisions
@@ -189,7 +189,7 @@ class Imitation(Algorithm):
         is_soft = self.settings.soft and not self.mixed and not gives_values
         chances = teacher.soft_policy(inputs) if is_soft else teacher.policy(inputs)
         targets = chances[inputs.action_mask].astype(np.float32)
-        choices = sample_places(at.decisions.by_choice(targets), random)
+        choices = sample_indices(at.decisions.by_choice(targets), random)
         return choices, (targets, self.batch.hidden(rows))
 
     def _loss(self, examples: Examples) -> Loss:
