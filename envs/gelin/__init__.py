@@ -2,10 +2,10 @@
 
 from ..core.game import Game
 from ..kernels.loops import Kernels
-from .observe import facts, history, observation, resample, statistics
+from .observe import history, observation, resample, statistics
 from .position import record
 from .rules import chance, moves, showdown, state
-from .text import briefing, narration, notation, refusals, scene, words
+from .text import briefing, facts, narration, notation, refusals, scene, words
 
 GAME = Game(
     name="gelin",

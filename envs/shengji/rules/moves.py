@@ -2,8 +2,8 @@
 
 from ...kernels.compiling import kernel
 from ...kernels.row import Row
-from ..observe import deductions, statistics
-from . import bidding, dealing, tricks
+from ..observe import statistics
+from . import bidding, dealing, deductions, tricks
 from .piles import EMPTY, Pile, load, one, plus, size, store
 from .state import BID, BIDDING, BURYING, END_LEAD, LEADING, NO_BID, PASS
 

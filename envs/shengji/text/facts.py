@@ -11,7 +11,7 @@ from ..rules.order import NO_TRUMP_SUIT, RANK_NAMES, points
 from ..rules.piles import load
 from ..rules.scoring import kitty_multiplier
 from ..rules.state import BIDDING, LEADING, SEATS, same_team
-from ..text.names import write_cards
+from .names import write_cards
 
 
 def facts(moves: Sequence[Move]) -> dict[str, Any]:

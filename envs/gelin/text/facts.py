@@ -9,8 +9,8 @@ from ...kernels.row import Row
 from ..rules.lines import FACES, LINE_NAMES, NO_CARD, is_killed, total_of
 from ..rules.showdown import stake_on
 from ..rules.state import SEATS, line_of, ten_of
-from ..text.names import CARD_NAMES, lines_used
-from ..text.score_sheet import kings, winnings
+from .names import CARD_NAMES, lines_used
+from .score_sheet import kings, winnings
 
 
 def facts(moves: Sequence[Move]) -> dict[str, Any]:

@@ -6,12 +6,12 @@ No rule reads these. A move is noted just before it is made.
 from ...kernels.bits import count, lowest
 from ...kernels.compiling import kernel
 from ...kernels.row import Row
-from ..rules.bidding import is_turned, turned_card
-from ..rules.order import NO_TRUMP_SUIT, TRUMPS, slots_above, suit_slots, with_trump_last
-from ..rules.piles import Pile, either, load, minus, one, size, store
-from ..rules.runs import longest_run, total
-from ..rules.state import BID_CARDS, NO_BID, SEATS, whole_deck
-from ..rules.throws import is_throw
+from .bidding import is_turned, turned_card
+from .order import NO_TRUMP_SUIT, TRUMPS, slots_above, suit_slots, with_trump_last
+from .piles import Pile, either, load, minus, one, size, store
+from .runs import longest_run, total
+from .state import BID_CARDS, NO_BID, SEATS, whole_deck
+from .throws import is_throw
 
 
 @kernel
