@@ -19,7 +19,8 @@ from ...envs.gelin.rules.lines import (
     rank_of,
     value_of,
 )
-from ...envs.gelin.rules.moves import KING_PRIZE, OTHER_VALUE_FINE, SAME_COLOUR_FINE, line_and_card
+from ...envs.gelin.rules.moves import line_and_card
+from ...envs.gelin.rules.scoring import KING_PRIZE, OTHER_VALUE_FINE, SAME_COLOUR_FINE
 from ...envs.gelin.rules.state import BOOST, DECLINE, KING, RAISE, STAB, SUPPORT
 from ...envs.kernels.bits import count, first_set, has, lowest, without_lowest
 from ...envs.kernels.compiling import kernel

@@ -8,7 +8,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...envs.gelin.observe.observation import HIDDEN, OBSERVATION
+from ...envs.gelin.observe.hidden import HIDDEN
+from ...envs.gelin.observe.observation import OBSERVATION
 from ...envs.gelin.rules.lines import LINES
 from ...envs.kernels.arrays import borrowed, scratch
 from ...envs.kernels.compiling import compile_loop

@@ -16,7 +16,7 @@ from ...envs.shengji.rules.order import (
     of_suit,
     suit_slots,
 )
-from ...envs.shengji.rules.piles import EMPTY, Pile, minus, plus, size, within
+from ...envs.shengji.rules.piles import EMPTY, BitPile, minus, plus, size, within
 from ...envs.shengji.rules.state import BID, BID_TRUMP, BIDS, PASS
 from .situation import PARTNER, View
 from .values import Prices, filled, pile_value
@@ -40,14 +40,14 @@ USUAL_TRUMPS = 12
 
 
 @kernel
-def trumps_if(hand: Pile, trump: int) -> Pile:
+def trumps_if(hand: BitPile, trump: int) -> BitPile:
     """The cards that a bid would make trumps. While bidding, no suit has moved to the end."""
     suit = 0 if trump == NO_TRUMP_SUIT else suit_slots(UNSUITED, trump)
     return within(hand, suit | ~below(FIRST_LEVEL_CARD))
 
 
 @kernel
-def bid_strength(o: Row, hand: Pile, trump: int) -> int:
+def bid_strength(o: Row, hand: BitPile, trump: int) -> int:
     trumps = trumps_if(hand, trump)
     strength = (10 * size(trumps) + TRUMP_PAIR * count(trumps.twice)) * (1 + o.one_deck)
     if trump != NO_TRUMP_SUIT:
@@ -56,7 +56,7 @@ def bid_strength(o: Row, hand: Pile, trump: int) -> int:
 
 
 @kernel
-def strength_needed(o: Row, hand: Pile) -> int:
+def strength_needed(o: Row, hand: BitPile) -> int:
     bank_is_open = not any_set(o.banker)
     if not any_set(o.bidder):
         if bank_is_open:
@@ -79,12 +79,12 @@ def choose_bid(o: Row, v: View, mask: np.ndarray) -> int:
 
 
 @kernel
-def usual_burial_pool(o: Row, v: View) -> Pile:
+def usual_burial_pool(o: Row, v: View) -> BitPile:
     return duties_to_bury(v.hand, v.order, v.level, o.bury_points != 0)[0].pool
 
 
 @kernel
-def plan_burial(o: Row, v: View) -> Pile:
+def plan_burial(o: Row, v: View) -> BitPile:
     """Try emptying each set of side suits, aces apart, and fill up with the cheapest cards."""
     trumps = size(of_suit(v.hand, v.order, TRUMPS)) * (1 + o.one_deck)
     # Points are safe in the kitty of a hand that is long enough in trumps to take the last trick.
@@ -109,7 +109,7 @@ def plan_burial(o: Row, v: View) -> Pile:
 
 
 @kernel
-def voids(hand: Pile, order: int) -> int:
+def voids(hand: BitPile, order: int) -> int:
     """The side suits of which the hand has nothing but aces."""
     total = 0
     for suit in range(TRUMPS):

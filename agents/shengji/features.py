@@ -20,7 +20,7 @@ from ...envs.shengji.rules.order import (
     steps_of,
     suit_slots,
 )
-from ...envs.shengji.rules.piles import EMPTY, Pile, copies, minus, one, plus, size, within
+from ...envs.shengji.rules.piles import EMPTY, BitPile, copies, minus, one, plus, size, within
 from ...envs.shengji.rules.runs import CANNOT_WIN, run_tops, strength
 from ...envs.shengji.rules.state import BID, BID_TRUMP, BIDDING, END_LEAD, FOLLOWING, LEADING
 from ...envs.shengji.rules.throws import beaten_part, is_throw
@@ -164,7 +164,7 @@ def describe_card(v: View, slot: int, f: Row) -> None:
 
 
 @kernel
-def describe_suit(o: Row, v: View, suit: Suit, slot: int, play: Pile, f: Row) -> None:
+def describe_suit(o: Row, v: View, suit: Suit, slot: int, play: BitPile, f: Row) -> None:
     left, unseen = minus(suit.own, play), suit.unseen
     f.own_lower = size(within(left, below(slot)))
     f.own_higher = size(within(left, slots_above(v.order, slot)))
@@ -181,7 +181,7 @@ def describe_suit(o: Row, v: View, suit: Suit, slot: int, play: Pile, f: Row) ->
 
 
 @kernel
-def describe_rest_of_suit(v: View, suit: Suit, slot: int, play: Pile, f: Row) -> None:
+def describe_rest_of_suit(v: View, suit: Suit, slot: int, play: BitPile, f: Row) -> None:
     left = minus(suit.own, play)
     if left.once & below(slot):
         between = slots_above(v.order, highest(left.once & below(slot))) & below(slot)
@@ -196,7 +196,7 @@ def describe_rest_of_suit(v: View, suit: Suit, slot: int, play: Pile, f: Row) ->
 
 
 @kernel
-def describe_lead(v: View, lead: Pile, f: Row) -> None:
+def describe_lead(v: View, lead: BitPile, f: Row) -> None:
     # The first card of a second pair is on its way to a tractor, not to a throw.
     paired = plus(lead, one(highest(lead.once))) if f.has_twin else lead
     meant = paired if size(lead) > 1 else lead
@@ -213,7 +213,7 @@ def describe_lead(v: View, lead: Pile, f: Row) -> None:
 
 @kernel
 def describe_play(
-    v: View, trick: Trick, play: Pile, on_top: bool, chances: tuple[float, float], f: Row
+    v: View, trick: Trick, play: BitPile, on_top: bool, chances: tuple[float, float], f: Row
 ) -> None:
     f.on_top, (mine, ours) = on_top, chances
     f.takes, f.team_takes = PERCENT * mine, PERCENT * ours

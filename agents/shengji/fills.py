@@ -12,7 +12,7 @@ from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from ...envs.shengji.rules.masks import still_pickable
 from ...envs.shengji.rules.order import SLOTS, TRUMPS, of_suit, points
-from ...envs.shengji.rules.piles import Pile, minus, one, plus, size, within
+from ...envs.shengji.rules.piles import BitPile, minus, one, plus, size, within
 from ...envs.shengji.rules.state import BURYING
 from .bids_and_burial import usual_burial_pool
 from .situation import Trick, View, read_duty
@@ -44,7 +44,7 @@ def describe_fills(o: Row, v: View, trick: Trick, actions: np.ndarray, features:
 
 
 @kernel
-def pool_of(o: Row, v: View, trick: Trick) -> Pile:
+def pool_of(o: Row, v: View, trick: Trick) -> BitPile:
     """The cards that the move is usually made from."""
     return usual_burial_pool(o, v) if o.phase[BURYING] else read_duty(o, v, trick).pool
 
@@ -62,7 +62,7 @@ def cheapest_first(v: View, slots: int, room: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def describe_ending(v: View, move: Pile, f: Row) -> None:
+def describe_ending(v: View, move: BitPile, f: Row) -> None:
     kept = minus(v.hand, move)
     f.fill_points = points(minus(move, v.picked), v.level) // 5
     f.fill_breaks = count(v.hand.twice & move.once & ~move.twice)

@@ -5,7 +5,7 @@ import numpy as np
 from ...envs.kernels.bits import first_set, lowest
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
-from ...envs.shengji.rules.piles import Pile, contains, minus
+from ...envs.shengji.rules.piles import BitPile, contains, minus
 from ...envs.shengji.rules.state import BIDDING, BURYING, END_LEAD, LEADING
 from .bid_timing import TIMING, cards_to_come, choose_early_bid
 from .bids_and_burial import choose_bid, plan_burial
@@ -14,7 +14,7 @@ from .tricks import plan_follow, plan_lead
 
 
 @kernel
-def plan(o: Row, v: View) -> Pile:
+def plan(o: Row, v: View) -> BitPile:
     """The whole move. It does not depend on the cards picked so far."""
     if o.phase[BURYING]:
         return plan_burial(o, v)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ...envs.kernels.bits import count, has
 from ...envs.kernels.compiling import inlined, kernel
 from ...envs.shengji.rules.order import SLOTS_FROM, STEPS, TRUMPS, of_suit
-from ...envs.shengji.rules.piles import Pile, size, within
+from ...envs.shengji.rules.piles import BitPile, size, within
 from ...envs.shengji.rules.runs import longest, run_tops, strength, total
 from .situation import PARTNER, Trick, View
 
@@ -18,7 +18,7 @@ class Threat(NamedTuple):
 
 
 @inlined
-def suit_of_seat(v: View, seat: int, suit: int) -> Pile:
+def suit_of_seat(v: View, seat: int, suit: int) -> BitPile:
     return of_suit(v.may_hold[seat - 1], v.order, suit)
 
 
@@ -103,7 +103,7 @@ def chance_tops_all(partner: Threat, after: Threat, before: Threat) -> float:
 
 
 @kernel
-def chances_after(v: View, trick: Trick, play: Pile) -> tuple[float, float]:
+def chances_after(v: View, trick: Trick, play: BitPile) -> tuple[float, float]:
     """That this play takes the trick, and that the observer's team does."""
     return chances_at(v, trick, strength(play, v.order, trick.suit, trick.shape))
 

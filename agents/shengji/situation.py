@@ -7,7 +7,7 @@ from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import NOBODY, Row
 from ...envs.shengji.rules.duties import Duty, duty_to_follow
 from ...envs.shengji.rules.order import NO_TRUMP_SUIT, SLOTS, SUITED, UNSUITED, suit_of_pile
-from ...envs.shengji.rules.piles import Pile, plus, size
+from ...envs.shengji.rules.piles import BitPile, plus, size
 from ...envs.shengji.rules.runs import CANNOT_WIN, shape_of, strength
 from ...envs.shengji.rules.state import BIDDING, SEATS
 from ...envs.shengji.rules.throws import Others
@@ -19,10 +19,10 @@ PARTNER = 2
 class View(NamedTuple):
     order: int
     level: int
-    hand: Pile
+    hand: BitPile
     """With the picked cards."""
-    picked: Pile
-    unseen: Pile
+    picked: BitPile
+    unseen: BitPile
     may_hold: Others
     cards_left: tuple[int, int, int]
     """Of the other three seats."""
@@ -41,7 +41,7 @@ class Trick(NamedTuple):
 
 
 @kernel
-def read_pile(counts: Row) -> Pile:
+def read_pile(counts: Row) -> BitPile:
     """Eight slots at a time: a count is 0, 1 or 2, so two of its bits say all."""
     once = twice = 0
     for first in range(0, SLOTS, 8):
@@ -50,7 +50,7 @@ def read_pile(counts: Row) -> Pile:
             word |= (int(counts[first + byte]) & 0xFF) << (8 * byte)
         once |= low_bits(word | word >> 1) << first
         twice |= low_bits(word >> 1) << first
-    return Pile(once, twice)
+    return BitPile(once, twice)
 
 
 @kernel
@@ -79,7 +79,7 @@ def read_duty(o: Row, v: View, trick: Trick) -> Duty:
 
 
 @kernel
-def trick_led_by(lead: Pile, order: int) -> Trick:
+def trick_led_by(lead: BitPile, order: int) -> Trick:
     """The trick that the observer would open, before its own cards are counted."""
     suit, shape = suit_of_pile(lead, order), shape_of(lead.twice, order)
     return Trick(suit, shape, size(lead), 0, CANNOT_WIN, NOBODY, SEATS - 1)

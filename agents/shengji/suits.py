@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ...envs.kernels.compiling import kernel
 from ...envs.shengji.rules.order import TRUMPS, of_suit
-from ...envs.shengji.rules.piles import Pile, size
+from ...envs.shengji.rules.piles import BitPile, size
 from .odds import chance_void, suit_of_seat
 from .situation import PARTNER, View
 from .tricks import unbeatable_parts
@@ -12,9 +12,9 @@ from .tricks import unbeatable_parts
 
 class Suit(NamedTuple):
     number: int
-    own: Pile
-    unseen: Pile
-    winners: Pile
+    own: BitPile
+    unseen: BitPile
+    winners: BitPile
     """Own cards that nobody can top in the suit."""
     shorter: int
     """How many side suits the hand is shorter in, without being void."""

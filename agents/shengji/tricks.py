@@ -6,7 +6,7 @@ from ...envs.kernels.bits import lowest, without_lowest
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from ...envs.shengji.rules.order import SUITS, TRUMPS, of_suit, points, slots_above
-from ...envs.shengji.rules.piles import EMPTY, Pile, doubled, one, plus, size
+from ...envs.shengji.rules.piles import EMPTY, BitPile, doubled, one, plus, size
 from ...envs.shengji.rules.runs import (
     after_longest,
     holds,
@@ -38,7 +38,7 @@ ENDGAME = 8  # cards
 
 
 class Candidate(NamedTuple):
-    play: Pile
+    play: BitPile
     gain: float
 
 
@@ -46,7 +46,7 @@ NO_CANDIDATE = Candidate(EMPTY, -1e9)
 
 
 @kernel
-def better(best: Candidate, play: Pile, gain: float) -> Candidate:
+def better(best: Candidate, play: BitPile, gain: float) -> Candidate:
     return Candidate(play, gain) if gain > best.gain else best
 
 
@@ -58,7 +58,7 @@ def last_trick_stake(o: Row, v: View) -> int:
 
 
 @kernel
-def unbeatable_parts(v: View, suit: int) -> Pile:
+def unbeatable_parts(v: View, suit: int) -> BitPile:
     """The cards of a suit that no other seat can top in it."""
     cards = of_suit(v.hand, v.order, suit)
     held = v.may_hold[0].once | v.may_hold[1].once | v.may_hold[2].once
@@ -76,7 +76,7 @@ def unbeatable_parts(v: View, suit: int) -> Pile:
 
 
 @kernel
-def lead_gain(v: View, lead: Pile, prices: Prices) -> float:
+def lead_gain(v: View, lead: BitPile, prices: Prices) -> float:
     trick = trick_led_by(lead, v.order)
     mine, ours = chances_after(v, trick, lead)
     stake = POINT * points(lead, v.level) + LEAD_STAKE * trick.size
@@ -94,7 +94,7 @@ def lead_gain(v: View, lead: Pile, prices: Prices) -> float:
 
 
 @kernel
-def plan_lead(o: Row, v: View) -> Pile:
+def plan_lead(o: Row, v: View) -> BitPile:
     prices, best = Prices(0, last_trick_stake(o, v)), NO_CANDIDATE
     singles = v.hand.once
     while singles:
@@ -117,7 +117,7 @@ def plan_lead(o: Row, v: View) -> Pile:
 
 
 @kernel
-def follow_gain(v: View, trick: Trick, play: Pile, prices: Prices, lead_worth: int) -> float:
+def follow_gain(v: View, trick: Trick, play: BitPile, prices: Prices, lead_worth: int) -> float:
     mine, ours = chances_after(v, trick, play)
     to_come = trick.still_to_play * trick.size * points(v.unseen, v.level) / max(size(v.unseen), 1)
     stake = POINT * (trick.points + points(play, v.level) + to_come)
@@ -126,7 +126,7 @@ def follow_gain(v: View, trick: Trick, play: Pile, prices: Prices, lead_worth: i
 
 
 @kernel
-def cheapest_follow(o: Row, v: View, trick: Trick, prices: Prices) -> Pile:
+def cheapest_follow(o: Row, v: View, trick: Trick, prices: Prices) -> BitPile:
     core, pool, fit = read_duty(o, v, trick)
     if fit:
         core = cheapest_runs(v, pool.twice, fit, prices)
@@ -134,7 +134,9 @@ def cheapest_follow(o: Row, v: View, trick: Trick, prices: Prices) -> Pile:
 
 
 @kernel
-def best_attempt(v: View, trick: Trick, cards: Pile, prices: Prices, lead_worth: int) -> Candidate:
+def best_attempt(
+    v: View, trick: Trick, cards: BitPile, prices: Prices, lead_worth: int
+) -> Candidate:
     """The best of the plays from these cards, all of one suit, that have the lead's shape."""
     best, length, rest = NO_CANDIDATE, longest(trick.shape), after_longest(trick.shape)
     tops = run_tops(cards.twice, v.order, length) if length else cards.once
@@ -152,7 +154,7 @@ def best_attempt(v: View, trick: Trick, cards: Pile, prices: Prices, lead_worth:
 
 
 @kernel
-def plan_follow(o: Row, v: View, trick: Trick) -> Pile:
+def plan_follow(o: Row, v: View, trick: Trick) -> BitPile:
     """Duck, feed points, or try for the trick in suit or with a ruff."""
     guard, lead_worth = last_trick_stake(o, v), THE_LEAD
     for suit in range(TRUMPS):

@@ -13,7 +13,7 @@ from ...envs.shengji.rules.order import (
     points,
     slots_above,
 )
-from ...envs.shengji.rules.piles import EMPTY, Pile, doubled, minus, one, plus, size, within
+from ...envs.shengji.rules.piles import EMPTY, BitPile, doubled, minus, one, plus, size, within
 from ...envs.shengji.rules.runs import next_fitting
 from .situation import View
 
@@ -49,7 +49,7 @@ def card_value(v: View, slot: int, prices: Prices) -> int:
 
 
 @kernel
-def pile_value(v: View, pile: Pile, prices: Prices) -> int:
+def pile_value(v: View, pile: BitPile, prices: Prices) -> int:
     value = 0
     while pile.once:
         slot = lowest(pile.once)
@@ -69,7 +69,7 @@ def cheapest_card(v: View, slots: int, prices: Prices) -> int:
 
 
 @kernel
-def filled(v: View, core: Pile, pool: Pile, cards: int, prices: Prices) -> Pile:
+def filled(v: View, core: BitPile, pool: BitPile, cards: int, prices: Prices) -> BitPile:
     """The core, made up to this many cards with the cheapest of the pool."""
     while size(core) < cards and minus(pool, core).once:
         core = plus(core, one(cheapest_card(v, minus(pool, core).once, prices)))
@@ -77,7 +77,7 @@ def filled(v: View, core: Pile, pool: Pile, cards: int, prices: Prices) -> Pile:
 
 
 @kernel
-def cheapest_runs(v: View, pairs: int, shape: int, prices: Prices) -> Pile:
+def cheapest_runs(v: View, pairs: int, shape: int, prices: Prices) -> BitPile:
     """The cheapest of the pairs that make runs of the shape's lengths."""
     best, best_value = EMPTY, 0
     runs = next_fitting(pairs + 1, pairs, v.order, shape) if shape else 0

@@ -1,10 +1,11 @@
 """Zunyi Banzipao (遵义板子炮): a climbing game whose teams change with every deal."""
 
 from ..core.game import Game
+from ..core.history import History, Retracing
 from ..kernels.loops import Kernels
-from .observe import history, observation, resample, statistics
+from .observe import hidden, history, observation, resample, retrace, statistics
 from .position import record
-from .rules import moves, scoring, state
+from .rules import moves, options, scoring, state
 from .text import briefing, facts, narration, notation, refusals, scene, words
 
 GAME = Game(
@@ -16,20 +17,28 @@ GAME = Game(
     actions=state.ACTIONS,
     max_steps=state.MAX_STEPS,
     returns=scoring.RETURNS,
-    rulebook=state.RULEBOOK,
+    rulebook=options.RULEBOOK,
     row=state.ROW,
     observation=observation.OBSERVATION,
-    hidden=observation.HIDDEN,
+    hidden=hidden.HIDDEN,
     kernels=Kernels(
         shuffle=moves.shuffle,
         start=moves.start,
         list_legal=moves.list_legal,
         apply=moves.apply,
         observe=observation.observe,
-        reveal=observation.reveal,
+        reveal=hidden.reveal,
         resample=resample.resample,
     ),
-    history=history.HISTORY,
+    history=History(
+        *history.FIELDS,
+        version=0,
+        longest=history.LONGEST,
+        note=history.note,
+        recall=history.recall,
+        moves=notation.write_history,
+        retracing=Retracing(retrace.deal_again, retrace.mark_next),
+    ),
     positions=record,
     notation=notation,
     explain=refusals.explain,

@@ -1,10 +1,11 @@
 """Green Poker (格林扑克): a two-player game of hidden lines, assassins and bets."""
 
 from ..core.game import Game
+from ..core.history import History, Retracing
 from ..kernels.loops import Kernels
-from .observe import history, observation, resample, statistics
+from .observe import hidden, history, observation, resample, retrace, statistics
 from .position import record
-from .rules import chance, moves, showdown, state
+from .rules import chance, moves, options, scoring, state
 from .text import briefing, facts, narration, notation, refusals, scene, words
 
 GAME = Game(
@@ -17,22 +18,30 @@ GAME = Game(
     max_steps=state.MAX_STEPS,
     max_deals=100,
     mixed_strategy=True,
-    returns=(-moves.LARGEST_RETURN, moves.LARGEST_RETURN),
-    rulebook=state.RULEBOOK,
+    returns=(-scoring.LARGEST_RETURN, scoring.LARGEST_RETURN),
+    rulebook=options.RULEBOOK,
     row=state.ROW,
     observation=observation.OBSERVATION,
-    hidden=observation.HIDDEN,
+    hidden=hidden.HIDDEN,
     kernels=Kernels(
         shuffle=moves.shuffle,
         start=moves.start,
         list_legal=moves.list_legal,
         apply=moves.apply,
         observe=observation.observe,
-        reveal=observation.reveal,
+        reveal=hidden.reveal,
         resample=resample.resample,
-        settle_match=showdown.settle_match,
+        settle_match=scoring.settle_match,
     ),
-    history=history.HISTORY,
+    history=History(
+        *history.FIELDS,
+        version=0,
+        longest=history.LONGEST,
+        note=history.note,
+        recall=history.recall,
+        moves=notation.write_history,
+        retracing=Retracing(retrace.deal_again, retrace.mark_next),
+    ),
     positions=record,
     notation=notation,
     explain=refusals.explain,

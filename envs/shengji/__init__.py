@@ -1,8 +1,9 @@
 """Shengji (升级): a partnership trick-taking game with bidding, a kitty and tractors."""
 
 from ..core.game import Game, Skill
+from ..core.history import History, Retracing
 from ..kernels.loops import Kernels
-from .observe import hidden, history, observation, resample, statistics
+from .observe import hidden, history, observation, resample, retrace, statistics
 from .position import record
 from .rules import dealing, masks, moves, options, scoring, state
 from .text import briefing, facts, narration, notation, refusals, scene, words
@@ -38,7 +39,16 @@ GAME = Game(
     scene=scene.scene,
     say_move=words.say_move,
     briefing=briefing,
-    history=history.HISTORY,
+    history=History(
+        *history.FIELDS,
+        version=0,
+        longest=history.LONGEST,
+        unlogged=history.UNLOGGED,
+        note=history.note,
+        recall=history.recall,
+        moves=notation.write_history,
+        retracing=Retracing(retrace.deal_again, retrace.mark_next),
+    ),
     positions=record,
     facts=facts.facts,
     statistics=statistics.statistics,

@@ -1,1 +1,1 @@
-"""What is read off a Banzipao row: observations, histories, worlds and statistics."""
+"""Banzipao as numbers: observations, hidden state, histories, worlds and statistics."""

@@ -1,9 +1,10 @@
-"""What a seat knows, and what it does not, as named fields."""
+"""What a seat knows, as named fields."""
 
 from ...kernels.bits import count, has, nibbles_as_bytes, put_bytes
 from ...kernels.compiling import kernel
 from ...kernels.layout import Field, Layout
-from ...kernels.row import NOBODY, Row
+from ...kernels.row import Row
+from ..rules.deductions import known_sides
 from ..rules.patterns import (
     CARDS,
     DECK,
@@ -14,12 +15,10 @@ from ..rules.patterns import (
     NO_PATTERN,
     RANKS,
     TOP,
-    of_rank,
     rank_of,
     tally,
 )
-from ..rules.scoring import with_dealer
-from ..rules.state import DEALER_CARD, MODES, NO_CARD, PHASES, SEATS, TWO_V_TWO
+from ..rules.state import DEALER_CARD, MODES, NO_CARD, PHASES, SEATS
 
 OBSERVATION = Layout(
     Field("phase", (len(PHASES),), "claim, solo, counter, call or play"),
@@ -57,46 +56,12 @@ OBSERVATION = Layout(
     Field("place", (SEATS, SEATS - 1), "went out first, second or third"),
 )
 
-HIDDEN = Layout(
-    Field("anchor", (SEATS,), "the seat counted from, which is the one to move"),
-    Field("hands", (SEATS - 1, 4, RANKS), "each other seat holds over 0, 1, 2 and 3 of a rank"),
-    Field("partner", (SEATS,), "the dealer's partner"),
-    Field("ally", (SEATS,), "is on the mover's side in a 2v2"),
-)
-
 
 @kernel
 def write_counts(counts: Row, cards: int) -> None:
     packed = tally(cards)
     for first in (0, RANKS - 8):
         put_bytes(counts, first, nibbles_as_bytes(packed >> (4 * first)))
-
-
-@kernel
-def possible_partners(s: Row, seat: int) -> int:
-    """The seats that may be the dealer's partner, as far as `seat` can tell."""
-    if seat == s.partner or not has(s.hands[s.partner], s.called):
-        return 1 << s.partner
-    seats = 0
-    for other in range(SEATS):
-        if other != seat and other != s.dealer and s.hands[other]:
-            seats |= 1 << other
-    return seats
-
-
-@kernel
-def known_sides(s: Row, seat: int) -> tuple[int, int]:
-    """The seats that `seat` knows to be with it, itself included, and against it."""
-    if s.mode == TWO_V_TWO:
-        possible = possible_partners(s, seat)
-        side = (1 << s.dealer) | (possible if count(possible) == 1 else 0)
-        others = s.in_play & ~side & ~possible
-    elif s.soloist != NOBODY and has(s.in_play, seat):
-        side = 1 << s.soloist
-        others = s.in_play & ~side
-    else:
-        return 0, 0
-    return (side, others) if has(side, seat) else (others, side)
 
 
 @kernel
@@ -136,16 +101,3 @@ def observe_seat(s: Row, seat: int, o: Row, offset: int) -> None:
         o.let_pass[offset, kind] = s.let_pass[seat, kind]
     if s.place[seat]:
         o.place[offset, s.place[seat] - 1] = 1
-
-
-@kernel
-def reveal(s: Row, h: Row) -> None:
-    h.anchor[s.seat] = 1
-    for offset in range(SEATS):
-        other = (s.seat + offset) % SEATS
-        h.partner[offset] = other == s.partner
-        h.ally[offset] = s.mode == TWO_V_TWO and with_dealer(s, other) == with_dealer(s, s.seat)
-        if offset:
-            for rank in range(RANKS):
-                for held in range(count(of_rank(s.hands[other], rank))):
-                    h.hands[offset - 1, held, rank] = 1

@@ -1,1 +1,4 @@
-"""Banzipao's rules, as kernels over one row. `docs/banzipao.md` has them in words."""
+"""Banzipao's rules, as kernels over one row.
+
+A kernel that says `Rule "Name"` carries out that paragraph of `docs/banzipao.md`.
+"""

@@ -53,6 +53,7 @@ EVERY_SEAT = (1 << SEATS) - 1
 
 @kernel
 def shuffle(s: Row, key: int) -> None:
+    """Rule "Dealing": the four hands."""
     order = shuffled(key, CARDS)
     for place in range(CARDS):
         s.hands[place % SEATS] |= 1 << order[place]
@@ -73,7 +74,7 @@ def dealt_to(s: Row, seat: int) -> int:
 
 @kernel
 def claimant(s: Row) -> int:
-    """The seat that was dealt the best winning hand (天牌), if any was."""
+    """Rule "Winning hands": the seat that was dealt the best one, if any was."""
     best = NOBODY
     for turn in range(SEATS):
         seat = (s.dealer + turn) % SEATS
@@ -87,6 +88,7 @@ def claimant(s: Row) -> int:
 
 @kernel
 def start(s: Row) -> None:
+    """Rule "Dealing": find the dealer. It speaks first, unless a seat has a winning hand."""
     s.soloist = s.partner = s.owner = s.first_out = NOBODY
     s.called, s.standing, s.in_play = NO_CARD, NO_PATTERN, EVERY_SEAT
     s.dealer = holder(s, DEALER_CARD)
@@ -116,6 +118,7 @@ def list_legal(s: Row) -> None:
 
 @kernel
 def allow_plays(s: Row) -> None:
+    """Rule "Patterns": allow each one in the hand that may be led, or that beats the standing."""
     counts = tally(s.hands[s.seat])
     for width in range(1, 5):
         ranks = ranks_with(counts, width)
@@ -185,6 +188,7 @@ def apply(s: Row, action: int) -> None:
 
 @kernel
 def answer_solo(s: Row, goes_solo: bool) -> None:
+    """Rule "Teams": after a solo the next seat may counter; after four passes the dealer calls."""
     if goes_solo:
         s.soloist, s.phase = s.seat, COUNTERING
     else:
@@ -196,6 +200,7 @@ def answer_solo(s: Row, goes_solo: bool) -> None:
 
 @kernel
 def answer_counter(s: Row, counters: bool) -> None:
+    """Rule "Teams": a seat that counters leads, and otherwise the soloist does."""
     s.phase = PLAYING
     if counters:
         s.mode, s.in_play = ONE_V_ONE, (1 << s.seat) | (1 << s.soloist)
@@ -205,6 +210,7 @@ def answer_counter(s: Row, counters: bool) -> None:
 
 @kernel
 def play(s: Row, pattern: int, cards: int) -> None:
+    """Rule "Tricks": the cards become the standing play, and may end the deal."""
     s.hands[s.seat] &= ~cards
     s.played[s.seat] |= cards
     s.standing, s.standing_cards, s.owner = pattern, cards, s.seat
@@ -224,6 +230,7 @@ def play(s: Row, pattern: int, cards: int) -> None:
 
 @kernel
 def let_pass(s: Row) -> None:
+    """Rule "Tricks": a pass. Once all the others have passed, the owner captures the trick."""
     s.passed |= 1 << s.seat
     kind, above = KIND[s.standing], TOP[s.standing] + 1
     if kind <= STRAIGHT and not 0 < s.let_pass[s.seat, kind] < above:

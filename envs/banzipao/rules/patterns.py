@@ -85,6 +85,7 @@ def run_starts(ranks: int, length: int) -> int:
 
 @kernel
 def beats(pattern: int, standing: int) -> bool:
+    """Rule "Patterns": a higher power wins. At power 0 the kind and length must match."""
     if POWER[pattern] != POWER[standing]:
         return POWER[pattern] > POWER[standing]
     if POWER[pattern] == 0 and SIZE[pattern] != SIZE[standing]:

@@ -24,7 +24,7 @@ def collect(accounts: Row, winner: int, payers: int, amount: int) -> None:
 
 @kernel
 def pay_bonus(s: Row) -> None:
-    """For the play that wins a trick."""
+    """Rule "Tricks": a 豆 or a 滚筒 that takes its trick earns a bonus."""
     if KIND[s.standing] == QUAD:
         collect(s.bonus, s.owner, s.in_play, QUAD_BONUS)
     elif KIND[s.standing] == BOMB_RUN:
@@ -33,6 +33,7 @@ def pay_bonus(s: Row) -> None:
 
 @kernel
 def score_claim(s: Row) -> None:
+    """Rule "Winning hands": the other seats pay the claimant."""
     s.over = True
     collect(s.returns, s.seat, s.in_play, DRAGON if is_dragon(s.hands[s.seat]) else ALL_DIFFERENT)
 
@@ -50,13 +51,13 @@ def both_out(s: Row) -> bool:
 
 @kernel
 def deal_ends(s: Row) -> bool:
-    """Whether the deal ends now that the seat to move has gone out."""
+    """Rule "Result": whether the deal ends now that the seat to move has gone out."""
     return s.mode != TWO_V_TWO or both_out(s) or s.seats_out == SEATS - 1
 
 
 @kernel
 def first_out_team_lead(s: Row) -> int:
-    """By how many captured cards that team leads, once it has those of the last seat."""
+    """How many more cards the first seat out's team has captured, with those of the last seat."""
     lead = 0
     for seat in range(SEATS):
         counts_for = s.place[seat] == 0 or with_dealer(s, seat) == with_dealer(s, s.first_out)
@@ -66,6 +67,7 @@ def first_out_team_lead(s: Row) -> int:
 
 @kernel
 def score_play(s: Row) -> None:
+    """Rule "Result": the table, plus the bonuses."""
     s.over = True
     for seat in range(SEATS):
         s.returns[seat] = s.bonus[seat]

@@ -1,7 +1,7 @@
 """Banzipao's row, phases and actions."""
 
 from ...kernels.row import row_dtype
-from ...options import Option, Rulebook
+from .options import RULEBOOK
 from .patterns import CARDS, HAND_SIZE, PATTERNS, RANK_NAMES
 
 SEATS = 4
@@ -23,7 +23,6 @@ ACTIONS = PLAY_CALLED + PATTERNS
 # Choosing teams, then every card played alone and passed by the three others.
 MAX_STEPS = SEATS + 1 + SEATS * HAND_SIZE * SEATS
 
-RULEBOOK = Rulebook({"two_bombs": Option()}, {"house": {"two_bombs": False}})
 
 ROW = row_dtype(
     seats=SEATS,

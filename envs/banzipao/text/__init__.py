@@ -1,1 +1,1 @@
-"""Banzipao in words and pictures: notation, refusals, narration and the scene."""
+"""Banzipao in words and pictures: notation, refusals, narration, the scene and the facts."""

@@ -3,7 +3,7 @@
 from ...kernels.bits import count, has
 from ...kernels.row import Row
 from ...messages import SEMICOLON, join, message
-from ..observe.observation import possible_partners
+from ..rules.deductions import possible_partners
 from ..rules.patterns import KIND, KIND_NAMES, NO_PATTERN
 from ..rules.scoring import QUAD_BONUS, with_dealer
 from ..rules.state import MODES, NO_CARD, ONE_V_ONE, PHASES, SEATS, TWO_V_TWO, UNDECIDED

@@ -4,11 +4,13 @@ import functools
 from collections.abc import Iterable
 from typing import Any
 
+from ...core.history import SeenMove
 from ...errors import IllegalMove, check_keys
 from ...kernels.bits import count, members
-from ...kernels.row import Row, allows
+from ...kernels.row import Row, Rows, allows
 from ...messages import Cards, join, message
 from ...text.cards import SUITS, hand_piles, read_piles, read_verb
+from ..observe.history import KINDS, LED
 from ..rules.moves import called_bit, cards_for
 from ..rules.patterns import HAND_SIZE, RANK_NAMES, SIZE, WIDTH, of_rank
 from ..rules.state import CALL, CLAIM, COUNTER, PASS, PLAY, PLAY_CALLED, PLAYING, SEATS, SOLO
@@ -113,3 +115,15 @@ def write_move(s: Row, action: int) -> str:
 def gist(move: str) -> str:
     """The caller knows nothing that tells two absent cards of one rank apart."""
     return move[:-1] if move.startswith("call ") else move
+
+
+def write_history(s: Row, seat: int, events: Rows) -> list[SeenMove]:
+    """A seat's events as moves, each with the seat that made it."""
+    seen: list[tuple[int, list[str]]] = []
+    for event in events:
+        if event.first:
+            verb = [KINDS[event.kind - 1]] if event.kind < LED else []
+            seen.append(((seat + int(event.seat)) % SEATS, verb))
+        if event.card:
+            seen[-1][1].append(CARD_NAMES[event.card - 1])
+    return [(mover, " ".join(words)) for mover, words in seen]

@@ -1,1 +1,1 @@
-"""What is read off a Green Poker row: observations, histories, worlds and statistics."""
+"""Green Poker as numbers: observations, hidden state, histories, worlds and statistics."""

@@ -1,6 +1,6 @@
-"""What a seat knows, with perfect recall, and what it does not, as named fields."""
+"""What a seat knows, with perfect recall, as named fields."""
 
-from ...kernels.bits import count, has, mark, spread
+from ...kernels.bits import count, has, spread
 from ...kernels.compiling import inlined, kernel
 from ...kernels.layout import Field, Layout
 from ...kernels.row import Row
@@ -8,17 +8,12 @@ from ..rules.lines import (
     CARDS,
     DECK,
     LINES,
-    LINES_USED,
     NO_CARD,
     NUMBERS,
-    is_killed,
     number_of,
-    rank_of,
 )
-from ..rules.moves import blind_draw
-from ..rules.showdown import line_at_stake, points_won, stake_on
+from ..rules.showdown import line_at_stake
 from ..rules.state import (
-    ASSASSINATING,
     BETTING,
     HIDING,
     KINGED,
@@ -26,8 +21,6 @@ from ..rules.state import (
     MOST_TURNS,
     PHASES,
     SEATS,
-    line_of,
-    ten_of,
 )
 
 HIGHEST_VALUE = 19
@@ -72,21 +65,6 @@ OBSERVATION = Layout(
     Field("turn_card", _BY_TURN, "1 + the card of a `king`", CARDS),
     Field("turn_drawn", _BY_TURN, "1 + the card that it drew", CARDS),
     Field("lives", (SEATS,), "in a match, each seat's lives", 2 * LIVES, match_only=True),
-)
-
-HIDDEN = Layout(
-    Field("anchor", (SEATS,), "the seat counted from, which is the one to move"),
-    Field("hand", (CARDS,), "the opponent's cards"),
-    Field("hidden", (LINES, NUMBERS), "the numbers of its hidden cards"),
-    Field("support", (LINES,), "the values of its supports", HIGHEST_VALUE),
-    Field(
-        "assassin", (LINES,), "its assassins on the mover's lines", HIGHEST_VALUE, -HIGHEST_VALUE
-    ),
-    Field("killed", _BY_LINE, "as the cards lie, the line is killed"),
-    Field("rank", _BY_LINE, "its total, or 10 + a Green's digit, or 20 for a Green Rus", 20, -20),
-    Field("points", (LINES,), "what each of the mover's unsettled lines would win", 3, -3),
-    Field("raised_points", (LINES,), "that times the raises on it so far", 6, -6),
-    Field("drawn", (CARDS,), "the card that a `king` would draw now"),
 )
 
 
@@ -145,24 +123,3 @@ def observe_side(s: Row, owner: int, o: Row, side: int) -> None:
         o.hidden[side, line, place] = sees_pile & (s.hidden[owner, line] != NO_CARD)
         o.support[side, line] = s.support_value[owner, line] * sees_pile
         o.assassin[side, line] = s.assassin_value[owner, line] * sees_assassin
-
-
-@kernel
-def reveal(s: Row, h: Row) -> None:
-    mover, other = s.seat, 1 - s.seat
-    h.anchor[mover] = 1
-    mark(h.hand, s.hands[other])
-    for line in range(LINES):
-        if not has(LINES_USED[s.rules.mini], line):
-            continue
-        own, theirs = line_of(s, mover, line), line_of(s, other, line)
-        if theirs.hidden:
-            h.hidden[line, theirs.hidden - 1] = 1
-        h.support[line], h.assassin[line] = theirs.support, own.assassin
-        h.killed[0, line], h.killed[1, line] = is_killed(own), is_killed(theirs)
-        h.rank[0, line], h.rank[1, line] = rank_of(own, ten_of(s)), rank_of(theirs, ten_of(s))
-        if not has(s.settled[mover], line):
-            h.points[line] = points_won(s, mover, line)
-            h.raised_points[line] = h.points[line] * (stake_on(s, mover, line) - 1)
-    if s.phase == ASSASSINATING and s.hands[other]:
-        h.drawn[blind_draw(s)] = 1

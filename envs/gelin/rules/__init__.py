@@ -1,1 +1,4 @@
-"""Green Poker's rules, as kernels over one row. `docs/gelin.md` has them in words."""
+"""Green Poker's rules, as kernels over one row.
+
+A kernel that says `Rule "Name"` carries out that paragraph of `docs/gelin.md`.
+"""

@@ -30,7 +30,7 @@ DECK = lookup([(1 << numbers) - 1 | (1 << numbers) - 1 << NUMBERS for numbers in
 
 
 class Line(NamedTuple):
-    """Values, with 0 for a card that is not there. A value of 1 is an ace."""
+    """The values on one line, with 0 for a card that is not there. A value of 1 is an ace."""
 
     corners: int
     corner_aces: int
@@ -53,24 +53,26 @@ def number_of(card: int) -> int:
 
 @kernel
 def value_of(card: int, promoted: int, ten: int) -> int:
-    """`promoted` are its owner's promoted cards."""
+    """The card's number, plus `ten` if it is among `promoted`, its owner's promoted cards."""
     return 0 if card == NO_CARD else number_of(card) + ten * has(promoted, card)
 
 
 @kernel
 def as_assassin(card: int, promoted: int, ten: int, line: int) -> int:
+    """Rule "Totals": the card's value on a line, negative if it subtracts."""
     value = value_of(card, promoted, ten)
     return value if colour_of(card) == HIDDEN_COLOUR[line] else -value
 
 
 @kernel
 def is_killed(line: Line) -> bool:
+    """Rule "Totals": the assassin has the value of the pile."""
     return line.assassin != 0 and abs(line.assassin) == line.hidden + line.support + line.boost
 
 
 @kernel
 def sum_and_aces(line: Line, ten: int) -> tuple[int, int]:
-    """With each ace counted as 1."""
+    """The line's total with each of its own aces as 1, and the number of those aces."""
     total, aces = line.corners, line.corner_aces
     if not is_killed(line):
         total += line.hidden + line.support + line.boost
@@ -81,6 +83,7 @@ def sum_and_aces(line: Line, ten: int) -> tuple[int, int]:
 
 @kernel
 def total_of(line: Line, ten: int) -> int:
+    """Rule "Totals": each own ace adds `ten` while the line is short of a Green."""
     total, aces = sum_and_aces(line, ten)
     while total < ten and aces:
         total, aces = total + ten, aces - 1
@@ -96,7 +99,7 @@ def rank_of(line: Line, ten: int) -> int:
 
 @kernel
 def duel_points(rank: int, other: int, ten: int) -> int:
-    """What the line of `rank` wins; negative if it loses."""
+    """Rule "Showdown": what the line of `rank` wins; negative if it loses."""
     high, low = max(rank, other), min(rank, other)
     points = 1 + (low < ten <= high) + (high == 2 * ten)
     return 0 if rank == other else points if rank > other else -points

@@ -18,7 +18,8 @@ from .lines import (
     number_of,
     value_of,
 )
-from .showdown import begin_showdown, bet, line_after, pay
+from .scoring import KING_PRIZE, OTHER_VALUE_FINE, SAME_COLOUR_FINE, pay
+from .showdown import begin_showdown, bet, line_after
 from .state import (
     ACTIONS,
     ASSASSINATING,
@@ -46,13 +47,11 @@ from .state import (
 )
 
 TRIANGLE = 3
-SAME_COLOUR_FINE, OTHER_VALUE_FINE, KING_PRIZE = 2, 1, 3
-# Every duel won with a Green Rus at triple stakes, and every turn a king's prize.
-LARGEST_RETURN = LINES * 3 * 3 + MOST_TURNS * KING_PRIZE
 
 
 @kernel
 def shuffle(s: Row, key: int) -> None:
+    """Rule "Formation": the corners, the blind draws to come, and who is first."""
     for seat in range(SEATS):
         # In the mini game both seats get the same corners, and there is no apex.
         corners_key = fork(key, 0 if s.rules.mini else seat)
@@ -99,7 +98,10 @@ def list_legal(s: Row) -> None:
 
 @kernel
 def list_turns(s: Row, hand: int) -> None:
-    """Conditions multiply the cards, since branches on them could not be predicted."""
+    """Rule "Assassination": the legal stabs, supports and kings.
+
+    A condition multiplies the cards, since a branch on it could not be predicted.
+    """
     own, other, used = s.seat, 1 - s.seat, LINES_USED[s.rules.mini]
     for line in range(LINES):
         can_stab = has(used, line) & (s.assassin[other, line] == NO_CARD)
@@ -158,6 +160,7 @@ def apply(s: Row, action: int) -> None:
 
 @kernel
 def hide(s: Row, card: int) -> None:
+    """Rule "Formation": `first` hides a card on each of its lines, and then the other seat."""
     s.hidden[s.seat, s.line] = card
     s.line = line_after(s, s.line)
     if s.line == NO_LINE:
@@ -168,6 +171,7 @@ def hide(s: Row, card: int) -> None:
 
 @kernel
 def note_turn(s: Row, kind: int, line: int, card: int, drawn: int) -> None:
+    """Add a turn to the row's list of them, which observations and resampling read."""
     turn = s.turns
     s.turn_seat[turn], s.turn_kind[turn], s.turn_line[turn] = s.seat, kind, line
     s.turn_card[turn], s.turn_drawn[turn] = card, drawn
@@ -176,6 +180,7 @@ def note_turn(s: Row, kind: int, line: int, card: int, drawn: int) -> None:
 
 @kernel
 def give_turn(s: Row, seat: int) -> None:
+    """Rule "Assassination": an empty hand is skipped, and two begin the showdown."""
     if s.hands[0] == 0 and s.hands[1] == 0:
         begin_showdown(s)
     else:
@@ -191,12 +196,14 @@ def discard(s: Row, seat: int, card: int) -> None:
 
 @kernel
 def blind_draw(s: Row) -> int:
+    """The card that a `king` would draw now. The deal has already settled it."""
     hand = s.hands[1 - s.seat]
     return nth(hand, s.draws[s.kings] % count(hand))
 
 
 @kernel
 def king(s: Row, card: int) -> None:
+    """Rule "Assassination": the table of what a `king` draws."""
     attacker, defender = s.seat, 1 - s.seat
     drawn = blind_draw(s)
     s.kings += 1
@@ -222,6 +229,7 @@ def king(s: Row, card: int) -> None:
 
 @kernel
 def answer_king(s: Row, line: int) -> None:
+    """Rule "Assassination": a boost of this line, or with `NO_LINE` none. It is not a turn."""
     if line != NO_LINE:
         s.boost[s.seat, line] += s.to_boost
     s.turn_line[s.turns - 1], s.to_boost = line, 0

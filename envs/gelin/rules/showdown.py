@@ -1,20 +1,16 @@
-"""The duels, their bets, and how a deal moves a match on."""
+"""The duels and their bets, in order."""
 
-from ...kernels.bits import below, has, lowest
+from ...kernels.bits import below, lowest
 from ...kernels.compiling import kernel
 from ...kernels.row import Row
-from .lines import FACES, LINES_USED, NO_CARD, duel_points, is_killed, rank_of
-from .state import BETTING, LIVES, NO_LINE, SEATS, line_of, ten_of
-
-
-@kernel
-def pay(s: Row, winner: int, amount: int) -> None:
-    s.net[winner] += amount
-    s.net[1 - winner] -= amount
+from .lines import FACES, LINES_USED, NO_CARD, is_killed
+from .scoring import pay, points_won, stake_on
+from .state import BETTING, NO_LINE, SEATS, line_of
 
 
 @kernel
 def line_after(s: Row, line: int) -> int:
+    """The next line that these rules use, or `NO_LINE` after the last."""
     later = LINES_USED[s.rules.mini] & ~below(line + 1)
     return lowest(later) if later else NO_LINE
 
@@ -26,20 +22,8 @@ def line_at_stake(s: Row, seat: int) -> int:
 
 
 @kernel
-def points_won(s: Row, seat: int, line: int) -> int:
-    """What one of the seat's lines wins as the cards lie, before the stake."""
-    ten = ten_of(s)
-    own, facing = line_of(s, seat, line), line_of(s, 1 - seat, FACES[line])
-    return duel_points(rank_of(own, ten), rank_of(facing, ten), ten)
-
-
-@kernel
-def stake_on(s: Row, seat: int, line: int) -> int:
-    return 1 + has(s.raised[seat], line) + has(s.raised[1 - seat], FACES[line])
-
-
-@kernel
 def begin_showdown(s: Row) -> None:
+    """Rule "Showdown": without betting, every duel is settled at once."""
     s.phase, s.line = BETTING, 0
     if s.rules.betting:
         s.seat = s.first
@@ -50,6 +34,7 @@ def begin_showdown(s: Row) -> None:
 
 @kernel
 def bet(s: Row, raises: bool) -> None:
+    """Rule "Showdown": a raise or a check. The second seat's settles the duel."""
     if raises:
         s.raised[s.seat] |= 1 << line_at_stake(s, s.seat)
     if s.seat != s.first:
@@ -60,6 +45,7 @@ def bet(s: Row, raises: bool) -> None:
 
 @kernel
 def settle_duel(s: Row) -> None:
+    """Rule "Showdown": pay the duel and turn its cards up. The last one ends the deal."""
     pay(s, s.first, points_won(s, s.first, s.line) * stake_on(s, s.first, s.line))
     for seat in range(SEATS):
         turn_face_up(s, seat, line_at_stake(s, seat))
@@ -80,13 +66,3 @@ def turn_face_up(s: Row, seat: int, line: int) -> None:
         s.shown[seat] |= 1 << s.support[seat, line]
     if s.assassin[seat, line] != NO_CARD:
         s.shown[1 - seat] |= 1 << s.assassin[seat, line]
-
-
-@kernel
-def settle_match(s: Row) -> None:
-    match = s.episode
-    match.first = 1 - s.first
-    for seat in range(SEATS):
-        match.lives_won[seat] = min(max(match.lives_won[seat] + s.returns[seat], -LIVES), LIVES)
-        if abs(match.lives_won[seat]) == LIVES:
-            match.over, match.returns[seat] = True, match.lives_won[seat] // LIVES

@@ -1,9 +1,9 @@
-"""Green Poker's row, options, phases and actions."""
+"""Green Poker's row, phases and actions."""
 
 from ...kernels.compiling import kernel
 from ...kernels.row import Row, row_dtype
-from ...options import Option, Rulebook
 from .lines import CARDS, LINES, NUMBERS, TEN, Line, as_assassin, value_of
+from .options import RULEBOOK
 
 SEATS = 2
 MOST_TURNS = 2 * LINES
@@ -30,10 +30,6 @@ STABBED, SUPPORTED, KINGED = 1, 2, 3
 # Hiding, the turns with an answer to each, and the bets.
 MAX_STEPS = SEATS * LINES + 2 * MOST_TURNS + SEATS * LINES
 
-RULEBOOK = Rulebook(
-    {"mini": Option(), "betting": Option()},
-    {"house": {"mini": False, "betting": True}, "mini": {"mini": True, "betting": False}},
-)
 
 _BY_LINE = (SEATS, LINES)
 ROW = row_dtype(
@@ -94,7 +90,7 @@ def line_of(s: Row, seat: int, line: int) -> Line:
 
 @kernel
 def place_support(s: Row, seat: int, line: int, card: int) -> None:
-    """A card is only ever promoted in the hand, so its value on a line is final."""
+    """Lay a support. Only cards in hand are promoted, so its value is now final."""
     s.support[seat, line] = card
     s.support_value[seat, line] = value_of(card, s.promoted[seat], ten_of(s))
 

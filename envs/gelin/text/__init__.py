@@ -1,1 +1,1 @@
-"""Green Poker in words and pictures: notation, refusals, narration and the scene."""
+"""Green Poker in words and pictures: notation, refusals, narration, the scene and the facts."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...messages import message
 from ..rules.lines import NUMBERS, TEN
-from ..rules.moves import KING_PRIZE, OTHER_VALUE_FINE, SAME_COLOUR_FINE
+from ..rules.scoring import KING_PRIZE, OTHER_VALUE_FINE, SAME_COLOUR_FINE
 from ..rules.state import LIVES
 
 PRESETS = {

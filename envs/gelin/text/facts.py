@@ -7,7 +7,7 @@ from ...core.game import Move
 from ...kernels.bits import has
 from ...kernels.row import Row
 from ..rules.lines import FACES, LINE_NAMES, NO_CARD, is_killed, total_of
-from ..rules.showdown import stake_on
+from ..rules.scoring import stake_on
 from ..rules.state import SEATS, line_of, ten_of
 from .names import CARD_NAMES, lines_used
 from .score_sheet import kings, winnings

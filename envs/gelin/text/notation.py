@@ -2,41 +2,32 @@
 
 from typing import Any
 
+from ...core.history import SeenMove
 from ...errors import IllegalMove, InputError, check_keys, shown, whole_number
-from ...kernels.row import Row, allows
+from ...kernels.row import Row, Rows, allows
 from ...messages import message
 from ...text.cards import bare
+from ..observe.history import (
+    BOOSTED,
+    DRAWN,
+    KIND_OF_ACTION,
+    KINGED,
+    STABBED,
+    SUPPORTED,
+    TURNED_UP,
+    VERBS,
+)
 from ..rules.lines import HIDDEN_COLOUR, LINE_NAMES, NO_CARD, colour_of
 from ..rules.moves import TRIANGLE, line_and_card
 from ..rules.state import (
-    ACTIONS,
-    BOOST,
-    CHECK,
-    DECLINE,
     DRAW_RANGE,
-    HIDE,
-    KING,
     MOST_TURNS,
     NO_LINE,
-    RAISE,
     SEATS,
-    STAB,
-    SUPPORT,
 )
 from .names import CARD_NAMES, COLOUR_WORDS, LINE_WORDS, read_card, read_line, read_names
 from .refusals import expected
 from .words import read_words
-
-_FIRST_ACTIONS = {
-    "hide": HIDE,
-    "stab": STAB,
-    "support": SUPPORT,
-    "king": KING,
-    "boost": BOOST,
-    "decline": DECLINE,
-    "check": CHECK,
-    "raise": RAISE,
-}
 
 
 def _written(verb: str, line: int, card: int) -> str:
@@ -44,11 +35,10 @@ def _written(verb: str, line: int, card: int) -> str:
     return " ".join([verb, *named])
 
 
-def _verb(action: int) -> str:
-    return [verb for verb, first in _FIRST_ACTIONS.items() if first <= action][-1]
-
-
-MOVES = [_written(_verb(action), *map(int, line_and_card(action))) for action in range(ACTIONS)]
+MOVES = [
+    _written(VERBS[kind - 1], *map(int, line_and_card(action)))
+    for action, kind in enumerate(KIND_OF_ACTION)
+]
 _ACTION_OF = {move: action for action, move in enumerate(MOVES)}
 
 
@@ -107,3 +97,22 @@ def read_move(s: Row, text: str) -> list[int]:
 
 def write_move(s: Row, action: int) -> str:
     return MOVES[action]
+
+
+def write_history(s: Row, seat: int, events: Rows) -> list[SeenMove]:
+    """A seat's events as moves, each with the seat that made it.
+
+    After `->` come the card that a king drew, and the opponent's cards that were turned up.
+    """
+    seen: list[tuple[int, str, list[str]]] = []
+    for kind, other, line, card in events.tolist():
+        name = CARD_NAMES[card - 1] if card else "?"
+        if kind < DRAWN:
+            words = [VERBS[kind - 1]]
+            words += [LINE_NAMES[line - 1]] if kind in (STABBED, SUPPORTED, BOOSTED) else []
+            seen.append((seat ^ other, " ".join(words + [name] * (kind <= KINGED)), []))
+        elif kind == DRAWN:
+            seen[-1][2].append(name)
+        elif other:
+            seen[-1][2].append(f"{VERBS[kind - TURNED_UP - 1]} {LINE_NAMES[line - 1]} {name}")
+    return [(mover, move + " -> " * bool(news) + ", ".join(news)) for mover, move, news in seen]

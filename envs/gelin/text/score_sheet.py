@@ -9,8 +9,7 @@ from ...messages import COMMA, NEW_LINE, join, layout, message, plural
 from ...text.scene_text import labelled
 from ...text.sums import Term, added_up, labelled_terms
 from ..rules.lines import CORNERS, FACES, Line, colour_of, is_killed, number_of, total_of, value_of
-from ..rules.moves import KING_PRIZE, OTHER_VALUE_FINE, SAME_COLOUR_FINE
-from ..rules.showdown import points_won, stake_on
+from ..rules.scoring import KING_PRIZE, OTHER_VALUE_FINE, SAME_COLOUR_FINE, points_won, stake_on
 from ..rules.state import KINGED, LIVES, SEATS, line_of, ten_of
 from .names import LINE_WORDS, card_word, lines_used
 

@@ -1,1 +1,1 @@
-"""What is read off a Shengji row: observations, histories, worlds and statistics."""
+"""Shengji as numbers: observations, hidden state, histories, worlds and statistics."""

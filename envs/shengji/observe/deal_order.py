@@ -11,7 +11,7 @@ from ...kernels.row import Row
 from ..rules.bidding import is_turned, turned_card
 from ..rules.dealing import cards_drawn, pile_of
 from ..rules.order import SLOT_AS_DEALT
-from ..rules.piles import EMPTY, Pile, load, minus, nth_card, one, plus, size, store
+from ..rules.piles import EMPTY, BitPile, load, minus, nth_card, one, plus, size, store
 from ..rules.state import BID_CARDS, BIDDING, HAND_SIZE, KITTY_SIZE, SEATS, hand_of
 
 
@@ -42,7 +42,7 @@ def redeal(s: Row, viewer: int, key: int) -> None:
 
 
 @kernel
-def deal_hand(s: Row, seat: int, drawn: int, key: int) -> Pile:
+def deal_hand(s: Row, seat: int, drawn: int, key: int) -> BitPile:
     """Order the seat's drawn cards. Returns those that it got from the kitty instead."""
     free, shown, bids = below(drawn), EMPTY, s.bids[seat]
     while bids:  # the weakest, and so the earliest, first
@@ -59,7 +59,7 @@ def deal_hand(s: Row, seat: int, drawn: int, key: int) -> Pile:
 
 
 @kernel
-def ever_held(s: Row, seat: int) -> Pile:
+def ever_held(s: Row, seat: int) -> BitPile:
     """The seat's hand with what it has played and buried, in slots as dealt."""
     cards = hand_of(s, seat)
     if s.phase == BIDDING:
@@ -70,7 +70,8 @@ def ever_held(s: Row, seat: int) -> Pile:
 
 
 @kernel
-def as_dealt(pile: Pile, trump: int) -> Pile:
+def as_dealt(pile: BitPile, trump: int) -> BitPile:
+    """The same cards, in the slots that they had before there was a trump suit."""
     moved = EMPTY
     while pile.once:
         slot = lowest(pile.once)
@@ -79,7 +80,7 @@ def as_dealt(pile: Pile, trump: int) -> Pile:
 
 
 @kernel
-def put_at_random(dealt: Row, places: int, cards: Pile, key: int) -> Pile:
+def put_at_random(dealt: Row, places: int, cards: BitPile, key: int) -> BitPile:
     """Fill these places. Returns the cards that are left over."""
     while places:
         place, places = lowest(places), without_lowest(places)
@@ -89,7 +90,8 @@ def put_at_random(dealt: Row, places: int, cards: Pile, key: int) -> Pile:
 
 
 @kernel
-def put_rising(dealt: Row, place: int, cards: Pile) -> None:
+def put_rising(dealt: Row, place: int, cards: BitPile) -> None:
+    """Write the cards in rising slots, from this place on."""
     while cards.once:
         slot = lowest(cards.once)
         dealt[place], place, cards = slot, place + 1, minus(cards, one(slot))

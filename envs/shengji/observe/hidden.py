@@ -25,7 +25,7 @@ from ..rules.order import (
     suit_slots,
     with_trump_last,
 )
-from ..rules.piles import EMPTY, Pile, load, minus, one, size, within
+from ..rules.piles import EMPTY, BitPile, load, minus, one, size, within
 from ..rules.runs import CANNOT_WIN, shape_of, strength
 from ..rules.scoring import BAND_PER_DECK
 from ..rules.state import (
@@ -83,7 +83,7 @@ def has_trump_suit(s: Row) -> bool:
 
 
 @kernel
-def as_bid(s: Row, pile: Pile) -> Pile:
+def as_bid(s: Row, pile: BitPile) -> BitPile:
     """While bidding, the cards in the slots that they would have if bidding ended now."""
     if s.phase == BIDDING and has_trump_suit(s):
         return with_trump_last(pile, standing_trump(s))
@@ -91,14 +91,15 @@ def as_bid(s: Row, pile: Pile) -> Pile:
 
 
 @kernel
-def cards_in_play(s: Row) -> Pile:
+def cards_in_play(s: Row) -> BitPile:
     """The mover's picks, or what a throw of them would come to."""
     picked = load(s.picked)
     return what_is_led(s, picked) if s.phase == LEADING and picked.once else picked
 
 
 @kernel
-def kept(s: Row, seat: int, picked: Pile) -> Pile:
+def kept(s: Row, seat: int, picked: BitPile) -> BitPile:
+    """The hand that a seat has left after the mover's picks; during the draw, all of it."""
     seat %= SEATS
     if is_drawing(s):
         return as_bid(s, pile_of(s.dealt[seat], HAND_SIZE[s.rules.decks]))
@@ -133,7 +134,7 @@ def reveal(s: Row, h: Row) -> None:
 
 
 @kernel
-def reveal_hand(hand: Pile, opposing: int, order: int, level: int, h: Row, offset: int) -> None:
+def reveal_hand(hand: BitPile, opposing: int, order: int, level: int, h: Row, offset: int) -> None:
     write_many(h.hands[offset], hand)
     h.points_left += points(hand, level) // 5
     for suit in range(SUITS):
@@ -151,38 +152,28 @@ def reveal_hand(hand: Pile, opposing: int, order: int, level: int, h: Row, offse
 
 
 @kernel
-def reveal_trick(s: Row, anchor: int, picked: Pile, h: Row) -> None:
+def reveal_trick(s: Row, anchor: int, picked: BitPile, h: Row) -> None:
     suit, shape, cards = s.led_suit, s.led_shape, s.move_size
     winner, best, following = s.winner, s.winning_strength, s.seat
     if s.phase == LEADING:
-        suit, shape, cards = (
-            suit_of_pile(picked, s.order),
-            shape_of(picked.twice, s.order),
-            size(picked),
-        )
-        winner, best, following = (
-            s.seat,
-            strength(picked, s.order, suit, shape),
-            (s.seat + 1) % SEATS,
-        )
+        suit, shape = suit_of_pile(picked, s.order), shape_of(picked.twice, s.order)
+        cards, following = size(picked), (s.seat + 1) % SEATS
+        winner, best = s.seat, strength(picked, s.order, suit, shape)
     fives = min((s.trick_points + points(picked, s.level)) // 5, 8)
-    h.winning[offset_of(winner, anchor)], h.trick_points[0, offset_of(winner, anchor) % 2] = (
-        1,
-        fives,
-    )
+    h.winning[offset_of(winner, anchor)] = 1
+    h.trick_points[0, offset_of(winner, anchor) % 2] = fives
     while following != s.leaders[s.tricks]:
         reach = best_strength(hand_of(s, following), s.order, suit, shape, cards)
         if reach > best:
             winner, best = following, reach
         following = (following + 1) % SEATS
-    h.can_win[offset_of(winner, anchor)], h.trick_points[1, offset_of(winner, anchor) % 2] = (
-        1,
-        fives,
-    )
+    h.can_win[offset_of(winner, anchor)] = 1
+    h.trick_points[1, offset_of(winner, anchor) % 2] = fives
 
 
 @kernel
-def best_strength(hand: Pile, order: int, suit: int, shape: int, cards: int) -> int:
+def best_strength(hand: BitPile, order: int, suit: int, shape: int, cards: int) -> int:
+    """The strength of the hand's highest answer to such a lead."""
     followers = of_suit(hand, order, suit)
     usable = followers if followers.once else of_suit(hand, order, TRUMPS)
     return strength(usable, order, suit, shape) if size(usable) >= cards else CANNOT_WIN

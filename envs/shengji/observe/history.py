@@ -8,16 +8,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.history import History, Retracing, SeenMove
 from ...kernels.bits import lowest
-from ...kernels.compiling import inlined, kernel, lookup
+from ...kernels.compiling import inlined, kernel
 from ...kernels.layout import Field
 from ...kernels.row import Row, Rows
 from ..rules.bidding import is_turned, turned_card
 from ..rules.dealing import cards_drawn, pile_of, slot_at
 from ..rules.moves import apply, completes_move, picked_with
-from ..rules.order import NO_TRUMP_SUIT, RANK_NAMES, SLOT_UNDER, SLOTS, suit_slots, with_trump_last
-from ..rules.piles import EMPTY, Pile, load, minus, one, size
+from ..rules.order import (
+    CARD_IN,
+    NO_TRUMP_SUIT,
+    SLOT_UNDER,
+    SLOTS,
+    suit_slots,
+    with_trump_last,
+)
+from ..rules.piles import EMPTY, BitPile, load, minus, one, size
 from ..rules.state import (
     BID,
     BID_CARDS,
@@ -33,8 +39,6 @@ from ..rules.state import (
     SEATS,
     hand_of,
 )
-from ..text.names import DECK, names_by_slot
-from .retrace import deal_again, mark_next
 
 KINDS = ("draw", "pass", "bid", "turn", "take", "bury", "try", "lead", "top", "follow", "discard")
 DREW, PASSED, SHOWED, TURNED, TOOK, BURIED, TRIED, LED, TOPPED, FOLLOWED, DISCARDED = range(
@@ -44,13 +48,22 @@ NO_POINTS = 2 * (MOST_TRICKS - 1)
 """In the field `points`. Below it is room for a fine in every trick but the last."""
 MOST_POINTS = NO_POINTS + 60
 
-CARD_IN = lookup(
-    [
-        [[DECK.index(name) for name in names_by_slot(level, trump)] for trump in range(5)]
-        for level in range(len(RANK_NAMES))
-    ]
+
+FIELDS = (
+    Field("kind", (), f"from 1: {', '.join(KINDS)}", len(KINDS)),
+    Field("seat", (), "who did it, counted from the own seat", SEATS - 1),
+    Field("first", (), "the event begins a move, a draw, or the turning or taking of the kitty"),
+    Field("card", (), "from 1: `2S` to `AS`, then H, C, D, `BJ`, `RJ`; 0 if unseen or none", SLOTS),
+    Field("slot", (), "1 + the card's slot at the time", SLOTS),
+    Field("position", (), "in the trick, from 1 for the lead", SEATS),
+    Field("held", (), "cards in that seat's hand just before", LARGEST_HAND + LARGEST_KITTY),
+    Field("points", (), f"{NO_POINTS} + the attackers' points afterwards, in fives", MOST_POINTS),
 )
-"""By level, trump suit and slot: the card's place in the deck."""
+_BIDDING_EVENTS = LARGEST_HAND + MOST_BIDDING_TURNS + 3  # three bids may have a second card
+_KITTY_EVENTS = 1 + 2 * LARGEST_KITTY
+_FAILED_THROWS = sum(range(2, MOST_TRICKS + 1))
+LONGEST = _BIDDING_EVENTS + _KITTY_EVENTS + _FAILED_THROWS + SEATS * LARGEST_HAND
+UNLOGGED = LARGEST_HAND + 2 * (LARGEST_KITTY - 1)
 
 
 class Event(NamedTuple):
@@ -65,10 +78,10 @@ class Event(NamedTuple):
 
 
 ONE = Event(*np.eye(8, dtype=np.int8).view(np.int64).ravel().tolist())
-"""An event's eight bytes are also one number, which is quicker to copy. 1 in a field adds this."""
+"""An event's eight bytes are also one int64, which is quicker to copy. These are its units."""
 
 
-class Move(NamedTuple):
+class MoveStamp(NamedTuple):
     """What the events of one move have in common."""
 
     seat: int
@@ -80,23 +93,23 @@ class Move(NamedTuple):
 
 
 @inlined
-def write(event: Row, move: Move, kind: int, slot: int, first: bool) -> None:
-    event.kind, event.seat, event.first = kind, move.seat, first
-    event.card = 0 if slot < 0 else CARD_IN[move.level, move.trump, slot] + 1
-    event.slot, event.position = slot + 1, move.position
-    event.held, event.points = move.held, move.points
+def write(event: Row, stamp: MoveStamp, kind: int, slot: int, first: bool) -> None:
+    event.kind, event.seat, event.first = kind, stamp.seat, first
+    event.card = 0 if slot < 0 else CARD_IN[stamp.level, stamp.trump, slot] + 1
+    event.slot, event.position = slot + 1, stamp.position
+    event.held, event.points = stamp.held, stamp.points
 
 
 @kernel
-def write_move(events: Rows, count: int, move: Move, kind: int, cards: Pile) -> int:
+def write_move(events: Rows, count: int, stamp: MoveStamp, kind: int, cards: BitPile) -> int:
     """An event for each card, or one if there is none. Returns the new count."""
     if cards.once == 0:
-        write(events[count], move, kind, -1, True)
+        write(events[count], stamp, kind, -1, True)
         return count + 1
     start = count
     while cards.once:
         slot = lowest(cards.once)
-        write(events[count], move, kind, slot, count == start)
+        write(events[count], stamp, kind, slot, count == start)
         cards, count = minus(cards, one(slot)), count + 1
     return count
 
@@ -111,41 +124,41 @@ def note(s: Row, action: int, log: Rows, count: int) -> int:
         return count
     position = (seat - s.leaders[trick]) % SEATS + 1 if phase >= LEADING else 0
     points = min(NO_POINTS + s.attacker_points // 5, MOST_POINTS)
-    move = Move(seat, held, position, points, s.level, trump)
+    stamp = MoveStamp(seat, held, position, points, s.level, trump)
     if phase == BIDDING:
-        return note_bidding(s, action, move, log, count)
+        return note_bidding(s, action, stamp, log, count)
     if phase == BURYING:
-        return write_move(log, count, move, BURIED, EMPTY)
+        return write_move(log, count, stamp, BURIED, EMPTY)
     if phase == LEADING:
-        return note_lead(cards, load(s.plays[trick, seat]), move, log, count)
-    return write_move(log, count, move, kind_of_follow(s, seat, trick, cards), cards)
+        return note_lead(cards, load(s.plays[trick, seat]), stamp, log, count)
+    return write_move(log, count, stamp, kind_of_follow(s, seat, trick, cards), cards)
 
 
 @kernel
-def note_bidding(s: Row, action: int, move: Move, log: Rows, count: int) -> int:
+def note_bidding(s: Row, action: int, stamp: MoveStamp, log: Rows, count: int) -> int:
     if action != PASS:
-        return write_move(log, count, move, SHOWED, load(BID_CARDS[action - BID]))
-    count = write_move(log, count, move, PASSED, EMPTY)
+        return write_move(log, count, stamp, SHOWED, load(BID_CARDS[action - BID]))
+    count = write_move(log, count, stamp, PASSED, EMPTY)
     if s.phase == BIDDING:
         return count
-    bankers = Move(s.banker, move.held, 0, NO_POINTS, s.level, s.trump)
+    bankers = MoveStamp(s.banker, stamp.held, 0, NO_POINTS, s.level, s.trump)
     if is_turned(s):
         count = write_move(log, count, bankers, TURNED, one(SLOT_UNDER[s.trump, turned_card(s)]))
     return write_move(log, count, bankers, TOOK, EMPTY)
 
 
 @kernel
-def note_lead(tried: Pile, led: Pile, move: Move, log: Rows, count: int) -> int:
+def note_lead(tried: BitPile, led: BitPile, stamp: MoveStamp, log: Rows, count: int) -> int:
     if led == tried:
-        return write_move(log, count, move, LED, led)
-    start = write_move(log, count, move, TRIED, tried)
-    count = write_move(log, start, move, LED, led)
+        return write_move(log, count, stamp, LED, led)
+    start = write_move(log, count, stamp, TRIED, tried)
+    count = write_move(log, start, stamp, LED, led)
     log[start].first = False
     return count
 
 
 @kernel
-def kind_of_follow(s: Row, seat: int, trick: int, cards: Pile) -> int:
+def kind_of_follow(s: Row, seat: int, trick: int, cards: BitPile) -> int:
     if seat == (s.winner if trick == s.tricks else s.leaders[s.tricks]):
         return TOPPED
     return DISCARDED if cards.once & ~suit_slots(s.order, s.led_suit) else FOLLOWED
@@ -207,50 +220,5 @@ def write_kitty(s: Row, blank: Row, events: Rows, length: int) -> int:
     if blank.kind == TOOK:
         cards = pile_of(s.dealt_kitty, KITTY_SIZE[s.rules.decks])
         cards = cards if s.trump == NO_TRUMP_SUIT else with_trump_last(cards, s.trump)
-    move = Move(0, blank.held + 0, 0, NO_POINTS, s.level, s.trump)  # + 0 widens to int64
-    return write_move(events, length, move, blank.kind + 0, cards)
-
-
-def moves(s: Row, seat: int, events: Rows) -> list[SeenMove]:
-    """Turning and taking the kitty are not moves."""
-    grouped: list[tuple[int, dict[int, list[int]]]] = []
-    for kind, mover, first, card in events[["kind", "seat", "first", "card"]].tolist():
-        if kind in (TURNED, TOOK):
-            continue
-        if first:
-            grouped.append(((seat + mover) % SEATS, {}))
-        grouped[-1][1].setdefault(kind, []).append(card)
-    return [
-        (mover, " -> ".join(_written(kind, cards) for kind, cards in parts.items()))
-        for mover, parts in grouped
-    ]
-
-
-def _written(kind: int, cards: list[int]) -> str:
-    if kind == PASSED:
-        return "pass"
-    verb = [KINDS[kind - 1]] if kind in (DREW, SHOWED, BURIED) else []
-    return " ".join([*verb, *(DECK[card - 1] if card else "?" for card in sorted(cards))])
-
-
-_BIDDING_EVENTS = LARGEST_HAND + MOST_BIDDING_TURNS + 3  # three bids may have a second card
-_KITTY_EVENTS = 1 + 2 * LARGEST_KITTY
-_FAILED_THROWS = sum(range(2, MOST_TRICKS + 1))
-
-HISTORY = History(
-    Field("kind", (), f"from 1: {', '.join(KINDS)}", len(KINDS)),
-    Field("seat", (), "who did it, counted from the own seat", SEATS - 1),
-    Field("first", (), "the event begins a move, a draw, or the turning or taking of the kitty"),
-    Field("card", (), "from 1: `2S` to `AS`, then H, C, D, `BJ`, `RJ`; 0 if unseen or none", SLOTS),
-    Field("slot", (), "1 + the card's slot at the time", SLOTS),
-    Field("position", (), "in the trick, from 1 for the lead", SEATS),
-    Field("held", (), "cards in that seat's hand just before", LARGEST_HAND + LARGEST_KITTY),
-    Field("points", (), f"{NO_POINTS} + the attackers' points afterwards, in fives", MOST_POINTS),
-    version=0,
-    longest=_BIDDING_EVENTS + _KITTY_EVENTS + _FAILED_THROWS + SEATS * LARGEST_HAND,
-    unlogged=LARGEST_HAND + 2 * (LARGEST_KITTY - 1),
-    note=note,
-    recall=recall,
-    moves=moves,
-    retracing=Retracing(deal_again, mark_next),
-)
+    stamp = MoveStamp(0, blank.held + 0, 0, NO_POINTS, s.level, s.trump)  # + 0 widens to int64
+    return write_move(events, length, stamp, blank.kind + 0, cards)

@@ -8,7 +8,7 @@ from ...kernels.layout import Field, Layout
 from ...kernels.row import NOBODY, Row
 from ..rules.bidding import UNDECIDED, standing_trump
 from ..rules.order import ACE, RANK_NAMES, SLOTS, SUITS, of_suit, points
-from ..rules.piles import EMPTY, Pile, common, load, minus, plus, size
+from ..rules.piles import EMPTY, BitPile, common, load, minus, plus, size
 from ..rules.state import (
     BIDDING,
     BIDS,
@@ -68,13 +68,13 @@ def has_cards_to_come(seen: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def write_few(counts: Row, pile: Pile) -> None:
+def write_few(counts: Row, pile: BitPile) -> None:
     mark(counts, pile.once)
     mark(counts, pile.twice)
 
 
 @kernel
-def write_many(counts: Row, pile: Pile) -> None:
+def write_many(counts: Row, pile: BitPile) -> None:
     """As `write_few`, but eight slots at a time, which is quicker for a large pile."""
     for first in range(0, SLOTS, 8):
         first = min(first, SLOTS - 8)
@@ -83,12 +83,12 @@ def write_many(counts: Row, pile: Pile) -> None:
 
 
 @kernel
-def known_kitty(s: Row, seat: int) -> Pile:
+def known_kitty(s: Row, seat: int) -> BitPile:
     return load(s.kitty) if seat == s.banker and s.phase != BIDDING else EMPTY
 
 
 @kernel
-def unseen_by(s: Row, seat: int) -> Pile:
+def unseen_by(s: Row, seat: int) -> BitPile:
     return minus(whole_deck(s), plus(plus(load(s.gone), hand_of(s, seat)), known_kitty(s, seat)))
 
 

@@ -2,7 +2,7 @@
 
 The unseen cards are dealt at random. Then pairs of them are swapped, a Metropolis walk on the
 number of ways in which the deal contradicts what has happened, until it contradicts nothing.
-Last, `redealing` finds an order in which those cards may have been dealt.
+Last, `redeal` finds an order in which those cards may have been dealt.
 """
 
 import numpy as np
@@ -13,13 +13,12 @@ from ...kernels.compiling import kernel
 from ...kernels.row import Row
 from ..rules.duties import plain_cards
 from ..rules.order import POINT_SLOTS, SLOTS_FROM, STEP_OF, STEPS, of_suit, points, suit_of_pile
-from ..rules.piles import EMPTY, Pile, add, load, minus, one, plus, size, store, within
+from ..rules.piles import EMPTY, BitPile, add, load, minus, one, plus, size, store, within
 from ..rules.runs import best_fit, longest, shape_of
 from ..rules.state import FOLLOWING, LEADING, SEATS, hand_of, others_of
 from ..rules.throws import Others, beaten_part, is_throw
 from .deal_order import redeal
 from .observation import known_kitty, unseen_by
-from .statistics import forget_private_counts
 
 KITTY = SEATS
 """The kitty's place among the piles, after the four hands. It takes the undrawn cards too."""
@@ -32,7 +31,7 @@ MIXING_SWAPS = 4
 @kernel
 def resample(s: Row, seat: int, key: int) -> None:
     piles, cards, holders = deal_unseen(s, seat, fork(key, 0))
-    tricks, played_since = telling_tricks(s)
+    tricks, played_since = revealing_tricks(s)
     faults = contradictions(s, piles, tricks, played_since)
     mixing, swap = MIXING_SWAPS * len(cards) if faults else 0, 0
     while faults or mixing:
@@ -56,7 +55,7 @@ def resample(s: Row, seat: int, key: int) -> None:
     if seat != s.seat:
         store(s.picked, EMPTY)
     redeal(s, seat, fork(key, -1))
-    forget_private_counts(s)
+    s.bid_chances = 0  # it would tell that another seat could have bid
 
 
 @kernel
@@ -88,22 +87,23 @@ def exchange(piles: np.ndarray, cards: np.ndarray, holders: np.ndarray, a: int, 
 
 
 @kernel
-def telling_tricks(s: Row) -> tuple[np.ndarray, np.ndarray]:
-    """The tricks that say more than bounds on hands can, and all plays from each trick on."""
+def revealing_tricks(s: Row) -> tuple[np.ndarray, np.ndarray]:
+    """The tricks that show more than bounds on hands can say, and all plays from each trick on."""
     begun = s.tricks + (s.phase == FOLLOWING)
     played_since = np.zeros((begun + 1, SEATS, 2), np.int64)
-    telling = np.zeros(begun, np.bool_)
+    reveals = np.zeros(begun, np.bool_)
     for trick in range(begun - 1, -1, -1):
         tried = load(s.tried[trick])
-        telling[trick] = count(tried.once) > 1  # a tractor or a throw
+        reveals[trick] = count(tried.once) > 1  # a tractor or a throw
         for seat in range(SEATS):
             later = load(played_since[trick + 1, seat])
             store(played_since[trick, seat], plus(later, load(s.plays[trick, seat])))
-    return np.flatnonzero(telling), played_since
+    return np.flatnonzero(reveals), played_since
 
 
 @kernel
 def contradictions(s: Row, piles: np.ndarray, tricks: np.ndarray, played_since: np.ndarray) -> int:
+    """In how many ways these hands and this kitty disagree with what has been seen."""
     faults, kitty = 0, load(piles[KITTY])
     buried = s.phase >= LEADING
     for seat in range(SEATS):
@@ -139,6 +139,7 @@ def wrong_follows(s: Row, trick: int, hands: np.ndarray) -> int:
 
 @kernel
 def wrong_throw(s: Row, trick: int, hands: np.ndarray) -> int:
+    """0 if a throw would have ended as it did with these hands; otherwise how far off they are."""
     leader = s.leaders[trick]
     tried, led = load(s.tried[trick]), load(s.plays[trick, leader])
     if not is_throw(tried, s.order):
@@ -151,7 +152,7 @@ def wrong_throw(s: Row, trick: int, hands: np.ndarray) -> int:
 
 
 @kernel
-def cards_short_of_beating(run: Pile, order: int, others: Others) -> int:
+def cards_short_of_beating(run: BitPile, order: int, others: Others) -> int:
     """Guides the walk: chance alone would seldom put a long tractor into one hand."""
     suit, length = suit_of_pile(run, order), count(run.twice)
     fewest = 2 * length

@@ -1,32 +1,11 @@
-"""What the training logs and the arena say about finished deals, and the counts kept for them."""
+"""What the training logs and the arena say about finished deals."""
 
 import numpy as np
 
-from ...kernels.compiling import kernel
-from ...kernels.row import Row, count_legal
 from ..rules.bidding import FIRST_PAIR
 from ..rules.options import TURN_KITTY
 from ..rules.order import NO_TRUMP_SUIT, SLOTS_FROM, TRUMPS
-from ..rules.piles import Pile
 from ..rules.state import BIDDING, BIDS, HAND_SIZE, NO_BID, SEATS
-from ..rules.throws import is_throw
-
-
-@kernel
-def count_bidding_turn(s: Row) -> None:
-    s.bid_chances += count_legal(s) > 1
-
-
-@kernel
-def count_lead(s: Row, tried: Pile, led: Pile) -> None:
-    s.throws += is_throw(tried, s.order)
-    s.failed_throws += led != tried
-
-
-@kernel
-def forget_private_counts(s: Row) -> None:
-    """They would tell that another seat could have bid."""
-    s.bid_chances = 0
 
 
 def statistics(rows: np.ndarray) -> dict[str, np.ndarray]:

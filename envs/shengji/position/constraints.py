@@ -21,7 +21,7 @@ from ..rules.order import (
     slots_above,
     suit_of_pile,
 )
-from ..rules.piles import EMPTY, Pile, copies, doubled, minus, one, plus
+from ..rules.piles import EMPTY, BitPile, copies, doubled, minus, one, plus
 from ..rules.runs import best_fit, longest, shape_of
 from ..rules.state import FOLLOWING, LEADING, SEATS
 from ..rules.throws import beaten_part, is_throw, run_is_beaten
@@ -29,9 +29,9 @@ from ..text.names import suit_word, write_cards
 from .solver import Bounds, Fact, Piles, ways_to_rid
 
 
-def pile_in(stored: Row) -> Pile:
+def pile_in(stored: Row) -> BitPile:
     """As `load`, in Python's own integers, which are quicker here than numpy's."""
-    return Pile(*stored.tolist())
+    return BitPile(*stored.tolist())
 
 
 def bounds_of(s: Row) -> Bounds:
@@ -57,7 +57,7 @@ def facts_of(s: Row) -> Iterator[Fact]:
     yield from _of_burial(s, played_since[s.banker])
 
 
-def _of_burial(s: Row, played: Pile) -> Iterator[Fact]:
+def _of_burial(s: Row, played: BitPile) -> Iterator[Fact]:
     banker, shown = int(s.banker), pile_in(s.shown[s.banker])
     points = int(POINT_SLOTS[s.level])
     plain = int(plain_cards(doubled(EVERY_SLOT), s.order, s.level).once)
@@ -83,12 +83,12 @@ def _of_burial(s: Row, played: Pile) -> Iterator[Fact]:
         yield Fact("the banker would have buried points that it was not allowed to", spare_points)
 
 
-def _of_follow(s: Row, seat: int, led: Pile, play: Pile, played_since: Piles) -> Fact:
+def _of_follow(s: Row, seat: int, led: BitPile, play: BitPile, played_since: Piles) -> Fact:
     order = int(s.order)
     suit, shape = suit_of_pile(led, order), shape_of(led.twice, order)
     given = best_fit(of_suit(play, order, suit).twice, order, shape)
 
-    def fits_better(hand: Pile) -> bool:
+    def fits_better(hand: BitPile) -> bool:
         return best_fit(of_suit(hand, order, suit).twice, order, shape) != given
 
     def repairs(piles: Piles, bounds: Bounds) -> list[Bounds] | None:
@@ -101,12 +101,14 @@ def _of_follow(s: Row, seat: int, led: Pile, play: Pile, played_since: Piles) ->
     return Fact(f"{denial} better than {write_cards(s, play)} did", repairs)
 
 
-def _of_throw(s: Row, leader: int, tried: Pile, led: Pile, played_since: Piles) -> Iterator[Fact]:
+def _of_throw(
+    s: Row, leader: int, tried: BitPile, led: BitPile, played_since: Piles
+) -> Iterator[Fact]:
     order, others = int(s.order), [seat for seat in range(SEATS) if seat != leader]
     suit, throw = suit_of_pile(tried, order), f"seat {leader}'s throw of {write_cards(s, tried)}"
     unplayed = minus(tried, played_since[leader])
 
-    def hands_then(piles: Piles) -> tuple[Pile, Pile, Pile]:
+    def hands_then(piles: Piles) -> tuple[BitPile, BitPile, BitPile]:
         first, second, third = (plus(piles[seat], played_since[seat]) for seat in others)
         return first, second, third
 
@@ -138,13 +140,13 @@ def _of_throw(s: Row, leader: int, tried: Pile, led: Pile, played_since: Piles) 
     yield Fact(f"{throw} would have {outcome}", spare_the_rest)
 
 
-def _beats(hand: Pile, part: Pile, order: int) -> bool:
+def _beats(hand: BitPile, part: BitPile, order: int) -> bool:
     if part.twice:
         return run_is_beaten(part.twice, order, (hand, EMPTY, EMPTY))
     return hand.once & slots_above(order, highest(part.once)) != 0
 
 
-def _higher_than(part: Pile, order: int) -> Iterator[Pile]:
+def _higher_than(part: BitPile, order: int) -> Iterator[BitPile]:
     """Each single, or each run of the part's length, that beats it in its suit."""
     if not part.twice:
         yield from map(one, members(slots_above(order, highest(part.once))))

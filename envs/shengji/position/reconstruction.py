@@ -15,7 +15,7 @@ from ..rules import moves, tricks
 from ..rules.bidding import is_turned
 from ..rules.dealing import cards_drawn, pile_of
 from ..rules.order import SLOTS
-from ..rules.piles import EMPTY, Pile, doubled, either, minus, one, plus, size, store
+from ..rules.piles import EMPTY, BitPile, doubled, either, minus, one, plus, size, store
 from ..rules.runs import longest_run
 from ..rules.state import BIDDING, BURYING, HAND_SIZE, KITTY_SIZE, LEADING, SEATS, whole_deck
 from ..rules.throws import is_throw
@@ -118,7 +118,7 @@ class Story:
         keeps = s.phase == BIDDING or size(cards) < _cards_left(s, s.seat)
         store(s.hands[s.seat], plus(cards, THE_REST) if keeps else cards)
 
-    def _check_holds(self, s: Row, cards: Pile) -> None:
+    def _check_holds(self, s: Row, cards: BitPile) -> None:
         mover, has = int(s.seat), _cards_left(s, s.seat)
         cannot = f"seat {mover} cannot have {write_cards(s, cards)}"
         if size(either(cards, pile_in(s.shown[mover])) if s.phase == BIDDING else cards) > has:
@@ -134,7 +134,7 @@ class Story:
             move, lacked = self._move_that_denied(mover, denied), write_cards(s, denied)
             raise IllegalMove(f"{cannot}: {move} showed that it had no {lacked} left")
 
-    def _move_that_denied(self, seat: int, cards: Pile) -> str:
+    def _move_that_denied(self, seat: int, cards: BitPile) -> str:
         for made in reversed(range(len(self.moves))):
             before, after = self.rows[made][0], self.rows[made + 1][0]
             played = minus(pile_in(after.gone), pile_in(before.gone))
@@ -143,7 +143,7 @@ class Story:
                 return f"seat {before.seat}'s {self.moves[made]} in trick {before.tricks + 1}"
         return "the play"
 
-    def _own(self, s: Row) -> tuple[Pile, Pile]:
+    def _own(self, s: Row) -> tuple[BitPile, BitPile]:
         """What the seat knows to be its own: the hand, and its burial or its cards to come."""
         hand, kitty = pile_in(s.hands[self.seat]), pile_in(s.kitty)
         if s.phase != BIDDING:
@@ -182,8 +182,8 @@ def _check_face_down(s: Row, text: str) -> None:
         raise IllegalMove(f"seat {s.seat} buries next, face down: write {UNSEEN_BURIAL!r}")
 
 
-def _part_led(s: Row, tried: Pile, outcome: str) -> Pile:
-    parts, pairs = [*map(one, slots_in(Pile(tried.once & ~tried.twice, 0)))], tried.twice
+def _part_led(s: Row, tried: BitPile, outcome: str) -> BitPile:
+    parts, pairs = [*map(one, slots_in(BitPile(tried.once & ~tried.twice, 0)))], tried.twice
     while pairs:
         parts.append(doubled(longest_run(pairs, s.order)))
         pairs &= ~parts[-1].once

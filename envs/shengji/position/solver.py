@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from ...errors import InputError
 from ...kernels.bits import lowest
-from ..rules.piles import Pile, contains, copies, either, minus, one, plus, size
+from ..rules.piles import BitPile, contains, copies, either, minus, one, plus, size
 from ..text.names import slots_in
 
 MOST_TRIALS = 2000
 """Matchings in one search. Real deals take a few dozen at most."""
 
-Piles = Sequence[Pile]
+Piles = Sequence[BitPile]
 """The four hands, and then the kitty with any undrawn cards."""
 
 
@@ -24,14 +24,14 @@ class Bounds(NamedTuple):
     least: Piles
     most: Piles
 
-    def holding(self, holder: int, cards: Pile) -> "Bounds":
+    def holding(self, holder: int, cards: BitPile) -> "Bounds":
         least = list(self.least)
         least[holder] = either(least[holder], cards)
         return Bounds(least, self.most)
 
     def lacking(self, holder: int, slots: int, copies_allowed: int = 0) -> "Bounds":
         most, (once, twice) = list(self.most), self.most[holder]
-        most[holder] = Pile(once if copies_allowed else once & ~slots, twice & ~slots)
+        most[holder] = BitPile(once if copies_allowed else once & ~slots, twice & ~slots)
         return Bounds(self.least, most)
 
 
@@ -46,7 +46,7 @@ class Impossible(InputError):
     """The cards can lie in no way that fits."""
 
 
-def find(cards: Pile, sizes: Sequence[int], bounds: Bounds, facts: Sequence[Fact]) -> Piles:
+def find(cards: BitPile, sizes: Sequence[int], bounds: Bounds, facts: Sequence[Fact]) -> Piles:
     """These cards, in piles of these sizes."""
     denial = "the unseen cards would not fit into the hands that can still have them"
     pending = [bounds]
@@ -68,7 +68,7 @@ def find(cards: Pile, sizes: Sequence[int], bounds: Bounds, facts: Sequence[Fact
     raise Impossible(f"no deal was found in {MOST_TRIALS:,} trials; in the last, {denial}")
 
 
-def _spare(cards: Pile, bounds: Bounds) -> Pile | None:
+def _spare(cards: BitPile, bounds: Bounds) -> BitPile | None:
     """The cards that the lower bounds do not place, if those can be met at all."""
     for least, most in zip(*bounds, strict=True):
         if not contains(cards, least) or not contains(most, least):
@@ -77,7 +77,7 @@ def _spare(cards: Pile, bounds: Bounds) -> Pile | None:
     return cards
 
 
-def _matching(cards: Pile, sizes: Sequence[int], bounds: Bounds) -> list[Pile] | None:
+def _matching(cards: BitPile, sizes: Sequence[int], bounds: Bounds) -> list[BitPile] | None:
     piles = list(bounds.least)
     room = [wanted - size(pile) for wanted, pile in zip(sizes, piles, strict=True)]
     if (spare := _spare(cards, bounds)) is None or min(room) < 0:
@@ -113,7 +113,7 @@ def _ways_in(
 
 
 def ways_to_rid(
-    bounds: Bounds, holder: int, held: Pile, played: Pile, offends: Callable[[Pile], bool]
+    bounds: Bounds, holder: int, held: BitPile, played: BitPile, offends: Callable[[BitPile], bool]
 ) -> Iterable[Bounds]:
     """For a hand that offended while it still had the cards `played`: it must lack a culprit."""
     culprits = held

@@ -1,1 +1,4 @@
-"""Shengji's rules, as kernels over one row. `docs/shengji.md` has them in words."""
+"""Shengji's rules, as kernels over one row.
+
+A kernel that says `Rule "Name"` carries out that paragraph of `docs/shengji.md`.
+"""

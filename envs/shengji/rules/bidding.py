@@ -13,7 +13,7 @@ from .order import (
     SUITED,
     with_trump_last,
 )
-from .piles import EMPTY, Pile, add, load, store
+from .piles import EMPTY, BitPile, add, load, store
 from .state import (
     BID_STRENGTH,
     BID_TRUMP,
@@ -41,7 +41,7 @@ STRONGER = lookup(
 
 
 @kernel
-def bids_held(hand: Pile) -> int:
+def bids_held(hand: BitPile) -> int:
     """Rule "Bidding": the bids whose cards are in a hand, as bits in the order of `BID_CARDS`."""
     singles, pairs = hand.once >> FIRST_LEVEL_CARD, hand.twice >> FIRST_LEVEL_CARD
     small, big = has(pairs, 4), has(pairs, 5)

@@ -4,7 +4,7 @@ from ...kernels.chance import draw, fork, shuffled
 from ...kernels.compiling import kernel
 from ...kernels.row import NOBODY, Row
 from .order import NO_TRUMP_SUIT, RANK_NAMES, SLOTS, UNSUITED
-from .piles import EMPTY, Pile, add, one, plus, store
+from .piles import EMPTY, BitPile, add, one, plus, store
 from .state import BIDDING, HAND_SIZE, KITTY_SIZE, NO_BID, SEATS
 
 LEVELS = len(RANK_NAMES)
@@ -68,7 +68,7 @@ def slot_at(dealt: Row, place: int) -> int:
 
 
 @kernel
-def pile_of(dealt: Row, cards: int) -> Pile:
+def pile_of(dealt: Row, cards: int) -> BitPile:
     """The first cards of a hand or of the kitty."""
     pile = EMPTY
     for place in range(cards):

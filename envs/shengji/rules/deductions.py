@@ -8,7 +8,7 @@ from ...kernels.compiling import kernel
 from ...kernels.row import Row
 from .bidding import is_turned, turned_card
 from .order import NO_TRUMP_SUIT, TRUMPS, slots_above, suit_slots, with_trump_last
-from .piles import Pile, either, load, minus, one, size, store
+from .piles import BitPile, either, load, minus, one, size, store
 from .runs import longest_run, total
 from .state import BID_CARDS, NO_BID, SEATS, whole_deck
 from .throws import is_throw
@@ -24,11 +24,11 @@ def know_nothing(s: Row) -> None:
 def rule_out(s: Row, seat: int, cards: int, pairs: int) -> None:
     """The seat holds no card in the slots `cards`, and no pair in the slots `pairs`."""
     most = load(s.most[seat])
-    store(s.most[seat], Pile(most.once & ~cards, most.twice & ~cards & ~pairs))
+    store(s.most[seat], BitPile(most.once & ~cards, most.twice & ~cards & ~pairs))
 
 
 @kernel
-def note_shown(s: Row, cards: Pile) -> None:
+def note_shown(s: Row, cards: BitPile) -> None:
     store(s.shown[s.seat], either(load(s.shown[s.seat]), cards))
 
 
@@ -49,20 +49,20 @@ def note_trumps(s: Row) -> None:
 
 
 @kernel
-def note_lead(s: Row, tried: Pile, led: Pile) -> None:
+def note_lead(s: Row, tried: BitPile, led: BitPile) -> None:
     if is_throw(tried, s.order):
         note_throw(s, tried, led)
     note_played(s, led)
 
 
 @kernel
-def note_played(s: Row, play: Pile) -> None:
+def note_played(s: Row, play: BitPile) -> None:
     store(s.most[s.seat], minus(load(s.most[s.seat]), play))
     store(s.shown[s.seat], minus(load(s.shown[s.seat]), play))
 
 
 @kernel
-def note_follow(s: Row, play: Pile) -> None:
+def note_follow(s: Row, play: BitPile) -> None:
     note_played(s, play)
     suit, trumps = suit_slots(s.order, s.led_suit), suit_slots(s.order, TRUMPS)
     if play.once & ~suit:
@@ -74,7 +74,7 @@ def note_follow(s: Row, play: Pile) -> None:
 
 
 @kernel
-def note_throw(s: Row, throw: Pile, led: Pile) -> None:
+def note_throw(s: Row, throw: BitPile, led: BitPile) -> None:
     """The thrower holds these cards, and nobody beats a part smaller than the one that failed."""
     note_shown(s, throw)
     singles, pairs, lone_pairs = throw.once & ~throw.twice, throw.twice, 0

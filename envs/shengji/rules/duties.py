@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...kernels.compiling import kernel
 from ...kernels.row import Row
 from .order import POINT_SLOTS, TRUMPS, of_suit, suit_slots
-from .piles import EMPTY, Pile, doubled, plus, size, within
+from .piles import EMPTY, BitPile, doubled, plus, size, within
 from .runs import best_fit, next_fitting
 from .state import BURYING, hand_of
 
@@ -17,20 +17,20 @@ from .state import BURYING, hand_of
 class Duty(NamedTuple):
     """A move of the right size is legal if it has the core and the fit, and lies in the pool."""
 
-    core: Pile
-    pool: Pile
+    core: BitPile
+    pool: BitPile
     fit: int
     """The lengths of runs that it must take from the pool's pairs, as a shape. Then no core."""
 
 
 @kernel
-def plain_cards(hand: Pile, order: int, level: int) -> Pile:
+def plain_cards(hand: BitPile, order: int, level: int) -> BitPile:
     """Neither trumps nor points."""
     return within(hand, ~POINT_SLOTS[level] & ~suit_slots(order, TRUMPS))
 
 
 @kernel
-def duties_to_bury(hand: Pile, order: int, level: int, bury_points: bool) -> tuple[Duty, Duty]:
+def duties_to_bury(hand: BitPile, order: int, level: int, bury_points: bool) -> tuple[Duty, Duty]:
     """Rule "Burying": either will do. The first is the usual one, and the second a last resort."""
     with_points = Duty(plain_cards(hand, order, level), hand, 0)
     return Duty(EMPTY, hand if bury_points else within(hand, ~POINT_SLOTS[level]), 0), with_points
@@ -38,7 +38,7 @@ def duties_to_bury(hand: Pile, order: int, level: int, bury_points: bool) -> tup
 
 @kernel
 def duty_to_follow(
-    hand: Pile, order: int, suit: int, shape: int, cards: int, must_trump: bool
+    hand: BitPile, order: int, suit: int, shape: int, cards: int, must_trump: bool
 ) -> Duty:
     """Rule "Following": to a lead of this suit, with these runs, and of so many cards."""
     followers = of_suit(hand, order, suit)
@@ -63,7 +63,7 @@ def followers_duty(s: Row) -> Duty:
     return duty_to_follow(hand, s.order, s.led_suit, s.led_shape, s.move_size, must_trump)
 
 
-def cores_and_pools(s: Row) -> Iterator[tuple[Pile, Pile]]:
+def cores_and_pools(s: Row) -> Iterator[tuple[BitPile, BitPile]]:
     """Every way for the seat that buries or follows to do its duty, with each fit spelled out."""
     for core, pool, fit in bankers_duties(s) if s.phase == BURYING else [followers_duty(s)]:
         runs = pool.twice + 1

@@ -10,7 +10,7 @@ from ...kernels.row import Row, allow, allow_each
 from .bidding import bids_held, bids_open
 from .duties import Duty, bankers_duties, followers_duty
 from .order import of_suit, slots_above, suit_of_pile
-from .piles import Pile, contains, doubled, load, minus, size, within
+from .piles import BitPile, contains, doubled, load, minus, size, within
 from .runs import next_fitting
 from .state import BID, BIDDING, BURYING, END_LEAD, LEADING, PASS, hand_of
 
@@ -33,12 +33,12 @@ def list_legal(s: Row) -> None:
 
 
 @kernel
-def still_pickable(pool: Pile, picked: Pile) -> Pile:
+def still_pickable(pool: BitPile, picked: BitPile) -> BitPile:
     return within(minus(pool, picked), ~below(max(highest(picked.once), 0)))
 
 
 @kernel
-def picks_towards(core: Pile, pool: Pile, picked: Pile, move_size: int) -> int:
+def picks_towards(core: BitPile, pool: BitPile, picked: BitPile, move_size: int) -> int:
     """The next picks that skip no core card and leave enough of the pool."""
     later, needed = still_pickable(pool, picked), minus(core, picked)
     remaining = move_size - size(picked)
@@ -53,7 +53,7 @@ def picks_towards(core: Pile, pool: Pile, picked: Pile, move_size: int) -> int:
 
 
 @kernel
-def dutiful_picks(s: Row, duty: Duty, picked: Pile) -> int:
+def dutiful_picks(s: Row, duty: Duty, picked: BitPile) -> int:
     if duty.fit == 0:
         return picks_towards(duty.core, duty.pool, picked, s.move_size)
     # Pairs that the picks have gone past cannot be in the move.
@@ -66,7 +66,7 @@ def dutiful_picks(s: Row, duty: Duty, picked: Pile) -> int:
 
 
 @kernel
-def lead_picks(s: Row, hand: Pile, picked: Pile) -> int:
+def lead_picks(s: Row, hand: BitPile, picked: BitPile) -> int:
     """Rules "Leading" and "Throws": any cards of one suit, or else a single or a run."""
     if picked.once == 0:
         return hand.once

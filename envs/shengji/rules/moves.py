@@ -1,11 +1,11 @@
-"""From actions to whole moves, each of which goes to its rule, the deductions and the counts."""
+"""Actions gather into a whole move, which is then counted, noted in the deductions, and made."""
 
 from ...kernels.compiling import kernel
-from ...kernels.row import Row
-from ..observe import statistics
+from ...kernels.row import Row, count_legal
 from . import bidding, dealing, deductions, tricks
-from .piles import EMPTY, Pile, load, one, plus, size, store
+from .piles import EMPTY, BitPile, load, one, plus, size, store
 from .state import BID, BIDDING, BURYING, END_LEAD, LEADING, NO_BID, PASS
+from .throws import is_throw
 
 
 @kernel
@@ -33,7 +33,8 @@ def apply(s: Row, action: int) -> None:
 
 
 @kernel
-def picked_with(s: Row, action: int) -> Pile:
+def picked_with(s: Row, action: int) -> BitPile:
+    """The cards picked for the move, once this action is taken."""
     return load(s.picked) if action == END_LEAD else plus(load(s.picked), one(action))
 
 
@@ -46,7 +47,7 @@ def completes_move(s: Row, action: int) -> bool:
 
 @kernel
 def bid_or_pass(s: Row, bid: int) -> None:
-    statistics.count_bidding_turn(s)
+    s.bid_chances += count_legal(s) > 1
     deductions.note_bid(s, bid)
     bidding.take_turn(s, bid)
     if s.phase == BURYING:
@@ -54,13 +55,14 @@ def bid_or_pass(s: Row, bid: int) -> None:
 
 
 @kernel
-def lead(s: Row, tried: Pile, led: Pile) -> None:
-    statistics.count_lead(s, tried, led)
+def lead(s: Row, tried: BitPile, led: BitPile) -> None:
+    s.throws += is_throw(tried, s.order)
+    s.failed_throws += led != tried
     deductions.note_lead(s, tried, led)
     tricks.lead(s, tried, led)
 
 
 @kernel
-def follow(s: Row, cards: Pile) -> None:
+def follow(s: Row, cards: BitPile) -> None:
     deductions.note_follow(s, cards)
     tricks.play(s, cards)

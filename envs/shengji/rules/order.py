@@ -11,7 +11,7 @@ import numpy as np
 
 from ...kernels.bits import below, highest
 from ...kernels.compiling import kernel, lookup
-from .piles import Pile, size, within
+from .piles import BitPile, size, within
 
 RANK_NAMES = "23456789TJQKA"
 ACE = len(RANK_NAMES) - 1
@@ -63,13 +63,22 @@ def slot_of(rank: int, suit: int, level: int, trump: int) -> int:
 
 
 _DECK = [(rank, suit) for suit in range(4) for rank in range(len(RANK_NAMES))]
-SLOT_UNDER = lookup(np.tile(np.arange(SLOTS), (NO_TRUMP_SUIT + 1, 1)))
+SLOT_OF_CARD = lookup(
+    [
+        [
+            [*(slot_of(*card, level, trump) for card in _DECK), SMALL_JOKER, BIG_JOKER]
+            for trump in range(NO_TRUMP_SUIT + 1)
+        ]
+        for level in range(len(RANK_NAMES))
+    ]
+)
+"""By level, trump suit and card. Cards count from 2S to AS, then H, C, D and the jokers."""
+CARD_IN = lookup(np.argsort(SLOT_OF_CARD))
+"""By level, trump suit and slot: the card."""
+SLOT_UNDER = lookup(SLOT_OF_CARD[0][:, CARD_IN[0, NO_TRUMP_SUIT]])
 """By trump suit and a card's slot while there is none: its slot under that suit."""
-for _trump in range(NO_TRUMP_SUIT):
-    for _card in _DECK:
-        SLOT_UNDER[_trump, slot_of(*_card, 0, NO_TRUMP_SUIT)] = slot_of(*_card, 0, _trump)
 SLOT_AS_DEALT = lookup(np.argsort(SLOT_UNDER))
-"""The way back."""
+"""By trump suit and a card's slot under it: its slot while there was none."""
 
 
 def _slots_of_ranks(names: str) -> Any:
@@ -92,7 +101,7 @@ POINT_SLOTS = FIVE_POINTS | TEN_POINTS
 
 
 @kernel
-def points(pile: Pile, level: int) -> int:
+def points(pile: BitPile, level: int) -> int:
     return 5 * size(within(pile, FIVE_POINTS[level])) + 10 * size(within(pile, TEN_POINTS[level]))
 
 
@@ -102,7 +111,7 @@ def suit_slots(order: int, suit: int) -> int:
 
 
 @kernel
-def of_suit(pile: Pile, order: int, suit: int) -> Pile:
+def of_suit(pile: BitPile, order: int, suit: int) -> BitPile:
     return within(pile, suit_slots(order, suit))
 
 
@@ -113,7 +122,7 @@ def slots_above(order: int, slot: int) -> int:
 
 
 @kernel
-def suit_of_pile(pile: Pile, order: int) -> int:
+def suit_of_pile(pile: BitPile, order: int) -> int:
     """The suit of the highest slot, which is the pile's suit if it has only one."""
     return SUIT_OF[order, highest(pile.once)]
 
@@ -137,8 +146,8 @@ def move_to_end(bits: int, first: int, width: int, index: int) -> int:
 
 
 @kernel
-def with_trump_last(pile: Pile, trump: int) -> Pile:
+def with_trump_last(pile: BitPile, trump: int) -> BitPile:
     """The same cards, from slots without a trump suit to slots with one."""
     once = move_to_end(move_to_end(pile.once, 0, SUIT_LENGTH, trump), FIRST_LEVEL_CARD, 1, trump)
     twice = move_to_end(move_to_end(pile.twice, 0, SUIT_LENGTH, trump), FIRST_LEVEL_CARD, 1, trump)
-    return Pile(once, twice)
+    return BitPile(once, twice)

@@ -7,7 +7,7 @@ first, packed four bits each from the low end.
 from ...kernels.bits import below, count, has, highest, lowest, without_lowest
 from ...kernels.compiling import kernel
 from .order import LEVEL_STEP, STEP_OF, STEPS, TRUMPS, steps_of, suit_of_pile, suit_slots
-from .piles import Pile
+from .piles import BitPile
 
 CANNOT_WIN = -1
 
@@ -173,7 +173,7 @@ def leading_top(pairs: int, order: int, shape: int) -> int:
 
 
 @kernel
-def strength(play: Pile, order: int, led_suit: int, led_shape: int) -> int:
+def strength(play: BitPile, order: int, led_suit: int, led_shape: int) -> int:
     """Rule "Winning": a play wins if this is above that of every earlier play."""
     suit = suit_of_pile(play, order)
     if play.once & ~suit_slots(order, suit) or not has(1 << led_suit | 1 << TRUMPS, suit):

@@ -11,7 +11,7 @@ from .order import (
     SLOTS,
     SMALL_JOKER,
 )
-from .piles import Pile, load
+from .piles import BitPile, load
 from .throws import Others
 
 SEATS = 4
@@ -99,12 +99,12 @@ ROW = row_dtype(
 
 
 @kernel
-def whole_deck(s: Row) -> Pile:
-    return Pile(EVERY_SLOT, EVERY_SLOT if s.rules.decks == 2 else 0)
+def whole_deck(s: Row) -> BitPile:
+    return BitPile(EVERY_SLOT, EVERY_SLOT if s.rules.decks == 2 else 0)
 
 
 @kernel
-def hand_of(s: Row, seat: int) -> Pile:
+def hand_of(s: Row, seat: int) -> BitPile:
     return load(s.hands[seat])
 
 

@@ -3,14 +3,14 @@
 from ...kernels.bits import count, highest, lowest
 from ...kernels.compiling import kernel
 from .order import STEP_OF, of_suit, slots_above, suit_of_pile
-from .piles import EMPTY, Pile, doubled, one
+from .piles import EMPTY, BitPile, doubled, one
 from .runs import longest_run, run_tops
 
-Others = tuple[Pile, Pile, Pile]
+Others = tuple[BitPile, BitPile, BitPile]
 
 
 @kernel
-def is_throw(lead: Pile, order: int) -> bool:
+def is_throw(lead: BitPile, order: int) -> bool:
     """Rule "Throws": whether the lead has more than one part."""
     if lead.twice == 0:
         return count(lead.once) > 1
@@ -27,7 +27,7 @@ def run_is_beaten(run: int, order: int, others: Others) -> bool:
 
 
 @kernel
-def beaten_part(throw: Pile, order: int, others: Others) -> Pile:
+def beaten_part(throw: BitPile, order: int, others: Others) -> BitPile:
     """Rule "Throws": the smallest and lowest part that can be beaten, if any. It is led instead."""
     singles = throw.once & ~throw.twice
     held = others[0].once | others[1].once | others[2].once

@@ -1,13 +1,9 @@
-"""The rules of burying and of tricks, for whole moves that are known to be legal.
-
-Each rule's kernel, here and in `dealing`, `bidding`, `duties`, `throws`, `runs` and `scoring`,
-names its paragraph of docs/shengji.md.
-"""
+"""The rules of burying and of tricks, for whole moves that are known to be legal."""
 
 from ...kernels.compiling import kernel
 from ...kernels.row import NOBODY, Row
 from .order import points, suit_of_pile
-from .piles import Pile, add, minus, size, store
+from .piles import BitPile, add, minus, size, store
 from .runs import CANNOT_WIN, shape_of, strength
 from .scoring import score_deal
 from .state import FOLLOWING, LEADING, SEATS, hand_of, others_of, same_team
@@ -15,7 +11,7 @@ from .throws import beaten_part, is_throw
 
 
 @kernel
-def bury(s: Row, cards: Pile) -> None:
+def bury(s: Row, cards: BitPile) -> None:
     """Rule "Burying": the cards become the kitty, and the banker leads."""
     store(s.hands[s.seat], minus(hand_of(s, s.seat), cards))
     store(s.kitty, cards)
@@ -32,7 +28,7 @@ def begin_trick(s: Row) -> None:
 
 
 @kernel
-def what_is_led(s: Row, tried: Pile) -> Pile:
+def what_is_led(s: Row, tried: BitPile) -> BitPile:
     """Rule "Throws": all that was tried, unless it is a throw that fails."""
     if not is_throw(tried, s.order):
         return tried
@@ -41,7 +37,7 @@ def what_is_led(s: Row, tried: Pile) -> Pile:
 
 
 @kernel
-def lead(s: Row, tried: Pile, led: Pile) -> None:
+def lead(s: Row, tried: BitPile, led: BitPile) -> None:
     """Rule "Leading": the lead sets the trick's suit, runs and size."""
     if led != tried:
         pay_fine(s)
@@ -58,7 +54,7 @@ def pay_fine(s: Row) -> None:
 
 
 @kernel
-def play(s: Row, cards: Pile) -> None:
+def play(s: Row, cards: BitPile) -> None:
     """Rule "Winning": a play is on top if it is stronger than every earlier one."""
     store(s.hands[s.seat], minus(hand_of(s, s.seat), cards))
     store(s.plays[s.tricks, s.seat], cards)

@@ -1,1 +1,1 @@
-"""Shengji in words and pictures: notation, refusals, narration and the scene."""
+"""Shengji in words and pictures: notation, refusals, narration, the scene and the facts."""

@@ -10,15 +10,14 @@ from ...kernels.row import Row
 from ...messages import Cards, Message, message, plural
 from ...text.cards import SUITS as SUIT_LETTERS
 from ..rules.order import (
-    BIG_JOKER,
+    CARD_IN,
     NO_TRUMP_SUIT,
     RANK_NAMES,
-    SMALL_JOKER,
+    SLOT_OF_CARD,
     SUIT_LENGTH,
     TRUMPS,
-    slot_of,
 )
-from ..rules.piles import EMPTY, Pile, one, plus
+from ..rules.piles import EMPTY, BitPile, one, plus
 
 DECK = [rank + suit for suit in SUIT_LETTERS for rank in RANK_NAMES] + ["BJ", "RJ"]
 SUIT_WORDS = {
@@ -35,23 +34,19 @@ TRUMP_WORDS = [
 
 @functools.cache
 def _slots(level: int, trump: int) -> dict[str, int]:
-    return {
-        rank + letter: slot_of(index, suit, level, trump)
-        for suit, letter in enumerate(SUIT_LETTERS)
-        for index, rank in enumerate(RANK_NAMES)
-    } | {"BJ": SMALL_JOKER, "RJ": BIG_JOKER}
+    return dict(zip(DECK, SLOT_OF_CARD[level, trump].tolist(), strict=True))
 
 
 @functools.cache
 def names_by_slot(level: int, trump: int) -> list[str]:
-    return sorted(DECK, key=_slots(level, trump).__getitem__)
+    return [DECK[card] for card in CARD_IN[level, trump]]
 
 
-def slots_in(pile: Pile) -> list[int]:
+def slots_in(pile: BitPile) -> list[int]:
     return sorted(members(pile.once) + members(pile.twice))
 
 
-def read_cards(s: Row, names: Iterable[str]) -> Pile:
+def read_cards(s: Row, names: Iterable[str]) -> BitPile:
     slots, pile = _slots(int(s.level), int(s.trump)), EMPTY
     for name, times in Counter(names).items():
         if times > 2:
@@ -63,7 +58,7 @@ def read_cards(s: Row, names: Iterable[str]) -> Pile:
     return pile
 
 
-def rising_names(s: Row, pile: Pile) -> list[str]:
+def rising_names(s: Row, pile: BitPile) -> list[str]:
     names = names_by_slot(int(s.level), int(s.trump))
     return [names[slot] for slot in slots_in(pile)]
 
@@ -80,12 +75,12 @@ def named_turned(s: Row) -> Cards:
     return Cards(names_as_dealt(s, s.dealt_kitty[:1]))
 
 
-def named(s: Row, pile: Pile) -> Cards:
+def named(s: Row, pile: BitPile) -> Cards:
     """For a message. In the canonical order: by suit, then by rank, jokers last."""
     return Cards(sorted(rising_names(s, pile), key=DECK.index))
 
 
-def write_cards(s: Row, pile: Pile) -> str:
+def write_cards(s: Row, pile: BitPile) -> str:
     return str(named(s, pile))
 
 

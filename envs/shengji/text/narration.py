@@ -5,7 +5,7 @@ from ...messages import Cards, message
 from ..rules.bidding import UNDECIDED, is_turned, standing_trump
 from ..rules.dealing import cards_drawn, is_drawing
 from ..rules.order import RANK_NAMES, SUITS, of_suit
-from ..rules.piles import Pile, load, size
+from ..rules.piles import BitPile, load, size
 from ..rules.state import (
     BID_CARDS,
     BIDDING,
@@ -114,7 +114,7 @@ def _narrate_bidding(before: Row, move: str, after: Row) -> str:
     return move
 
 
-def _pile(s: Row, pile: Pile, face_up: bool) -> str:
+def _pile(s: Row, pile: BitPile, face_up: bool) -> str:
     if not pile.once:
         return "-"
     if not face_up:

@@ -7,14 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from ...core.history import SeenMove
 from ...errors import IllegalMove, InputError, check_keys, shown, whole_number
-from ...kernels.row import NOBODY, Row, allows
+from ...kernels.row import NOBODY, Row, Rows, allows
 from ...messages import join, message
 from ...text.cards import hand_piles, read_piles, read_verb
+from ..observe.history import BURIED, DREW, KINDS, PASSED, SHOWED, TOOK, TURNED
 from ..rules.moves import completes_move, picked_with
 from ..rules.options import LEVEL, RULEBOOK
 from ..rules.order import NO_TRUMP_SUIT, RANK_NAMES
-from ..rules.piles import Pile, minus, size
+from ..rules.piles import BitPile, minus, size
 from ..rules.state import (
     BID,
     BID_CARDS,
@@ -33,7 +35,7 @@ from .names import DECK, named, names_as_dealt, read_cards, slots_as_dealt, slot
 from .refusals import expected, short_of, what_bids_are
 from .words import NO_TRUMPS, VERBS, read_words
 
-_BIDS = [Pile(*cards) for cards in BID_CARDS.tolist()]
+_BIDS = [BitPile(*cards) for cards in BID_CARDS.tolist()]
 _read_words = functools.lru_cache(maxsize=4096)(read_words)  # a data set repeats its moves
 
 
@@ -144,3 +146,25 @@ def write_move(s: Row, action: int) -> str | None:
     if not completes_move(s, action):
         return None
     return ("bury " if s.phase == BURYING else "") + write_cards(s, picked_with(s, action))
+
+
+def write_history(s: Row, seat: int, events: Rows) -> list[SeenMove]:
+    """A seat's events as moves, each with its seat. Turning and taking the kitty are no moves."""
+    grouped: list[tuple[int, dict[int, list[int]]]] = []
+    for kind, mover, first, card in events[["kind", "seat", "first", "card"]].tolist():
+        if kind in (TURNED, TOOK):
+            continue
+        if first:
+            grouped.append(((seat + mover) % SEATS, {}))
+        grouped[-1][1].setdefault(kind, []).append(card)
+    return [
+        (mover, " -> ".join(_write_events(kind, cards) for kind, cards in parts.items()))
+        for mover, parts in grouped
+    ]
+
+
+def _write_events(kind: int, cards: list[int]) -> str:
+    if kind == PASSED:
+        return "pass"
+    verb = [KINDS[kind - 1]] if kind in (DREW, SHOWED, BURIED) else []
+    return " ".join([*verb, *(DECK[card - 1] if card else "?" for card in sorted(cards))])

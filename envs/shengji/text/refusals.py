@@ -8,7 +8,7 @@ from ...messages import Cards, join, message, plural
 from ..rules.bidding import bids_open
 from ..rules.duties import bankers_duties, followers_duty
 from ..rules.order import RANK_NAMES, SLOTS, SUIT_OF, TRUMPS, of_suit
-from ..rules.piles import Pile, doubled, load, one, size
+from ..rules.piles import BitPile, doubled, load, one, size
 from ..rules.runs import after_longest, longest, next_fitting
 from ..rules.state import BID, BID_CARDS, BID_STRENGTH, BIDDING, BURYING, END_LEAD, LEADING, hand_of
 from .names import named, slots_in, so_many_cards, suit_word
@@ -38,7 +38,7 @@ def what_bids_are(s: Row) -> str:
     )
 
 
-def short_of(s: Row, absent: Pile) -> str:
+def short_of(s: Row, absent: BitPile) -> str:
     return message("the hand is short of {cards}", cards=named(s, absent))
 
 
@@ -76,7 +76,7 @@ def _explain_bid(s: Row, bid: int) -> str:
     return message("a bid must be stronger than the standing {cards}", cards=standing)
 
 
-def _too_few_left(s: Row, pool: Pile, picks: Sequence[int]) -> str | None:
+def _too_few_left(s: Row, pool: BitPile, picks: Sequence[int]) -> str | None:
     later = [slot for slot in slots_in(pool) if slot >= picks[-1]]
     if len(later) - picks.count(picks[-1]) >= s.move_size - len(picks):
         return None
@@ -96,7 +96,7 @@ def _explain_burial(s: Row, picks: Sequence[int]) -> str:
     )
 
 
-def _explain_follow(s: Row, hand: Pile, picks: Sequence[int]) -> str:
+def _explain_follow(s: Row, hand: BitPile, picks: Sequence[int]) -> str:
     followers, suit = of_suit(hand, s.order, s.led_suit), suit_word(s, s.led_suit)
     core, pool, fit = followers_duty(s)
     if size(followers) < s.move_size:

@@ -6,13 +6,12 @@ from dataclasses import replace
 from ...kernels.bits import has, members
 from ...kernels.row import Row, allows
 from ...messages import Cards, in_context, message
-from ...scene import Card, Offer, Place, Scene, face_down
-from ...scene import Pile as Heap
+from ...scene import Card, Offer, Pile, Place, Scene, face_down
 from ..rules.bidding import UNDECIDED, is_turned, standing_trump
 from ..rules.dealing import is_drawing
 from ..rules.duties import cores_and_pools
 from ..rules.order import NO_TRUMP_SUIT, SUIT_OF, TRUMPS
-from ..rules.piles import EMPTY, Pile, load, size
+from ..rules.piles import EMPTY, BitPile, load, size
 from ..rules.scoring import BAND_PER_DECK
 from ..rules.state import (
     BID,
@@ -65,7 +64,7 @@ def scene(s: Row, viewer: int | None) -> Scene:
     )
 
 
-def _cards(s: Row, pile: Pile, playable: int = 0) -> list[Card]:
+def _cards(s: Row, pile: BitPile, playable: int = 0) -> list[Card]:
     bid_suit = BID_TRUMP[s.bid] if s.phase == BIDDING and s.bid != NO_BID else NO_TRUMP_SUIT
     return [
         Card(name, SUIT_OF[s.order, slot] in (TRUMPS, bid_suit), bool(has(playable, slot)))
@@ -155,14 +154,14 @@ def _tags(s: Row, seat: int) -> list[str]:
     return tags
 
 
-def _piles(s: Row, viewer: int | None) -> list[Heap]:
+def _piles(s: Row, viewer: int | None) -> list[Pile]:
     kitty, piles = load(s.kitty), []
     if kitty.once:
         seen = viewer is None or (s.phase != BIDDING and (viewer == s.banker or s.over))
-        piles.append(Heap(message("kitty"), _cards(s, kitty) if seen else face_down(size(kitty))))
+        piles.append(Pile(message("kitty"), _cards(s, kitty) if seen else face_down(size(kitty))))
     for seat in range(SEATS if s.phase != BIDDING and not s.over else 0):
         if (shown := load(s.shown[seat])).once:
-            piles.append(Heap(message("shown by seat {seat}", seat=seat), _cards(s, shown), seat))
+            piles.append(Pile(message("shown by seat {seat}", seat=seat), _cards(s, shown), seat))
     return piles
 
 

@@ -8,7 +8,7 @@ from ...messages import Cards, in_context, join, message, plural
 from ...text.sums import Term, added_up
 from ..rules.bidding import is_void
 from ..rules.order import ACE, RANK_NAMES, suit_of_pile
-from ..rules.piles import Pile, load, size
+from ..rules.piles import BitPile, load, size
 from ..rules.runs import longest
 from ..rules.scoring import BAND_PER_DECK, MUST_PLAY, kitty_multiplier, level_after
 from ..rules.state import SEATS, same_team
@@ -74,7 +74,7 @@ def _part_word(pairs: int) -> str:
     return in_context("shengji", "pair") if pairs else in_context("shengji", "single")
 
 
-def _points_in(s: Row, pile: Pile) -> list[int]:
+def _points_in(s: Row, pile: BitPile) -> list[int]:
     return [POINTS[name[0]] for name in rising_names(s, pile) if name[0] in POINTS]
 
 
