@@ -2,8 +2,8 @@
 
 from . import algorithms
 from .config.load import load_config
-from .config.response import response_config
 from .config.schema import Config
+from .response import response_config
 from .run.folder import RunFolder
 from .run.loop import train
 from .run.reports import Report

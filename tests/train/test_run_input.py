@@ -12,7 +12,8 @@ from support.run_folders import assert_same_run, logged, tiny
 from paizhuo import agents, arena, envs
 from paizhuo.agents import shipped
 from paizhuo.train import RunFolder, load_config, response_config, train
-from paizhuo.train.run import memory, warm_start
+from paizhuo.train.distributed import memory
+from paizhuo.train.run import warm_start
 from paizhuo.train.run.state import RunState
 
 OLD = ROOT / "tests" / "fixtures" / "0.3.0"

@@ -1,7 +1,7 @@
 """The algorithms, by name. `docs/models.md` says how to add your own."""
 
-from ..config.sections import Schedule, Section
 from ..rollouts.minibatches import minibatches
+from ..settings import Schedule, Section
 from .base import ALGORITHMS, Algorithm, UpdateStatistics
 from .belief_training import SearchTraining
 from .descent import ExploitabilityDescent

@@ -21,12 +21,12 @@ from ...agents.neural.network import Network
 from ...agents.weights.files import under
 from ...envs import Batch, InputError
 from ...envs.core.inputs import Inputs
-from ..config.sections import Section
 from ..distributed.hardware import threads_for
 from ..distributed.ranks import Ranks
 from ..distributed.shards import Sharding, can_run_at_once, each_in_a_thread
 from ..rollouts.collector import AgainstOpponent, SelfPlay, new_play
 from ..rollouts.minibatches import Some, dealt_out
+from ..settings import Section
 from .soap import Soap, hidden_matrices
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from ...envs import InputError
 from ...envs.core.inputs import Inputs
 from ...envs.tree.nodes import small_game_root
 from ...envs.tree.sequence_form import Level, sequence_form
-from ..config.sections import Schedule, Section
+from ..settings import Schedule, Section
 from .base import Algorithm, UpdateStatistics
 from .ppo import JUDGED_AT_ONCE
 from .subsampling import chances_to_keep

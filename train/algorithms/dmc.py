@@ -7,8 +7,8 @@ from pydantic import model_validator
 
 from ...agents.neural.decisions import Decisions
 from ...envs import InputError
-from ..config.sections import Schedule, Section
 from ..rollouts.collector import Deals, SelfPlay
+from ..settings import Schedule, Section
 from .base import Algorithm, Loss, UpdateStatistics
 
 

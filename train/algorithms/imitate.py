@@ -23,9 +23,9 @@ from ...envs.errors import whole_number
 from ...envs.kernels.row import joined_rows
 from ...envs.records.datasets import decisions_of
 from ...envs.records.index import RecordIndex
-from ..config.sections import Section, Weight
 from ..rollouts.collector import Position, SelfPlay
 from ..rollouts.minibatches import minibatches
+from ..settings import Section, Weight
 from .base import Algorithm, Loss, UpdateStatistics
 
 if TYPE_CHECKING:

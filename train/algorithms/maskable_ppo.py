@@ -16,10 +16,10 @@ from ...agents.neural.layers import Scaled
 from ...agents.neural.network import Network
 from ...agents.neural.torch_threads import one_dnn
 from ...envs import Batch, Game, InputError
-from ..config.sections import Schedule, Section, Share
 from ..distributed.ranks import Ranks
 from ..rollouts.pool import Pool
 from ..sb3 import CardVecEnv  # first, since it says how to install what follows
+from ..settings import Schedule, Section, Share
 from .base import DIVERGED, Algorithm, UpdateStatistics, check_finite
 
 # isort: split

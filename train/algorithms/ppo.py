@@ -19,9 +19,9 @@ from ...agents.weights.files import under
 from ...envs import InputError, get_game
 from ...envs.errors import unknown
 from ...envs.kernels.row import joined_rows
-from ..config.sections import Positive, Schedule, Section, Share, Weight
 from ..rollouts.collector import Position, SelfPlay, Turn, new_play
 from ..rollouts.sampling import Draws, draw
+from ..settings import Positive, Schedule, Section, Share, Weight
 from .action_values import Boost, boost_loss, boost_of, no_boost
 from .base import Algorithm, Loss, UpdateStatistics, check_finite
 from .subsampling import chances_to_keep, gradient_sizes

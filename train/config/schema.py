@@ -18,7 +18,7 @@ from ...envs.errors import unknown
 from ...envs.system.dotted_keys import flattened, merged, without
 from ..algorithms import ALGORITHMS, Algorithm
 from ..algorithms.base import section_name
-from .sections import Machine, Positive, Schedule, Section, Share
+from ..settings import Machine, Positive, Schedule, Section, Share
 
 CRITIC_KEYS = ("critic_width", "critic_blocks", "critic_reads_policy")
 EVALUATION_SECONDS = 60.0

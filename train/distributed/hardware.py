@@ -11,7 +11,7 @@ from ...agents.neural.devices import rounding_on_gpus
 from ...envs import InputError
 from ...envs.system.processes import cores, default_workers
 from ...envs.system.threads import MOST_THREADS
-from ..config.sections import Machine
+from ..settings import Machine
 
 if TYPE_CHECKING:
     from ..config.schema import Config

@@ -11,12 +11,12 @@ from ..config.load import validated
 from ..config.pinned_best import as_meant, noted
 from ..config.schema import Config
 from ..distributed.hardware import as_noted, choose_device, settled
+from ..distributed.memory import check_fits, explaining_no_memory
 from ..distributed.mirrors import mirrored, refresh
 from ..distributed.ranks import Ranks, is_writer, joined
 from .evaluation import Evaluator
 from .folder import RunFolder, resumed
 from .logs import CsvLog, Log, TensorBoardLog
-from .memory import check_fits, explaining_no_memory
 from .reports import OnUpdate, Report
 from .resume import HARDWARE
 from .sources import checked_sources, digests

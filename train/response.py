@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from ...agents import load
-from ...agents.core.names import as_text
-from ...agents.shipped import frozen_name
-from ...arena.contests.comparison import check_default_rules
-from ...envs import Rules, get_game
-from ..run.warm_start import completed
-from .load import load_config, shipped_configs, validated
-from .schema import Config
-from .sections import Schedule
+from ..agents import load
+from ..agents.core.names import as_text
+from ..agents.shipped import frozen_name
+from ..arena.contests.comparison import check_default_rules
+from ..envs import Rules, get_game
+from .config.load import load_config, shipped_configs, validated
+from .config.schema import Config
+from .run.warm_start import completed
+from .settings import Schedule
 
 DECISIONS_A_MINUTE = 1_000_000
 """Roughly, on one core. It sets the length of the schedules."""
