@@ -8,7 +8,7 @@ import typer
 
 from paizhuo import arena, train
 from paizhuo.agents.neural.torch_threads import torch_threads
-from paizhuo.train.distributed.hardware import settled
+from paizhuo.train.distributed.hardware import with_machine_noted
 from paizhuo.train.distributed.ranks import Ranks
 from paizhuo.train.run.state import RunState
 
@@ -22,7 +22,7 @@ def main(
     opponents: Annotated[list[str] | None, typer.Option("--against")] = None,
     deals: int = 2000,
 ) -> None:
-    chosen = settled(train.load_config(config, ["threads=1", *(settings or [])]), CPU)
+    chosen = with_machine_noted(train.load_config(config, ["threads=1", *(settings or [])]), CPU)
     with torch_threads(1):
         RunState(chosen, Ranks(CPU)).update()  # compiles, before the clock starts
         state, used = RunState(chosen, Ranks(CPU)), 0.0

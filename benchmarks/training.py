@@ -14,7 +14,7 @@ from timing import Contender, chosen, print_table, race, ratio
 
 from paizhuo import train
 from paizhuo.train.algorithms import minibatches
-from paizhuo.train.distributed.hardware import settled
+from paizhuo.train.distributed.hardware import with_machine_noted
 from paizhuo.train.distributed.ranks import Ranks
 from paizhuo.train.run.state import RunState
 
@@ -26,7 +26,7 @@ WARM_UP = 2
 
 def warmed_up(name: str, threads: int) -> RunState:
     config = train.load_config(name, [f"threads={threads}", "start_from=best-0.3"])
-    state = RunState(settled(config, CPU), Ranks(CPU))
+    state = RunState(with_machine_noted(config, CPU), Ranks(CPU))
     for _ in range(WARM_UP):
         state.update()
     return state

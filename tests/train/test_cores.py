@@ -212,7 +212,7 @@ def test_a_stored_config_is_refused_where_it_cannot_repeat_its_run(noted, messag
 
 def test_a_setting_that_is_given_comes_before_the_note():
     config = tiny("gelin", "threads=3", "device=cpu", "machine={threads=2, device='cuda'}")
-    assert hardware.as_noted(config, 1, None) == config
+    assert hardware.on_noted_machine(config, 1, None) == config
 
 
 THREADS = """

@@ -120,7 +120,7 @@ def test_a_run_takes_the_chosen_gpu_and_the_users_determinism(
 @pytest.mark.parametrize(("has", "precision"), [("avx512_bf16", "bf16"), ("avx512_f", "fp32")])
 def test_x86_rounds_if_it_has_bf16(has, precision, monkeypatch):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"amx_bf16": False, has: True})
-    assert hardware.settled(Config(game="gelin"), CPU).precision == precision
+    assert hardware.with_machine_noted(Config(game="gelin"), CPU).precision == precision
 
 
 def test_ctrl_break_saves_a_run(tmp_path, monkeypatch, request):

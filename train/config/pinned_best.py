@@ -10,7 +10,7 @@ from ...envs.errors import unknown
 from .schema import Config
 
 
-def noted(config: Config) -> Config:
+def with_best_pinned(config: Config) -> Config:
     """The config with today's `best` in its note, if it names that agent and has no note yet."""
     if config.best is not None and config.best not in RELEASES:
         raise InputError(unknown("best", config.best, RELEASES))
@@ -22,16 +22,16 @@ def noted(config: Config) -> Config:
     return config.model_copy(update={"best": frozen("best", config.game, config.rules)})
 
 
-def meant(name: str, config: Config) -> str:
+def pinned_name(name: str, config: Config) -> str:
     """An agent's name, with `best` as this run means it."""
     return frozen(name, config.game, config.rules, config.best)
 
 
-def as_meant(config: Config) -> Config:
+def with_pinned_names(config: Config) -> Config:
     """The config to learn by: what it starts from and plays against go by their frozen names."""
     names = {"start_from": config.start_from, "opponent": config.opponent}
     return config.model_copy(
-        update={key: meant(name, config) for key, name in names.items() if name}
+        update={key: pinned_name(name, config) for key, name in names.items() if name}
     )
 
 

@@ -33,7 +33,7 @@ def choose_device(name: str) -> torch.device:
     return device
 
 
-def as_noted(config: "Config", ranks: int, resumed: "Config | None") -> "Config":
+def on_noted_machine(config: "Config", ranks: int, resumed: "Config | None") -> "Config":
     """A new run from a stored config takes what that run found, and keeps it as its settings."""
     if (machine := config.machine) is None:
         return config
@@ -46,7 +46,7 @@ def as_noted(config: "Config", ranks: int, resumed: "Config | None") -> "Config"
     return config.model_copy(update={key: getattr(resumed or machine, key) for key in noted})
 
 
-def settled(config: "Config", device: torch.device, ranks: int = 1) -> "Config":
+def with_machine_noted(config: "Config", device: torch.device, ranks: int = 1) -> "Config":
     """The config to store: with its precision, and a note of what else the machine decided."""
     found = {"device": device.type, "threads": threads_for(config)}
     machine = {key: found[key] for key in OPEN if getattr(config, key) == OPEN[key]}

@@ -12,7 +12,7 @@ from ...arena import Comparison, Estimate
 from ...arena.contests.comparison import MOST_DEALS
 from ...envs import InputError, get_game
 from ...envs.errors import shown, whole_number
-from ..config.pinned_best import meant
+from ..config.pinned_best import pinned_name
 from ..config.schema import Config
 
 PARTS = ("mean", "low", "high")
@@ -41,7 +41,7 @@ class Evaluator:
 
     def _loaded(self, name: str) -> Agent:
         # The run's own folder may have a baseline's name.
-        spec = OURS + name if name in ("random", "heuristic") else meant(name, self.config)
+        spec = OURS + name if name in ("random", "heuristic") else pinned_name(name, self.config)
         return agents.load(spec, self.config.game, self.config.rule_sets, seed=0)
 
     def sources(self) -> dict[str, str]:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from ...agents.neural.torch_threads import torch_threads
 from ..config.load import validated
-from ..config.pinned_best import as_meant, noted
+from ..config.pinned_best import with_best_pinned, with_pinned_names
 from ..config.schema import Config
-from ..distributed.hardware import as_noted, choose_device, settled
+from ..distributed.hardware import choose_device, on_noted_machine, with_machine_noted
 from ..distributed.memory import check_fits, explaining_no_memory
 from ..distributed.mirrors import mirrored, refresh
 from ..distributed.ranks import Ranks, is_writer, joined
@@ -37,13 +37,15 @@ def train(
         with ranks.starting():
             folder = stack.enter_context(mirrored(ranks, RunFolder(out), resume))
             config = _checked(config, folder, resume)
-            config = as_noted(config, ranks.count, folder.saved_config() if resume else None)
+            config = on_noted_machine(
+                config, ranks.count, folder.saved_config() if resume else None
+            )
             device = choose_device(config.device)
             if (whole := folder.whole()) is not folder:
                 stack.enter_context(whole.locked())  # a stage is also its run's to write
         ranks.check_same("settings", config.model_dump_json(exclude=set(HARDWARE)))
         stack.enter_context(ranks.using(device))
-        config = settled(config, ranks.device, ranks.count)
+        config = with_machine_noted(config, ranks.device, ranks.count)
         train_one = functools.partial(_train_one, ranks, stop)
         if config.stages is None:
             return train_one(config, folder, resume, on_update)
@@ -68,7 +70,7 @@ def _train_one(
 ) -> Report:
     with contextlib.ExitStack() as stack:
         with ranks.starting():
-            state = _first_state(as_meant(config), ranks, folder, resume)
+            state = _first_state(with_pinned_names(config), ranks, folder, resume)
             evaluate = Evaluator(config, state.agent()) if ranks.writes else None
             played = digests(state.algorithm.sources())
             if evaluate is not None:
@@ -94,7 +96,7 @@ def _checked(config: Config, folder: RunFolder, resume: bool) -> Config:
     config = resumed(config, folder) if resume else config
     # A program may have changed the config since it was validated.
     config = completed(validated(config.given()), folder if resume else None)
-    config = noted(config)
+    config = with_best_pinned(config)
     if is_writer():
         folder.check(config, resume)
         if resume and config.stages is not None:

@@ -14,7 +14,7 @@ from ...agents.weights.run_folder import Clock, RunFiles
 from ...envs import InputError, get_game
 from ...envs.system.dotted_keys import flattened
 from ..config.load import config_of
-from ..config.pinned_best import as_meant
+from ..config.pinned_best import with_pinned_names
 from ..config.schema import Config
 
 HARDWARE = ("device", "precision", "threads", "machine")
@@ -88,7 +88,7 @@ def _change_from_checkpoint(path: Path, config: Config) -> Change | None:
             f"begin a new run with start_from = '{path.parent}'"
         ) from error
     if "config" in metadata:
-        return forbidden_change(config_of(metadata["config"], path), as_meant(config))
+        return forbidden_change(config_of(metadata["config"], path), with_pinned_names(config))
     # Before 0.4.0 a checkpoint did not hold its config, but it shows this much of it.
     game = get_game(config.game)
     label, _, state = files.read(path, game)

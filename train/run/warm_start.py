@@ -27,7 +27,7 @@ from ...agents.weights.run_folder import weights_file
 from ...envs import InputError, get_game
 from ..algorithms import ALGORITHMS, Algorithm
 from ..config.load import in_sequence, inheriting, validated
-from ..config.pinned_best import meant, noted
+from ..config.pinned_best import pinned_name, with_best_pinned
 from ..config.schema import Config
 from .folder import RunFolder
 
@@ -58,7 +58,10 @@ def completed_stages(config: Config, resumed: RunFolder | None = None) -> list[C
 
 def read_start(config: Config) -> WeightsFile:
     """A run's checkpoint also has its critic; but if that is lost or damaged, its weights do."""
-    game, source = get_game(config.game), meant(str(config.start_from), noted(config))
+    game, source = (
+        get_game(config.game),
+        pinned_name(str(config.start_from), with_best_pinned(config)),
+    )
     path = weights_path(source, game, config.rule_sets[0])
     try:
         return files.read(RunFolder(path).checkpoint, game)
