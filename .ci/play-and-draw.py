@@ -19,8 +19,8 @@ from sb3_contrib import MaskablePPO
 
 import paizhuo.envs.openspiel  # noqa: F401 (registers the game)
 from paizhuo import agents, arena, envs
-from paizhuo.app.table import routes, server
-from paizhuo.app.table.lobby import Lobby
+from paizhuo.app.table.play.lobby import Lobby
+from paizhuo.app.table.web import routes, server
 from paizhuo.arena import plots
 from paizhuo.envs.adapters import CardEnv
 from paizhuo.train.sb3 import CardVecEnv

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from .streams import safe_streams
+from .common.streams import safe_streams
 
 app = typer.Typer(
     help="Train, measure and play agents for Chinese card games.",
@@ -221,7 +221,7 @@ def exploit(
     """Measure an agent against a best response: exact in a small game, or learned and read."""
     from ..envs import get_game
     from ..envs.tree.nodes import why_too_large
-    from .terminal import read_rules
+    from .common.output import read_rules
 
     chosen = read_rules(rules)
     if why_too_large(get_game(game), chosen):
@@ -348,7 +348,7 @@ def main() -> None:
 def _kept_record(error: Exception) -> str:
     """Where the deal on which an agent failed has been saved, if the error has one."""
     from ..envs import PolicyError
-    from .terminal import save_new_record
+    from .common.output import save_new_record
 
     if not isinstance(error, PolicyError) or error.record is None:
         return ""

@@ -9,8 +9,8 @@ import pytest
 from support import ROOT, every_game
 
 from paizhuo import agents, arena, envs
-from paizhuo.app.table.lobby import Lobby
-from paizhuo.app.table.saved import games_folder, saved_games
+from paizhuo.app.table.play.lobby import Lobby
+from paizhuo.app.table.saved.games import games_folder, saved_games
 from paizhuo.train import RunFolder, load_config, train
 
 FIXTURES = ROOT / "tests" / "fixtures"

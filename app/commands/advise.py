@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ... import agents
 from ...envs import InputError, View, load_record
-from ..table.advice import likely_moves
+from ..table.review.hints import likely_moves
 
 
 def run(file: Path, agent: str, seed: int, as_json: bool) -> None:

@@ -17,7 +17,7 @@ from ...arena.stats.scores import rules_in_short, undecided, with_note
 from ...envs import InputError, get_game, save_record
 from ...envs.errors import whole_number
 from ...envs.system.locks import claimed_folder
-from ..terminal import read_rules
+from ..common.output import read_rules
 
 FIGURES = ["mean", "low", "high"]
 

@@ -8,8 +8,8 @@ from ...envs import Table, save_record
 from ...envs.errors import whole_number
 from ...train import RunFolder, load_config
 from ...train.run.evaluation import shares_of_rules
-from ..table.console import transcript
-from ..table.review import Review
+from ..table.review.review import Review
+from ..table.terminal.play import transcript
 from .arena import heading, summary
 from .train import refuse_code, train_with_progress
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from ...envs import InputError
 from ...envs.errors import checked_language, whole_number
 from ...envs.records.files import pick_record
-from ..table import console
-from ..table.lobby import Lobby
-from ..table.review import Review
-from ..terminal import errors, read_rules
+from ..common.output import errors, read_rules
+from ..table.play.lobby import Lobby
+from ..table.review.review import Review
+from ..table.terminal import play as console
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def play(
     if venue.text:
         console.play(lobby.sit(lobby.default), language, lobby)
     else:
-        from ..table import routes, server  # the web libraries are slow to import
+        from ..table.web import routes, server  # the web libraries are slow to import
 
         server.serve(routes.for_play(lobby), venue.port, venue.open_browser, venue.language)
 
@@ -57,7 +57,7 @@ def replay(file: Path, number: int, seat: int | None, agent: str | None, venue: 
     if count > 1:
         errors.print(f"{file}: --deal {number}, of 0 to {count - 1}")
     if not venue.text:
-        from ..table import routes, server
+        from ..table.web import routes, server
 
         replaying = routes.for_replay(review, seat)
         server.serve(replaying, venue.port, venue.open_browser, venue.language)

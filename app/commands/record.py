@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ... import arena
-from ..terminal import read_rules
+from ..common.output import read_rules
 
 
 def run(

@@ -9,7 +9,7 @@ from ... import arena
 from ...envs import InputError
 from ...envs.errors import unknown
 from ...envs.system.files import check_writable, write_whole
-from ..terminal import errors, read_rules
+from ..common.output import errors, read_rules
 
 PICTURES = (".png", ".svg", ".pdf")
 

@@ -10,7 +10,7 @@ from ... import arena
 from ...arena import Exact
 from ...arena.stats.scores import rules_in_short
 from ...envs import InputError, Rules
-from ..terminal import errors, read_rules
+from ..common.output import errors, read_rules
 
 
 def solve(game: str, rules: str | None, target: float, out: Path | None, as_json: bool) -> None:

@@ -20,7 +20,7 @@ from ...train.distributed.ranks import is_writer, joined
 from ...train.run.evaluation import PARTS, shares_of_rules
 from ...train.run.folder import resumed
 from ...train.run.warm_start import completed
-from ..terminal import errors, progress_bar, read_rules
+from ..common.output import errors, progress_bar, read_rules
 
 INTERRUPTED = 130
 

@@ -17,7 +17,7 @@ from torch import nn
 from paizhuo import agents, arena, envs
 from paizhuo.agents import Inputs, models
 from paizhuo.agents.weights import files
-from paizhuo.app.table.lobby import Lobby
+from paizhuo.app.table.play.lobby import Lobby
 from paizhuo.envs.options import Rulebook
 from paizhuo.train import Config, RunFolder, load_config, train
 from paizhuo.train.distributed.ranks import Ranks

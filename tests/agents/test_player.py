@@ -10,7 +10,7 @@ import pytest
 from support import ROOT, TINY, every_game, finished, python, random_walk
 
 from paizhuo import agents, arena, envs
-from paizhuo.app.table.sitting import Sitting
+from paizhuo.app.table.play.session import Sitting
 from paizhuo.envs.core.turns import choose_actions
 from paizhuo.train import load_config, train
 

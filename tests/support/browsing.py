@@ -13,9 +13,9 @@ import uvicorn
 from playwright.sync_api import sync_playwright
 
 from paizhuo import agents, envs
-from paizhuo.app.table import routes, server
-from paizhuo.app.table.lobby import Lobby
-from paizhuo.app.table.saved import Details, Keeper
+from paizhuo.app.table.play.lobby import Lobby
+from paizhuo.app.table.saved.games import Details, Keeper
+from paizhuo.app.table.web import routes, server
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 LAPTOP, PHONE = {"width": 1366, "height": 700}, {"width": 390, "height": 780}

@@ -37,10 +37,11 @@ from support.browsing import (
 from support.stacking import banzipao, shengji
 
 from paizhuo import agents, envs
-from paizhuo.app.table import sitting, views
-from paizhuo.app.table.advice import likely_moves, why_first
 from paizhuo.app.table.frames import Frame
-from paizhuo.app.table.saved import saved_games
+from paizhuo.app.table.play import session
+from paizhuo.app.table.review.hints import likely_moves, why_first
+from paizhuo.app.table.saved.games import saved_games
+from paizhuo.app.table.web import payloads
 
 pytestmark = [*IN_CHROMIUM, pytest.mark.usefixtures("data_folder")]
 slow = pytest.mark.slow
@@ -60,7 +61,7 @@ def downloaded(page):
 def assert_nothing_hidden(body, tables, seat):
     view, record = json.loads(body), tables[-1].record()
     # It is what would be sent if all that the seat has not seen lay otherwise...
-    elsewhere = views.of_frame(Frame.opening(tables[view["turn"]].resample(seat, 1), seat), "en")
+    elsewhere = payloads.of_frame(Frame.opening(tables[view["turn"]].resample(seat, 1), seat), "en")
     assert {key: view[key] for key in elsewhere} == elsewhere | {"last_trick": view["last_trick"]}
     # ...and nowhere does it name a card that has not been shown.
     made = list(zip((each.seat for each in tables), record["moves"][: view["turn"]], strict=False))
@@ -318,7 +319,7 @@ def test_a_slow_hint_shows_that_it_is_working_and_does_not_hold_up_a_move(
 ):
     may_answer = threading.Event()
     monkeypatch.setattr(
-        sitting, "likely_moves", lambda *asked: may_answer.wait() and likely_moves(*asked)
+        session, "likely_moves", lambda *asked: may_answer.wait() and likely_moves(*asked)
     )
     page = staged(laptop, address, banzipao("3S"))
     try:

@@ -21,8 +21,8 @@ from support.browsing import (
 from support.stacking import banzipao
 
 from paizhuo import envs
-from paizhuo.app.table import routes
-from paizhuo.app.table.review import Review
+from paizhuo.app.table.review.review import Review
+from paizhuo.app.table.web import routes
 
 pytestmark = [*IN_CHROMIUM, pytest.mark.usefixtures("data_folder")]
 slow = pytest.mark.slow

@@ -13,11 +13,12 @@ from support.browsing import served
 from support.stacking import banzipao
 
 from paizhuo import agents, envs
-from paizhuo.app.table import console, routes, server
-from paizhuo.app.table.advice import likely_moves, objection
-from paizhuo.app.table.lobby import Lobby
-from paizhuo.app.table.review import Review
-from paizhuo.app.table.sitting import Sitting
+from paizhuo.app.table.play.lobby import Lobby
+from paizhuo.app.table.play.session import Sitting
+from paizhuo.app.table.review.hints import likely_moves, objection
+from paizhuo.app.table.review.review import Review
+from paizhuo.app.table.terminal import play
+from paizhuo.app.table.web import routes, server
 
 HOME = "http://127.0.0.1:8000"
 GELIN = {"game": "gelin", "rules": "house", "agent": "heuristic", "seat": 0, "match": False}
@@ -161,7 +162,7 @@ def test_a_deal_in_the_terminal(game, monkeypatch, capsys, tmp_path):
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("builtins.input", typed)
-    console.play(sitting, "en")
+    play.play(sitting, "en")
     text = capsys.readouterr().out
     assert "must wait for the end" in text and re.search(r"best: .* \(\d+%\)", text)
     assert "your total is" in text and len(list(tmp_path.iterdir())) == 2
@@ -172,7 +173,7 @@ def test_stepping_through_a_record_in_the_terminal(monkeypatch, capsys):
     review = Review(cases("gelin")[0]["record"], "heuristic")
     marks = [at for at, moment in enumerate(review.moments(0, 1)) if moment.instead]
     monkeypatch.setattr("sys.stdin", io.StringIO("\n\nb\nm\nq\n"))
-    console.step_through(review, 1, "en")
+    play.step_through(review, 1, "en")
     text = capsys.readouterr().out
     assert [*map(int, re.findall(r"^(\d+) / ", text, re.MULTILINE))] == [0, 1, 2, 1, marks[0]]
     assert text.count("heuristic would have played") == 1

@@ -7,11 +7,12 @@ from types import SimpleNamespace
 import pytest
 
 from paizhuo import envs
-from paizhuo.app.table import console, views
-from paizhuo.app.table import sitting as sittings
-from paizhuo.app.table.episode import Episode
 from paizhuo.app.table.frames import Frame
-from paizhuo.app.table.sitting import Sitting
+from paizhuo.app.table.play import session as sittings
+from paizhuo.app.table.play.live_game import Episode
+from paizhuo.app.table.play.session import Sitting
+from paizhuo.app.table.terminal import play
+from paizhuo.app.table.web import payloads
 
 CLUB, SEED = {"preset": "club"}, 3
 
@@ -29,10 +30,10 @@ def test_cards_come_one_by_one_and_nothing_sent_depends_on_the_other_hands(seat)
     if sitting.frame.scene.to_move != seat:
         sitting.go_on()
     while sitting.frame.scene.draw_pass:
-        sent, table, count = views.of_sitting(sitting, "en"), sitting.episode.table, count + 1
+        sent, table, count = payloads.of_sitting(sitting, "en"), sitting.episode.table, count + 1
         hands = [[card["name"] for card in place["hand"] if card] for place in sent["places"]]
         assert sorted(hands.pop(seat)) == sorted(drawn[:count]) and not any(hands)
-        elsewhere = views.of_frame(Frame.opening(table.resample(seat, 1), seat), "en")
+        elsewhere = payloads.of_frame(Frame.opening(table.resample(seat, 1), seat), "en")
         assert json.dumps({key: sent[key] for key in elsewhere}) == json.dumps(elsewhere)
         assert table.seat == seat and sent["my_turn"] == (table.action_mask.sum() > 1)
         could_bid, asked = could_bid + sent["my_turn"], asked + sent["new_choice"]
@@ -72,7 +73,7 @@ def test_the_chinese_terminal_takes_the_pass_that_it_prompts_for(monkeypatch, ca
     monkeypatch.setattr(
         "builtins.input", lambda _: "过" if sitting.frame.scene.draw_pass else "退出"
     )
-    console.play(sitting, "zh")
+    play.play(sitting, "zh")
     text = capsys.readouterr().out
     choices = re.findall("亮主，或者过\n  着法的写法：(.*)", text)
     assert sitting.turn >= 100 and 1 < len(choices) < 8

@@ -14,7 +14,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 from support.browsing import PATIENCE
 
-from paizhuo.app.table.saved import saved_games
+from paizhuo.app.table.saved.games import saved_games
 
 pytestmark = [
     pytest.mark.slow,

@@ -13,15 +13,16 @@ from support.browsing import before_the_end, played_until, saved
 from support.stacking import banzipao, shengji
 
 from paizhuo import agents, envs
-from paizhuo.app.table import console, routes, server, views
-from paizhuo.app.table import review as reviews
-from paizhuo.app.table import saved as saving
-from paizhuo.app.table.costs import cost_of
-from paizhuo.app.table.lobby import Lobby
-from paizhuo.app.table.results import running_results
-from paizhuo.app.table.review import Review
-from paizhuo.app.table.saved import SavedGame, games_folder, saved_games
-from paizhuo.app.table.sitting import Sitting
+from paizhuo.app.table.play.lobby import Lobby
+from paizhuo.app.table.play.session import Sitting
+from paizhuo.app.table.review import review as reviews
+from paizhuo.app.table.review.costs import cost_of
+from paizhuo.app.table.review.review import Review
+from paizhuo.app.table.saved import games as saving
+from paizhuo.app.table.saved.averages import running_results
+from paizhuo.app.table.saved.games import SavedGame, games_folder, saved_games
+from paizhuo.app.table.terminal import play
+from paizhuo.app.table.web import payloads, routes, server
 from paizhuo.arena import Estimate
 
 pytestmark = pytest.mark.usefixtures("data_folder")
@@ -56,7 +57,7 @@ def test_a_game_goes_on_from_its_last_move(game):
     advance(sitting, 9)
     (kept,) = saved_games()
     assert envs.load_record(kept.path) == sitting.episode.table.record()
-    assert views.of_sitting(resumed(), "en") == views.of_sitting(sitting, "en")
+    assert payloads.of_sitting(resumed(), "en") == payloads.of_sitting(sitting, "en")
 
 
 def test_a_later_match_goes_on_with_its_own_deals_and_from_its_last_result():
@@ -181,10 +182,10 @@ def test_the_terminal_keeps_a_game_through_ctrl_c_and_offers_to_go_on(monkeypatc
 
     with monkeypatch.context() as patch:
         patch.setattr("builtins.input", interrupt)
-        console.play(first, "en", lobby)
+        play.play(first, "en", lobby)
     left_at = capsys.readouterr().out.split("\n\n")[-1]
     monkeypatch.setattr("sys.stdin", io.StringIO("resume\nquit\n"))
-    console.play(lobby.sit(lobby.default), "en", lobby)
+    play.play(lobby.sit(lobby.default), "en", lobby)
     text = capsys.readouterr().out
     assert "type resume to go on" in text and left_at in text
 
@@ -193,7 +194,7 @@ def test_the_terminal_keeps_a_game_through_ctrl_c_and_offers_to_go_on(monkeypatc
 def test_the_terminal_lists_games_and_reviews_the_last_deal(monkeypatch, capsys):
     saved(played_until(envs.Table("gelin", 5), lambda _: False, "random"), seat=0)
     monkeypatch.setattr("sys.stdin", io.StringIO("games\nreview\n"))
-    console.play(resumed(), "en")
+    play.play(resumed(), "en")
     text = capsys.readouterr().out
     costs = [float(line.split()[1]) for line in text.splitlines() if line.startswith("  cost ")]
     assert len(costs) > 1 and costs == sorted(costs, reverse=True)

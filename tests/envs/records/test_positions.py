@@ -22,7 +22,7 @@ from typer.testing import CliRunner
 
 from paizhuo import agents, envs
 from paizhuo.app.cli import app
-from paizhuo.app.table.advice import likely_moves
+from paizhuo.app.table.review.hints import likely_moves
 
 
 @every_variant

@@ -14,8 +14,8 @@ from support import ROOT, cases, every_game, every_variant, finished
 from support.stacking import banzipao
 
 from paizhuo import envs
-from paizhuo.app.table.prose import prose
-from paizhuo.app.table.words import WORDS
+from paizhuo.app.table.web.labels import WORDS
+from paizhuo.app.table.web.rich_text import prose
 from paizhuo.envs.gelin.rules.lines import LINE_NAMES
 from paizhuo.envs.messages import Cards, join, message, plural, translate
 from paizhuo.envs.pictures.shapes import REGULAR, Text
@@ -44,7 +44,7 @@ def test_each_translation_has_its_messages_arguments_and_can_be_drawn():
 
 
 def test_the_page_asks_only_for_words_that_there_are():
-    page = "".join(file.read_text("utf-8") for file in (ROOT / "app/table/page").iterdir())
+    page = "".join(file.read_text("utf-8") for file in (ROOT / "app/table/web/page").iterdir())
     asked = set(re.findall(r'(?:word\(|data-word=)"(\w+)"', page))
     presets = {preset for name in catalogues.GAMES for preset in envs.GAMES[name].rulebook.presets}
     assert asked | presets | set(catalogues.GAMES) == set(WORDS)

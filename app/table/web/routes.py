@@ -11,14 +11,14 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends
 from pydantic import BaseModel, Field
 
-from ...envs.errors import checked_language
-from ...envs.messages import message
-from . import views
-from .lobby import Choice, Lobby
-from .review import Review
-from .saved import NoSuchGame, SavedGame
-from .sitting import Sitting
-from .views import Json
+from ....envs.errors import checked_language
+from ....envs.messages import message
+from ..play.lobby import Choice, Lobby
+from ..play.session import Sitting
+from ..review.review import Review
+from ..saved.games import NoSuchGame, SavedGame
+from . import payloads
+from .payloads import Json
 
 MOST_SITTINGS = 256
 """Beyond these, the one left alone for longest is forgotten. Its saved game stays."""
@@ -97,11 +97,11 @@ def for_play(lobby: Lobby) -> APIRouter:
 
     @routes.get("/start")
     def start(language: Language) -> Json:
-        return {"lobby": views.of_lobby(lobby, language)}
+        return {"lobby": payloads.of_lobby(lobby, language)}
 
     @routes.get("/saved")
     def saved(language: Language) -> Json:
-        return views.of_saved_games(lobby, language)
+        return payloads.of_saved_games(lobby, language)
 
     @routes.post("/saved/{name}")
     def resume(name: str) -> Json:
@@ -115,19 +115,19 @@ def for_play(lobby: Lobby) -> APIRouter:
     @routes.get("/sittings/{key}")
     def look(key: str, language: Language) -> Json:
         with sittings.held(key) as sitting:
-            return views.of_sitting(sitting, language)
+            return payloads.of_sitting(sitting, language)
 
     @routes.post("/sittings/{key}")
     def act(key: str, asked: Turn, language: Language) -> Json:
         with sittings.held(key) as sitting:
             if asked.turn == sitting.turn:
                 sitting.go_on() if asked.move is None else sitting.play(asked.move)
-            return views.of_sitting(sitting, language)
+            return payloads.of_sitting(sitting, language)
 
     @routes.get("/sittings/{key}/hint")
     def hint(key: str, language: Language) -> Json:
         sitting = sittings.get(key)
-        return views.of_advice(sitting.adviser.name, sitting.hint(), language)
+        return payloads.of_advice(sitting.adviser.name, sitting.hint(), language)
 
     @routes.get("/sittings/{key}/record")
     def record(key: str) -> Json:
@@ -153,7 +153,7 @@ def _for_reviews(named: Callable[[str], Review]) -> APIRouter:
 
     @routes.get("/reviews/{name}")
     def frames(name: str, language: Language, deal: int = 0, seat: int | None = None) -> Json:
-        return views.of_review(named(name), deal, seat, language)
+        return payloads.of_review(named(name), deal, seat, language)
 
     @routes.get("/reviews/{name}/marks")
     def marks(
@@ -162,13 +162,13 @@ def _for_reviews(named: Callable[[str], Review]) -> APIRouter:
         review, found, until = named(name), {}, time.monotonic() + MARKING_TIME
         for number, advice in review.marks(deal, seat, first):
             if advice:
-                found[number] = views.of_advice(review.agent.name, advice, language)
+                found[number] = payloads.of_advice(review.agent.name, advice, language)
             if time.monotonic() > until:
                 return {"marks": found, "next": number + 1}
         return {"marks": found, "next": None}
 
     @routes.get("/reviews/{name}/cost")
     def cost(name: str, language: Language, deal: int, move: int) -> Json:
-        return views.of_cost(named(name).cost(deal, move), language)
+        return payloads.of_cost(named(name).cost(deal, move), language)
 
     return routes

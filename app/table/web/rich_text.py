@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ...envs.messages import NEW_LINE, Cards, message, pieces, translate
-from ...envs.pictures.parts import face
-from ...envs.scene import Card
+from ....envs.messages import NEW_LINE, Cards, message, pieces, translate
+from ....envs.pictures.parts import face
+from ....envs.scene import Card
 
 Prose = str | list[str | dict[str, Any]]
 """Plain text if it names no card."""

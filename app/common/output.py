@@ -8,9 +8,9 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from ..envs import InputError, save_record
-from ..envs.options import read_options
-from ..envs.system.files import parse_json
+from ...envs import InputError, save_record
+from ...envs.options import read_options
+from ...envs.system.files import parse_json
 
 errors = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 

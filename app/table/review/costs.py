@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...agents import Agent, Inputs
-from ...arena.stats.estimates import Estimate
-from ...envs import View
-from ...envs.core.worlds import Worlds
+from ....agents import Agent, Inputs
+from ....arena.stats.estimates import Estimate
+from ....envs import View
+from ....envs.core.worlds import Worlds
 
 WORLDS = 128
 

@@ -3,23 +3,23 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ...arena.stats.estimates import Estimate
-from ...envs import GAMES, Game, Rules
-from ...envs.messages import COMMA, cards_in, join, message, plural, translate
-from ...envs.pictures.parts import face, pip
-from ...envs.scene import Card, Offer, Place
-from ...envs.text.prompt import preset_lines
-from ...envs.text.scene_text import labelled
-from .advice import Advice, why_first
-from .frames import Frame
-from .lobby import Lobby, Menu
-from .opponents import agent_line, agent_word
-from .prose import Prose, prose
-from .results import running_results, with_interval
-from .review import Review
-from .saved import SavedGame, saved_games
-from .sitting import Sitting
-from .words import WORDS
+from ....arena.stats.estimates import Estimate
+from ....envs import GAMES, Game, Rules
+from ....envs.messages import COMMA, cards_in, join, message, plural, translate
+from ....envs.pictures.parts import face, pip
+from ....envs.scene import Card, Offer, Place
+from ....envs.text.prompt import preset_lines
+from ....envs.text.scene_text import labelled
+from ..frames import Frame
+from ..opponents import agent_line, agent_word
+from ..play.lobby import Lobby, Menu
+from ..play.session import Sitting
+from ..review.hints import Advice, why_first
+from ..review.review import Review
+from ..saved.averages import running_results, with_interval
+from ..saved.games import SavedGame, saved_games
+from .labels import WORDS
+from .rich_text import Prose, prose
 
 Json = dict[str, Any]
 

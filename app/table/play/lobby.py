@@ -6,15 +6,15 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from ... import agents
-from ...agents.core.names import OURS
-from ...agents.core.rules import rule_sets
-from ...envs import GAMES, Game, InputError, Rules, Table, get_game
-from ...envs.errors import unknown, whole_number
-from ...envs.messages import message
-from .opponents import built_in_agents
-from .saved import Details, SavedGame, saved_games
-from .sitting import Sitting
+from .... import agents
+from ....agents.core.names import OURS
+from ....agents.core.rules import rule_sets
+from ....envs import GAMES, Game, InputError, Rules, Table, get_game
+from ....envs.errors import unknown, whole_number
+from ....envs.messages import message
+from ..opponents import built_in_agents
+from ..saved.games import Details, SavedGame, saved_games
+from .session import Sitting
 
 PLAYERS_PRESET = "club"
 """A preset of this name is the game as most people play it, so it is offered first."""

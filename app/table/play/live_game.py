@@ -4,13 +4,13 @@ import functools
 from collections.abc import Mapping
 from typing import Any
 
-from ...agents import Agent
-from ...envs import InputError, Table, load_record
-from ...envs.core.turns import take_turn
-from ...envs.messages import message
-from ...envs.records.format import Record
-from .frames import Frame
-from .saved import Details, Keeper, SavedGame, finished_part
+from ....agents import Agent
+from ....envs import InputError, Table, load_record
+from ....envs.core.turns import take_turn
+from ....envs.messages import message
+from ....envs.records.format import Record
+from ..frames import Frame
+from ..saved.games import Details, Keeper, SavedGame, finished_part
 
 
 class Episode:

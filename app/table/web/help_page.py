@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from ...envs import get_game
-from ...envs.errors import checked_language
-from ...envs.messages import in_context, message
-from ...envs.text.prompt import preset_lines, rules_in_a_minute, rules_in_force
-from ...envs.text.scene_text import labelled
-from .costs import WORLDS
-from .opponents import agent_line, agent_word, built_in_agents
-from .prose import prose
-from .words import WORDS
+from ....envs import get_game
+from ....envs.errors import checked_language
+from ....envs.messages import in_context, message
+from ....envs.text.prompt import preset_lines, rules_in_a_minute, rules_in_force
+from ....envs.text.scene_text import labelled
+from ..opponents import agent_line, agent_word, built_in_agents
+from ..review.costs import WORLDS
+from .labels import WORDS
+from .rich_text import prose
 
 LEGEND = (
     message("A cream card is a trump, the called card, or a promoted one, which also has a ★."),

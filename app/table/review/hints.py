@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...agents import Agent, Inputs
-from ...envs import Table
-from ...envs.messages import COMMA, join, layout, message
+from ....agents import Agent, Inputs
+from ....envs import Table
+from ....envs.messages import COMMA, join, layout, message
 
 MOST_MOVES = 4
 LEAST_CHANCE = 0.01

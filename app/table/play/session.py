@@ -6,18 +6,18 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from ... import agents
-from ...agents.core.names import OURS
-from ...envs import IllegalMove, InputError, Table, get_game
-from ...envs.core.turns import take_turn
-from ...envs.errors import whole_number
-from ...envs.messages import message
-from .advice import Advice, likely_moves
-from .episode import Episode
-from .frames import Frame
-from .opponents import BASELINES, strongest, without_search
-from .results import Matchup, running_results
-from .saved import Details, SavedGame, finished_part, saved_games
+from .... import agents
+from ....agents.core.names import OURS
+from ....envs import IllegalMove, InputError, Table, get_game
+from ....envs.core.turns import take_turn
+from ....envs.errors import whole_number
+from ....envs.messages import message
+from ..frames import Frame
+from ..opponents import BASELINES, strongest, without_search
+from ..review.hints import Advice, likely_moves
+from ..saved.averages import Matchup, running_results
+from ..saved.games import Details, SavedGame, finished_part, saved_games
+from .live_game import Episode
 
 BIDDING_STEP = 0.1
 """Seconds. Where cards are drawn, each step of the bidding is made to last this long, since an

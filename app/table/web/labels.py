@@ -1,6 +1,6 @@
 """The page's own words, by the keys that it knows them by. The page fills in each `{}`."""
 
-from ...envs.messages import in_context, message
+from ....envs.messages import in_context, message
 
 GAP = "{}"
 WORDS = {

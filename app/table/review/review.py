@@ -6,15 +6,15 @@ import threading
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from ... import agents
-from ...arena.stats.estimates import Estimate
-from ...envs import InputError, Table
-from ...envs.errors import whole_number
-from ...envs.records.format import Record
-from .advice import Advice, objection
+from .... import agents
+from ....arena.stats.estimates import Estimate
+from ....envs import InputError, Table
+from ....envs.errors import whole_number
+from ....envs.records.format import Record
+from ..frames import Frame
+from ..opponents import strongest
 from .costs import cost_of
-from .frames import Frame
-from .opponents import strongest
+from .hints import Advice, objection
 
 CHECKED_AT_ONCE = 20
 """Deals. A longer match is read on as it is asked for, so that its first page need not wait."""

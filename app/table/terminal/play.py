@@ -3,17 +3,17 @@
 import contextlib
 from collections.abc import Iterator
 
-from ...envs import InputError
-from ...envs.messages import join, layout, message, translate
-from ...envs.text.scene_text import indented, labelled, write_choices, write_scene
-from ..terminal import save_new_record
-from .advice import write_advice
-from .lobby import Lobby
-from .opponents import agent_word
-from .results import with_interval
-from .review import Moment, Review
-from .saved import SavedGame, saved_games
-from .sitting import Sitting
+from ....envs import InputError
+from ....envs.messages import join, layout, message, translate
+from ....envs.text.scene_text import indented, labelled, write_choices, write_scene
+from ...common.output import save_new_record
+from ..opponents import agent_word
+from ..play.lobby import Lobby
+from ..play.session import Sitting
+from ..review.hints import write_advice
+from ..review.review import Moment, Review
+from ..saved.averages import with_interval
+from ..saved.games import SavedGame, saved_games
 
 QUIT = ("q", "quit", "exit", "退出")
 GAMES_LISTED = 20

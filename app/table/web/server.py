@@ -13,14 +13,14 @@ from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from ...envs import InputError
-from ...envs.messages import LANGUAGES, translate
-from ...envs.pictures.shapes import FONTS
-from ...envs.text.cards import without_joker_note
+from ....envs import InputError
+from ....envs.messages import LANGUAGES, translate
+from ....envs.pictures.shapes import FONTS
+from ....envs.text.cards import without_joker_note
+from ..saved.games import NoSuchGame
 from . import help_page
-from .prose import prose
-from .saved import NoSuchGame
-from .words import WORDS
+from .labels import WORDS
+from .rich_text import prose
 
 LOOPBACK = "127.0.0.1"
 PAGE = Path(__file__).parent / "page"

@@ -19,10 +19,10 @@ import platformdirs
 import tomli_w
 from pydantic import BaseModel
 
-from ...envs import InputError, load_record
-from ...envs.messages import message
-from ...envs.system.files import write_whole
-from ...envs.system.locks import locked
+from ....envs import InputError, load_record
+from ....envs.messages import message
+from ....envs.system.files import write_whole
+from ....envs.system.locks import locked
 
 LOCK_FILE = ".lock"
 LONGEST_WAIT = 5

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arena.stats.estimates import Estimate
-from ...envs import GAMES
-from ...envs.messages import layout, message, plural
-from .opponents import agent_word
-from .saved import SavedGame
+from ....arena.stats.estimates import Estimate
+from ....envs import GAMES
+from ....envs.messages import layout, message, plural
+from ..opponents import agent_word
+from .games import SavedGame
 
 
 class Matchup(NamedTuple):

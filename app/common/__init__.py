@@ -1,0 +1,1 @@
+"""What the commands share: options, output, the standard streams, reports and training."""

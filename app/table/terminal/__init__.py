@@ -1,0 +1,1 @@
+"""The table in a terminal: playing, and stepping through a record."""

@@ -1,0 +1,1 @@
+"""The table in a browser: the server, its routes, the JSON that they send, and the page."""
