@@ -1,1 +1,1 @@
-"""What a person touches: the command line."""
+"""What a person touches: the `paizhuo` command and the card table."""

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from support import MATCH_GAMES, ROOT, cases, every_game, finished
 
 from paizhuo import agents, envs
-from paizhuo.app.common.output import read_rules
+from paizhuo.app.common.options import read_rules
 from paizhuo.envs.system.dotted_keys import flattened
 from paizhuo.train import load_config
 from paizhuo.train.config.load import shipped_configs

@@ -80,8 +80,8 @@ def test_its_saved_games_are_listed_and_go_on(data_folder):
     assert [each.details.returns for each in games] == [[3], [-1], []]
     assert envs.Table.from_record(games[1].finished_record()).returns[1] == -1
     for unfinished in (games[0], games[2]):
-        sitting = Lobby().resume(unfinished)
-        assert sitting.episode.table.record() == envs.load_record(unfinished.path)
+        session = Lobby().resume(unfinished)
+        assert session.live.table.record() == envs.load_record(unfinished.path)
 
 
 @pytest.mark.parametrize("release", ["0.3.0", "0.4.0"])

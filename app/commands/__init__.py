@@ -1,1 +1,4 @@
-"""One file for each command."""
+"""One file for each command. Its `run` declares the options and does the work.
+
+All of them are imported for `paizhuo --help`, so they import the other layers inside functions.
+"""

@@ -4,16 +4,25 @@ import importlib.util
 import os
 import runpy
 import sys
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Annotated
 
-from ...envs import InputError
-from ...envs.system.files import check_writable, write_whole
+import typer
 
 SHIPPED = Path(__file__).parents[2] / "notebooks"
+COPIES = Path("paizhuo-notebooks")
+OTHER_OPTIONS_ALLOWED = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 
-def run(folder: Path, copy_only: bool, jupyter_options: Sequence[str]) -> None:
+def run(
+    context: typer.Context,
+    folder: Annotated[Path, typer.Option(help="Where your copies are.")] = COPIES,
+    copy_only: Annotated[bool, typer.Option("--copy-only", help="Do not start Jupyter.")] = False,
+) -> None:
+    """Open copies of the notebooks in JupyterLab, which is given any other options."""
+    from ...envs import InputError
+
+    jupyter_options = context.args
     if copy_only and jupyter_options:
         raise InputError(f"--copy-only starts no Jupyter to give {' '.join(jupyter_options)} to")
     if jupyter_options and not jupyter_options[0].startswith("-"):
@@ -24,7 +33,7 @@ def run(folder: Path, copy_only: bool, jupyter_options: Sequence[str]) -> None:
             "pip install jupyterlab. For an editor of your own, add --copy-only"
         )
     folder = folder.expanduser()
-    copied, kept = copy_missing(folder)
+    copied, kept = _copy_missing(folder)
     print(
         f"Copied {copied} notebooks to {folder}"
         + f", and left your {kept} as they are" * bool(kept)
@@ -36,8 +45,10 @@ def run(folder: Path, copy_only: bool, jupyter_options: Sequence[str]) -> None:
         runpy.run_module("jupyterlab", run_name="__main__", alter_sys=True)
 
 
-def copy_missing(folder: Path) -> tuple[int, int]:
-    """How many were copied, and how many were there already."""
+def _copy_missing(folder: Path) -> tuple[int, int]:
+    """Gives how many were copied, and how many were there already."""
+    from ...envs.system.files import check_writable, write_whole
+
     shipped = sorted(SHIPPED.glob("*.ipynb"))
     missing = [each for each in shipped if not os.path.lexists(folder / each.name)]
     if missing:

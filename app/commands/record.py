@@ -1,24 +1,29 @@
 """`paizhuo record`."""
 
-import json
-import sys
 from dataclasses import asdict
 from pathlib import Path
+from typing import Annotated
 
-from ... import arena
-from ..common.output import read_rules
+import typer
+
+from ..common import options
+from ..common.output import print_result
 
 
 def run(
-    game: str,
-    agent: str,
-    deals: int,
-    out: Path,
-    rules: str | None,
-    seed: int,
-    match: bool,
-    as_json: bool,
+    game: options.GameName,
+    agent: options.AgentName,
+    out: Annotated[Path, typer.Option(metavar="FILE.jsonl", help="A new file.")],
+    deals: options.Deals = 10_000,
+    rules: options.RulesText = None,
+    seed: options.DealSeed = 0,
+    match: options.AsMatch = False,
+    allow_code: options.AllowCode = False,
+    as_json: options.AsJson = False,
 ) -> None:
-    chosen, shown = read_rules(rules), sys.stderr.isatty()
-    done = arena.record(game, agent, out, deals, seed, chosen, match=match, progress=shown)
-    print(json.dumps(asdict(done)) if as_json else done)
+    """Write the deals of an agent that plays every seat, one record a line."""
+    from ... import arena
+
+    chosen = options.read_rules(rules)
+    done = arena.record(game, agent, out, deals, seed, chosen, match=match, progress=True)
+    print_result(as_json, asdict(done), done)

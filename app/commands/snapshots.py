@@ -1,40 +1,45 @@
 """`paizhuo snapshots`."""
 
 import io
-import json
-import sys
 from pathlib import Path
+from typing import Annotated
 
-from ... import arena
-from ...envs import InputError
-from ...envs.errors import unknown
-from ...envs.system.files import check_writable, write_whole
-from ..common.output import errors, read_rules
+import typer
+
+from ..common import options
+from ..common.output import print_result, stderr
 
 PICTURES = (".png", ".svg", ".pdf")
 
 
 def run(
-    folder: Path,
-    deals: int,
-    most: int,
-    rules: str | None,
-    seed: int,
-    out: Path | None,
-    as_json: bool,
+    run: Annotated[Path, typer.Argument(help="A run's folder.")],
+    deals: Annotated[int, typer.Option(help="How many deals for each pair.")] = 1000,
+    most: Annotated[int, typer.Option(help="Play at most this many, evenly spread.")] = 8,
+    rules: options.RulesText = None,
+    seed: options.DealSeed = 0,
+    out: Annotated[
+        Path | None, typer.Option(help="The picture's file.", show_default="RUN/snapshots.png")
+    ] = None,
+    allow_code: options.AllowCode = False,
+    as_json: options.AsJson = False,
 ) -> None:
-    picture = (folder / "snapshots.png" if out is None else out).expanduser()
+    """Play a run's snapshots against each other, and draw its progress and any cycling."""
+    from ... import arena
+    from ...envs.errors import InputError, unknown
+    from ...envs.system.files import check_writable, write_whole
+
+    picture = (run / "snapshots.png" if out is None else out).expanduser()
     if (kind := picture.suffix.lower()) not in PICTURES:
         raise InputError(f"--out has an {unknown('ending', kind, PICTURES)}")
     if picture.is_dir():
         raise InputError(f"cannot save to {picture}: it is a folder")
     check_writable(picture.parent)
-    progress = sys.stderr.isatty()
-    result = arena.snapshots(folder, deals, most, read_rules(rules), seed=seed, progress=progress)
+    result = arena.snapshots(run, deals, most, options.read_rules(rules), seed=seed, progress=True)
     try:  # Save first, since whoever reads the output may leave; and print even if that fails.
         result.figure.savefig(drawn := io.BytesIO(), format=kind[1:], dpi=150)
         picture.parent.mkdir(parents=True, exist_ok=True)
         write_whole(picture, drawn.getvalue())
     finally:
-        print(json.dumps(result.to_json()) if as_json else result)
-    errors.print(f"Drawn in {picture}")
+        print_result(as_json, result.to_json(), result)
+    stderr.print(f"Drawn in {picture}")

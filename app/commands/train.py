@@ -3,73 +3,72 @@
 import contextlib
 import itertools
 import json
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ...arena import Estimate
-from ...arena.stats.scores import undecided, with_note
-from ...envs import InputError
-from ...train import Config, Report, RunFolder, load_config, train
-from ...train.config.load import config_file, shipped_configs, split_setting
-from ...train.distributed.mirrors import mirrored
-from ...train.distributed.ranks import is_writer, joined
-from ...train.run.evaluation import PARTS, shares_of_rules
-from ...train.run.folder import resumed
-from ...train.run.warm_start import completed
-from ..common.output import errors, progress_bar, read_rules
+from ..common.options import AllowCode, AsJson, RulesText, read_rules
+from ..common.output import print_result
 
-INTERRUPTED = 130
+if TYPE_CHECKING:
+    from ...train import Config, RunFolder
 
 
 def run(
-    source: str,
-    minutes: float | None,
-    out: Path | None,
-    settings: list[str],
-    resume: bool,
-    rules: str | None,
-    seed: int | None,
-    allow_code: bool,
-    as_json: bool,
+    config: Annotated[str, typer.Argument(help="A shipped name such as banzipao, or a TOML file.")],
+    minutes: Annotated[
+        float | None, typer.Option(help="The run's whole length, time before --resume included.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The run's folder.", show_default="a new one in runs/")
+    ] = None,
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a config key.")
+    ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Continue the run in --out, or the config's latest.")
+    ] = False,
+    rules: RulesText = None,
+    seed: Annotated[int | None, typer.Option(help="Seeds the deals and the network.")] = None,
+    allow_code: AllowCode = False,
+    as_json: AsJson = False,
 ) -> None:
-    changes = _changes({"minutes": minutes, "seed": seed}, rules, settings)
+    """Train an agent by self-play."""
+    from ...train import RunFolder, load_config
+    from ...train.distributed.mirrors import mirrored
+    from ...train.distributed.ranks import is_writer, joined
+    from ..common.training import clock, refuse_code, train_with_progress
+
+    changes = _changes({"minutes": minutes, "seed": seed}, rules, settings or [])
     with contextlib.ExitStack() as stack:
         with joined() as ranks, ranks.starting():
-            is_run = RunFolder(source).config.is_file
+            is_run = RunFolder(config).config.is_file
             names_run = resume and out is None and ranks.from_writer(is_run)
-            chosen = RunFolder.chosen(Path(source).stem, Path(source) if names_run else out, resume)
+            chosen = RunFolder.chosen(Path(config).stem, Path(config) if names_run else out, resume)
             folder = stack.enter_context(mirrored(ranks, stack.enter_context(chosen), resume))
             if not resume:
-                config = load_config(source, changes)
+                loaded = load_config(config, changes)
             elif names_run:
-                config = folder.saved_config(changes)
-            elif config_file(source) in shipped_configs().values():
-                config = _resumed_by_name(source, folder, changes, picked_by_name=out is None)
+                loaded = folder.saved_config(changes)
             else:
-                config = resumed(load_config(source, changes), folder)
+                loaded = _resumed_config(config, folder, changes, found_by_name=out is None)
             if not allow_code:
-                refuse_code(config, typed=settings)
-        report = train_with_progress(config, folder, resume)
-    if not is_writer():
-        return
-    if as_json:
-        print(json.dumps({"run": str(folder.path), **report._asdict()}))
-    elif not report.figures:
-        print(
-            f"{folder.path} has used its budget; raise --minutes (or updates) to train it further."
-        )
-    else:
-        print(
-            f"Trained on {report.decisions:,} decisions in {_clock(report.seconds)}: {folder.path}"
-        )
+                refuse_code(loaded, typed=settings or [])
+        report = train_with_progress(loaded, folder, resume)
+    trained = f"Trained on {report.decisions:,} decisions in {clock(report.seconds)}: {folder.path}"
+    spent = f"{folder.path} has used its budget; raise --minutes (or updates) to train it further."
+    if is_writer():
+        data = {"run": str(folder.path), **report._asdict()}
+        print_result(as_json, data, trained if report.figures else spent)
 
 
 def _changes(flags: Mapping[str, Any], rules: str | None, settings: Sequence[str]) -> list[str]:
     """All that the command line changes, in the form of `--set`."""
+    from ...envs import InputError
+    from ...train.config.load import split_setting
+
     changes = {f"--{key}": [f"{key}={each}"] for key, each in flags.items() if each is not None}
     if rules is not None and rules.lstrip().startswith(("[", "［")):
         changes["--rules"] = [f"rules={rules}"]
@@ -84,78 +83,27 @@ def _changes(flags: Mapping[str, Any], rules: str | None, settings: Sequence[str
     return [*itertools.chain(*changes.values()), *settings]
 
 
-def _resumed_by_name(
-    name: str, folder: RunFolder, changes: Sequence[str], picked_by_name: bool
-) -> Config:
-    """A release may retune a shipped config, so its name only says which kind of run is meant."""
-    shipped, saved = load_config(name), folder.saved_config()
+def _resumed_config(
+    source: str, folder: "RunFolder", changes: Sequence[str], found_by_name: bool
+) -> "Config":
+    """The config that a run goes on by, when the command names a file or a shipped config.
+
+    A release may retune a shipped config, so its name only says which kind of run is meant.
+    """
+    from ...envs import InputError
+    from ...train.config.load import config_file, load_config, shipped_configs
+    from ...train.run.folder import resumed
+    from ...train.run.warm_start import completed
+
+    if config_file(source) not in shipped_configs().values():
+        return resumed(load_config(source, changes), folder)
+    shipped, saved = load_config(source), folder.saved_config()
     if shipped.game != saved.game:
         raise InputError(f"the run in {folder.path} is of {saved.game}, not of {shipped.game}")
     config = folder.saved_config(changes)
-    if not picked_by_name:
-        meant = completed(load_config(name, changes), folder)
+    if not found_by_name:
+        meant = completed(load_config(source, changes), folder)
         for key in ("algorithm", "rules"):
             if getattr(meant, key) != getattr(config, key):
                 raise folder.refusal((key, getattr(config, key), getattr(meant, key)))
     return config
-
-
-def refuse_code(config: Config, typed: Sequence[str] = ()) -> None:
-    """A config may have come from anyone, so only the functions that the user typed are run."""
-    own = {word for setting in typed for word in re.findall(r"[\w.:]+", setting)}
-    if others := [name for name in config.functions() if name not in own]:
-        raise InputError(
-            f"the config names the Python function {others[0]}, which training would import and "
-            "run; add --allow-code if you trust it"
-        )
-
-
-def train_with_progress(
-    config: Config, folder: RunFolder, resume: bool = False, to_go_on: str | None = None
-) -> Report:
-    """Train, showing each evaluation. After Ctrl-C, say how to go on and exit."""
-    with progress_bar(is_writer()) as bar:
-        task = bar.add_task("Starting", total=1)
-        started = False
-
-        def show(report: Report) -> None:
-            nonlocal started
-            if not started:
-                rules = shares_of_rules(folder.saved_config())  # they may be `start_from`'s
-                game = f"{config.game} ({'; '.join(rules)})"
-                errors.print(f"Training {game} into {folder.path}. Ctrl-C saves and stops.")
-                bar.reset(task)
-                started = True
-            speed = f"{report.decisions / report.seconds:,.0f} decisions/s"
-            bar.update(task, completed=report.fraction, description=speed)
-            if results := _results(config, report):
-                left = _clock(report.seconds * (1 / report.fraction - 1))
-                errors.print(f"{_clock(report.seconds)} ({left} left)  {'  '.join(results)}")
-
-        report = train(config, folder.path, resume, show)
-    if report.fraction < 1:
-        if is_writer():
-            errors.print(
-                f"Stopped and saved. To go on: {to_go_on or folder.resume_command(config)}"
-            )
-        raise typer.Exit(INTERRUPTED)
-    return report
-
-
-def _results(config: Config, report: Report) -> list[str]:
-    figures = report.figures
-    results = [
-        with_note(
-            f"vs {name} {Estimate(*(figures[f'vs_{name}/{part}'] for part in PARTS))}",
-            undecided(figures[f"vs_{name}/void_rate"]),
-        )
-        for name in config.evaluation.opponents
-        if f"vs_{name}/mean" in figures
-    ]
-    if "exploitability" in figures:
-        results.append(f"exploitability {figures['exploitability']:.4f}")
-    return results
-
-
-def _clock(seconds: float) -> str:
-    return f"{round(seconds) // 60}:{round(seconds) % 60:02}"

@@ -129,9 +129,9 @@ def test_a_history_model_reads_it_at_a_table_and_still_acts_without_it(recall_ru
 
 def test_a_history_model_plays_and_advises_at_the_card_table(recall_run):
     lobby = Lobby(named=[str(recall_run)], seed=0)
-    sitting = lobby.sit(lobby.default)
-    play_deal(sitting)
-    assert sitting.adviser.name == str(recall_run) and sitting.frame.over
+    session = lobby.sit(lobby.default)
+    play_deal(session)
+    assert session.adviser.name == str(recall_run) and session.frame.over
 
 
 @pytest.mark.slow

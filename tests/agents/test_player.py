@@ -10,7 +10,7 @@ import pytest
 from support import ROOT, TINY, every_game, finished, python, random_walk
 
 from paizhuo import agents, arena, envs
-from paizhuo.app.table.play.session import Sitting
+from paizhuo.app.table.play.session import GameSession
 from paizhuo.envs.core.turns import choose_actions
 from paizhuo.train import load_config, train
 
@@ -133,14 +133,14 @@ def test_as_a_runs_opponent_and_in_its_evaluation(tmp_path):
 
 
 def test_at_the_card_table():
-    sitting = Sitting("shengji", {}, f"{__name__}:Careful", 0, False, 0)
-    while not sitting.frame.over:
-        if sitting.is_my_turn:
-            (advice,) = sitting.hint()
-            sitting.play(advice.move)
+    session = GameSession("shengji", {}, f"{__name__}:Careful", 0, False, 0)
+    while not session.frame.over:
+        if session.is_my_turn:
+            (advice,) = session.hint()
+            session.play(advice.move)
         else:
-            sitting.go_on()
-    assert len(sitting.record()["moves"]) > 20
+            session.go_on()
+    assert len(session.record()["moves"]) > 20
 
 
 def test_by_name_in_a_game_without_a_history_and_without_torch(tmp_path):

@@ -95,9 +95,9 @@ def python(*arguments, **settings):
     return done.stdout
 
 
-def play_deal(sitting):
-    while not sitting.frame.over:
-        sitting.play(sitting.hint()[0].move) if sitting.is_my_turn else sitting.go_on()
+def play_deal(session):
+    while not session.frame.over:
+        session.play(session.hint()[0].move) if session.is_my_turn else session.go_on()
 
 
 def contents(view):

@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 
 from paizhuo import agents, envs
 from paizhuo.app.table.play.lobby import Lobby
-from paizhuo.app.table.saved.games import Details, Keeper
+from paizhuo.app.table.saved.games import GameDetails, GameWriter
 from paizhuo.app.table.web import routes, server
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
@@ -135,7 +135,7 @@ def saved(table, seat=None, agent="heuristic"):
     """The name of a saved game in this position. By default the person is to move."""
     record, seat = table.record(), table.seat if seat is None else seat
     ends = filter(None, (each.ended_returns() for each in envs.Table.replay(record)))
-    details = Details(
+    details = GameDetails(
         game=table.game.name,
         rules=table.game.rulebook.describe(table.rules),
         agent=agent,
@@ -146,9 +146,9 @@ def saved(table, seat=None, agent="heuristic"):
         returns=[each[seat] for each in ends],
         over=table.over,
     )
-    keeper = Keeper(details.game)
-    keeper.keep(record, details)
-    return keeper.name
+    writer = GameWriter(details.game)
+    writer.save(record, details)
+    return writer.name
 
 
 def staged(context, address, table, seat=None, agent="heuristic", pace=0):

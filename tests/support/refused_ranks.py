@@ -16,7 +16,7 @@ rank, excepthook = int(os.environ["RANK"]), sys.excepthook
 def outcome(*changes, out="run", resume=False, by_command=False):
     try:
         if by_command:
-            training.run("gelin", None, None, [*changes], False, None, None, False, False)
+            training.run("gelin", settings=[*changes])
         config = tiny("gelin", "evaluation.opponents=[]", *changes)
         return train(config, out, resume).updates
     except (envs.InputError, ConnectionError) as error:

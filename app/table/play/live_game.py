@@ -10,14 +10,14 @@ from ....envs.core.turns import take_turn
 from ....envs.messages import message
 from ....envs.records.format import Record
 from ..frames import Frame
-from ..saved.games import Details, Keeper, SavedGame, finished_part
+from ..saved.games import GameDetails, GameWriter, SavedGame, finished_part
 
 
-class Episode:
+class LiveGame:
     """`table` holds every card, and `frame` all that the person may see."""
 
-    def __init__(self, details: Details, saved: SavedGame | None = None) -> None:
-        self.details, self.keeper = details, Keeper(details.game, saved)
+    def __init__(self, details: GameDetails, saved: SavedGame | None = None) -> None:
+        self.details, self.writer = details, GameWriter(details.game, saved)
         self.returns: list[int] = []
         self.save_fault = ""
         self._is_worth_keeping = saved is not None
@@ -55,7 +55,7 @@ class Episode:
             return
         progress = {"returns": list(self.returns), "over": self.table.over}
         try:
-            self.keeper.keep(self.table.record(), self.details.model_copy(update=progress))
+            self.writer.save(self.table.record(), self.details.model_copy(update=progress))
             self.save_fault = ""
         except (OSError, InputError) as error:
             self.save_fault = message("the game cannot be saved: {cause}", cause=str(error))

@@ -13,14 +13,14 @@ from ....envs import GAMES, Game, InputError, Rules, Table, get_game
 from ....envs.errors import unknown, whole_number
 from ....envs.messages import message
 from ..opponents import built_in_agents
-from ..saved.games import Details, SavedGame, saved_games
-from .session import Sitting
+from ..saved.games import GameDetails, SavedGame, saved_games
+from .session import GameSession
 
 PLAYERS_PRESET = "club"
 """A preset of this name is the game as most people play it, so it is offered first."""
 
 
-class Choice(BaseModel):
+class GameChoice(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     game: str
@@ -62,12 +62,12 @@ class Lobby:
         chosen = next(iter(menu.rules))
         Table(first.name, seed, rules=menu.rules[chosen], match=match)  # refuses what cannot be
         whole_number("seat", seat, 0, first.seats - 1)
-        self.default = Choice(
+        self.default = GameChoice(
             game=first.name, rules=chosen, agent=menu.agents[0], seat=seat, match=match
         )
         self.decided = game is not None
 
-    def sit(self, choice: Choice) -> Sitting:
+    def sit(self, choice: GameChoice) -> GameSession:
         menu = self.menus[get_game(choice.game).name]
         if choice.rules not in menu.rules:
             raise InputError(unknown("preset", choice.rules, menu.rules))
@@ -75,17 +75,19 @@ class Lobby:
             raise InputError(unknown("agent", choice.agent, menu.agents))
         rules = menu.rules[choice.rules]
         agent = self._spec(choice.agent)
-        return Sitting(choice.game, rules, agent, choice.seat, choice.match, self._seed)
+        return GameSession(choice.game, rules, agent, choice.seat, choice.match, self._seed)
 
-    def resume(self, saved: SavedGame) -> Sitting:
+    def resume(self, saved: SavedGame) -> GameSession:
         details = saved.details
         if obstacle := self.obstacle(details):
             raise InputError(obstacle)
         agent = self._spec(details.agent)
         rules = get_game(details.game).rulebook.resolve(details.rules)
-        return Sitting(details.game, rules, agent, details.seat, details.match, details.seed, saved)
+        return GameSession(
+            details.game, rules, agent, details.seat, details.match, details.seed, saved
+        )
 
-    def obstacle(self, details: Details) -> str:
+    def obstacle(self, details: GameDetails) -> str:
         """What keeps a saved game from going on here, if anything does."""
         if details.game not in self.menus:
             return message("this table does not know the game {game}", game=details.game)

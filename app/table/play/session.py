@@ -16,15 +16,15 @@ from ..frames import Frame
 from ..opponents import BASELINES, strongest, without_search
 from ..review.hints import Advice, likely_moves
 from ..saved.averages import Matchup, running_results
-from ..saved.games import Details, SavedGame, finished_part, saved_games
-from .live_game import Episode
+from ..saved.games import GameDetails, SavedGame, finished_part, saved_games
+from .live_game import LiveGame
 
 BIDDING_STEP = 0.1
 """Seconds. Where cards are drawn, each step of the bidding is made to last this long, since an
 agent that can only pass answers sooner than one that has a bid to weigh."""
 
 
-class Sitting:
+class GameSession:
     """`frame` holds all that the person may see, and nothing else is handed out during a deal."""
 
     def __init__(
@@ -51,12 +51,12 @@ class Sitting:
         self._earlier_turns, self._earlier_total = 0, 0
         self.finished: tuple[str, dict[str, Any]] | None = None
         """The saved game's name and its record, as they were when a deal last ended."""
-        self.episode = self._episode(saved.details.number if saved else 0, saved)
+        self.live = self._new_game(saved.details.number if saved else 0, saved)
         self._note_finished()
 
     @property
     def frame(self) -> Frame:
-        return self.episode.frame
+        return self.live.frame
 
     @property
     def turn(self) -> int:
@@ -86,14 +86,14 @@ class Sitting:
 
     @property
     def is_match_over(self) -> bool:
-        return self.match and self.episode.table.over
+        return self.match and self.live.table.over
 
     @property
     def standing(self) -> str:
         """What there is to say beyond the deal, once it is over."""
-        table = self.episode.table
+        table = self.live.table
         if not self.match:
-            total = self._earlier_total + sum(self.episode.returns)
+            total = self._earlier_total + sum(self.live.returns)
             return message("your total is {total:+}", total=total)
         if table.truncated:
             return message("the match has reached its length without a winner")
@@ -110,7 +110,7 @@ class Sitting:
         self._check_my_turn()
         choices = self._choices
         try:
-            self.episode.play(move)
+            self.live.play(move)
         except IllegalMove as error:
             raise IllegalMove(error.reason) from None
         self._passed_over = choices
@@ -122,20 +122,20 @@ class Sitting:
             self._next_deal()
         elif self.is_my_turn and not self.frame.scene.draw_pass:
             raise InputError(message("it is your turn"))
-        elif self.episode.table.phase == self._bidding_phase:
+        elif self.live.table.phase == self._bidding_phase:
             until = time.monotonic() + BIDDING_STEP
             self._bid_on()
             self._save()
             time.sleep(max(until - time.monotonic(), 0))
         else:
-            self.episode.let_move(self.opponent)
+            self.live.let_move(self.opponent)
             self._save()
 
     def hint(self) -> list[Advice]:
         """It takes `lock` only for a moment, so that the person may move while it thinks."""
         with self.lock:
             self._check_my_turn()
-            turn, table = self.turn, self.episode.table.copy()
+            turn, table = self.turn, self.live.table.copy()
         if not self.has_hints:
             raise InputError(message("this game has no agent that could give a hint"))
         with self._hint_lock:
@@ -165,23 +165,23 @@ class Sitting:
         while rehearsal.phase == self._bidding_phase and not self._bidder.whole_moves:
             take_turn(rehearsal, self._bidder)
 
-    def _episode(self, number: int, saved: SavedGame | None = None) -> Episode:
-        details = Details(
+    def _new_game(self, number: int, saved: SavedGame | None = None) -> LiveGame:
+        details = GameDetails(
             **self.matchup._asdict(),
             seat=self.seat,
             match=self.match,
             seed=self._seed,
             number=number,
         )
-        return Episode(details, saved)
+        return LiveGame(details, saved)
 
     def _next_deal(self) -> None:
         self._earlier_turns, self._passed_over = self.turn + 1, set()
-        if self.episode.table.over:
-            self._earlier_total += sum(self.episode.returns)
-            self.episode = self._episode(self.episode.details.number + 1)
+        if self.live.table.over:
+            self._earlier_total += sum(self.live.returns)
+            self.live = self._new_game(self.live.details.number + 1)
         else:
-            self.episode.open_deal()
+            self.live.open_deal()
 
     def _check_my_turn(self) -> None:
         if not self.is_my_turn:
@@ -190,17 +190,17 @@ class Sitting:
     def _bid_on(self) -> None:
         if self.frame.scene.to_move == self.seat:
             self._passed_over = self._choices
-            self.episode.play(self.frame.scene.draw_pass, chosen=False)
+            self.live.play(self.frame.scene.draw_pass, chosen=False)
         else:
-            self.episode.let_move(self._bidder)
+            self.live.let_move(self._bidder)
         while self.frame.scene.draw_pass and self.frame.scene.to_move != self.seat:
-            self.episode.let_move(self._bidder)
+            self.live.let_move(self._bidder)
 
     def _save(self) -> None:
-        self.episode.save()
+        self.live.save()
         if self.frame.over:
             self._note_finished()
 
     def _note_finished(self) -> None:
-        if self.episode.returns:
-            self.finished = self.episode.keeper.name, self.episode.finished_record()
+        if self.live.returns:
+            self.finished = self.live.writer.name, self.live.finished_record()

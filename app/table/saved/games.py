@@ -33,7 +33,7 @@ class NoSuchGame(InputError):
     """The server has been restarted, or the game's files are gone."""
 
 
-class Details(BaseModel):
+class GameDetails(BaseModel):
     game: str
     rules: str
     agent: str
@@ -56,7 +56,7 @@ def games_folder() -> Path:
 @dataclass(frozen=True)
 class SavedGame:
     name: str
-    details: Details
+    details: GameDetails
     played: datetime
     """When its last move was made."""
 
@@ -68,7 +68,7 @@ class SavedGame:
         try:
             text = _path(name, ".toml").read_text(encoding="utf-8")
             played = datetime.fromtimestamp(_path(name, ".json").stat().st_mtime)
-            return SavedGame(name, Details.model_validate(tomllib.loads(text)), played)
+            return SavedGame(name, GameDetails.model_validate(tomllib.loads(text)), played)
         except (OSError, ValueError) as error:
             raise gone from error
 
@@ -102,7 +102,7 @@ def finished_part(record: Mapping[str, Any], deals: int) -> dict[str, Any]:
     return {**record, "deals": record["deals"][:deals]} if "deals" in record else dict(record)
 
 
-class Keeper:
+class GameWriter:
     """Writes one game's files again and again."""
 
     def __init__(self, game: str, saved: SavedGame | None = None) -> None:
@@ -111,12 +111,12 @@ class Keeper:
         self._record = saved.path.read_bytes() if saved else None
         self._details = saved.details if saved else None
 
-    def keep(self, record: Mapping[str, Any], details: Details) -> None:
+    def save(self, record: Mapping[str, Any], details: GameDetails) -> None:
         games_folder().mkdir(parents=True, exist_ok=True, mode=0o700)
         with locked(games_folder() / LOCK_FILE, "another table is still saving", LONGEST_WAIT):
             self._write(record, details)
 
-    def _write(self, record: Mapping[str, Any], details: Details) -> None:
+    def _write(self, record: Mapping[str, Any], details: GameDetails) -> None:
         path = _path(self.name, ".json")
         if not path.exists():
             self._details = None

@@ -13,7 +13,7 @@ from ....envs.text.scene_text import labelled
 from ..frames import Frame
 from ..opponents import agent_line, agent_word
 from ..play.lobby import Lobby, Menu
-from ..play.session import Sitting
+from ..play.session import GameSession
 from ..review.hints import Advice, why_first
 from ..review.review import Review
 from ..saved.averages import running_results, with_interval
@@ -89,24 +89,24 @@ def _saved_game(saved: SavedGame, lobby: Lobby, language: str) -> Json:
     }
 
 
-def of_sitting(sitting: Sitting, language: str) -> Json:
-    frame, episode = sitting.frame, sitting.episode
+def of_session(session: GameSession, language: str) -> Json:
+    frame, live = session.frame, session.live
     return of_frame(frame, language) | {
-        "about": _about(sitting.game, sitting.rules, sitting.match),
+        "about": _about(session.game, session.rules, session.match),
         "log": _lines(frame.log, language),
-        "turn": sitting.turn,
-        "my_turn": sitting.is_my_turn,
-        "new_choice": sitting.has_new_choice,
-        "names": [name and translate(agent_word(name), language) for name in sitting.names],
+        "turn": session.turn,
+        "my_turn": session.is_my_turn,
+        "new_choice": session.has_new_choice,
+        "names": [name and translate(agent_word(name), language) for name in session.names],
         "standing": _lines(
-            filter(None, [sitting.standing, sitting.running_result]) if frame.over else (), language
+            filter(None, [session.standing, session.running_result]) if frame.over else (), language
         ),
-        "match_over": sitting.is_match_over,
-        "has_hints": sitting.has_hints,
-        "has_record": sitting.finished is not None,
-        "saved": episode.keeper.name,
-        "deals": len(episode.returns),
-        "save_fault": translate(episode.save_fault, language),
+        "match_over": session.is_match_over,
+        "has_hints": session.has_hints,
+        "has_record": session.finished is not None,
+        "saved": live.writer.name,
+        "deals": len(live.returns),
+        "save_fault": translate(live.save_fault, language),
     }
 
 

@@ -13,14 +13,14 @@ from pydantic import BaseModel, Field
 
 from ....envs.errors import checked_language
 from ....envs.messages import message
-from ..play.lobby import Choice, Lobby
-from ..play.session import Sitting
+from ..play.lobby import GameChoice, Lobby
+from ..play.session import GameSession
 from ..review.review import Review
 from ..saved.games import NoSuchGame, SavedGame
 from . import payloads
 from .payloads import Json
 
-MOST_SITTINGS = 256
+MOST_SESSIONS = 256
 """Beyond these, the one left alone for longest is forgotten. Its saved game stays."""
 MOST_REVIEWS = 8
 MARKING_TIME = 0.5
@@ -34,53 +34,53 @@ def _language(language: str = "en") -> str:
 Language = Annotated[str, Depends(_language)]
 
 
-class Turn(BaseModel):
+class MoveRequest(BaseModel):
     turn: int
     """As the page last saw it, so that a request sent twice acts once."""
     move: str | None = Field(default=None, max_length=200)
     """Without one, the agent moves, the draw goes on or the next deal begins."""
 
 
-class Sittings:
+class OpenSessions:
     """Each under a key that only the tabs which have sat down at it know."""
 
     def __init__(self) -> None:
-        self._by_key: OrderedDict[str, Sitting] = OrderedDict()
+        self._by_key: OrderedDict[str, GameSession] = OrderedDict()
         self._lock = threading.Lock()
 
-    def add(self, sitting: Sitting) -> str:
+    def add(self, session: GameSession) -> str:
         with self._lock:
-            self._by_key[key := secrets.token_urlsafe()] = sitting
-            if len(self._by_key) > MOST_SITTINGS:
+            self._by_key[key := secrets.token_urlsafe()] = session
+            if len(self._by_key) > MOST_SESSIONS:
                 self._by_key.popitem(last=False)
         return key
 
-    def items(self) -> list[tuple[str, Sitting]]:
+    def items(self) -> list[tuple[str, GameSession]]:
         with self._lock:
             return list(self._by_key.items())
 
-    def get(self, key: str) -> Sitting:
+    def get(self, key: str) -> GameSession:
         with self._lock:
-            if (sitting := self._by_key.get(key)) is None:
+            if (session := self._by_key.get(key)) is None:
                 raise NoSuchGame(message("this game is no longer at the table"))
             self._by_key.move_to_end(key)
-            return sitting
+            return session
 
     @contextlib.contextmanager
-    def held(self, key: str) -> Iterator[Sitting]:
-        with (sitting := self.get(key)).lock:
-            yield sitting
+    def held(self, key: str) -> Iterator[GameSession]:
+        with (session := self.get(key)).lock:
+            yield session
 
 
 class Reviews:
     """Of the finished deals of saved games, and of any that could not be saved."""
 
-    def __init__(self, sittings: Sittings) -> None:
-        self._sittings, self._lock = sittings, threading.Lock()
+    def __init__(self, sessions: OpenSessions) -> None:
+        self._sessions, self._lock = sessions, threading.Lock()
         self._latest: OrderedDict[str, tuple[Any, Review]] = OrderedDict()
 
     def named(self, name: str) -> Review:
-        at_tables = dict(each.finished for _, each in self._sittings.items() if each.finished)
+        at_tables = dict(each.finished for _, each in self._sessions.items() if each.finished)
         record = at_tables.get(name) or SavedGame.named(name).finished_record()
         with self._lock:
             if name not in self._latest or self._latest[name][0] != record:
@@ -92,8 +92,8 @@ class Reviews:
 
 
 def for_play(lobby: Lobby) -> APIRouter:
-    sittings = Sittings()
-    routes = _for_reviews(Reviews(sittings).named)
+    sessions = OpenSessions()
+    routes = _for_reviews(Reviews(sessions).named)
 
     @routes.get("/start")
     def start(language: Language) -> Json:
@@ -105,34 +105,34 @@ def for_play(lobby: Lobby) -> APIRouter:
 
     @routes.post("/saved/{name}")
     def resume(name: str) -> Json:
-        keys = {each.episode.keeper.name: key for key, each in sittings.items()}
-        return {"key": keys.get(name) or sittings.add(lobby.resume(SavedGame.named(name)))}
+        keys = {each.live.writer.name: key for key, each in sessions.items()}
+        return {"key": keys.get(name) or sessions.add(lobby.resume(SavedGame.named(name)))}
 
     @routes.post("/sittings")
-    def sit(choice: Choice) -> Json:
-        return {"key": sittings.add(lobby.sit(choice))}
+    def sit(choice: GameChoice) -> Json:
+        return {"key": sessions.add(lobby.sit(choice))}
 
     @routes.get("/sittings/{key}")
     def look(key: str, language: Language) -> Json:
-        with sittings.held(key) as sitting:
-            return payloads.of_sitting(sitting, language)
+        with sessions.held(key) as session:
+            return payloads.of_session(session, language)
 
     @routes.post("/sittings/{key}")
-    def act(key: str, asked: Turn, language: Language) -> Json:
-        with sittings.held(key) as sitting:
-            if asked.turn == sitting.turn:
-                sitting.go_on() if asked.move is None else sitting.play(asked.move)
-            return payloads.of_sitting(sitting, language)
+    def act(key: str, asked: MoveRequest, language: Language) -> Json:
+        with sessions.held(key) as session:
+            if asked.turn == session.turn:
+                session.go_on() if asked.move is None else session.play(asked.move)
+            return payloads.of_session(session, language)
 
     @routes.get("/sittings/{key}/hint")
     def hint(key: str, language: Language) -> Json:
-        sitting = sittings.get(key)
-        return payloads.of_advice(sitting.adviser.name, sitting.hint(), language)
+        session = sessions.get(key)
+        return payloads.of_advice(session.adviser.name, session.hint(), language)
 
     @routes.get("/sittings/{key}/record")
     def record(key: str) -> Json:
-        with sittings.held(key) as sitting:
-            return sitting.record()
+        with sessions.held(key) as session:
+            return session.record()
 
     return routes
 

@@ -14,10 +14,11 @@ from support.stacking import banzipao
 
 from paizhuo import agents, envs
 from paizhuo.app.table.play.lobby import Lobby
-from paizhuo.app.table.play.session import Sitting
+from paizhuo.app.table.play.session import GameSession
 from paizhuo.app.table.review.hints import likely_moves, objection
 from paizhuo.app.table.review.review import Review
-from paizhuo.app.table.terminal import play
+from paizhuo.app.table.terminal.play import play
+from paizhuo.app.table.terminal.replay import step_through
 from paizhuo.app.table.web import routes, server
 
 HOME = "http://127.0.0.1:8000"
@@ -107,16 +108,16 @@ def test_nothing_can_be_had_out_of_turn(client):
 
 @pytest.mark.parametrize(("game", "rules"), [("gelin", "mini"), ("shengji", "standard")])
 def test_a_match_pauses_after_each_deal_and_its_record_has_only_finished_ones(game, rules):
-    sitting, deals = Sitting(game, {"preset": rules}, "random", 0, True, 1), 0
-    while not (sitting.frame.over and sitting.standing):
+    session, deals = GameSession(game, {"preset": rules}, "random", 0, True, 1), 0
+    while not (session.frame.over and session.standing):
         if deals:
-            sitting.go_on()
-            assert len(sitting.record()["deals"]) == deals and not sitting.frame.log
-        play_deal(sitting)
+            session.go_on()
+            assert len(session.record()["deals"]) == deals and not session.frame.log
+        play_deal(session)
         deals += 1
-    ended = envs.Table.from_record(sitting.record())
+    ended = envs.Table.from_record(session.record())
     assert deals > 1 and ended.over
-    assert sitting.standing == f"you {'win' if ended.returns[0] > 0 else 'lose'} the match"
+    assert session.standing == f"you {'win' if ended.returns[0] > 0 else 'lose'} the match"
 
 
 def test_the_last_trick_of_banzipao_is_remembered():
@@ -153,16 +154,16 @@ def test_a_play_that_differs_only_in_suits_is_not_marked():
 
 @every_game
 def test_a_deal_in_the_terminal(game, monkeypatch, capsys, tmp_path):
-    sitting = Sitting(game, {}, "heuristic", 0, False, 5)
+    session = GameSession(game, {}, "heuristic", 0, False, 5)
     opening = iter(["save", "nonsense", "hint"])
     ending = iter(["save", "save", "quit"])
 
     def typed(_):
-        return next(ending) if sitting.frame.over else next(opening, sitting.hint()[0].move.lower())
+        return next(ending) if session.frame.over else next(opening, session.hint()[0].move.lower())
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("builtins.input", typed)
-    play.play(sitting, "en")
+    play(session, "en")
     text = capsys.readouterr().out
     assert "must wait for the end" in text and re.search(r"best: .* \(\d+%\)", text)
     assert "your total is" in text and len(list(tmp_path.iterdir())) == 2
@@ -173,7 +174,7 @@ def test_stepping_through_a_record_in_the_terminal(monkeypatch, capsys):
     review = Review(cases("gelin")[0]["record"], "heuristic")
     marks = [at for at, moment in enumerate(review.moments(0, 1)) if moment.instead]
     monkeypatch.setattr("sys.stdin", io.StringIO("\n\nb\nm\nq\n"))
-    play.step_through(review, 1, "en")
+    step_through(review, 1, "en")
     text = capsys.readouterr().out
     assert [*map(int, re.findall(r"^(\d+) / ", text, re.MULTILINE))] == [0, 1, 2, 1, marks[0]]
     assert text.count("heuristic would have played") == 1

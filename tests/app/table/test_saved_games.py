@@ -14,14 +14,14 @@ from support.stacking import banzipao, shengji
 
 from paizhuo import agents, envs
 from paizhuo.app.table.play.lobby import Lobby
-from paizhuo.app.table.play.session import Sitting
+from paizhuo.app.table.play.session import GameSession
 from paizhuo.app.table.review import review as reviews
 from paizhuo.app.table.review.costs import cost_of
 from paizhuo.app.table.review.review import Review
 from paizhuo.app.table.saved import games as saving
 from paizhuo.app.table.saved.averages import running_results
 from paizhuo.app.table.saved.games import SavedGame, games_folder, saved_games
-from paizhuo.app.table.terminal import play
+from paizhuo.app.table.terminal.play import play
 from paizhuo.app.table.web import payloads, routes, server
 from paizhuo.arena import Estimate
 
@@ -33,17 +33,17 @@ def client():
     return TestClient(server.application(routes.for_play(Lobby(seed=5))), "http://127.0.0.1")
 
 
-def advance(sitting, steps=1):
-    player = agents.load("heuristic", sitting.game.name)
+def advance(session, steps=1):
+    player = agents.load("heuristic", session.game.name)
     for _ in range(steps):
-        table = sitting.episode.table
-        sitting.play(player.move(table)) if sitting.is_my_turn else sitting.go_on()
+        table = session.live.table
+        session.play(player.move(table)) if session.is_my_turn else session.go_on()
 
 
-def finish_deal(sitting):
-    advance(sitting)
-    while not sitting.frame.over:
-        advance(sitting)
+def finish_deal(session):
+    advance(session)
+    while not session.frame.over:
+        advance(session)
 
 
 def resumed():
@@ -52,28 +52,28 @@ def resumed():
 
 @every_game
 def test_a_game_goes_on_from_its_last_move(game):
-    sitting = Sitting(game, {}, "heuristic", 1, False, 5)
+    session = GameSession(game, {}, "heuristic", 1, False, 5)
     assert not saved_games()
-    advance(sitting, 9)
+    advance(session, 9)
     (kept,) = saved_games()
-    assert envs.load_record(kept.path) == sitting.episode.table.record()
-    assert payloads.of_sitting(resumed(), "en") == payloads.of_sitting(sitting, "en")
+    assert envs.load_record(kept.path) == session.live.table.record()
+    assert payloads.of_session(resumed(), "en") == payloads.of_session(session, "en")
 
 
 def test_a_later_match_goes_on_with_its_own_deals_and_from_its_last_result():
-    sitting = Sitting("gelin", {"preset": "mini"}, "heuristic", 0, True, 1)
-    while sitting.episode.details.number == 0 or not sitting.frame.over:
-        advance(sitting)
+    session = GameSession("gelin", {"preset": "mini"}, "heuristic", 0, True, 1)
+    while session.live.details.number == 0 or not session.frame.over:
+        advance(session)
     again = resumed()
-    assert not sitting.is_match_over and again.frame == sitting.frame
-    assert again.record() == sitting.record()
-    for each in (sitting, again):
+    assert not session.is_match_over and again.frame == session.frame
+    assert again.record() == session.record()
+    for each in (session, again):
         finish_deal(each)
-    assert again.episode.table.record() == sitting.episode.table.record()
+    assert again.live.table.record() == session.live.table.record()
 
 
 def test_two_tables_that_go_on_with_one_game_keep_both():
-    first = Sitting("gelin", {}, "heuristic", 0, False, 5)
+    first = GameSession("gelin", {}, "heuristic", 0, False, 5)
     advance(first, 2)
     second = resumed()
     advance(first, 3)
@@ -82,7 +82,7 @@ def test_two_tables_that_go_on_with_one_game_keep_both():
 
 
 def test_a_table_cannot_save_between_anothers_check_and_its_write(monkeypatch):
-    first = Sitting("gelin", {}, "heuristic", 0, False, 5)
+    first = GameSession("gelin", {}, "heuristic", 0, False, 5)
     advance(first, 2)
     second, write = resumed(), saving.write_whole
 
@@ -95,21 +95,21 @@ def test_a_table_cannot_save_between_anothers_check_and_its_write(monkeypatch):
     monkeypatch.setattr(saving, "LONGEST_WAIT", 0)
     monkeypatch.setattr(saving, "write_whole", overtaken)
     advance(first)
-    assert second.episode.save_fault and not first.episode.save_fault
+    assert second.live.save_fault and not first.live.save_fault
     advance(second)
     assert sorted(len(envs.load_record(each.path)["moves"]) for each in saved_games()) == [3, 5]
 
 
 def test_a_game_that_was_stopped_between_its_two_files_is_counted_once_it_is_opened():
-    sitting = Sitting("gelin", {"preset": "mini"}, "heuristic", 0, False, 5)
-    advance(sitting)
+    session = GameSession("gelin", {"preset": "mini"}, "heuristic", 0, False, 5)
+    advance(session)
     details = saved_games()[0].path.with_suffix(".toml")
     unfinished = details.read_bytes()
-    finish_deal(sitting)
+    finish_deal(session)
     details.write_bytes(unfinished)
     resumed()
     (kept,) = saved_games()
-    assert kept.details.over and kept.details.returns == sitting.episode.returns
+    assert kept.details.over and kept.details.returns == session.live.returns
 
 
 def test_a_game_that_cannot_be_saved_goes_on_and_says_so(data_folder, client):
@@ -178,14 +178,14 @@ def test_the_terminal_keeps_a_game_through_ctrl_c_and_offers_to_go_on(monkeypatc
     def interrupt(_):
         if saved_games():
             raise KeyboardInterrupt
-        return agents.load("heuristic", "gelin").move(first.episode.table)
+        return agents.load("heuristic", "gelin").move(first.live.table)
 
     with monkeypatch.context() as patch:
         patch.setattr("builtins.input", interrupt)
-        play.play(first, "en", lobby)
+        play(first, "en", lobby)
     left_at = capsys.readouterr().out.split("\n\n")[-1]
     monkeypatch.setattr("sys.stdin", io.StringIO("resume\nquit\n"))
-    play.play(lobby.sit(lobby.default), "en", lobby)
+    play(lobby.sit(lobby.default), "en", lobby)
     text = capsys.readouterr().out
     assert "type resume to go on" in text and left_at in text
 
@@ -194,7 +194,7 @@ def test_the_terminal_keeps_a_game_through_ctrl_c_and_offers_to_go_on(monkeypatc
 def test_the_terminal_lists_games_and_reviews_the_last_deal(monkeypatch, capsys):
     saved(played_until(envs.Table("gelin", 5), lambda _: False, "random"), seat=0)
     monkeypatch.setattr("sys.stdin", io.StringIO("games\nreview\n"))
-    play.play(resumed(), "en")
+    play(resumed(), "en")
     text = capsys.readouterr().out
     costs = [float(line.split()[1]) for line in text.splitlines() if line.startswith("  cost ")]
     assert len(costs) > 1 and costs == sorted(costs, reverse=True)

@@ -9,7 +9,7 @@ import pytest
 from support import ROOT, every_game, python
 
 from paizhuo import envs
-from paizhuo.app.common.output import read_rules
+from paizhuo.app.common.options import read_rules
 from paizhuo.envs.options import Option
 
 BOOK = envs.get_game("shengji").rulebook

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from paizhuo import envs
-from paizhuo.app.common import output, streams
+from paizhuo.app.common import records, streams
 from paizhuo.envs.system import files
 from paizhuo.envs.system.locks import claimed_folder
 
@@ -66,16 +66,16 @@ def test_a_check_that_was_killed_leaves_a_folder_free_for_results(tmp_path, monk
 
 def test_two_writers_of_new_records_take_different_names(tmp_path, monkeypatch):
     def overtaken(record, path):
-        monkeypatch.setattr(output, "save_record", envs.save_record)
-        output.save_new_record({"by": "second"}, "deal")
+        monkeypatch.setattr(records, "save_record", envs.save_record)
+        records.save_new_record({"by": "second"}, "deal")
         envs.save_record(record, path)
 
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(output, "save_record", overtaken)
-    output.save_new_record({"by": "first"}, "deal")
-    monkeypatch.setattr(output, "save_record", denied)
+    monkeypatch.setattr(records, "save_record", overtaken)
+    records.save_new_record({"by": "first"}, "deal")
+    monkeypatch.setattr(records, "save_record", denied)
     with pytest.raises(PermissionError):
-        output.save_new_record({"by": "third"}, "deal")
+        records.save_new_record({"by": "third"}, "deal")
     assert sorted(envs.load_record(each)["by"] for each in tmp_path.iterdir()) == [
         "first",
         "second",

@@ -1,0 +1,93 @@
+"""Training as `train`, `demo` and `exploit` do it: with a progress bar, and stopped by Ctrl-C."""
+
+import re
+from collections.abc import Sequence
+
+import typer
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+from ...arena import Estimate
+from ...arena.stats.scores import undecided, with_note
+from ...envs import InputError
+from ...train import Config, Report, RunFolder, train
+from ...train.distributed.ranks import is_writer
+from ...train.run.evaluation import PARTS, shares_of_rules
+from .output import stderr
+
+INTERRUPTED = 130
+"""What a shell reports for any program that Ctrl-C has stopped."""
+
+
+def refuse_code(config: Config, typed: Sequence[str] = ()) -> None:
+    """A config may have come from anyone, so only the functions that the user typed are run."""
+    own = {word for setting in typed for word in re.findall(r"[\w.:]+", setting)}
+    if others := [name for name in config.functions() if name not in own]:
+        raise InputError(
+            f"the config names the Python function {others[0]}, which training would import and "
+            "run; add --allow-code if you trust it"
+        )
+
+
+def train_with_progress(
+    config: Config, folder: RunFolder, resume: bool = False, to_go_on: str | None = None
+) -> Report:
+    """Train, showing each evaluation. After Ctrl-C, say how to go on and exit."""
+    with _progress_bar() as bar:
+        task = bar.add_task("Starting", total=1)
+        started = False
+
+        def show(report: Report) -> None:
+            nonlocal started
+            if not started:
+                rules = shares_of_rules(folder.saved_config())  # they may be `start_from`'s
+                game = f"{config.game} ({'; '.join(rules)})"
+                stderr.print(f"Training {game} into {folder.path}. Ctrl-C saves and stops.")
+                bar.reset(task)
+                started = True
+            speed = f"{report.decisions / report.seconds:,.0f} decisions/s"
+            bar.update(task, completed=report.fraction, description=speed)
+            if results := _results(config, report):
+                left = clock(report.seconds * (1 / report.fraction - 1))
+                stderr.print(f"{clock(report.seconds)} ({left} left)  {'  '.join(results)}")
+
+        report = train(config, folder.path, resume, show)
+    if report.fraction < 1:
+        if is_writer():
+            stderr.print(
+                f"Stopped and saved. To go on: {to_go_on or folder.resume_command(config)}"
+            )
+        raise typer.Exit(INTERRUPTED)
+    return report
+
+
+def _results(config: Config, report: Report) -> list[str]:
+    figures = report.figures
+    results = [
+        with_note(
+            f"vs {name} {Estimate(*(figures[f'vs_{name}/{part}'] for part in PARTS))}",
+            undecided(figures[f"vs_{name}/void_rate"]),
+        )
+        for name in config.evaluation.opponents
+        if f"vs_{name}/mean" in figures
+    ]
+    if "exploitability" in figures:
+        results.append(f"exploitability {figures['exploitability']:.4f}")
+    return results
+
+
+def clock(seconds: float) -> str:
+    return f"{round(seconds) // 60}:{round(seconds) % 60:02}"
+
+
+def _progress_bar() -> Progress:
+    return Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeRemainingColumn(),
+        TextColumn("left"),
+        console=stderr,
+        transient=True,
+        disable=not (is_writer() and stderr.is_terminal),
+        refresh_per_second=2,
+    )
