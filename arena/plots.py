@@ -15,11 +15,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from ..envs.pictures.shapes import REGULAR
-from .contests.snapshots import Progression
 from .contests.standings import Tournament
 from .stats.curves import Curve, Run, Runs, curves, has_groups
-from .stats.estimates import with_interval
-from .stats.scores import RATES, undecided, with_note
+from .stats.text import CAVEATS, caveats, with_interval, with_note
 
 Arguments = ParamSpec("Arguments")
 
@@ -35,14 +33,17 @@ STYLE: Any = {
     ),
     "legend.frameon": False,
 }
-ACROSS = {
+AXIS_LABELS = {
     "decisions": (1e6, "decisions (millions)"),
     "minutes": (1, "minutes of training"),
     "updates": (1, "updates"),
 }
+"""What each axis of a learning curve is divided by, and its label."""
 
 
 class Plot(Figure):
+    """A figure in this module's style, which shows itself in a notebook."""
+
     def draw(self, renderer: Any) -> None:
         with matplotlib.rc_context(STYLE):  # ticks are made only now
             super().draw(renderer)
@@ -54,6 +55,8 @@ class Plot(Figure):
 
 
 def styled(fill: Callable[Arguments, Axes]) -> Callable[Arguments, Figure]:
+    """Turns a function that fills `new_axes` into a plot, which gives their figure."""
+
     @functools.wraps(fill)
     def figure(*arguments: Arguments.args, **settings: Arguments.kwargs) -> Any:
         with matplotlib.rc_context(STYLE):
@@ -63,6 +66,7 @@ def styled(fill: Callable[Arguments, Axes]) -> Callable[Arguments, Figure]:
 
 
 def new_axes(title: str, across: str, up: str, width: float = 7, height: float = 4) -> Axes:
+    """The axes of a new `Plot`, with their title and labels. Its size is in inches."""
     axes = Plot(figsize=(width, height), layout="constrained").subplots()
     axes.set_title(title, wrap=True)  # rules can be long
     axes.set(xlabel=across, ylabel=up)
@@ -70,12 +74,13 @@ def new_axes(title: str, across: str, up: str, width: float = 7, height: float =
 
 
 def add_curve(axes: Axes, run: Run, figure: str, across: str, **style: Any) -> Line2D:
+    """Draw one run's learning curve on the axes, with the `style` of matplotlib's `plot`."""
     (curve,) = curves(run, figure, across)
     return _draw_curve(axes, curve, figure, across, **style)
 
 
 def _draw_curve(axes: Axes, curve: Curve, figure: str, across: str, **style: Any) -> Line2D:
-    table, unit = curve.table, ACROSS[across][0]
+    table, unit = curve.table, AXIS_LABELS[across][0]
     x, low, high = table[across] / unit, table["low"], table["high"]
     (line,) = axes.plot(x, table["mean"], marker="o" * (len(x) < 50), ms=4, lw=1.2, **style)
     colour = line.get_color()
@@ -93,16 +98,21 @@ def _draw_curve(axes: Axes, curve: Curve, figure: str, across: str, **style: Any
 
 @styled
 def learning_curves(runs: Runs, figure: str = "vs_heuristic", across: str = "decisions") -> Axes:
-    """An evaluation with its interval, or any other column of the metrics, such as `play/solo`.
+    """Draw how runs learned.
 
-    A list of runs is one method's seeds: it gives their mean, with its interval over those seeds.
+    Args:
+        runs: A run's folder, a list of them, or a dict of either by name. A list is one method's
+            seeds, and is drawn as their mean with its interval over those seeds.
+        figure: An evaluation such as `vs_heuristic`, which is drawn with its interval, or any
+            other column of the metrics, such as `play/solo`.
+        across: "decisions", "minutes" or "updates".
     """
     drawn, against = curves(runs, figure, across), figure.startswith("vs_")
     title = "Learning curve" + ", with 95% intervals over deals" * against
     if has_groups(runs):
         title = "Learning curve: means, with 95% intervals over seeds"
     up = f"return a deal against {figure[3:]}" if against else figure
-    axes = new_axes(title, ACROSS[across][1], up)
+    axes = new_axes(title, AXIS_LABELS[across][1], up)
     lines = [_draw_curve(axes, curve, figure, across) for curve in drawn]
     axes.set_xlim(left=0)
     labels = [with_note(curve.name, "; ".join(curve.notes)) for curve in drawn]
@@ -111,61 +121,42 @@ def learning_curves(runs: Runs, figure: str = "vs_heuristic", across: str = "dec
 
 
 @styled
-def progression(result: Progression) -> Axes:
-    """Of `arena.snapshots`. Steady progress is all blue, and cycling shows as red."""
-    table, updates, size = result.table, result.updates, len(result.updates) - 1
-    means = table.pivot(index="update", columns="against", values="mean").to_numpy()
-    title = f"{result.heading}\nBold figures are beyond their 95% intervals"
+def progression(table: pd.DataFrame, heading: str) -> Axes:
+    """Draw the `table` of `arena.snapshots`. Steady progress is blue, and cycling shows as red."""
+    means = table.pivot(index="update", columns="against", values="mean")
+    size, title = len(means), f"{heading}\nBold figures are beyond their 95% intervals"
     width, height = max(3 + 0.65 * size, 6.8), 2 + 0.45 * size
     axes = new_axes(title, "against the snapshot of update", "snapshot of update", width, height)
     # The untrained network loses by so much that it would wash out all the other colours.
-    most = np.nanmax(np.abs(means[:, 1:] if size > 1 else means))
+    most = np.nanmax(np.abs(means.to_numpy()[:, 1:] if size > 1 else means.to_numpy()))
     most = max(most, (table["high"] - table["low"]).median())  # and noise should look pale
-    image = axes.imshow(means, cmap="RdBu", vmin=-most, vmax=most, aspect="auto")
-    axes.figure.colorbar(image, label="the later one's return", extend="both")
+    write = _return_map(axes, means, most, label="the later one's return", extend="both")
     for cell in table.to_dict("records"):
-        x, y = updates.index(cell["against"]), updates.index(cell["update"]) - 1
-        ink = "white" if abs(cell["mean"]) > 0.6 * most else "black"
         weight = "bold" if cell["low"] > 0 or cell["high"] < 0 else "normal"
-        text = f"{cell['mean']:+.2f}"
-        font = {"family": "DejaVu Sans", "size": 9, "weight": weight}  # the other has no bold
-        axes.text(x, y, text, font, color=ink, ha="center", va="center")
-    axes.set_xticks(range(size), map(str, updates[:-1]))
-    axes.set_yticks(range(size), map(str, updates[1:]))
+        font = {"family": "DejaVu Sans", "weight": weight}  # the other has no bold
+        write(cell["update"], cell["against"], f"{cell['mean']:+.2f}", **font)
     return axes
 
 
 @styled
 def payoffs(result: Tournament) -> Axes:
-    names, size = list(result.matrix.index), len(result.names)
-    means = result.matrix.to_numpy()
-    axes = new_axes(
-        result.heading, "opponent", "agent", max(3 + 1.1 * size, 6.8), 1.8 + 0.75 * size
-    )
-    most = np.nanmax(np.abs(means)) or 1
-    image = axes.imshow(means, cmap="RdBu", vmin=-most, vmax=most, aspect="auto")
-    axes.figure.colorbar(image, label="the agent's return [95% interval]")
+    """Draw each agent's return against each other in a tournament, as a heat map."""
+    width, height = max(3 + 1.1 * len(result.names), 6.8), 1.8 + 0.75 * len(result.names)
+    axes = new_axes(result.heading, "opponent", "agent", width, height)
+    most = np.nanmax(np.abs(result.matrix.to_numpy())) or 1
+    write = _return_map(axes, result.matrix, most, label="the agent's return [95% interval]")
     for cell in result.payoffs.to_dict("records"):
-        agent, opponent, mean = cell["agent"], cell["opponent"], cell["mean"]
-        figures = with_interval(mean, cell["low"], cell["high"], "+.2f").replace(" [", "\n[")
-        notes = (
-            undecided(*(cell[rate] for rate in RATES))
-            .replace(", ", "\n")
-            .replace(" moves ", "\nmoves ")
-        )
-        text = f"{figures}\n{notes}".strip()
-        ink = "white" if abs(mean) > 0.6 * most else "black"
-        x, y = names.index(opponent), names.index(agent)
-        axes.text(x, y, text, color=ink, ha="center", va="center", fontsize=9)
-    axes.set_xticks(range(size), names)
-    axes.set_yticks(range(size), names)
+        figure = with_interval(cell["mean"], cell["low"], cell["high"], "+.2f").replace(" [", "\n[")
+        notes = caveats(cell).replace(", ", "\n").replace(" moves ", "\nmoves ")
+        write(cell["agent"], cell["opponent"], f"{figure}\n{notes}".strip())
     return axes
 
 
 @styled
 def ratings(result: Tournament) -> Axes:
+    """Draw a tournament's ratings with their intervals."""
     frame = result.ratings.rename(columns={"rating": "mean"})
-    title = with_note(result.heading, result.undecided)
+    title = with_note(result.heading, result.caveats)
     across = "rating (Elo scale), with 95% interval"
     axes = new_axes(title, across, "agent", 7.5, 1.4 + 0.45 * len(frame))
     _dots(axes, frame, np.arange(len(frame)))
@@ -173,35 +164,40 @@ def ratings(result: Tournament) -> Axes:
     return axes
 
 
+def skills(frame: pd.DataFrame, title: str = "What each skill is worth") -> Figure:
+    """Draw the table that `arena.skills` gives."""
+    return measures(frame, title, "skill")
+
+
 @styled
-def skills(frame: pd.DataFrame, title: str = "What each skill is worth") -> Axes:
-    """Of `arena.skills`."""
-    names, measures = list(frame["skill"].unique()), list(frame["measure"].unique())
+def measures(frame: pd.DataFrame, title: str, up: str) -> Axes:
+    """Draw returns with their intervals: a row for each value of `up`, a dot for each `measure`."""
+    names, kinds = list(frame[up].unique()), list(frame["measure"].unique())
     title = with_note(title, _frame_note(frame))
-    axes = new_axes(title, "return a deal, with 95% interval", "skill", 7.5, 1.6 + 0.7 * len(names))
-    for place, measure in enumerate(measures):
+    axes = new_axes(title, "return a deal, with 95% interval", up, 7.5, 1.6 + 0.7 * len(names))
+    for index, measure in enumerate(kinds):
         part = frame.loc[frame["measure"] == measure]
-        rows = np.array([names.index(each) for each in part["skill"]])
-        _dots(axes, part, rows + 0.22 * (place - (len(measures) - 1) / 2), measure)
+        rows = np.array([names.index(each) for each in part[up]])
+        _dots(axes, part, rows + 0.22 * (index - (len(kinds) - 1) / 2), measure)
     _name_rows(axes, names)
-    axes.figure.legend(loc="outside lower center", ncols=len(measures))
+    axes.figure.legend(loc="outside lower center", ncols=len(kinds))
     return axes
 
 
 @styled
 def shares(frame: pd.DataFrame, title: str, across: str, up: str) -> Axes:
-    """Columns `agent`, `x`, `mean`, `low` and `high`. Numbers give lines, and names give bars."""
+    """Draw each `agent`'s `mean`, `low` and `high` by `x`: as lines, or as bars if x is a name."""
     title = f"{with_note(title, _frame_note(frame))}, with 95% intervals"
     axes, agents = new_axes(title, across, up), frame["agent"].unique()
     labels, drawn = list(frame["x"].unique()), []
-    for place, agent in enumerate(agents):
+    for index, agent in enumerate(agents):
         part = frame.loc[frame["agent"] == agent]
         spread = [part["mean"] - part["low"], part["high"] - part["mean"]]
         if pd.api.types.is_numeric_dtype(frame["x"]):
             drawn.append(axes.errorbar(part["x"], part["mean"], spread, fmt="o-", ms=4, capsize=2))
         else:
             width = 0.8 / len(agents)
-            x = np.array([labels.index(each) for each in part["x"]]) + width * (place + 0.5) - 0.4
+            x = np.array([labels.index(each) for each in part["x"]]) + width * (index + 0.5) - 0.4
             drawn.append(axes.bar(x, part["mean"], width, yerr=spread, error_kw={"lw": 0.8}))
             axes.set_xticks(range(len(labels)), labels)
     axes.set_ylim(bottom=0)
@@ -211,28 +207,40 @@ def shares(frame: pd.DataFrame, title: str, across: str, up: str) -> Axes:
 
 @styled
 def share_map(frame: pd.DataFrame, title: str, unit: str) -> Axes:
-    """A table of shares, whose axes have names."""
+    """Draw a table of shares as a heat map. The names of its index and columns label the axes."""
     title = with_note(title, frame.attrs.get("rules", ""))
     axes = new_axes(title, str(frame.columns.name), str(frame.index.name), 7.5, 4.4)
-    image = axes.imshow(100 * frame.to_numpy(), cmap="Blues", vmin=0, aspect="auto")
-    axes.figure.colorbar(image, label=f"{unit} (%)")
-    axes.set_xticks(range(frame.shape[1]), map(str, frame.columns))
-    axes.set_yticks(range(frame.shape[0]), map(str, frame.index))
+    _heat_map(axes, 100 * frame, {"cmap": "Blues", "vmin": 0}, label=f"{unit} (%)")
     return axes
 
 
+def _heat_map(axes: Axes, frame: pd.DataFrame, colours: dict[str, Any], **bar: Any) -> None:
+    axes.figure.colorbar(axes.imshow(frame.to_numpy(), aspect="auto", **colours), **bar)
+    axes.set_xticks(range(frame.shape[1]), map(str, frame.columns))
+    axes.set_yticks(range(frame.shape[0]), map(str, frame.index))
+
+
+def _return_map(axes: Axes, means: pd.DataFrame, most: float, **bar: Any) -> Callable[..., None]:
+    """A heat map with gains in blue and losses in red. Gives a function that writes in a cell."""
+    _heat_map(axes, means, {"cmap": "RdBu", "vmin": -most, "vmax": most}, **bar)
+
+    def write(row: Any, column: Any, text: str, **font: Any) -> None:
+        x, y = list(means.columns).index(column), list(means.index).index(row)
+        ink = "white" if abs(means.to_numpy()[y, x]) > 0.6 * most else "black"
+        axes.text(x, y, text, color=ink, ha="center", va="center", size=9, **font)
+
+    return write
+
+
 def _frame_note(frame: pd.DataFrame) -> str:
-    """The rules and the void deals, from a table that has columns for them."""
+    """The rules and the worst caveats, from a table that has columns for them."""
     notes = list(frame["rules"].unique()) if "rules" in frame else []
-    if "void_rate" in frame and (most := frame["void_rate"].to_numpy().max()):
-        notes.append(f"up to {undecided(most)}")
-    if "fallback_rate" in frame and (most := frame["fallback_rate"].to_numpy().max()):
-        notes.append(f"up to {undecided(0, 0, most)}")
-    return "; ".join(notes)
+    worst = (caveats({rate: frame[rate].max()}) for rate in CAVEATS if rate in frame)
+    return "; ".join([*notes, *(f"up to {each}" for each in worst if each)])
 
 
 def _dots(axes: Axes, frame: pd.DataFrame, rows: np.ndarray, label: str | None = None) -> None:
-    """An interval without an end runs past all the figures, to an arrowhead."""
+    """Means with their intervals. An endless one runs past all the figures, to an arrowhead."""
     figures = frame[["mean", "low", "high"]].to_numpy()
     finite = figures[np.isfinite(figures)]
     beyond = 0.15 * np.ptp(finite) or 1

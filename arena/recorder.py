@@ -9,19 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from .. import agents
 from ..agents import Agent, AgentSpec
-from ..envs import Batch, InputError, Rules, get_game
-from ..envs.errors import whole_number
+from ..envs import Batch, Rules
 from ..envs.system.files import append_whole
-from ..envs.system.locks import claimed
+from ..envs.system.locks import claimed_new_file
 from ..envs.system.threads import ShouldStop
-from .contests.comparison import MOST_DEALS, check_default_rules
-from .play.duplicate import DEALS_AT_ONCE, SEARCHED_AT_ONCE, DealSet, Playing, play_out
+from .play.deals import DealSet
+from .play.duplicate import DEALS_AT_ONCE, SEARCHED_AT_ONCE
+from .play.entrants import load_entrants
+from .play.games import PlayedGames, play_out
 from .play.generators import restarted_generators
 from .play.progress import Progress, counter
 from .play.workers import WorkerPool
-from .stats.scores import rules_in_short, undecided, with_note
+from .stats.text import caveats, game_and_rules, with_note
 
 MATCHES_AT_ONCE = 64
 LINES_AT_ONCE = 64
@@ -29,7 +29,7 @@ LINES_AT_ONCE = 64
 
 @dataclass(frozen=True)
 class Recording:
-    """What was written, and where."""
+    """What `record` gives: the file's `path`, and the rest as in a `Comparison`."""
 
     path: str
     game: str
@@ -43,9 +43,9 @@ class Recording:
 
     def __str__(self) -> str:
         one, many = ("match", "matches") if self.match else ("deal", "deals")
-        setting = f"{self.game} ({rules_in_short(self.game, self.rules)})"
+        setting = game_and_rules(self.game, self.rules)
         played = f"{self.deals:,} {one if self.deals == 1 else many} of {setting} by {self.agent}"
-        return f"Wrote {with_note(played, undecided(0, 0, self.fallback_rate))} to {self.path}"
+        return f"Wrote {with_note(played, caveats(vars(self)))} to {self.path}"
 
 
 def record(
@@ -60,62 +60,61 @@ def record(
     stream: str = "training",
     progress: Progress = None,
 ) -> Recording:
-    """Line k of the new file `out` is deal (or match) k - 1, with the agent in every seat.
+    """Write an agent's self-play to the new file `out`, as a data set for `envs.read_records`.
 
-    If it is interrupted, the file has every deal that had ended, in order.
+    Line k is the record of deal (or match) k - 1. The other arguments are those of `compare`. If it
+    is interrupted, the file has every deal that had ended, in order.
+
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     record("gelin", "random", f"{folder}/deals.jsonl", deals=3).deals
+    3
     """
-    played, path = get_game(game), Path(out).expanduser()
-    deals, seed = whole_number("deals", deals, 1, MOST_DEALS), whole_number("seed", seed, 0)
-    deal_set = DealSet(game, played.rulebook.resolve(rules), deals, seed, stream, match)
+    deal_set = DealSet.checked(game, rules, deals, seed, stream, match, fewest=1)
     deal_set.table(0)  # refuses what cannot be dealt, before a file is made
-    player = agents.load(agent, game, rules, seed=seed)
-    check_default_rules(played, rules, player)
-    _check_new(path)
-    with counter(deals, progress, "matches" if match else "deals") as advance, claimed(path):
-        _check_new(path)
+    (player,) = load_entrants([agent], game, rules, deal_set.seed)
+    unit = "matches" if match else "deals"
+    with counter(deal_set.count, progress, unit) as advance, claimed_new_file(out) as path:
         path.touch()
         try:
             tried, fallbacks = _write(deal_set, player, path, advance)
         finally:
             if not path.stat().st_size:
                 path.unlink()
-    setting = game, dict(deal_set.rules), player.name, deals, seed, str(deal_set), match
-    return Recording(str(out), *setting, fallbacks / max(tried, 1))
-
-
-def _check_new(path: Path) -> None:
-    """An empty file, which a kill may have left, will do."""
-    if os.path.lexists(path) and not (path.is_file() and path.stat().st_size == 0):
-        raise InputError(f"{path} exists; records go into a new file")
+    setting = game, dict(deal_set.rules), player.name, deal_set.count, deal_set.seed
+    return Recording(str(out), *setting, str(deal_set), match, fallbacks / max(tried, 1))
 
 
 def _write(deals: DealSet, agent: Agent, path: Path, advance: Callable[[int], None]) -> list[int]:
-    """Gives the sum of the agent's tallies."""
+    """Play the deals into the file, and give the sum of the agent's tallies."""
     size = SEARCHED_AT_ONCE if agent.needs_views else DEALS_AT_ONCE
     size = 1 if agent.games_at_once else min(size, MATCHES_AT_ONCE) if deals.match else size
-
-    firsts, batches = range(0, deals.count, size), dict[int, Batch]()
+    batches: dict[range, Batch] = {}
     written = -1, 0  # the last deal in the file, and the file's size
 
-    def play(agents: Sequence[Agent], first: int, stop: ShouldStop) -> Playing:
-        batches[first] = batch = deals.batch(first, size)
-        with restarted_generators(agents, deals.seed, first):
-            return play_out(batch, agents[0], agents[0], (), 0, stop)
+    def play(agents: Sequence[Agent], block: range, stop: ShouldStop) -> PlayedGames:
+        batches[block] = deals.batch(block)
+        with restarted_generators(agents, deals.seed, block[0]):
+            return play_out(batches[block], [agents[0]] * agent.game.seats, 0, stop)
 
-    def keep(first: int, playing: Playing) -> None:
-        """Records are slow to make, so Ctrl-C often comes here. The second call does the rest."""
+    def save(block: range, games: PlayedGames) -> None:
+        """Records are slow to make, so Ctrl-C often comes here. A second call does the rest."""
         nonlocal written
         os.truncate(path, written[1])
-        numbers = playing.numbers[playing.numbers > written[0]].tolist()
+        numbers = games.numbers[games.numbers > written[0]].tolist()
         for start in range(0, len(numbers), LINES_AT_ONCE):
             some = numbers[start : start + LINES_AT_ONCE]
-            append_whole(path, [json.dumps(batches[first].final_record(it - first)) for it in some])
+            records = (batches[block].final_record(number - block[0]) for number in some)
+            append_whole(path, map(json.dumps, records))
             written = some[-1], path.stat().st_size
 
     total = np.zeros(2, np.int64)
-    with WorkerPool(1) as pool, pool.map(play, [agent], firsts, deals.count, keep) as playings:
-        for first, playing in zip(firsts, playings, strict=True):
-            del batches[first]
-            total += playing.tallies.sum(axis=(0, 1))
-            advance(len(playing.numbers))
+    with (
+        WorkerPool(1) as pool,
+        pool.map(play, [agent], deals.blocks(size), deals.count, save) as played,
+    ):
+        for block, games in zip(deals.blocks(size), played, strict=True):
+            del batches[block]
+            total += games.tallies.sum(axis=(0, 1))
+            advance(len(block))
     return total.tolist()

@@ -11,7 +11,7 @@ from timing import print_table
 from paizhuo import agents, arena, envs
 from paizhuo.agents.search.agent import believed_worlds
 from paizhuo.agents.search.particle_filter import likely_worlds
-from paizhuo.arena.play.duplicate import turns
+from paizhuo.arena.play.games import play_steps
 
 WORLDS = 256
 
@@ -20,7 +20,7 @@ def secret_positions(agent: agents.Agent, deals: int) -> list[tuple[envs.View, n
     """One from each deal that has any, with the true partner."""
     game, found, random = agent.game, defaultdict(list), np.random.default_rng(0)
     batch = envs.Batch(game.name, deals, 0, stream="benchmark")
-    for rows, step, _ in turns(batch, [agent] * game.seats):
+    for rows, step, _ in play_steps(batch, [agent] * game.seats):
         seen, truth = game.observation.split(step.observation), batch.hidden(rows)
         secret = seen["called"].any(axis=1) & (seen["called_out"] + seen["holds_called"] == 0)
         for place in np.flatnonzero(secret):

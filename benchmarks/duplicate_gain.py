@@ -4,18 +4,17 @@ import numpy as np
 import typer
 from timing import print_table
 
-from paizhuo import agents, envs
-from paizhuo.arena.play.duplicate import DealSet, duplicate_returns
+from paizhuo import envs
+from paizhuo.arena.play.deals import DealSet
+from paizhuo.arena.play.entrants import load_entrants
+from paizhuo.arena.play.results import results_of_pairs
 
 
 def main(agent: str = "best-0.3", opponent: str = "heuristic", deals: int = 2000) -> None:
     rows = []
     for game in envs.GAMES:
-        players = (
-            agents.load(name, game, seed=seed) for seed, name in enumerate((agent, opponent))
-        )
-        deal_set = DealSet(game, {}, deals, 0, "benchmark", False)
-        returns = duplicate_returns(deal_set, *players, lambda _: None)
+        players = load_entrants([agent, opponent], game, None)
+        returns = results_of_pairs(DealSet.checked(game, None, deals), players, [(0, 1)])[0].returns
         separate = returns.var(axis=0).mean() / returns.shape[1]
         fewer = separate / returns.mean(axis=1).var()
         rows.append((game, f"{np.sqrt(fewer):.1f}×", f"{fewer:.1f}×"))

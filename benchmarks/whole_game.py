@@ -9,7 +9,7 @@ from timing import print_table
 
 from paizhuo import agents, arena, envs
 from paizhuo.agents.shengji.situation import read_pile
-from paizhuo.arena.play.duplicate import play_out
+from paizhuo.arena.play.games import play_out
 from paizhuo.envs.banzipao.rules.state import COUNTER, SOLO
 from paizhuo.envs.shengji.rules.masks import lead_picks
 from paizhuo.envs.shengji.rules.order import NO_TRUMP_SUIT, SLOTS, SUITED, UNSUITED
@@ -67,7 +67,8 @@ def main(deals: int = 10_000) -> None:
     for game, rules, statistic, ban in MOVES:
         best = agents.load("best", game, rules)
         batch = envs.Batch(game, deals, 0, rules, stream="benchmark")
-        rate = best.game.statistics(play_out(batch, best, best, ()).finals)[statistic].mean()
+        finals = play_out(batch, [best] * best.game.seats).finals
+        rate = best.game.statistics(finals)[statistic].mean()
         loss = arena.compare(game, forbidden(best, ban), best, deals, 0, rules, both_ways=False)
         rows.append((f"{game} `{rules}`", statistic, f"{rate:.3f}", -loss))
     print_table(("Game", "Statistic", "In self-play", "Worth a deal"), *rows)

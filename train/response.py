@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from ..agents import load
 from ..agents.core.names import as_text
 from ..agents.shipped import frozen_name
-from ..arena.contests.comparison import check_default_rules
+from ..arena.play.entrants import load_entrants
 from ..envs import Rules, get_game
 from .config.load import load_config, shipped_configs, validated
 from .config.schema import Config
@@ -21,7 +20,7 @@ def response_config(
 ) -> Config:
     """PPO against the frozen agent. It starts from `best`, since a stronger rival finds more."""
     played = get_game(game)
-    check_default_rules(played, rules, load(agent, game, rules))
+    load_entrants([agent], game, rules)  # refuses one that was trained for other rules
     rival = as_text(agent)
     shipped = game in shipped_configs()
     base = (

@@ -21,7 +21,7 @@ def run(
 ) -> None:
     """Train briefly, measure the agent against the baselines, and show a deal that it played."""
     from ... import arena
-    from ...arena.contests.comparison import MOST_DEALS
+    from ...arena.play.deals import MOST_DEALS
     from ...envs.errors import whole_number
     from ...train import RunFolder, load_config
     from ...train.run.evaluation import shares_of_rules

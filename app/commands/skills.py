@@ -16,7 +16,7 @@ def run(
 ) -> None:
     """Measure what each of an agent's skills is worth, by swapping only those decisions."""
     from ... import arena
-    from ...arena.stats.scores import rules_in_short
+    from ...arena.stats.text import game_and_rules
     from ...envs import get_game
     from ..common.reports import skills_table
 
@@ -26,7 +26,7 @@ def run(
     print_result(
         as_json,
         played | {"deals": deals, "seed": seed, "skills": skills.to_dict("records")},
-        f"{game} ({rules_in_short(game, chosen)}), {deals:,} duplicate deals, seed {seed}",
+        f"{game_and_rules(game, chosen)}, {deals:,} duplicate deals, seed {seed}",
         f"What the decisions of {agent} are worth a deal [95% interval]",
         skills_table(skills),
     )

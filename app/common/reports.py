@@ -5,8 +5,7 @@ from dataclasses import asdict
 import pandas as pd
 
 from ...arena import Comparison, Estimate, Exact, Score, Tournament
-from ...arena.stats.estimates import with_interval
-from ...arena.stats.scores import rules_in_short, undecided, with_note
+from ...arena.stats.text import caveats, game_and_rules, with_interval, with_note
 from .output import print_result
 
 FIGURES = ["mean", "low", "high"]
@@ -14,10 +13,10 @@ FIGURES = ["mean", "low", "high"]
 
 def heading(result: Comparison) -> str:
     """What was played, and what the figures below it are."""
-    rules = rules_in_short(result.game, result.rules)
+    setting = game_and_rules(result.game, result.rules)
     one, many = ("match", "matches") if result.match else ("deal", "deals")
     return (
-        f"{result.game} ({rules}), {result.deals:,} duplicate {many}, seed {result.seed}: "
+        f"{setting}, {result.deals:,} duplicate {many}, seed {result.seed}: "
         f"return a {one} [95% interval]"
     )
 
@@ -43,8 +42,7 @@ def standings(result: Tournament) -> str:
 
 def skills_table(skills: pd.DataFrame) -> str:
     """A row for each skill, and a column for each way of measuring it."""
-    rates = skills[["void_rate", "fallback_rate"]].to_numpy()
-    notes = (undecided(void, 0, fallback) for void, fallback in rates)
+    notes = map(caveats, skills.to_dict("records"))
     shown = skills.assign(worth=list(map(with_note, _estimates(skills), notes)))
     table = shown.pivot_table("worth", "skill", "measure", aggfunc="first", sort=False)
     return table.rename_axis(index=None, columns=None).to_string()
@@ -54,7 +52,7 @@ def print_exact(result: Exact, as_json: bool) -> None:
     print_result(
         as_json,
         asdict(result),
-        f"{result.game} ({rules_in_short(result.game, result.rules)}), exactly",
+        f"{game_and_rules(result.game, result.rules)}, exactly",
         f"value           {result.value:+.5f}  the first player's, in self-play",
         f"exploitability  {result.exploitability:8.5f}  a best response's gain a deal",
     )

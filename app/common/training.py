@@ -7,7 +7,7 @@ import typer
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from ...arena import Estimate
-from ...arena.stats.scores import undecided, with_note
+from ...arena.stats.text import caveats, with_note
 from ...envs import InputError
 from ...train import Config, Report, RunFolder, train
 from ...train.distributed.ranks import is_writer
@@ -65,7 +65,7 @@ def _results(config: Config, report: Report) -> list[str]:
     results = [
         with_note(
             f"vs {name} {Estimate(*(figures[f'vs_{name}/{part}'] for part in PARTS))}",
-            undecided(figures[f"vs_{name}/void_rate"]),
+            caveats({"void_rate": figures[f"vs_{name}/void_rate"]}),
         )
         for name in config.evaluation.opponents
         if f"vs_{name}/mean" in figures

@@ -1,27 +1,35 @@
 """Whether an agent has learned a skill: swap only those decisions, and see what changes."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ... import agents
 from ...agents import Agent, AgentSpec
 from ...agents.core.composite import CompositeAgent
 from ...agents.core.names import OURS
 from ...envs import Batch, Game, Rules, get_game
 from ...envs.core.game import Skill
 from ...envs.core.inputs import Inputs
-from ...envs.errors import whole_number
-from ..play.duplicate import DealSet
-from ..play.progress import Progress, counter
-from ..play.workers import WorkerPool, games_at_once
+from ..play.deals import DealSet
+from ..play.entrants import load_entrants
+from ..play.progress import Progress
+from ..play.results import results_of_pairs
+from ..play.workers import games_at_once
 from ..stats.estimates import Estimate
-from ..stats.scores import Score, rules_in_short
-from .comparison import MOST_DEALS, check_default_rules, outcomes
+from ..stats.scores import score
+from ..stats.text import rules_in_short
 
-MEASURES = ("over random", "over heuristic", "lent to heuristic")
+OWN, RANDOM, HEURISTIC = range(3)
+MEASURES = {
+    "over random": (OWN, RANDOM),
+    "over heuristic": (OWN, HEURISTIC),
+    "lent to heuristic": (HEURISTIC, OWN),
+}
+"""The host of each, and the guest that makes one skill's decisions for it."""
 
 
 class Hybrid(CompositeAgent):
@@ -37,7 +45,7 @@ class Hybrid(CompositeAgent):
         self.games_at_once = games_at_once(host, guest)
 
     def tally(self, batch: Batch, row: int, seat: int) -> tuple[int, int]:
-        """The other agent is one that cannot fail."""
+        """That of the measured agent, since the baseline's is zero."""
         return max(self._host.tally(batch, row, seat), self._guest.tally(batch, row, seat))
 
     def assign(self, inputs: Inputs) -> list[tuple[Agent, np.ndarray]]:
@@ -49,11 +57,10 @@ class Hybrid(CompositeAgent):
         return [(agent, np.flatnonzero(own)) for agent, own in shares if own.any()]
 
 
-def _called_for(game: Game, rules: Rules) -> dict[str, Skill]:
+def _skills_in_play(game: Game, rules: Mapping[str, Any]) -> dict[str, Skill]:
     declared = game.skills or {phase: [phase] for phase in game.phases}
     every = {name: it if isinstance(it, Skill) else Skill(it) for name, it in declared.items()}
-    chosen = game.rulebook.resolve(rules)
-    return {name: it for name, it in every.items() if it.option is None or chosen[it.option]}
+    return {name: it for name, it in every.items() if it.option is None or rules[it.option]}
 
 
 def skills(
@@ -67,29 +74,32 @@ def skills(
     progress: Progress = True,
     workers: int | None = None,
 ) -> pd.DataFrame:
-    """A row for each skill and measure. Above zero, the agent's own decisions are the better.
+    """Measure what each kind of an agent's decisions is worth, by swapping only that kind.
+
+    It takes the arguments of `compare`. The table has a row for each `skill` and `measure`, with
+    `mean`, `low` and `high`. Above zero, the agent's own decisions are the better.
 
     "over random" and "over heuristic" are what the agent loses to itself when it takes theirs.
     "lent to heuristic" is what the heuristic wins from itself when it takes the agent's.
+
+    >>> list(skills("gelin", "heuristic", deals=10)["skill"].unique())
+    ['hiding', 'assassination', 'betting']
     """
-    played = get_game(game)
-    deals, seed = whole_number("deals", deals, 2, MOST_DEALS), whole_number("seed", seed, 0)
-    deal_set = DealSet(game, played.rulebook.resolve(rules), deals, seed, stream, False)
-    own, random, heuristic = (
-        agents.load(spec, game, rules, seed=3 * seed + offset)
-        for offset, spec in enumerate((agent, f"{OURS}random", f"{OURS}heuristic"))
+    deal_set = DealSet.checked(game, rules, deals, seed, stream)
+    specs = [agent, f"{OURS}random", f"{OURS}heuristic"]
+    players = load_entrants(specs, game, rules, deal_set.seed)
+    in_play, pairs = _skills_in_play(get_game(game), deal_set.rules), {}
+    for (name, skill), (measure, (host, guest)) in product(in_play.items(), MEASURES.items()):
+        pairs[name, measure] = len(players), host
+        players.append(Hybrid(players[host], players[guest], skill))
+    played = results_of_pairs(
+        deal_set, players, list(pairs.values()), progress=progress, workers=workers
     )
-    check_default_rules(played, rules, own)
-    named = _called_for(played, rules)
-    pairs = dict(zip(MEASURES, [(own, random), (own, heuristic), (heuristic, own)], strict=True))
-    rows, games = [], len(named) * len(pairs) * deals * len(played.lineups)
-    with WorkerPool(workers, [own]) as pool, counter(games, progress) as advance:
-        for (name, skill), (measure, (host, guest)) in product(named.items(), pairs.items()):
-            hybrid = Hybrid(host, guest, skill)
-            gain = Score.of(deal_set, outcomes(deal_set, hybrid, host, advance, pool), False)
-            worth = -gain if host is own else Estimate(gain.mean, gain.low, gain.high)
-            fallbacks = gain.opponent_fallback_rate if host is own else gain.fallback_rate
-            setting = {"void_rate": gain.void_rate, "fallback_rate": fallbacks}
-            setting |= {"rules": rules_in_short(game, rules)}
-            rows.append({"skill": name, "measure": measure, **asdict(worth), **setting})
-    return pd.DataFrame(rows)
+    rows = []
+    for ((name, measure), (_, host)), results in zip(pairs.items(), played, strict=True):
+        gain = score(deal_set, results)
+        worth = -gain if host == OWN else Estimate(gain.mean, gain.low, gain.high)
+        fallbacks = gain.opponent_fallback_rate if host == OWN else gain.fallback_rate
+        rates = {"void_rate": gain.void_rate, "fallback_rate": fallbacks}
+        rows.append({"skill": name, "measure": measure, **asdict(worth), **rates})
+    return pd.DataFrame(rows).assign(rules=rules_in_short(game, rules))

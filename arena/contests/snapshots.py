@@ -13,7 +13,7 @@ import pandas as pd
 from ...agents.weights.run_folder import RunFiles, metadata_of, weights_file
 from ...envs import InputError, Rules
 from ...envs.errors import whole_number
-from ..stats.scores import with_note
+from ..stats.text import with_note
 from .standings import Tournament
 from .tournament import tournament
 
@@ -24,12 +24,17 @@ MOST_NAMED = 5
 
 
 def snapshot_files(run: str | Path) -> dict[int, Path]:
-    """A run's snapshots by their number of updates, earliest first. Each loads as an agent."""
+    """The paths of a run's snapshots, by their number of updates. Each loads as an agent."""
     return RunFiles(run).snapshots()
 
 
 class Progression:
-    """`docs/arena.md` describes the members. Snapshots go by their number of updates."""
+    """What `snapshots` gives. It prints as a table, and shows its `figure` in a notebook.
+
+    Attributes:
+        updates: The snapshots that played, each known by its number of updates.
+        tournament: The whole `Tournament`, with its ratings.
+    """
 
     def __init__(self, result: Tournament, updates: list[int]) -> None:
         self.tournament, self.updates = result, updates
@@ -40,6 +45,7 @@ class Progression:
 
     @cached_property
     def table(self) -> pd.DataFrame:
+        """The `mean`, `low` and `high` edge of each `update` `against` each earlier one."""
         return pd.DataFrame(
             {"update": later, "against": earlier} | asdict(self._edges[later, earlier])
             for earlier, later in combinations(self.updates, 2)
@@ -64,15 +70,18 @@ class Progression:
 
     @cached_property
     def figure(self) -> "Figure":
+        """The table as a heat map."""
         from .. import plots  # matplotlib is slow to import
 
-        return plots.progression(self)
+        return plots.progression(self.table, self.heading)
 
     @property
     def heading(self) -> str:
-        return with_note(self.tournament.heading, self.tournament.undecided)
+        """One line that says the game, the rules and the deals."""
+        return with_note(self.tournament.heading, self.tournament.caveats)
 
     def to_json(self) -> dict[str, Any]:
+        """The tournament's JSON, with the `updates`, `edges`, `setbacks` and `cycles`."""
         own = {"updates": self.updates, "edges": self.table.to_dict("records")}
         return self.tournament.to_json() | own | {"setbacks": self.setbacks, "cycles": self.cycles}
 
@@ -102,7 +111,10 @@ class Progression:
 def snapshots(
     run: str | Path, deals: int = 1000, most: int = 8, rules: Rules = None, **settings: Any
 ) -> Progression:
-    """Play at most `most` of a run's agents, from first to last. It takes `tournament`'s settings.
+    """Play a run's snapshots and its latest weights against each other, to show its progress.
+
+    `run` is the run's folder. At most `most` agents play, evenly spread from the first to the last,
+    with `deals` deals for each pair. It takes the keyword arguments of `tournament`.
 
     The rules are by default the run's, or the first of its mix. The deals are tuning deals, since
     a snapshot that is chosen on the benchmark's would look better there than it is.
@@ -110,8 +122,8 @@ def snapshots(
     most, folder = whole_number("most", most, 2), RunFiles(run)
     if not folder.path.is_dir():
         raise InputError(f"{run} is not a run's folder")
-    latest = weights_file(folder.path)
-    (game, own_rules), files, updates = _label(latest), folder.snapshots(), folder.updates()
+    game, own_rules = _game_and_rules(latest := weights_file(folder.path))
+    files, updates = folder.snapshots(), folder.updates()
     if updates is not None:
         files = {at: path for at, path in files.items() if at < updates} | {updates: latest}
     if len(files) < 2:
@@ -119,15 +131,15 @@ def snapshots(
             f"{run} has no snapshot from before its latest weights: train it further, with "
             "snapshots.keep above 0. Runs kept none before release 0.4.0"
         )
-    places = np.unique(np.linspace(0, len(files) - 1, min(most, len(files))).round().astype(int))
-    chosen: list[int] = np.array(list(files))[places].tolist()
+    spread = np.unique(np.linspace(0, len(files) - 1, min(most, len(files))).round().astype(int))
+    chosen: list[int] = np.array(list(files))[spread].tolist()
     entrants = {_name(at): files[at] for at in chosen}
     rules = own_rules if rules is None else rules
     settings = {"stream": "tuning"} | settings
     return Progression(tournament(game, entrants, deals, rules=rules, **settings), chosen)
 
 
-def _label(path: Path) -> tuple[str, Rules]:
+def _game_and_rules(path: Path) -> tuple[str, Rules]:
     label = metadata_of(path)
     try:
         return label["game"], json.loads(label["rules"])

@@ -12,15 +12,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ...envs import InputError, get_game
+from ...envs import InputError
 from ...envs.errors import unknown, whole_number
 from ...envs.system.files import write_whole
 from ...envs.system.locks import claimed_folder
-from ..play.duplicate import DealSet
-from ..stats.estimates import Estimate, with_interval
+from ..play.deals import DealSet
+from ..stats.estimates import Estimate
 from ..stats.ratings import rate
-from ..stats.scores import Score, return_limits, rules_in_short, undecided
-from .comparison import is_outnumbered
+from ..stats.scores import Score, mean_return
+from ..stats.text import caveats, game_and_rules, rules_in_short, with_interval
 
 ANCHOR = "heuristic"
 SUMMARY = "tournament.json"
@@ -34,12 +34,18 @@ class Pairing(NamedTuple):
     score: Score
     returns: np.ndarray
     roles: Mapping[str, np.ndarray]
-    actions: Sequence[Sequence[Sequence[Any]]]
-    """By deal and lineup."""
+    steps: Sequence[Sequence[Sequence[Any]]]
+    """Each game's actions and named moves, by deal and lineup."""
 
 
 class Tournament:
-    """The results. `docs/arena.md` describes the tables."""
+    """What `tournament` and `ladder` give. It shows itself as a table, in a notebook too.
+
+    Attributes:
+        names: The agents' names, in the order that they were given.
+        game, rules: The game's name, and the value of every option.
+        deals: The deals, with their `count`, `seed`, `stream` and `match`.
+    """
 
     def __init__(
         self, deals: DealSet, names: Sequence[str], pairings: Mapping[tuple[str, str], Pairing]
@@ -49,6 +55,7 @@ class Tournament:
 
     @cached_property
     def payoffs(self) -> pd.DataFrame:
+        """A row for each `agent` and `opponent`, with the fields of the agent's `Score`."""
         return pd.DataFrame(
             {"agent": agent, "opponent": opponent} | asdict(self._pairings[agent, opponent].score)
             for agent, opponent in permutations(self.names, 2)
@@ -56,7 +63,7 @@ class Tournament:
 
     @cached_property
     def matrix(self) -> pd.DataFrame:
-        """The row's mean return against the column."""
+        """A square of each row's mean return against each column, best agent first."""
         square = self.payoffs.pivot(index="agent", columns="opponent", values="mean")
         return square.loc[self.ratings["agent"], self.ratings["agent"]].rename_axis(
             columns="opponent"
@@ -64,6 +71,7 @@ class Tournament:
 
     @cached_property
     def ratings(self) -> pd.DataFrame:
+        """Each `agent`, best first, with its `rating` on the Elo scale, `low` and `high`."""
         edges = np.zeros((len(self.names), len(self.names), self.deals.count))
         for (i, agent), (j, opponent) in permutations(enumerate(self.names), 2):
             ours, theirs = self._pairings[agent, opponent], self._pairings[opponent, agent]
@@ -80,7 +88,8 @@ class Tournament:
 
     @cached_property
     def breakdown(self) -> pd.DataFrame:
-        rows, limits = [], return_limits(self.deals)
+        """Each pair's `share` of games and `mean` return in each role. Matches have no roles."""
+        rows, limits = [], self.deals.limits
         for agent, opponent in permutations(self.names, 2):
             _, returns, roles, _ = self._pairings[agent, opponent]
             for by, labels in roles.items():
@@ -91,12 +100,12 @@ class Tournament:
         return pd.DataFrame(rows, columns=columns)
 
     def edge(self, agent: str, opponent: str) -> Estimate:
-        """The agent's return; where it is outnumbered, half of that less the opponent's."""
+        """An agent's return against another. Where one is outnumbered, it is `Comparison.edge`."""
         self._check_pair(agent, opponent)
         returns = self._pairings[agent, opponent].returns
-        if is_outnumbered(get_game(self.game)):
+        if self.deals.is_outnumbered:
             returns = np.hstack([returns, -self._pairings[opponent, agent].returns])
-        return Estimate.of_returns(returns, return_limits(self.deals))
+        return mean_return(self.deals, returns)
 
     def _check_pair(self, agent: str, opponent: str) -> None:
         for name in (agent, opponent):
@@ -106,11 +115,11 @@ class Tournament:
             raise InputError(f"{agent} did not play against itself")
 
     def record(self, agent: str, opponent: str, deal: int, lineup: int = 0) -> dict[str, Any]:
-        """One game as it was played, with `agent` in the seats `game.lineups[lineup]`."""
+        """The record of one game, with `agent` in the seats `game.lineups[lineup]`."""
         self._check_pair(agent, opponent)
         table = self.deals.table(whole_number("deal", deal, 0, self.deals.count - 1))
         whole_number("lineup", lineup, 0, len(table.game.lineups) - 1)
-        for action in self._pairings[agent, opponent].actions[deal][lineup]:
+        for action in self._pairings[agent, opponent].steps[deal][lineup]:
             if isinstance(action, str):
                 table.play(action)
             else:
@@ -118,6 +127,7 @@ class Tournament:
         return table.record()
 
     def to_json(self) -> dict[str, Any]:
+        """The setting and the three tables, ready for `json.dumps`."""
         deals = self.deals
         head = {"game": deals.game, "rules": dict(deals.rules), "match": deals.match}
         head |= {"deals": deals.count, "seed": deals.seed, "deal_set": str(deals)}
@@ -133,6 +143,7 @@ class Tournament:
             self.write_into(empty)
 
     def write_into(self, folder: Path) -> None:
+        """As `save`, into a folder that exists and may hold other files."""
         text = json.dumps(self.to_json(), indent=1, ensure_ascii=False)
         write_whole(folder / SUMMARY, text + "\n")
         setting = {"game": self.game, "rules": rules_in_short(self.game, self.rules)}
@@ -143,29 +154,30 @@ class Tournament:
 
     @property
     def heading(self) -> str:
-        deals, rules = self.deals, rules_in_short(self.game, self.rules)
+        """One line that says the game, the rules and the deals."""
+        deals, setting = self.deals, game_and_rules(self.game, self.rules)
         unit = "matches" if deals.match else "deals"
-        return f"{self.game} ({rules}), {deals.count:,} duplicate {unit} of {deals}"
+        return f"{setting}, {deals.count:,} duplicate {unit} of {deals}"
 
     @property
-    def undecided(self) -> str:
+    def caveats(self) -> str:
         """The shares of all games that were void or truncated, and each agent's of random moves."""
-        games = undecided(*self.payoffs[["void_rate", "truncated_rate"]].to_numpy().mean(axis=0))
-        rates = self.ratings[["agent", "fallback_rate"]].to_numpy()
-        moves = [f"{agent}: {undecided(0, 0, rate)}" for agent, rate in rates if rate > 0]
+        games = caveats({it: self.payoffs[it].mean() for it in ("void_rate", "truncated_rate")})
+        rows = self.ratings[["agent", "fallback_rate"]].to_dict("records")
+        moves = [f"{row['agent']}: {caveats(row)}" for row in rows if row["fallback_rate"] > 0]
         return "; ".join(filter(None, [games, *moves]))
 
     def _summary(self) -> pd.DataFrame:
-        """The ladder, with each agent's return against every other."""
-        rungs = self.ratings
-        figures = rungs[["rating", "low", "high"]].to_numpy()
+        """The ratings, with each agent's return against every other."""
+        ratings = self.ratings
+        figures = ratings[["rating", "low", "high"]].to_numpy()
         rated = [with_interval(rating, low, high, "+.0f") for rating, low, high in figures]
         shown = {pair: str(pairing.score) for pair, pairing in self._pairings.items()}
         against = {
-            f"against {opponent}": [shown.get((agent, opponent), "") for agent in rungs["agent"]]
-            for opponent in rungs["agent"]
+            f"against {opponent}": [shown.get((agent, opponent), "") for agent in ratings["agent"]]
+            for opponent in ratings["agent"]
         }
-        return pd.DataFrame({"agent": rungs["agent"], "rating": rated, **against})
+        return pd.DataFrame({"agent": ratings["agent"], "rating": rated, **against})
 
     def __repr__(self) -> str:
         return f"{self.heading} [95% intervals]\n{self._summary().to_string(index=False)}"

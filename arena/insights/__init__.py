@@ -1,4 +1,11 @@
-"""What agents have learned, read off their self-play. Each function gives a `Finding`."""
+"""What agents have learned, read off their self-play. Each game's insights are in its own file.
+
+Each function takes an `agent` or a list of `agents`, in any form that `agents.load` takes, the
+number of `deals` and the `rules`. It gives a `Finding`, with a `table` and a `figure`.
+
+>>> stab_map("heuristic", deals=50).table.index.name
+"the opponent's line"
+"""
 
 from .banzipao import called_cards, partner_guesses, solo_rate
 from .gelin import stab_aim, stab_map, stab_mix

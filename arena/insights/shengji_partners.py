@@ -11,15 +11,17 @@ from ...agents.core.chance import indices_at, one_hot, uniforms
 from ...agents.core.names import OURS
 from ...agents.neural.decisions import Decisions
 from ...agents.neural.features import describer
-from ...envs import Batch, Rules
+from ...envs import Rules
 from ...envs.core.inputs import Inputs
 from ...envs.shengji.rules.order import FIRST_LEVEL_CARD, SUIT_LENGTH
 from ...envs.shengji.rules.state import FOLLOWING
 from .. import plots
-from ..play.duplicate import turns
-from ..stats.estimates import Estimate
-from ..stats.scores import rules_in_short
-from .self_play import Finding, watched
+from ..play.deals import DealSet
+from ..play.entrants import load_entrants
+from ..play.games import play_out
+from ..stats.scores import mean_return
+from ..stats.text import rules_in_short
+from .self_play import Finding
 
 SMALL = 4
 """A card is small if at least so many unseen cards of its suit beat it."""
@@ -60,37 +62,33 @@ def _small_cards(inputs: Inputs) -> np.ndarray:
 def partnership(
     agents: Sequence[AgentSpec] = ("best", "best-0.3"), deals: int = 4000, rules: Rules = None
 ) -> Finding:
-    """Two figures for each agent, from duplicate deals against the heuristic.
+    """Shengji: two figures for each agent, from duplicate deals against the heuristic.
 
     One is what its team loses when its partner's small discards are scrambled. Some of that is the
     cards' own worth, which an agent that reads no history loses too. The other is what it wins
     with the heuristic as its partner.
     """
-    heuristic, rows = watched(f"{OURS}heuristic", "shengji", rules), []
-    for agent in (watched(spec, "shengji", rules) for spec in agents):
+    deal_set, rows = DealSet.checked("shengji", rules, deals, fewest=1), []
+    heuristic, *players = (
+        load_entrants([spec], "shengji", rules)[0] for spec in (f"{OURS}heuristic", *agents)
+    )
+    for agent in players:
         own, scrambled, stranger = (
-            _team_returns(agent, partner, heuristic, deals, rules)
+            _team_returns(deal_set, agent, partner, heuristic)
             for partner in (agent, Scrambled(agent), heuristic)
         )
         for measure, returns in {SCRAMBLED: own - scrambled, STRANGER: stranger}.items():
-            figures = asdict(Estimate.of_returns(returns, agent.game.returns))
+            figures = asdict(mean_return(deal_set, returns))
             rows.append({"agent": agent.name, "measure": measure, **figures, "deals": deals})
     table = pd.DataFrame(rows).assign(rules=rules_in_short("shengji", rules))
-    figure = plots.skills(table.rename(columns={"agent": "skill"}), "Partners")
-    figure.axes[0].set_ylabel("agent")
-    return Finding(table, figure)
+    return Finding(table, plots.measures(table, "Partners", "agent"))
 
 
-def _team_returns(
-    agent: Agent, partner: Agent, opponent: Agent, deals: int, rules: Rules
-) -> np.ndarray:
+def _team_returns(deals: DealSet, agent: Agent, partner: Agent, opponent: Agent) -> np.ndarray:
     """[deals, lineups]"""
     columns = []
-    for own, opposite in agent.game.lineups:
+    for own, opposite in deals.lineups:
         players = [opponent] * agent.game.seats
         players[own], players[opposite] = agent, partner
-        batch = Batch(agent.game.name, deals, 0, rules, stream="benchmark")
-        for _ in turns(batch, players):
-            pass
-        columns.append(batch.finals(np.arange(deals))["episode"]["returns"][:, own])
-    return np.stack(columns, axis=1).astype(float)
+        columns.append(play_out(deals.batch(), players).returns[:, own])
+    return np.stack(columns, axis=1)

@@ -1,1 +1,1 @@
-"""Plays the games that are measured: duplicate deals, workers, journals and recording."""
+"""Plays the games that are measured: deals, entrants, workers, journals and progress."""

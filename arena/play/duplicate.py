@@ -3,292 +3,136 @@
 import contextlib
 import functools
 import itertools
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import CancelledError
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
-
-import numpy as np
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 from ...agents import Agent
-from ...agents.custom.fingerprints import fingerprint
-from ...envs import Batch, Step, Table
-from ...envs.core.turns import choose_actions
-from ...envs.kernels.chance import fork, stream_key
-from ...envs.kernels.compiling import compile_loop
-from ...envs.kernels.row import joined_rows
-from ...envs.system.threads import ShouldStop, never
+from ...envs.system.threads import ShouldStop
+from .deals import DealSet
+from .entrants import are_twins
+from .games import PlayedGames, play_out
 from .generators import restarted_generators
+from .journal import Journal, Pair, opened_journal
+from .progress import Progress, counter
 from .workers import WorkerPool, games_at_once
-
-if TYPE_CHECKING:
-    from .journal import Pages
 
 Summary = TypeVar("Summary")
 
-BENCHMARK_VERSION = 1
-"""Of the benchmark stream's deals. A test pins them, so that figures stay comparable."""
 DEALS_AT_ONCE = 2048
 SEARCHED_AT_ONCE = 16
 """Few, so that progress shows while an agent searches."""
-NO_ACTION = -1
 
 
-@dataclass(frozen=True)
-class DealSet:
-    """Episodes 0 to `count` - 1 of a seed's stream."""
-
-    game: str
-    rules: Mapping[str, Any]
-    count: int
-    seed: int
-    stream: str
-    match: bool
-
-    def __str__(self) -> str:
-        version = f"-v{BENCHMARK_VERSION}" * (self.stream == "benchmark")
-        return f"{self.stream}{version}/{self.seed}"
-
-    def batch(self, first: int, size: int) -> Batch:
-        settings: dict[str, Any] = {"match": self.match, "stream": self.stream, "first": first}
-        return Batch(self.game, min(size, self.count - first), self.seed, self.rules, **settings)
-
-    def table(self, number: int) -> Table:
-        settings: dict[str, Any] = {"match": self.match, "stream": self.stream, "number": number}
-        return Table(self.game, self.seed, rules=self.rules, **settings)
-
-
-class Playing(NamedTuple):
-    """Some deals, played once."""
-
-    numbers: np.ndarray
-    """[deals] Of the stream's episodes, rising."""
-    returns: np.ndarray
-    """[deals, seats]"""
-    finals: np.ndarray
-    actions: Sequence[np.ndarray]
-    """[deals, steps] `NO_ACTION` after the end."""
-    spelt: Sequence[Mapping[int, str]]
-    """For each deal, by step, the moves whose suits a `Player` chose."""
-    tallies: np.ndarray
-    """[deals, seats, 2] Each seat's `Agent.tally`."""
-
-    @staticmethod
-    def joined(parts: Sequence["Playing"]) -> "Playing":
-        if len(parts) == 1:
-            return parts[0]
-        numbers, returns, finals, actions, spelt, tallies = zip(*parts, strict=True)
-        return Playing(
-            np.concatenate(numbers),
-            np.concatenate(returns),
-            joined_rows(finals),
-            [*itertools.chain(*actions)],
-            [*itertools.chain(*spelt)],
-            np.concatenate(tallies),
-        )
-
-    def taken(self) -> list[Sequence[Any]]:
-        """Each deal's actions, with a move in place of one that does not say all of it."""
-        taken: list[Any] = [row[row != NO_ACTION] for row in self.actions]
-        return [
-            [moves.get(step, action) for step, action in enumerate(row)] if moves else row
-            for row, moves in zip(taken, self.spelt, strict=True)
-        ]
-
-
-class Turn(NamedTuple):
-    """One step of the rows whose episodes are still going."""
-
-    rows: np.ndarray
-    step: Step
-    """What they see before it."""
-    actions: np.ndarray
-
-
-class Stretch(NamedTuple):
-    """Deals in a row, in one lineup."""
+class Chunk(NamedTuple):
+    """What a worker plays at a time: consecutive deals, in one lineup."""
 
     lineup: int
-    first: int
-    size: int
+    numbers: range
 
 
-def duplicate_playings(
+def play_pairs(
     deals: DealSet,
-    agent: Agent,
-    opponent: Agent,
-    summarise: Callable[[list[Playing]], Summary],
+    agents: Sequence[Agent],
+    pairs: Sequence[Pair],
+    summarise: Callable[[list[PlayedGames]], Summary],
+    progress: Progress = None,
+    journal: str | Path | None = None,
+    workers: int | None = None,
+) -> list[list[Summary]]:
+    """Play all the deals in every lineup, for each pair of indexes into `agents`.
+
+    `summarise` is given a block of deals at a time, as its games in each lineup. The result has its
+    answers, by pair and block. The blocks never depend on the workers, so neither do the results.
+    """
+    with (
+        WorkerPool(workers, agents) as pool,
+        counter(len(pairs) * deals.count * len(deals.lineups), progress) as advance,
+        opened_journal(journal, deals, agents) as saved,
+    ):
+        return [_play_pair(deals, agents, pair, summarise, advance, pool, saved) for pair in pairs]
+
+
+def _play_pair(
+    deals: DealSet,
+    agents: Sequence[Agent],
+    pair: Pair,
+    summarise: Callable[[list[PlayedGames]], Summary],
     advance: Callable[[int], None],
     pool: WorkerPool,
-    saved: "Pages | None" = None,
+    journal: Journal | None,
 ) -> list[Summary]:
-    """For each block of deals, a summary of its playings, one in each lineup.
+    players, lineups = [agents[index] for index in pair], range(len(deals.lineups))
+    waits = games_at_once(*players) is not None
+    searches = not waits and any(each.needs_views for each in players)
+    size = SEARCHED_AT_ONCE if searches else DEALS_AT_ONCE
 
-    `advance` is told of new games. Those that are among the `saved` are not played again, and the
-    others are added to them. The blocks never depend on the workers, so neither do the results.
-    """
-    lineups, at_once = len(agent.game.lineups), games_at_once(agent, opponent)
-    searches = at_once is None and (agent.needs_views or opponent.needs_views)
-    size, summaries = SEARCHED_AT_ONCE if searches else DEALS_AT_ONCE, []
+    def is_saved(lineup: int, number: int) -> bool:
+        return journal is not None and journal.has(pair, lineup, number)
 
-    def blocks() -> Iterator[list[Stretch]]:
-        for first in range(0, deals.count, size):
-            numbers = range(first, min(first + size, deals.count))
-            yield _stretches(numbers, lineups, saved, alone=at_once is not None)
+    def save(chunk: Chunk, games: PlayedGames) -> None:
+        if journal is not None:
+            journal.add(pair, chunk.lineup, games)
 
-    def is_new(stretch: Stretch) -> bool:
-        return saved is None or not saved.has(stretch.lineup, stretch.first)
+    def chunks(block: range) -> Iterator[Chunk]:
+        """Each is wholly saved, or not at all. Games that wait on calls are played singly."""
+        if waits:
+            yield from single_games(block, lineups)
+        elif journal is None:
+            yield from (Chunk(lineup, block) for lineup in lineups)
+        else:
+            for lineup in lineups:
+                for _, alike in itertools.groupby(block, functools.partial(is_saved, lineup)):
+                    numbers = list(alike)
+                    yield Chunk(lineup, range(numbers[0], numbers[-1] + 1))
 
-    new = filter(is_new, itertools.chain.from_iterable(blocks()))
-    with played(deals, [agent, opponent], new, pool, saved) as playings:
-        for stretches in blocks():
-            by_lineup: list[list[Playing]] = [[] for _ in range(lineups)]
-            for stretch in stretches:
-                playing = next(playings) if not saved or is_new(stretch) else saved.playing(stretch)
-                by_lineup[stretch.lineup].append(playing)
-                advance(stretch.size)
-            summaries.append(summarise([Playing.joined(parts) for parts in by_lineup]))
+    every = (chunk for block in deals.blocks(size) for chunk in chunks(block))
+    new = (chunk for chunk in every if not is_saved(chunk.lineup, chunk.numbers[0]))
+    summaries = []
+    with play_chunks(deals, players, new, pool, save) as played:
+        for block in deals.blocks(size):
+            by_lineup: list[list[PlayedGames]] = [[] for _ in lineups]
+            for lineup, numbers in chunks(block):
+                if journal is not None and is_saved(lineup, numbers[0]):
+                    by_lineup[lineup].append(journal.games(pair, lineup, numbers))
+                else:
+                    by_lineup[lineup].append(next(played))
+                advance(len(numbers))
+            summaries.append(summarise([PlayedGames.joined(parts) for parts in by_lineup]))
     return summaries
 
 
-def played(
+def single_games(numbers: range, lineups: range) -> Iterator[Chunk]:
+    """A chunk for each game, deal by deal."""
+    return (Chunk(lineup, range(number, number + 1)) for number in numbers for lineup in lineups)
+
+
+def play_chunks(
     deals: DealSet,
-    agents: Sequence[Agent],
-    stretches: Iterable[Stretch],
+    players: Sequence[Agent],
+    chunks: Iterable[Chunk],
     pool: WorkerPool,
-    saved: "Pages | None" = None,
-) -> contextlib.AbstractContextManager[Iterator[Playing]]:
-    """Each stretch's playing in turn, with the first agent in its lineup."""
-    play = functools.partial(_play, deals, are_twins(*agents))
+    save: Callable[[Chunk, PlayedGames], None] = lambda *_: None,
+) -> contextlib.AbstractContextManager[Iterator[PlayedGames]]:
+    """Gives each chunk's games in turn. The first of the two players has the lineup's seats."""
+    play = functools.partial(_play_chunk, deals, are_twins(*players))
 
-    def keep(stretch: Stretch, playing: Playing) -> None:
-        if saved is not None:
-            saved.add(stretch.lineup, playing)
+    def play_and_save(players: Sequence[Agent], chunk: Chunk, stop: ShouldStop) -> PlayedGames:
+        """A game that has been paid for is saved without waiting for those before it."""
+        save(chunk, games := play(players, chunk, stop))
+        return games
 
-    def play_and_keep(agents: Sequence[Agent], stretch: Stretch, stop: ShouldStop) -> Playing:
-        """A game that has been paid for does not wait for those before it."""
-        keep(stretch, playing := play(agents, stretch, stop))
-        return playing
-
-    work = play_and_keep if games_at_once(*agents) else play
-    return pool.map(work, agents, stretches, deals.count, keep)
+    work = play_and_save if games_at_once(*players) else play
+    return pool.map(work, players, chunks, deals.count, save)
 
 
-def are_twins(agent: Agent, opponent: Agent) -> bool:
-    """Whether they are one policy. A name tells only ours apart."""
-    return type(agent) is type(opponent) and (
-        (fingerprint(agent) or agent.name, agent.fingerprint())
-        == (fingerprint(opponent) or opponent.name, opponent.fingerprint())
-    )
-
-
-def _play(
-    deals: DealSet,
-    twins: bool,
-    agents: Sequence[Agent],
-    stretch: Stretch,
-    stop: ShouldStop,
-) -> Playing:
-    agent, opponent = agents
-    # Sharing its luck between lineups, an agent would only mirror its games against itself.
-    luck = stretch.lineup if twins else 0
-    batch, seats = deals.batch(stretch.first, stretch.size), agent.game.lineups[stretch.lineup]
-    with restarted_generators(agents, deals.seed, stretch.first, stretch.lineup):
-        return play_out(batch, agent, opponent, seats, luck, stop)
-
-
-def _stretches(numbers: range, lineups: int, saved: "Pages | None", alone: bool) -> list[Stretch]:
-    """Each is wholly saved, or not at all. With `alone`, each is one game."""
-    if alone:
-        return [Stretch(lineup, number, 1) for number in numbers for lineup in range(lineups)]
-    stretches = []
-    for lineup in range(lineups):
-        is_saved = functools.partial(saved.has, lineup) if saved is not None else lambda _: False
-        for _, alike in itertools.groupby(numbers, is_saved):
-            first, *rest = alike
-            stretches.append(Stretch(lineup, first, 1 + len(rest)))
-    return stretches
-
-
-def duplicate_returns(
-    deals: DealSet, agent: Agent, opponent: Agent, advance: Callable[[int], None]
-) -> np.ndarray:
-    """[deals, lineups] The agent's return."""
-
-    def returns(block: list[Playing]) -> np.ndarray:
-        return own_values(agent, [each.returns for each in block])
-
-    with WorkerPool() as pool:
-        return np.concatenate(duplicate_playings(deals, agent, opponent, returns, advance, pool))
-
-
-def own_values(agent: Agent, by_lineup: list[np.ndarray]) -> np.ndarray:
-    """[deals, lineups] From a [deals, seats] array for each lineup, the agent's entries."""
-    lineups = agent.game.lineups
-    return np.stack([each[:, seats[0]] for each, seats in zip(by_lineup, lineups, strict=True)], 1)
-
-
-def _forks(keys: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    forked = np.empty_like(keys)
-    for i in range(len(keys)):
-        forked[i] = fork(keys[i], labels[i])
-    return forked
-
-
-forks = compile_loop(_forks, "arena")
-
-
-def turns(
-    batch: Batch, players: Sequence[Agent], luck: int = 0, stop: ShouldStop = never
-) -> Iterator[Turn]:
-    """Play each row's first episode, however long it takes. A turn is given before it is made.
-
-    The agents' chance depends on the seed, the episode, the step and `luck` alone. It has a stream
-    of its own, so it tells nothing about the cards.
-    """
-    step, rows, steps = batch.reset(), np.arange(batch.size), itertools.count()
-    keys = forks(np.full(batch.size, stream_key(f"agents/{luck}", batch.seed)), batch.numbers())
-    while len(rows):
-        if stop():
-            raise CancelledError
-        chance = forks(keys[rows], np.full(len(rows), next(steps)))
-        actions = choose_actions(batch, rows, step, players, step.seat, chance)
-        yield Turn(rows, step, actions)
-        step = batch.step(actions, rows)
-        rows, step = rows[~step.done], step.select(~step.done)
-
-
-def play_out(
-    batch: Batch,
-    agent: Agent,
-    opponent: Agent,
-    seats: Collection[int],
-    luck: int = 0,
-    stop: ShouldStop = never,
-) -> Playing:
-    """What it raises has the deals that had ended as its `finished`."""
-    players = [agent if seat in seats else opponent for seat in range(batch.game.seats)]
-    taken, numbers = [], None
-    try:
-        for rows, _, actions in turns(batch, players, luck, stop):
-            numbers = batch.numbers() if numbers is None else numbers
-            taken.append(np.full(batch.size, NO_ACTION, np.int16))
-            taken[-1][rows] = actions
-        return _ended(batch, players, numbers, taken)
-    except BaseException as error:
-        if numbers is not None and (batch.numbers() > numbers).any():
-            vars(error)["finished"] = _ended(batch, players, numbers, taken)
-        raise
-
-
-def _ended(batch: Batch, players: list[Agent], began: Any, taken: list[np.ndarray]) -> Playing:
-    """The rows that are past the episodes with which they `began`."""
-    rows = np.flatnonzero(batch.numbers() > began)
-    finals, numbers = batch.finals(rows), began[rows]
-    spelt = list(map(batch.named_moves, rows.tolist(), numbers.tolist()))
-    returns = finals["episode"]["returns"].astype(np.float64)
-    tallies = np.zeros((len(rows), len(players), 2), np.int64)
-    for seat, player in enumerate(players):
-        if player.needs_views:
-            tallies[:, seat] = [player.tally(batch, row, seat) for row in rows.tolist()]
-    return Playing(numbers, returns, finals, list(np.stack(taken, axis=1)[rows]), spelt, tallies)
+def _play_chunk(
+    deals: DealSet, twins: bool, players: Sequence[Agent], chunk: Chunk, stop: ShouldStop
+) -> PlayedGames:
+    agent, opponent = players
+    own = deals.lineups[chunk.lineup]
+    seated = [agent if seat in own else opponent for seat in range(agent.game.seats)]
+    # With the same luck in each lineup, an agent would only mirror its games against itself.
+    luck = chunk.lineup if twins else 0
+    with restarted_generators(players, deals.seed, chunk.numbers[0], chunk.lineup):
+        return play_out(deals.batch(chunk.numbers), seated, luck, stop)

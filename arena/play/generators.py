@@ -1,4 +1,4 @@
-"""Makes a policy's own chance the same in any process, and after any games."""
+"""Restarts the random generators in a user's modules, so that results do not depend on workers."""
 
 import contextlib
 import random
@@ -12,10 +12,10 @@ from .workers import games_at_once
 
 
 @contextlib.contextmanager
-def restarted_generators(agents: Sequence[Agent], *job: int) -> Iterator[None]:
-    """Meanwhile those in the user's modules follow from their own states and the job's numbers.
+def restarted_generators(agents: Sequence[Agent], *task: int) -> Iterator[None]:
+    """Seed each from its own state and the numbers in `task`, and restore it afterwards.
 
-    Games that wait run side by side and would all draw from them, so there they are left alone.
+    Games that wait on calls run side by side and share the generators, so those are left alone.
     """
     own = [] if games_at_once(*agents) else [each for each in agents if not each.can_be_copied]
     with contextlib.ExitStack() as restoring:
@@ -23,13 +23,13 @@ def restarted_generators(agents: Sequence[Agent], *job: int) -> Iterator[None]:
             if isinstance(generator, np.random.Generator):
                 bits = generator.bit_generator
                 restoring.callback(setattr, bits, "state", bits.state)
-                bits.state = type(bits)([generator.integers(2**32), *job]).state
+                bits.state = type(bits)([generator.integers(2**32), *task]).state
             elif isinstance(generator, np.random.RandomState):
                 restoring.callback(generator.set_state, generator.get_state())
                 generator.seed(
-                    np.random.SeedSequence([generator.randint(2**31), *job]).generate_state(4)
+                    np.random.SeedSequence([generator.randint(2**31), *task]).generate_state(4)
                 )
             elif type(generator) is random.Random:
                 restoring.callback(generator.setstate, generator.getstate())
-                generator.seed(repr((generator.random(), job)))
+                generator.seed(repr((generator.random(), task)))
         yield

@@ -1,7 +1,7 @@
 """A file of a comparison's finished games, so that one which is interrupted can go on.
 
-Its first line says which comparison it is. A further line is a game, or has the fingerprints of the
-policies: as they were given, or as playing left them. Those of format 1 have no fingerprints.
+The first line says which comparison it is. Every other line is a game, or holds the policies'
+fingerprints: as they were given, or as playing left them. Format 1 has no fingerprints.
 """
 
 import contextlib
@@ -10,7 +10,7 @@ import os
 import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
@@ -24,19 +24,23 @@ from ...envs.kernels.row import joined_rows
 from ...envs.records.transcripts import make_actions
 from ...envs.system.files import append_whole
 from ...envs.system.locks import claimed
-from .duplicate import NO_ACTION, DealSet, Playing, Stretch
+from .deals import DealSet
+from .games import PlayedGames
+
+Pair: TypeAlias = tuple[int, int]
+"""The index of the agent that has the lineup's seats, and that of its opponent."""
 
 FORMATS = (1, 2)
 LONGEST_HEADING = 2**20
 
 
 class _Game(BaseModel):
-    agents: tuple[int, int]
-    """The places in the heading of the agent that had the lineup, and of its opponent."""
+    agents: Pair
     lineup: int
     deal: int
     actions: list[Annotated[int, Field(ge=0, lt=2**15)]]
     spelt: dict[int, str]
+    """Its named moves."""
     tallies: list[tuple[int, int]]
 
     @property
@@ -55,6 +59,7 @@ _LINE = TypeAdapter(Annotated[_Game | _Policies, Field(union_mode="left_to_right
 def opened_journal(
     path: str | Path | None, deals: DealSet, agents: Sequence[Agent]
 ) -> Iterator["Journal | None"]:
+    """The journal at `path`, with this as its one writer; None without a path."""
     if path is None:
         yield None
         return
@@ -71,20 +76,23 @@ def opened_journal(
 
 
 class Journal:
-    """Nothing is written before a game is, so a try that fails at once binds the file to nobody."""
+    """The saved games of a measurement, by pair of agents, lineup and deal.
+
+    Nothing is written until a game has ended, so a try that fails at once leaves no file. The
+    number of deals may differ from last time, since deal k does not depend on it.
+    """
 
     def __init__(self, path: Path, deals: DealSet, agents: Sequence[Agent]) -> None:
-        """The number of deals may differ from last time, since deal k does not depend on it."""
         self.path, self._agents, self._lock = path, agents, threading.Lock()
-        self.engine = Engine(deals.game, deals.rules, deals.match, None, deals.seed, deals.stream)
-        self.lines: dict[tuple[int, ...], tuple[int, bytes]] = {}
-        """By pair of agents, lineup and deal: each game that was there, with its line's number."""
+        self._engine = Engine(deals.game, deals.rules, deals.match, None, deals.seed, deals.stream)
+        self._lines: dict[tuple[int, ...], tuple[int, bytes]] = {}
+        """Each game that the file had at the start, with its line's number."""
         self._added: set[tuple[int, ...]] = set()
         self._known: list[_Policies] = []
         self._heading = {
             "journal": FORMATS[-1],
             "game": deals.game,
-            "rules": self.engine.recorded_rules,
+            "rules": self._engine.recorded_rules,
             "match": deals.match,
             "deal set": str(deals),
             "agents": [f"{each.name} {each.fingerprint()}".strip() for each in agents],
@@ -119,11 +127,11 @@ class Journal:
 
     def _take(self, number: int, line: bytes) -> None:
         if line.strip():
-            found = self.parsed(number, line)
+            found = self._parsed(number, line)
             if isinstance(found, _Policies):
                 self._known.append(found)
             else:
-                self.lines.setdefault(found.key, (number, line))
+                self._lines.setdefault(found.key, (number, line))
 
     def _check_heading(self, line: bytes) -> None:
         try:
@@ -142,31 +150,70 @@ class Journal:
                 )
 
     def _check_policies(self) -> None:
-        for place, (agent, now) in enumerate(zip(self._agents, self._given.policies, strict=True)):
-            if self._known and not any(now in it.policies[place : place + 1] for it in self._known):
+        for index, (agent, now) in enumerate(zip(self._agents, self._given.policies, strict=True)):
+            if self._known and not any(now in it.policies[index : index + 1] for it in self._known):
                 raise InputError(
                     f"{self.path} holds the games of another comparison, in which {agent.name} had "
                     "other code or values; name a new file. If it still plays the same moves, "
                     'delete the lines that have "policies"'
                 )
 
-    def parsed(self, number: int, line: bytes) -> Any:
+    def _parsed(self, number: int, line: bytes) -> Any:
         try:
             return _LINE.validate_json(line)
         except ValidationError:
-            raise self.damaged(number) from None
+            raise self._damaged(number) from None
 
-    def damaged(self, number: int) -> InputError:
+    def _damaged(self, number: int) -> InputError:
         return InputError(f"{self.path}, line {number} is damaged; delete it to play it again")
 
-    def add(self, games: Sequence[_Game]) -> None:
+    def has(self, pair: Pair, lineup: int, deal: int) -> bool:
+        """Whether the file had this game at the start."""
+        return (*pair, lineup, deal) in self._lines
+
+    def games(self, pair: Pair, lineup: int, deals: range) -> PlayedGames:
+        """Saved games, which are replayed to get their results."""
+        games, rows = zip(*(self._replayed(pair, lineup, deal) for deal in deals), strict=True)
+        return PlayedGames(
+            np.array(deals),
+            joined_rows(rows),
+            [np.array(game.actions, np.int16) for game in games],
+            [game.spelt for game in games],
+            np.array([game.tallies for game in games]),
+        )
+
+    def _replayed(self, pair: Pair, lineup: int, deal: int) -> tuple[_Game, np.ndarray]:
+        number, line = self._lines[*pair, lineup, deal]
+        game, rows = self._parsed(number, line), self._engine.begin(np.array([deal]))
+        try:
+            made = sum(1 for _ in make_actions(self._engine, rows, game.actions, game.spelt))
+        except InputError:
+            raise self._damaged(number) from None
+        is_whole = made == len(game.actions) and rows["episode"]["over"][0]
+        if not is_whole or len(game.tallies) != self._engine.game.seats:
+            raise self._damaged(number)
+        return game, rows
+
+    def add(self, pair: Pair, lineup: int, played: PlayedGames) -> None:
+        """Save those of the games that have not been added before. Any thread may call it."""
+        games = [
+            _Game(
+                agents=pair,
+                lineup=lineup,
+                deal=int(played.numbers[row]),
+                actions=actions.tolist(),
+                spelt=dict(played.named_moves[row]),
+                tallies=played.tallies[row].tolist(),
+            )
+            for row, actions in enumerate(played.actions)
+        ]
         with self._lock:
             if new := [game for game in games if game.key not in self._added]:
                 self._append(self._given, new)
                 self._added.update(game.key for game in new)
 
     def close(self) -> None:
-        """A policy that counts or caches has changed by playing, and is still the same one."""
+        """Note the policies again: one that counts or caches has changed, but is the same one."""
         if self._added:
             self._append(self._policies(), [])
 
@@ -177,56 +224,3 @@ class Journal:
         heading = [] if self.path.stat().st_size else [json.dumps(self._heading)]
         append_whole(self.path, [*heading, *(line.model_dump_json() for line in lines)])
         self._known += [policies] * is_new
-
-    def pages(self, agent: int, opponent: int) -> "Pages":
-        return Pages(self, (agent, opponent))
-
-
-class Pages:
-    """One pairing's part of a journal."""
-
-    def __init__(self, journal: Journal, agents: tuple[int, int]) -> None:
-        self._journal, self._agents = journal, agents
-
-    def has(self, lineup: int, deal: int) -> bool:
-        return (*self._agents, lineup, deal) in self._journal.lines
-
-    def add(self, lineup: int, playing: Playing) -> None:
-        games = [
-            _Game(
-                agents=self._agents,
-                lineup=lineup,
-                deal=int(playing.numbers[row]),
-                actions=actions[actions != NO_ACTION].tolist(),
-                spelt=dict(playing.spelt[row]),
-                tallies=playing.tallies[row].tolist(),
-            )
-            for row, actions in enumerate(playing.actions)
-        ]
-        self._journal.add(games)
-
-    def playing(self, stretch: Stretch) -> Playing:
-        deals = range(stretch.first, stretch.first + stretch.size)
-        games, rows = zip(*(self._replayed(stretch.lineup, deal) for deal in deals), strict=True)
-        finals = joined_rows(rows)
-        return Playing(
-            np.array(deals),
-            finals["episode"]["returns"].astype(np.float64),
-            finals,
-            [np.array(game.actions, np.int16) for game in games],
-            [game.spelt for game in games],
-            np.array([game.tallies for game in games]),
-        )
-
-    def _replayed(self, lineup: int, deal: int) -> tuple[_Game, np.ndarray]:
-        journal, engine = self._journal, self._journal.engine
-        number, line = journal.lines[*self._agents, lineup, deal]
-        game, rows = journal.parsed(number, line), engine.begin(np.array([deal]))
-        try:
-            made = sum(1 for _ in make_actions(engine, rows, game.actions, game.spelt))
-        except InputError:
-            raise journal.damaged(number) from None
-        is_whole = made == len(game.actions) and rows["episode"]["over"][0]
-        if not is_whole or len(game.tallies) != engine.game.seats:
-            raise journal.damaged(number)
-        return game, rows

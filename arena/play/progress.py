@@ -36,7 +36,7 @@ def counter(total: int, progress: Progress, unit: str = "games") -> Iterator[Cal
 
 @contextlib.contextmanager
 def _bar(unit: str) -> Iterator[Callable[[int, int], None]]:
-    """It appears only if the work takes a while, and leaves nothing behind."""
+    """A bar that appears only if the work takes a while, and leaves nothing behind."""
     columns = bars.BarColumn(), bars.MofNCompleteColumn(), unit, bars.TimeRemainingColumn(), "left"
     console, due = Console(stderr=True), time.monotonic() + QUIET_SECONDS
     bar = bars.Progress(*columns, console=console, transient=True, redirect_stdout=False)
@@ -60,7 +60,7 @@ def _bar(unit: str) -> Iterator[Callable[[int, int], None]]:
 
 
 class _Cell:
-    """A place in a notebook's output. Rich's own would need ipywidgets."""
+    """A part of a notebook's output that can be redrawn. Rich's own would need ipywidgets."""
 
     _handle: Any = None
 

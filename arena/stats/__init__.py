@@ -1,1 +1,1 @@
-"""From results to figures: intervals, scores, ratings and learning curves."""
+"""Turns results into figures and words: intervals, scores, ratings and learning curves."""

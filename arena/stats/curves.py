@@ -13,7 +13,7 @@ from ...agents.weights.run_folder import RunFiles
 from ...envs import InputError
 from ...envs.errors import shown, unknown
 from .estimates import Estimate
-from .scores import rules_in_short, undecided
+from .text import caveats, rules_in_short
 
 Run: TypeAlias = str | Path
 Runs: TypeAlias = Run | Sequence[Run] | Mapping[str, Run | Sequence[Run]]
@@ -33,6 +33,7 @@ NO_BEARING = (
     "precision",
     "machine",
 )
+"""Settings in which the seeds of one experiment may differ."""
 NOT_LINED_UP = {
     "interpolated": "interpolated, as the runs were measured at different points",
     "ends": "only the runs' last figures, as they do not overlap",
@@ -40,6 +41,8 @@ NOT_LINED_UP = {
 
 
 class Curve(NamedTuple):
+    """One line of a plot: its rows of `learning_table`, and the notes for its legend."""
+
     name: str
     table: pd.DataFrame
     runs: list[pd.DataFrame]
@@ -48,7 +51,10 @@ class Curve(NamedTuple):
 
 
 def read_metrics(run: Run) -> pd.DataFrame:
-    """A run's `metrics.csv`: a row an update. Stages follow on, and are named in `stage`."""
+    """The `metrics.csv` of a run's folder, with a row for each update.
+
+    A run's stages follow one another, and are named in the column `stage`.
+    """
     folder = RunFiles(run)
     stages = [stage for stage in folder.stages() if stage.has_trained or stage.metrics.exists()]
     if not stages:
@@ -74,7 +80,12 @@ def _read_csv(path: Path) -> pd.DataFrame:
 def learning_table(
     runs: Runs, figure: str = "vs_heuristic", across: str = "decisions"
 ) -> pd.DataFrame:
-    """The figures that `learning_curves` draws. `docs/arena.md` describes the columns."""
+    """The figures that `plots.learning_curves` draws from the same arguments.
+
+    A row has a curve's `name`, its position `across`, and `mean`, `low` and `high`. `over` says
+    whether the interval is over "deals" or "seeds", and `runs` how many there were. `lined_up` says
+    how their points were matched: "exact", "interpolated" or "ends".
+    """
     return pd.concat([curve.table for curve in curves(runs, figure, across)], ignore_index=True)
 
 
@@ -84,7 +95,7 @@ def has_groups(runs: Runs) -> bool:
 
 
 def curves(runs: Runs, figure: str, across: str) -> list[Curve]:
-    """If any is a group then all are, so that a plot's intervals are all of one kind."""
+    """A curve for each name. If any has a list of runs, all intervals are over seeds."""
     if across not in ACROSS:
         raise InputError(unknown("axis", across, ACROSS))
     lone = Path(runs).name if isinstance(runs, str | Path) else "runs"
@@ -95,7 +106,7 @@ def curves(runs: Runs, figure: str, across: str) -> list[Curve]:
     return [make(str(name), _members(name, each), figure, across) for name, each in named.items()]
 
 
-def points(run: Run, figure: str, across: str) -> pd.DataFrame:
+def _points(run: Run, figure: str, across: str) -> pd.DataFrame:
     """The rows that have the figure, as `mean`; for an evaluation, with `low` and `high`."""
     metrics, (axis, unit) = read_metrics(run), ACROSS[across]
     parts = {part: f"{figure}/{part}" for part in ("mean", "low", "high")}
@@ -120,7 +131,7 @@ def _members(name: object, given: Any) -> list[Run]:
 
 
 def _over_deals(name: str, runs: list[Run], figure: str, across: str) -> Curve:
-    own = points(runs[0], figure, across)
+    own = _points(runs[0], figure, across)
     table = pd.DataFrame({"name": name, across: own["x"]}).join(
         own.reindex(columns=["mean", "low", "high"])
     )
@@ -130,7 +141,7 @@ def _over_deals(name: str, runs: list[Run], figure: str, across: str) -> Curve:
 
 def _over_seeds(name: str, listed: list[Run], figure: str, across: str) -> Curve:
     runs = list({Path(each).expanduser().resolve(): each for each in listed}.values())
-    owns = [points(run, figure, across) for run in runs]
+    owns = [_points(run, figure, across) for run in runs]
     for run, own in zip(runs, owns, strict=True):
         if own.empty:
             raise InputError(f"{run} has no figure for {figure} yet")
@@ -141,17 +152,17 @@ def _over_seeds(name: str, listed: list[Run], figure: str, across: str) -> Curve
     settings = [RunFiles(run).settings() for run in runs]
     is_cut = how != "ends" and max(own["x"].iloc[-1] for own in owns) > LIKE_PACE * x[-1]
     notes = [f"{len(runs)} seeds" if runs[1:] else "1 seed, so no interval"]
-    caveats = {
+    remarks = {
         NOT_LINED_UP.get(how, ""): how != "exact",
         "as far as the shortest run": is_cut,
         "a run that is listed twice counts once": len(runs) < len(listed),
     }
-    notes += [*_notes(settings, owns), *filter(caveats.get, caveats), *_doubts(settings)]
+    notes += [*_notes(settings, owns), *filter(remarks.get, remarks), *_doubts(settings)]
     return Curve(name, table, owns, notes)
 
 
 def _lined_up(runs: list[pd.DataFrame]) -> tuple[np.ndarray, np.ndarray, str]:
-    """Common points, the runs' figures there as [runs, points], and how those were come by."""
+    """Common points, the runs' figures there as [runs, points], and how they were matched."""
     paces = np.array([run["decisions"].astype(float).max() for run in runs])
     paces /= [run["update"].astype(float).max() for run in runs]
     key, (grid, exact) = "update", (np.zeros(0), False)
@@ -170,7 +181,7 @@ def _lined_up(runs: list[pd.DataFrame]) -> tuple[np.ndarray, np.ndarray, str]:
 
 
 def _grid(runs: list[np.ndarray]) -> tuple[np.ndarray, bool]:
-    """Points in the stretch that all runs cover, and whether each run has all of them."""
+    """Points in the span that all runs cover, and whether each run has all of them."""
     start, end = max(run[0] for run in runs), min(run[-1] for run in runs)
     if start > end:
         return np.zeros(0), False
@@ -190,7 +201,7 @@ def _notes(settings: list[dict[str, Any]], runs: list[pd.DataFrame]) -> list[str
         notes += [rules_in_short(each.get("game", ""), entry) for entry in mix]
     lasts = [rate for run in runs for rate in run["void"].dropna().tail(1)]
     void = float(np.mean(lasts or [0]))
-    return [*dict.fromkeys(notes), *[f"{undecided(void)} at the end"] * (void > 0)]
+    return [*dict.fromkeys(notes), *[f"{caveats({'void_rate': void})} at the end"] * (void > 0)]
 
 
 def _doubts(settings: list[dict[str, Any]]) -> list[str]:

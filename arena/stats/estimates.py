@@ -7,13 +7,21 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
+from .text import with_interval
+
 TAIL = 0.025
 Range = tuple[float, float]
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """`low` and `high` are NaN where a single deal or run is all there is to go on."""
+    """A `mean`, and the `low` and `high` ends of its 95% interval.
+
+    The ends are NaN where a single deal or run is all there is to go on.
+
+    >>> print(Estimate.of_seeds([0.1, 0.2, 0.3]))
+    +0.200 [-0.048, +0.448]
+    """
 
     mean: float
     low: float
@@ -23,10 +31,11 @@ class Estimate:
     def of_returns(
         returns: np.ndarray, limits: Range, chosen: np.ndarray | None = None
     ) -> "Estimate":
-        """For the mean of all games, or the chosen ones, of [deals, playings].
+        """The mean of [deals, playings] returns, or of those that the mask `chosen` picks.
 
-        A game's `limits` can be absurdly far off, so an unseen deal is taken to go either way by
-        as much as the largest one seen, twice an average game, or 1, whichever is most.
+        `limits` are the game's lowest and highest return. They can be absurdly far off, so an
+        unseen deal is taken to go either way by as much as the largest one seen, twice an average
+        game, or 1, whichever is most.
         """
         chosen = np.ones(returns.shape, np.bool_) if chosen is None else chosen
         totals, counts = (returns * chosen).sum(axis=1), chosen.sum(axis=1)
@@ -36,12 +45,12 @@ class Estimate:
 
     @staticmethod
     def of_share(hits: np.ndarray, chances: np.ndarray) -> "Estimate":
-        """For a share, from each deal's numbers of hits and of chances."""
+        """A share, from two arrays: each deal's number of hits, and its number of chances."""
         return _estimate(hits, chances, (0, 1), (0, 1))
 
     @staticmethod
     def of_seeds(figures: Sequence[float] | np.ndarray) -> "Estimate":
-        """Student's t interval for a method's mean, from one figure for each run."""
+        """A method's mean with Student's t interval, from one figure for each of its runs."""
         values = np.asarray(figures, float)
         count, mean = len(values), float(values.mean())
         if count < 2:
@@ -54,19 +63,6 @@ class Estimate:
 
     def __str__(self) -> str:
         return with_interval(self.mean, self.low, self.high, "+.3f")
-
-
-def with_interval(value: float, low: float, high: float, style: str) -> str:
-    """`+0.2 [+0.1, +0.3]`, or words for the ends that do not exist."""
-    if math.isfinite(low) and math.isfinite(high):
-        interval = f"{low:{style}}, {high:{style}}"
-    elif math.isfinite(low):
-        interval = f"at least {low:{style}}"
-    elif math.isfinite(high):
-        interval = f"at most {high:{style}}"
-    else:
-        interval = "no interval"
-    return f"{value:{style}} [{interval}]"
 
 
 def _estimate(totals: np.ndarray, counts: np.ndarray, extremes: Range, limits: Range) -> Estimate:

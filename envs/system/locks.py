@@ -31,7 +31,7 @@ def claimed(path: Path) -> Iterator[None]:
     """Be the one writer of a file. Its folder is made, and removed again if it stays empty."""
     real = path.resolve()
     lock = real.with_name(f".{zlib.crc32(os.fsencode(real.name)):08x}{CLAIM}")
-    check_writable(path.parent)
+    check_writable(path.parent if os.path.lexists(path) else path)
     new_folders = [each for each in lock.parents if not each.exists()]
     lock.parent.mkdir(parents=True, exist_ok=True)
     with locked(lock, f"{path} is being written by another command; name a new one"):
@@ -71,6 +71,7 @@ def claimed_folder(path: str | Path, *allowed: Path) -> Iterator[Path]:
             raise InputError(f"{folder} is in use; results go into a new or empty folder")
 
     check()
+    check_writable(folder)
     with claimed(folder / "results"):
         check()
         yield folder

@@ -79,7 +79,7 @@ def test_the_arena_reports_how_often_a_move_was_random():
     result = arena.tournament(agents=players, deals=2, **MINI)
     rates = result.ratings.set_index("agent")["fallback_rate"]
     assert (rates["lost"], rates["sure"]) == (1, 0) and 0 < rates["some"] < 1
-    assert "100% of moves random" in repr(result) and "lost: 100%" in result.undecided
+    assert "100% of moves random" in repr(result) and "lost: 100%" in result.caveats
     pair = arena.compare(agent="random", opponent=model(nonsense), deals=2, **MINI)
     assert (pair.fallback_rate, pair.to_json()["opponent_fallback_rate"]) == (0, 1)
     assert "100% of opponent's moves random" in str(pair)

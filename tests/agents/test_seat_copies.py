@@ -15,7 +15,8 @@ from paizhuo import agents, arena, envs
 from paizhuo.agents import models
 from paizhuo.agents.custom.copies import own_copy
 from paizhuo.arena import insights
-from paizhuo.arena.play import duplicate
+from paizhuo.arena.play.deals import DealSet
+from paizhuo.arena.play.games import play_out
 from paizhuo.envs.core.turns import take_turn
 
 GAME = envs.get_game("gelin")
@@ -281,11 +282,11 @@ class DrawingPlayer(agents.Player):
 @pytest.mark.parametrize("policy", [Draws("mine", GAME), drawing_closure(), DrawingPlayer()])
 def test_a_policy_that_draws_gives_one_figure_in_any_order_of_its_blocks(policy):
     """Each worker begins with the policy as it was sent, and plays some of the blocks."""
-    deals = duplicate.DealSet("gelin", {}, 6, 0, "tuning", False)
+    deals = DealSet("gelin", {}, 6, 0, "tuning", False)
     heuristic, agent = agents.load("heuristic", "gelin"), agents.load(policy, "gelin", seed=0)
 
     def actions(first):
-        played = duplicate.play_out(deals.batch(first, 3), agent, heuristic, [0])
+        played = play_out(deals.batch(range(first, first + 3)), [agent, heuristic])
         return [each.tolist() for each in played.actions]
 
     early, late = actions(0), actions(3)

@@ -5,6 +5,8 @@ import pytest
 
 from paizhuo import agents, arena
 from paizhuo.arena.play import duplicate
+from paizhuo.arena.play.deals import DealSet
+from paizhuo.arena.play.games import play_steps
 
 DRAWING = [
     ("shengji", "random", 30),
@@ -44,8 +46,8 @@ def test_an_agent_against_itself_does_not_mirror_its_games():
 
 def test_chance_by_deal_is_uniform_and_new_at_each_step_and_seed():
     def actions(seed):
-        deals = duplicate.DealSet("gelin", {}, 3000, seed, "tuning", False)
-        turns = duplicate.turns(deals.batch(0, 3000), [agents.load("random", "gelin")] * 2)
+        deals = DealSet("gelin", {}, 3000, seed, "tuning", False)
+        turns = play_steps(deals.batch(), [agents.load("random", "gelin")] * 2)
         for _, (_, step, actions) in zip(range(2), turns, strict=False):
             legal = step.action_mask
             yield (legal.cumsum(1)[np.arange(3000), actions] - 0.5) / legal.sum(1)

@@ -12,8 +12,9 @@ import pytest
 from paizhuo import agents, arena, envs
 from paizhuo.app import cli
 from paizhuo.arena import insights, plots
-from paizhuo.arena.contests import comparison, standings, tournament
+from paizhuo.arena.contests import standings
 from paizhuo.arena.exploitability import exact
+from paizhuo.arena.play import duplicate
 from paizhuo.envs.shengji.rules.state import PASS
 
 RULES = "standard,decks=1"
@@ -137,8 +138,7 @@ def test_results_are_printed_though_they_cannot_be_saved(paizhuo, tmp_path, monk
 def test_an_impossible_out_is_refused_before_any_game(paizhuo, tmp_path, monkeypatch, command, out):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "file").touch()
-    for module in (comparison, tournament):
-        monkeypatch.setattr(module, "duplicate_playings", lambda *_: pytest.fail("it played"))
+    monkeypatch.setattr(duplicate, "play_out", lambda *_: pytest.fail("it played"))
     monkeypatch.setattr(exact, "tree_of", lambda *_: pytest.fail("it walked the tree"))
     if out.startswith("/proc") and sys.platform != "linux":
         pytest.skip("a folder that even root cannot write to")

@@ -147,7 +147,7 @@ def test_cycles_and_setbacks_are_named_only_beyond_their_intervals():
         mean = means[one, other] if one > other else -means[other, one]
         return arena.Estimate(mean, mean - 0.2, mean + 0.2)
 
-    games = SimpleNamespace(edge=edge, heading="", undecided="")
+    games = SimpleNamespace(edge=edge, heading="", caveats="")
     result = arena.Progression(games, [0, 10, 20, 30])
     assert result.setbacks == [(0, 20)] and result.cycles == [(0, 20, 10)]
     assert "0 beats 20 beats 10 beats 0" in str(result)

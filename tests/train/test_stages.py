@@ -8,7 +8,7 @@ from support import python
 from support.run_folders import assert_same_run, logged
 
 from paizhuo import agents, arena, envs
-from paizhuo.arena.stats.curves import read_metrics
+from paizhuo.arena.stats.curves import learning_table, read_metrics
 from paizhuo.train import RunFolder, load_config, train
 from paizhuo.train.config.load import shipped_configs
 
@@ -86,7 +86,7 @@ def test_a_run_in_stages_reads_as_an_ordinary_one_at_every_moment(file, tmp_path
     metrics = read_metrics(run)
     assert list(metrics["update"]) == [*range(1, 8)]
     assert list(metrics["stage"]) == ["copy"] * 2 + ["play"] * 3 + ["beliefs"] * 2
-    curve = arena.curves.learning_table(run, "learn/value_loss")
+    curve = learning_table(run, "learn/value_loss")
     assert curve["decisions"].iloc[-1] == whole.decisions
 
 

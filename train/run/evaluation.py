@@ -9,7 +9,7 @@ from ... import agents, arena
 from ...agents import Agent
 from ...agents.core.names import OURS
 from ...arena import Comparison, Estimate
-from ...arena.contests.comparison import MOST_DEALS
+from ...arena.play.deals import MOST_DEALS
 from ...envs import InputError, get_game
 from ...envs.errors import shown, whole_number
 from ..config.pinned_best import pinned_name

@@ -1,0 +1,42 @@
+"""Loads the agents of a measurement."""
+
+from collections.abc import Sequence
+
+from ... import agents
+from ...agents import Agent, AgentSpec
+from ...agents.core.rules import rule_sets
+from ...agents.custom.fingerprints import fingerprint
+from ...envs import InputError, Rules
+
+
+def load_entrants(
+    specs: Sequence[AgentSpec], game: str, rules: Rules, seed: int = 0
+) -> list[Agent]:
+    """The agents, each with a seed of its own."""
+    loaded = [
+        agents.load(spec, game, rules, seed=len(specs) * seed + index)
+        for index, spec in enumerate(specs)
+    ]
+    if rules is None:
+        for agent in loaded:
+            _check_default_rules(agent)
+    return loaded
+
+
+def _check_default_rules(agent: Agent) -> None:
+    """Forgetting the rules must not quietly measure a network at a game that it never learned."""
+    book, (default,) = agent.game.rulebook, rule_sets(agent.game, None)
+    trained = rule_sets(agent.game, agent.trained_rules) if agent.trained_rules else [default]
+    if default not in trained:
+        raise InputError(
+            f"{agent.name} was trained under the rules {book.describe(trained[0])}, "
+            f"and the default is {book.describe(default)}: say which rules to play"
+        )
+
+
+def are_twins(agent: Agent, opponent: Agent) -> bool:
+    """Whether two agents are one policy. A user's is known by its code, and ours by its name."""
+    return type(agent) is type(opponent) and (
+        (fingerprint(agent) or agent.name, agent.fingerprint())
+        == (fingerprint(opponent) or opponent.name, opponent.fingerprint())
+    )
