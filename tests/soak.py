@@ -21,6 +21,7 @@ from paizhuo.agents import load
 from paizhuo.agents.neural.decisions import Decisions
 from paizhuo.agents.neural.features import describer
 from paizhuo.envs.kernels.compiling import compile_loop
+from paizhuo.envs.text.scene_text import write_table
 
 SIZE = 1024
 """Rows of a batch. Each mix of a game's options needs one."""
@@ -62,7 +63,7 @@ def check_rows(game, rows):
     try:
         row_checker(game)(rows, reached)
     except AssertionError as error:
-        error.add_note(f"in row {reached[0]}:\n{game.render(rows[reached[0]], None)}")
+        error.add_note(f"in row {reached[0]}:\n{write_table(game.scene(rows[reached[0]], None))}")
         raise
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.table import Table
 from ..errors import InputError, check_keys, unknown
-from ..pictures import draw
+from ..pictures.layout import draw
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..pictures import Picture, draw
+from ..pictures import Picture
+from ..pictures.layout import draw
 from ..scene import Scene
 from ..text.scene_text import labelled, seat_word
 from .engine import Engine

@@ -17,6 +17,7 @@ from ..records.format import LONGEST_MATCH
 from ..scene import Scene
 from ..system.threads import in_threads
 from ..text.cards import with_joker_note
+from ..text.scene_text import write_table
 from .game import Move, get_game
 from .history import History, Logs, SeenMove
 
@@ -232,6 +233,8 @@ class Engine:
         return np.concatenate([self.look(rows)[1], self.hidden(rows)], axis=1)
 
     def render(self, rows: np.ndarray, seat: int | None) -> str:
+        if self.game.render is None:
+            return write_table(self.scene(rows, seat))
         return self.game.render(rows[0], None if seat is None else self.checked_seat(seat))
 
     def scene(self, rows: np.ndarray, seat: int | None) -> Scene:

@@ -164,8 +164,6 @@ class Game:
     notation: Notation
     explain: Callable[[Row, Sequence[int]], str]
     """Why the rules refuse these actions, from the start of a move."""
-    render: Callable[[Row, int | None], str]
-    """The table as a seat sees it, or with all cards up."""
     narrate: Callable[[Row, str, Row, int | None], str]
     """(before, move, after, viewer): the move and what came of it, as the viewer sees them."""
     statistics: Callable[[np.ndarray], Mapping[str, np.ndarray]]
@@ -183,6 +181,8 @@ class Game:
     """[deals] Which of these rows of finished deals were thrown in unplayed."""
     scene: Callable[[Row, int | None], Scene] | None = None
     """What to draw of the table as a seat sees it, or with all cards up."""
+    render: Callable[[Row, int | None], str] | None = None
+    """(row, viewer): the table as text. Without it, the `scene` is written out."""
     history: History | None = None
     positions: Positions | None = None
     """How one seat's knowledge is written down and read back. It needs a history."""
@@ -193,6 +193,10 @@ class Game:
     """What happened in a finished deal, as JSON, from all of its moves."""
     gist: Callable[[str], str] = str
     """A move in notation, less what makes no difference. Moves with one gist are equally good."""
+
+    def __post_init__(self) -> None:
+        if self.scene is None and self.render is None:
+            raise InputError(f"{self.name} must declare a scene or a render, to show its table")
 
     @functools.cached_property
     def loops(self) -> Loops:

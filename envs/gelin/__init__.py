@@ -45,7 +45,6 @@ GAME = Game(
     positions=record,
     notation=notation,
     explain=refusals.explain,
-    render=narration.render,
     narrate=narration.narrate,
     scene=scene.scene,
     say_move=words.say_move,

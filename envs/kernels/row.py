@@ -88,6 +88,11 @@ def allows(s: Row, action: int) -> bool:
     return 0 <= action < WORD_BITS * len(s.legal) and has(s.legal[action >> 6], action & 63)
 
 
+def legal_actions(s: Row) -> list[int]:
+    """In rising order. For Python only."""
+    return np.flatnonzero(np.unpackbits(s.legal.view(np.uint8), bitorder="little")).tolist()
+
+
 @kernel
 def count_legal(s: Row) -> int:
     total = 0

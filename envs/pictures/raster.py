@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from PIL import Image, ImageDraw, ImageFont
 
-from .shapes import BOLD, REGULAR, Box, Line, Shape
+from .shapes import BOLD, REGULAR, Box, Segment, Shape
 
 OVERSAMPLING = 2
 """Pillow does not smooth edges, so the picture is drawn larger and shrunk."""
@@ -22,7 +22,7 @@ def paint(width: float, height: float, shapes: Sequence[Shape], scale: float) ->
             corners = (shape.x, shape.y, shape.x + shape.width, shape.y + shape.height)
             box, edge = [zoom * each for each in corners], round(zoom * shape.thickness)
             pen.rounded_rectangle(box, zoom * shape.radius, shape.fill, shape.stroke, edge)
-        elif isinstance(shape, Line):
+        elif isinstance(shape, Segment):
             ends = [zoom * each for each in shape[:4]]
             pen.line(ends, shape.stroke, round(zoom * shape.thickness))
         else:

@@ -24,7 +24,7 @@ class Box(NamedTuple):
     """Lets a page find it."""
 
 
-class Line(NamedTuple):
+class Segment(NamedTuple):
     x1: float
     y1: float
     x2: float
@@ -44,11 +44,13 @@ class Text(NamedTuple):
     bold: bool = False
 
 
-Shape = Box | Line | Text
+Shape = Box | Segment | Text
 
 
 def shifted(shape: Shape, across: float, down: float) -> Shape:
-    if isinstance(shape, Line):
+    if isinstance(shape, Segment):
         x1, y1, x2, y2 = shape[:4]
-        return Line(x1 + across, y1 + down, x2 + across, y2 + down, shape.stroke, shape.thickness)
+        return Segment(
+            x1 + across, y1 + down, x2 + across, y2 + down, shape.stroke, shape.thickness
+        )
     return shape._replace(x=shape.x + across, y=shape.y + down)

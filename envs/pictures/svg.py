@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from html import escape
 from pathlib import Path
 
-from .shapes import BOLD, REGULAR, Box, Line, Shape
+from .shapes import BOLD, REGULAR, Box, Segment, Shape
 
 
 def markup(shape: Shape) -> str:
@@ -18,7 +18,7 @@ def markup(shape: Shape) -> str:
             f'<rect x="{x:g}" y="{y:g}" width="{width:g}" height="{height:g}" rx="{radius:g}" '
             f'fill="{fill or "none"}"{edge}{tag}/>'
         )
-    if isinstance(shape, Line):
+    if isinstance(shape, Segment):
         x1, y1, x2, y2, stroke, thickness = shape
         return (
             f'<path d="M{x1:g} {y1:g}L{x2:g} {y2:g}" stroke="{stroke}" '

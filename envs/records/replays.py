@@ -9,7 +9,8 @@ from typing import Any
 from ..core.table import Table
 from ..errors import checked_language
 from ..messages import message, translate
-from ..pictures import Picture, draw
+from ..pictures import Picture
+from ..pictures.layout import draw
 from ..pictures.svg import font_faces
 
 PAGE = Path(__file__).parents[1] / "pictures" / "replay.html"

@@ -34,7 +34,6 @@ GAME = Game(
     ),
     notation=notation,
     explain=refusals.explain,
-    render=narration.render,
     narrate=narration.narrate,
     scene=scene.scene,
     say_move=words.say_move,

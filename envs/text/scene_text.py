@@ -18,7 +18,18 @@ def indented(text: str) -> str:
     return layout("  {text}", text=text)
 
 
+def to_decide(scene: Scene) -> list[str]:
+    """A line on what the seat to move has to decide; none once the deal is over."""
+    return [] if scene.to_move is None else [labelled(seat_word(scene.to_move), scene.prompt)]
+
+
+def write_table(scene: Scene) -> str:
+    """What `render()` gives: the scene, and what is to be decided."""
+    return join("\n", [write_scene(scene), *to_decide(scene)])
+
+
 def write_scene(scene: Scene) -> str:
+    """The title and facts, each seat with its cards, and then the piles, notes and scoring."""
     lines: list[str] = [join(" · ", [scene.title, *scene.facts])]
     for place in scene.places:
         lines += _place(scene, place)

@@ -38,7 +38,6 @@ def transcript(review: Review, viewer: int | None, language: str, deal: int = 0)
         if frame.moves:
             lines.append(write_move(review, moment))
         if frame.over or table.phase not in phases or moment is moments[-1]:
-            english = table.render_ended_deal(viewer) or table.render(viewer)
-            lines += ["", english if language == "en" else write_scene(frame.scene), ""]
+            lines += ["", table.render_ended_deal(viewer) or table.render(viewer), ""]
         phases.add(table.phase)
     return "\n".join(translate(line, language) for line in lines).replace("\n\n\n", "\n\n").strip()

@@ -1,13 +1,13 @@
 """What there is to see at a Banzipao table."""
 
 from ...kernels.bits import count, has, members
-from ...kernels.row import Row, allows
-from ...messages import Cards, message
-from ...scene import Card, Offer, Pile, Place, Scene, face_down
-from ..rules.moves import pattern_of
+from ...kernels.row import Row, allows, legal_actions
+from ...messages import message
+from ...scene import Card, Offer, Pile, Place, Scene, face_down, with_turn_or_result
+from ..rules.deductions import possible_partners
+from ..rules.moves import called_bit, pattern_of
 from ..rules.patterns import NO_PATTERN, RANK_SET
 from ..rules.state import (
-    ACTIONS,
     CALL,
     CALLING,
     COUNTERING,
@@ -21,8 +21,7 @@ from ..rules.state import (
     UNDECIDED,
 )
 from . import briefing, score_sheet
-from .narration import has_passed, tags
-from .notation import CARD_NAMES, WORDS
+from .notation import CARD_NAMES, WORDS, named
 from .words import describe, say_move
 
 _MODES = {
@@ -40,26 +39,20 @@ _PROMPTS = (
 
 
 def scene(s: Row, viewer: int | None) -> Scene:
-    moving = viewer == s.seat and not s.over
-    facts = [] if s.mode == UNDECIDED else [_MODES[int(s.mode)]]
+    facts, piles = [] if s.mode == UNDECIDED else [_MODES[int(s.mode)]], []
     if s.called != NO_CARD:
-        facts.append(message("called {card}", card=Cards([CARD_NAMES[s.called]])))
+        facts.append(message("called {card}", card=named(called_bit(s))))
+        piles.append(Pile(message("called card"), _cards(s, called_bit(s))))
     if s.trick_size:
         facts.append(message("{count} in the trick", count=s.trick_size))
-    return Scene(
+    table = Scene(
         title=message("Banzipao 板子炮"),
         facts=facts,
-        places=[_place(s, seat, viewer, _playable(s) if moving else 0) for seat in range(SEATS)],
-        to_move=None if s.over else int(s.seat),
-        prompt="" if s.over else _prompt(s),
-        offers=_offers(s) if moving else (),
-        piles=[]
-        if s.called == NO_CARD
-        else [Pile(message("called card"), _cards(s, 1 << int(s.called)))],
+        places=[_place(s, seat, viewer) for seat in range(SEATS)],
+        piles=piles,
         notes=_notes(s, viewer),
-        scoring=score_sheet.scoring(s) if s.over else (),
-        returns=s.returns.tolist() if s.over else (),
     )
+    return with_turn_or_result(table, s, viewer, _prompt, _offers, score_sheet.scoring)
 
 
 def _notes(s: Row, viewer: int | None) -> list[str]:
@@ -70,19 +63,17 @@ def _notes(s: Row, viewer: int | None) -> list[str]:
         return [briefing.SOLO if s.mode == ONE_V_THREE else briefing.COUNTER]
     if not has(s.hands[s.partner], s.called):
         return []
-    card = Cards([CARD_NAMES[s.called]])
+    card = named(called_bit(s))
     if viewer == s.partner:
-        return [
-            message(
-                "you hold {card}, so you are the dealer's partner; the others do not know yet",
-                card=card,
-            )
-        ]
-    return [
-        message(
+        note = message(
+            "you hold {card}, so you are the dealer's partner; the others do not know yet",
+            card=card,
+        )
+    else:
+        note = message(
             "whoever holds {card} is the dealer's partner, in secret until it is played", card=card
         )
-    ]
+    return [note]
 
 
 def _cards(s: Row, cards: int, playable: int = 0) -> list[Card]:
@@ -92,17 +83,46 @@ def _cards(s: Row, cards: int, playable: int = 0) -> list[Card]:
     ]
 
 
-def _place(s: Row, seat: int, viewer: int | None, playable: int) -> Place:
+def _place(s: Row, seat: int, viewer: int | None) -> Place:
     hand = s.hands[seat]
+    playable = _playable(s) if viewer == seat == s.seat and not s.over else 0
+    has_passed = has(s.declined if s.mode == UNDECIDED else s.passed, seat)
     on_top = bool(s.standing != NO_PATTERN and seat == s.owner)
     return Place(
         seat,
         _cards(s, hand, playable) if viewer in (None, seat) else face_down(count(hand)),
-        tags=tags(s, seat, viewer),
+        tags=[*_roles(s, seat, viewer), *_gains(s, seat)],
         played=_cards(s, s.standing_cards) if on_top else (),
-        said=message("pass") if has_passed(s, seat) else "",
+        said=message("pass") if has_passed else "",
         on_top=on_top,
     )
+
+
+def _roles(s: Row, seat: int, viewer: int | None) -> list[str]:
+    roles = {
+        message("dealer"): seat == s.dealer,
+        message("soloist"): seat == s.soloist,
+        message("countered"): s.mode == ONE_V_ONE and seat == (s.soloist + 1) % SEATS,
+        message("watching"): not has(s.in_play, seat),
+    }
+    if s.mode == TWO_V_TWO and (viewer is None or count(possible_partners(s, viewer)) == 1):
+        (mate,) = {*score_sheet.team_of(s, seat)} - {seat}
+        if mate == viewer:
+            roles[message("your partner")] = True
+        elif mate == s.dealer:
+            roles[message("dealer's partner")] = True
+        elif seat != s.dealer:
+            roles[message("seat {seat}'s partner", seat=mate)] = True
+    return [role for role, applies in roles.items() if applies]
+
+
+def _gains(s: Row, seat: int) -> list[str]:
+    gains = {
+        message("out #{place}", place=s.place[seat]): s.place[seat],
+        message("captured {count}", count=s.captured[seat]): s.captured[seat],
+        message("bonus {amount:+}", amount=s.bonus[seat]): s.bonus[seat],
+    }
+    return [gain for gain, amount in gains.items() if amount]
 
 
 def _prompt(s: Row) -> str:
@@ -115,14 +135,14 @@ def _prompt(s: Row) -> str:
 
 def _playable(s: Row) -> int:
     ranks = 0
-    for action in range(PLAY, ACTIONS):
-        ranks |= int(RANK_SET[pattern_of(action)]) if allows(s, action) else 0
+    for action in legal_actions(s):
+        ranks |= int(RANK_SET[pattern_of(action)]) if action >= PLAY else 0
     return ranks * 0xF
 
 
 def _offers(s: Row) -> list[Offer]:
     if s.phase == CALLING:
-        names = [name for card, name in enumerate(CARD_NAMES) if allows(s, CALL + card)]
+        names = [CARD_NAMES[action - CALL] for action in legal_actions(s)]
         return [
             Offer(say_move(f"call {name}"), f"call {name}", Card(name), meaning=briefing.CALL)
             for name in reversed(names)

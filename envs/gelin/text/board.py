@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...messages import join, layout, message
 from ...pictures import Picture
 from ...pictures.parts import CARD_HEIGHT, CARD_WIDTH, draw_card
-from ...pictures.shapes import DARK_FELT, FELT, GOLD, INK, PALE, Box, Line, Shape, Text
+from ...pictures.shapes import DARK_FELT, FELT, GOLD, INK, PALE, Box, Segment, Shape, Text
 from ...scene import Card
 from ...text.scene_text import write_cards
 
@@ -74,7 +74,7 @@ class Triangles:
         middle = size.slot_height + 2 * MARGIN
         if len(self.triangles[0].sides) > 1:
             middle += size.slot_height + size.card[1] + 2 * MARGIN
-        shapes: list[Shape] = [Line(MARGIN, middle, size.width - MARGIN, middle, DARK_FELT)]
+        shapes: list[Shape] = [Segment(MARGIN, middle, size.width - MARGIN, middle, DARK_FELT)]
         for number, triangle in enumerate(self.triangles):
             # The far seat's side of the table is turned half round.
             turn = 1 if triangle.seat == near else -1
@@ -115,7 +115,7 @@ def _triangle(triangle: Triangle, x: float, y: float, turn: int, size: Measures)
     left, right = (x - half, y), (x + half, y)
     apex = (x, wings + turn * ((size.slot_height + card_height) / 2 + MARGIN))
     for start, end in [(left, right), (apex, left), (apex, right)][: len(triangle.sides)]:
-        yield Line(*start, *end, PALE)
+        yield Segment(*start, *end, PALE)
     corners = (apex, left, right)[-len(triangle.corners) :]
     for card, (across, down) in zip(triangle.corners, corners, strict=True):
         yield from draw_card(card, across - card_width / 2, down - card_height / 2, size.card_scale)

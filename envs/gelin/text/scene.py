@@ -1,9 +1,9 @@
 """What there is to see at a Green Poker table."""
 
 from ...kernels.bits import count, has, members
-from ...kernels.row import Row, allows
+from ...kernels.row import Row, legal_actions
 from ...messages import message
-from ...scene import Card, Offer, Pile, Place, Scene, Target, face_down
+from ...scene import Card, Offer, Pile, Place, Scene, Target, face_down, with_turn_or_result
 from ..rules.lines import HIDDEN_COLOUR, LINES, NO_CARD, is_killed
 from ..rules.moves import TRIANGLE, line_and_card
 from ..rules.showdown import line_at_stake
@@ -29,22 +29,17 @@ from .words import VERB_WORDS
 
 
 def scene(s: Row, viewer: int | None) -> Scene:
-    moving = viewer == s.seat and not s.over
     triangles = [_triangle(s, seat, colour, viewer) for seat in range(SEATS) for colour in (0, 1)]
-    return Scene(
+    table = Scene(
         title=message("Green Poker 格林扑克"),
         facts=[message("a Green is {total} or more", total=ten_of(s))],
         legend=[message("orange edge: assassin"), message("gold tag: boost")],
-        places=[_place(s, seat, viewer, moving) for seat in range(SEATS)],
-        to_move=None if s.over else int(s.seat),
-        prompt="" if s.over else _prompt(s),
-        offers=_offers(s) if moving else (),
+        places=[_place(s, seat, viewer) for seat in range(SEATS)],
         piles=_piles(s, viewer),
         board=Triangles(triangles, showdown=bool(s.phase == BETTING)),
         notes=() if s.over else _notes(s),
-        scoring=score_sheet.scoring(s) if s.over else (),
-        returns=s.returns.tolist() if s.over else (),
     )
+    return with_turn_or_result(table, s, viewer, _prompt, _offers, score_sheet.scoring)
 
 
 def _card(s: Row, owner: int, card: int, face_up: bool = True, playable: bool = False) -> Card:
@@ -54,10 +49,11 @@ def _card(s: Row, owner: int, card: int, face_up: bool = True, playable: bool = 
 
 def _named(s: Row, actions: range) -> list[tuple[int, int]]:
     """The line and card of each of these actions that is legal."""
-    return [line_and_card(action) for action in actions if allows(s, action)]
+    return [line_and_card(action) for action in legal_actions(s) if action in actions]
 
 
-def _place(s: Row, seat: int, viewer: int | None, moving: bool) -> Place:
+def _place(s: Row, seat: int, viewer: int | None) -> Place:
+    moving = viewer == s.seat and not s.over
     playable = {card for _, card in _named(s, range(ACTIONS))} if moving else set()
     hand = [_card(s, seat, card, playable=card in playable) for card in members(s.hands[seat])]
     tags = [

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...kernels.bits import has, members
-from ...kernels.row import Row, allows
+from ...kernels.row import Row, legal_actions
 from ...messages import Cards, in_context, message
-from ...scene import Card, Offer, Pile, Place, Scene, face_down
+from ...scene import Card, Offer, Pile, Place, Scene, face_down, with_turn_or_result
 from ..rules.bidding import UNDECIDED, is_turned, standing_trump
-from ..rules.dealing import is_drawing
+from ..rules.dealing import cards_drawn, is_drawing
 from ..rules.duties import cores_and_pools
 from ..rules.order import NO_TRUMP_SUIT, SUIT_OF, TRUMPS
 from ..rules.piles import EMPTY, BitPile, load, size
@@ -18,9 +18,9 @@ from ..rules.state import (
     BID_CARDS,
     BID_TRUMP,
     BIDDING,
-    BIDS,
     BURYING,
     FOLLOWING,
+    HAND_SIZE,
     KITTY_SIZE,
     LEADING,
     NO_BID,
@@ -39,29 +39,23 @@ from .names import (
     so_many_cards,
     write_cards,
 )
-from .narration import how_far_drawn, just_drawn
 from .words import say_move
 
 
 def scene(s: Row, viewer: int | None) -> Scene:
-    moving = viewer == s.seat and not s.over
     # A finished trick stays on the table until the next lead.
     shown_trick = s.tricks - (s.phase == LEADING)
     last_trick = s.tricks - (not s.over)
-    return Scene(
+    table = Scene(
         title=message("Shengji 升级"),
         facts=_facts(s, viewer),
-        places=[_place(s, seat, viewer, shown_trick, moving) for seat in range(SEATS)],
-        to_move=None if s.over else int(s.seat),
-        prompt="" if s.over else _prompt(s),
-        offers=_offers(s) if moving else (),
+        places=[_place(s, seat, viewer, shown_trick) for seat in range(SEATS)],
         piles=_piles(s, viewer),
         last_trick=_trick(s, last_trick) if last_trick >= 0 and s.phase >= LEADING else (),
         notes=_notes(s, viewer),
-        scoring=score_sheet.scoring(s) if s.over else (),
-        returns=s.returns.tolist() if s.over else (),
         draw_pass="pass" if is_drawing(s) else "",
     )
+    return with_turn_or_result(table, s, viewer, _prompt, _offers, score_sheet.scoring)
 
 
 def _cards(s: Row, pile: BitPile, playable: int = 0) -> list[Card]:
@@ -76,7 +70,9 @@ def _just_taken(s: Row, seat: int) -> Sequence[str]:
     """The kitty while it is being buried, or the card that was just drawn."""
     if seat == s.seat and s.phase == BURYING:
         return sorted(names_as_dealt(s, s.dealt_kitty[: KITTY_SIZE[s.rules.decks]]), key=DECK.index)
-    return just_drawn(s).names if seat == s.seat and is_drawing(s) else ()
+    if seat == s.seat and is_drawing(s):
+        return names_as_dealt(s, [s.dealt[seat, s.turns // SEATS]])
+    return ()
 
 
 def _with_fresh(hand: Sequence[Card], names: Sequence[str]) -> list[Card]:
@@ -105,9 +101,10 @@ def _facts(s: Row, viewer: int | None) -> list[str]:
     if is_turned(s):
         facts.append(message("{card} was turned", card=named_turned(s)))
     if is_drawing(s):
-        facts.append(how_far_drawn(s))
+        card, whole = cards_drawn(s, s.seat, s.turns), HAND_SIZE[s.rules.decks]
+        facts.append(message("drawing card {card} of {whole}", card=card, whole=whole))
         if viewer == s.seat:
-            facts.append(message("you drew {card}", card=just_drawn(s)))
+            facts.append(message("you drew {card}", card=Cards(_just_taken(s, s.seat))))
     if s.phase >= LEADING:
         points, goal = s.attacker_points, 2 * BAND_PER_DECK * s.rules.decks
         facts.append(
@@ -118,7 +115,7 @@ def _facts(s: Row, viewer: int | None) -> list[str]:
     return facts
 
 
-def _place(s: Row, seat: int, viewer: int | None, trick: int, moving: bool) -> Place:
+def _place(s: Row, seat: int, viewer: int | None, trick: int) -> Place:
     hand, played, said = hand_of(s, seat), EMPTY, ""
     if s.phase == BIDDING:
         played = load(BID_CARDS[s.bid]) if seat == s.bidder else EMPTY
@@ -129,15 +126,12 @@ def _place(s: Row, seat: int, viewer: int | None, trick: int, moving: bool) -> P
         if seat == s.leaders[trick] and score_sheet.throw_failed(s, trick):
             said = message("the throw failed")
     on_top = {BIDDING: s.bidder, LEADING: s.seat}.get(int(s.phase), s.winner)
-    seen = _cards(s, hand, _playable(s) if moving else 0) if viewer in (None, seat) else None
-    return Place(
-        seat,
-        face_down(size(hand)) if seen is None else _with_fresh(seen, _just_taken(s, seat)),
-        _tags(s, seat),
-        _cards(s, played),
-        said,
-        bool(seat == on_top and played.once),
-    )
+    cards = face_down(size(hand))
+    if viewer in (None, seat):
+        playable = _playable(s) if viewer == s.seat and not s.over else 0
+        cards = _with_fresh(_cards(s, hand, playable), _just_taken(s, seat))
+    is_on_top = bool(seat == on_top and played.once)
+    return Place(seat, cards, _tags(s, seat), _cards(s, played), said, is_on_top)
 
 
 def _tags(s: Row, seat: int) -> list[str]:
@@ -162,6 +156,8 @@ def _piles(s: Row, viewer: int | None) -> list[Pile]:
     for seat in range(SEATS if s.phase != BIDDING and not s.over else 0):
         if (shown := load(s.shown[seat])).once:
             piles.append(Pile(message("shown by seat {seat}", seat=seat), _cards(s, shown), seat))
+    if (picked := load(s.picked)).once and viewer in (None, s.seat):
+        piles.append(Pile(message("picked"), _cards(s, picked), int(s.seat)))
     return piles
 
 
@@ -193,7 +189,7 @@ def _offers(s: Row) -> list[Offer]:
 
 
 def _legal_bids(s: Row) -> list[int]:
-    return [bid for bid in range(BIDS) if allows(s, BID + bid)]
+    return [action - BID for action in legal_actions(s) if action >= BID]
 
 
 def _playable(s: Row) -> int:

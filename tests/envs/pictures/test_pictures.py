@@ -19,7 +19,8 @@ from support import (
 )
 
 from paizhuo import envs
-from paizhuo.envs.pictures import Picture, draw
+from paizhuo.envs.pictures import Picture
+from paizhuo.envs.pictures.layout import draw
 from paizhuo.envs.pictures.shapes import BOLD, REGULAR, Box, Text
 from paizhuo.envs.scene import Card, Place, Scene
 from paizhuo.envs.text.scene_text import write_scene
