@@ -5,7 +5,8 @@ from collections import Counter
 
 from paizhuo import envs
 from paizhuo.envs.banzipao.text.notation import CARD_NAMES
-from paizhuo.envs.shengji.text.names import DECK
+from paizhuo.envs.shengji.rules.state import hand_of
+from paizhuo.envs.shengji.text.names import DECK, rising_names
 
 
 def filled(piles, sizes, deck, seed=0):
@@ -39,3 +40,9 @@ def shengji(*hands, bid="2H", level="2", moves=(), seed=0, **rules):
     for move in [f"bid {bid}", "pass", "pass", "pass", f"bury {deal['kitty']}", *moves]:
         table.play(move)
     return table
+
+
+def hands_of(table):
+    """At a Shengji table, the names of each seat's cards."""
+    s = table._rows[0]
+    return [rising_names(s, hand_of(s, seat)) for seat in range(4)]

@@ -157,7 +157,8 @@ def test_the_partner_chooses_when_to_be_known():
         branch = table.copy()
         branch.play(card)
         assert fields(branch, 0)["ally"].tolist() == [1, 0, known, 0]
-        assert ("partner" in branch.render(1)) == known
+        assert ("dealer's partner" in branch.scene(1).places[2].tags) == known
+        assert ("your partner" in branch.render(1)) == known
 
 
 def is_pattern(ranks, two_bombs):
@@ -195,11 +196,12 @@ def test_resampling_keeps_the_dealers_card_and_moves_the_partner():
     table = banzipao("3S", "", "AH", moves=[*ALL_PASS, "call AH"])
     partners = Counter()
     for seed in range(200):
-        hands = table.resample(1, seed).render().splitlines()[1:5]
+        places = table.resample(1, seed).scene().places
+        hands = [{card.name for card in place.hand} for place in places]
         assert "7S" in hands[0]
-        partners.update(
-            seat for seat, hand in enumerate(hands) if "AH" in hand and "partner" in hand
-        )
+        (holder,) = (seat for seat, hand in enumerate(hands) if "AH" in hand)
+        assert "dealer's partner" in places[holder].tags
+        partners[holder] += 1
     assert set(partners) == {2, 3} and partners.total() == 200 and min(partners.values()) > 70
 
 

@@ -5,10 +5,19 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from support import fields, finished, random_walk
+from support import ROOT, fields, finished, python_blocks, random_walk
 
 from paizhuo import envs
-from paizhuo.envs.gelin.rules.lines import Line, duel_points, is_killed, rank_of, total_of
+from paizhuo.envs.gelin.rules.lines import (
+    FACES,
+    LINE_NAMES,
+    Line,
+    duel_points,
+    is_killed,
+    rank_of,
+    total_of,
+)
+from paizhuo.envs.pictures.shapes import Box
 
 DEAL = {"open": ["R3 R7 R1 B2 B9 B4", "R5 R6 R8 B5 B7 B6"], "first": 0, "draws": [0] * 12}
 # This leaves seat 0 with R2 R8 R9 B1 B7 B8, and seat 1 with R2 R7 R9 B1 B2 B8.
@@ -83,17 +92,25 @@ def test_the_observation_recalls_the_order_of_play():
         assert not np.array_equal(one.observe(seat), other.observe(seat))
 
 
-def test_the_triangles_face_each_other():
-    rows = after("stab red-front R9").render(0).splitlines()[2:13]
-    cards = [re.findall(r"[RB]\d|\?\?", row) for row in rows]
-    assert [row for row in cards if row] == [
-        ["B5", "R5"],
-        ["??"] * 4,
-        ["B6", "??", "B7", "R8", "??", "R9", "R6"],
-        ["R7", "B3", "R1", "B9", "R4", "B4"],
-        ["B5", "B6", "R5", "R6"],
-        ["R3", "B2"],
-    ]
+def test_a_seat_is_shown_each_lines_corners_and_only_its_own_face_down_cards():
+    rows = after("stab red-front R9").render(0).splitlines()
+    cards = [" ".join(re.findall(r"[RB]\d|\?\?", row)) for row in rows if "[" in row]
+    own = ["R7 R1 B3", "R3 R7 B5", "R3 R1 B6", "B9 B4 R4", "B2 B9 R5", "B2 B4 R6"]
+    theirs = ["R6 R8 ?? R9", "R5 R6 ??", "R5 R8 ??", "B7 B6 ??", "B5 B7 ??", "B5 B6 ??"]
+    assert cards == own + theirs
+
+
+def test_each_line_is_drawn_opposite_the_one_that_it_fights():
+    board = after().scene(0).board.draw(0)
+    boxes = {shape.key: shape for shape in board.shapes if isinstance(shape, Box)}
+    for name, facing in zip(LINE_NAMES, FACES, strict=True):
+        near, far = boxes[f"0:{name}"], boxes[f"1:{LINE_NAMES[facing]}"]
+        assert near.x == far.x and far.y < board.height / 2 < near.y
+
+
+def test_the_page_shows_what_its_worked_deal_prints(capsys):
+    exec(python_blocks("docs/gelin.md")[0], {})
+    assert capsys.readouterr().out in (ROOT / "docs" / "gelin.md").read_text("utf-8")
 
 
 def test_a_promoted_card_is_never_resampled_onto_an_earlier_place():

@@ -6,12 +6,12 @@ from itertools import product
 import numpy as np
 import pytest
 from support import cases, fields, finished, legal_moves, random_walk
-from support.stacking import shengji, shengji_deal
+from support.stacking import hands_of, shengji, shengji_deal
 
 from paizhuo import agents, envs
 from paizhuo.envs.shengji.rules import piles
 from paizhuo.envs.shengji.rules.scoring import bankers_return
-from paizhuo.envs.shengji.text import names as naming
+from paizhuo.envs.shengji.text.names import rising_names
 
 LEVELS = "23456789TJQKA"
 OPTIONS = ("must_trump", "bury_points", "throws", "mixed_jokers")
@@ -70,6 +70,8 @@ def test_play_replaces_cards_already_picked():
     table = shengji("3S AS")
     table.step(np.flatnonzero(table.action_mask)[0])
     assert table.record() == shengji("3S AS").record()
+    assert "picked: " in table.render(0) and "picked" not in table.render(1)
+    assert table.view(0).render() == table.render(0)
     table.play("AS")
     assert table.record()["moves"][-1] == "AS"
 
@@ -115,7 +117,7 @@ def dealt_again(table, world):
     s, record = world._rows[0], table.record()
 
     def names(*stored):
-        return Counter(name for each in stored for name in naming.rising_names(s, piles.load(each)))
+        return Counter(name for each in stored for name in rising_names(s, piles.load(each)))
 
     hands = [names(s.hands[seat], *s.plays[:, seat]) for seat in range(4)]
     kitty = names(s.kitty)
@@ -159,8 +161,7 @@ def test_a_failed_throw_puts_the_tractor_that_beat_it_in_some_hand():
     for seed in range(20):
         world = table.resample(0, seed)
         envs.Table.from_record(dealt_again(table, world))
-        lines = world.render().splitlines()[1:5]
-        holders |= {seat for seat in (1, 2, 3) if "TS TS" in lines[seat]}
+        holders |= {seat for seat, hand in enumerate(hands_of(world)) if hand.count("TS") == 2}
     assert holders == {1, 2, 3}
 
 

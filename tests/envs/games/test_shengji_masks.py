@@ -1,13 +1,12 @@
 """The moves that Shengji's masks reach are exactly those that brute force finds, once each."""
 
 import random
-import re
 from collections import Counter
 
 import pytest
 from support import legal_moves
 from support.shengji_oracle import RANKS, Oracle, sub_multisets
-from support.stacking import filled, shengji
+from support.stacking import filled, hands_of, shengji
 
 from paizhuo import envs
 from paizhuo.envs.shengji.text.names import DECK
@@ -15,11 +14,6 @@ from paizhuo.envs.shengji.text.names import DECK
 
 def reached(table):
     return sorted(tuple(sorted(move.removeprefix("bury ").split())) for move in legal_moves(table))
-
-
-def hands_of(table):
-    lines = [line for line in table.render().splitlines() if re.match(r". seat \d", line)]
-    return [re.findall(r"\b(?:[2-9TJQKA][SHCD]|[BR]J)\b", line) for line in lines]
 
 
 def stacked(seed, **rules):

@@ -1,3 +1,4 @@
+import dataclasses
 import html
 import io
 from xml.etree import ElementTree
@@ -112,6 +113,16 @@ def test_a_finished_scene_explains_the_returns(game):
     table = finished(envs.Table(game, 3))
     scene = table.scene(0)
     assert list(scene.returns) == table.returns and scene.scoring and scene.to_move is None
+
+
+@every_game
+def test_render_is_the_scene_and_what_is_to_be_decided(game):
+    table = envs.Table(game, 0)
+    scene = table.scene(1)
+    assert table.render(1) == f"{write_scene(scene)}\nseat {table.seat}: {scene.prompt}"
+    assert finished(table).render() == write_scene(table.scene())
+    with pytest.raises(envs.InputError, match="must declare a scene or a render"):
+        dataclasses.replace(table.game, scene=None)
 
 
 class Pot:
