@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ..messages import COMMA, join
 from ..scene import Card, Place, Scene
-from ..text.scene_text import to_decide
+from ..text.scene_text import labelled, seat_word
 from .shapes import (
     BACK,
     CHALK,
@@ -111,7 +111,9 @@ def caption(scene: Scene, place: Place, label: str) -> tuple[str, str, str]:
 
 
 def footer(scene: Scene) -> Sequence[str]:
-    return scene.scoring if scene.to_move is None else [*scene.notes, *to_decide(scene)]
+    if scene.to_move is None:
+        return scene.scoring
+    return [*scene.notes, labelled(seat_word(scene.to_move), scene.prompt)]
 
 
 def draw_footer(

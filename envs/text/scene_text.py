@@ -18,14 +18,13 @@ def indented(text: str) -> str:
     return layout("  {text}", text=text)
 
 
-def to_decide(scene: Scene) -> list[str]:
-    """A line on what the seat to move has to decide; none once the deal is over."""
-    return [] if scene.to_move is None else [labelled(seat_word(scene.to_move), scene.prompt)]
-
-
 def write_table(scene: Scene) -> str:
-    """What `render()` gives: the scene, and what is to be decided."""
-    return join("\n", [write_scene(scene), *to_decide(scene)])
+    """What `render()` gives: the scene, and then what is to be decided or else the returns."""
+    if scene.to_move is None:
+        last = message("returns {amounts}", amounts=" ".join(f"{each:+}" for each in scene.returns))
+    else:
+        last = message("seat {seat} is to move: {prompt}", seat=scene.to_move, prompt=scene.prompt)
+    return join("\n", [write_scene(scene), indented(last)])
 
 
 def write_scene(scene: Scene) -> str:

@@ -116,11 +116,13 @@ def test_a_finished_scene_explains_the_returns(game):
 
 
 @every_game
-def test_render_is_the_scene_and_what_is_to_be_decided(game):
+def test_render_is_the_scene_with_the_turn_or_the_returns(game):
     table = envs.Table(game, 0)
     scene = table.scene(1)
-    assert table.render(1) == f"{write_scene(scene)}\nseat {table.seat}: {scene.prompt}"
-    assert finished(table).render() == write_scene(table.scene())
+    turn = f"seat {table.seat} is to move: {scene.prompt}"
+    assert table.render(1) == f"{write_scene(scene)}\n  {turn}"
+    text, returns = finished(table).render().split("\n  returns ")
+    assert text == write_scene(table.scene()) and [*map(int, returns.split())] == table.returns
     with pytest.raises(envs.InputError, match="must declare a scene or a render"):
         dataclasses.replace(table.game, scene=None)
 
