@@ -2,17 +2,15 @@
 
 import functools
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from ...envs import Game, Rules
 from ...envs.core.inputs import Inputs
-from ..knowledge import game_module
-
-Sign = tuple[Callable[[np.ndarray], np.ndarray], tuple[Any, Any]]
-"""Gives a flag for each observation, and says what its option is at 0 and at 1: None if unknown."""
+from ..knowledge import knowledge_of
+from ..knowledge.parts import Sign
 
 
 def rule_sets(game: Game, rules: Rules | Sequence[Rules]) -> list[dict[str, Any]]:
@@ -100,4 +98,4 @@ def _signs(game: Game) -> dict[str, Sign]:
         for field in game.observation.fields
         if field.name in played and (field.shape, field.low, field.high) == ((), 0, 1)
     }
-    return flags | getattr(game_module(game, "rule_signs"), "SIGNS", {})
+    return {**flags, **knowledge_of(game).rule_signs}

@@ -1,1 +1,13 @@
-"""How to play Green Poker: a heuristic, and the features that networks are given."""
+"""How to play Green Poker: its heuristic, and what is worked out for its networks.
+
+It needs no summary and no signals, since its observation is small and holds the whole deal.
+"""
+
+from ..knowledge.parts import Features, GameKnowledge, Hindsight
+from . import features, heuristic, hindsight
+
+KNOWLEDGE = GameKnowledge(
+    heuristic=heuristic.choose,
+    features=Features(features.FEATURES, features.describe, features.VERSION),
+    hindsight=Hindsight(hindsight.HINDSIGHT, hindsight.judge),
+)

@@ -15,7 +15,7 @@ from ...envs import Game, InputError, get_game
 from ...envs.kernels.chance import fork
 from ...envs.kernels.compiling import compile_loop
 from ...envs.tree.nodes import all_positions
-from ..neural.critic import Critic
+from ..neural.critics import Critic
 from ..neural.decisions import Decisions
 from ..neural.devices import upload
 from ..neural.layers import Scaled

@@ -10,7 +10,6 @@ from pydantic import BaseModel, ConfigDict, Field
 from ...envs import Game, InputError, get_game
 from ...envs.kernels.layout import Layout
 from .features import describer
-from .signals import signal_reader
 
 
 class Interface(BaseModel):
@@ -96,5 +95,4 @@ def summary_layout(game: Game) -> Layout:
 
 def signal_layouts(game: Game) -> tuple[Layout, Layout]:
     """The layouts of `inputs.signals` and `inputs.action_signals`."""
-    reader = signal_reader(get_game(game.name))
-    return reader.layout, reader.action_layout
+    return describer(get_game(game.name)).signal_layouts

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from ...envs import Game, get_game
 from ..core.registry import Registry
-from .critic import Critic
+from .critics import Critic
 from .decisions import Decisions
 from .model_inputs import ModelInputs
 

@@ -22,7 +22,6 @@ from .model import Model
 from .model_inputs import ModelInputs, Scales
 from .search_heads import HeadSettings, SearchHeads
 from .settings import NetworkSettings
-from .signals import signal_reader
 
 MASKED_LOGIT = -1e9
 """The logit in the unused choices of a decision. It is finite, so that 0 × it is 0."""
@@ -101,7 +100,7 @@ class Network(nn.Module):
             if "history" in needs:
                 parts["history"], parts["lengths"] = history
             if "signals" in needs:
-                signals = signal_reader(self.game).read(packed, history, threads)
+                signals = describe.signals(packed, history, threads)
                 parts["signals"], parts["action_signals"] = signals
         packed = packed._replace(**parts)
         own = self.model.precompute(packed)
@@ -252,7 +251,7 @@ def _checked_needs(model: Model, kind: str) -> frozenset[str]:
 def _check_history(game: Game, needs: Collection[str], kind: str) -> None:
     if "history" in needs and game.history is None:
         raise InputError(f"the {kind} model needs a history, and {game.name} has none")
-    if "signals" in needs and not signal_reader(get_game(game.name)).is_declared:
+    if "signals" in needs and not describer(get_game(game.name)).has_signals:
         raise InputError(f"the {kind} model needs signals, and {game.name} has none")
 
 

@@ -5,7 +5,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from torch import Tensor, nn
 
 from ...envs import Game
-from .critic import NetworkCritic
+from .critics import NetworkCritic
 from .decisions import Decisions
 from .devices import upload
 from .interface import signal_layouts

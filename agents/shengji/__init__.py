@@ -1,1 +1,12 @@
-"""How to play Shengji: a heuristic, and the features that networks are given."""
+"""How to play Shengji: its heuristic, and what is worked out for its networks."""
+
+from ..knowledge.parts import Features, GameKnowledge, Signals, Summary
+from . import features, heuristic, rule_signs, signals, summary
+
+KNOWLEDGE = GameKnowledge(
+    heuristic=heuristic.choose,
+    features=Features(features.FEATURES, features.describe, features.VERSION),
+    summary=Summary(summary.LEFT_OUT, summary.ADDED, summary.summarise),
+    signals=Signals(signals.SIGNALS, signals.ACTION_SIGNALS, signals.read),
+    rule_signs=rule_signs.SIGNS,
+)

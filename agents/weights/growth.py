@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from ..models import MODELS
 from ..models.featured import Featured
-from ..neural.action_critic import ActionCritic
+from ..neural.critics import ActionCritic
 from ..neural.interface import Interface
 from ..neural.layers import Block, RuleLayer, Scaled
 from ..neural.network import Network

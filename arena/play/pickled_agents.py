@@ -36,7 +36,7 @@ class PickledAgents:
         game, definition = agents[0].game, None
         if game not in BUILT_IN:
             fields = {each.name: getattr(game, each.name) for each in dataclasses.fields(game)}
-            definition = fields, knowledge.registered(game)
+            definition = fields, knowledge.knowledge_of(game)
 
         def packed(expected: str | None) -> PickledAgents:
             defined = definition and cloudpickle.dumps(definition)

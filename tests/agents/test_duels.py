@@ -14,8 +14,8 @@ from paizhuo.agents.gelin.card_plan import place_of, plan_losses
 from paizhuo.agents.gelin.clues import EARLY_CLUES
 from paizhuo.agents.gelin.features import FEATURES, POINT
 from paizhuo.agents.gelin.hindsight import HINDSIGHT
-from paizhuo.agents.neural.action_critic import hindsight_of
 from paizhuo.agents.neural.decisions import Decisions
+from paizhuo.agents.neural.features import describer
 from paizhuo.arena import insights
 from paizhuo.envs.gelin.rules.lines import FACES
 from paizhuo.envs.gelin.rules.moves import line_and_card
@@ -137,7 +137,7 @@ def test_the_clues_leave_out_where_the_own_cards_lie():
 
 def test_in_hindsight_a_bet_is_worth_what_its_duel_pays():
     batch, decisions = positions()
-    hindsight = HINDSIGHT.split(hindsight_of(GAME, decisions, batch.hidden()))
+    hindsight = HINDSIGHT.split(describer(GAME).hindsight(decisions, batch.hidden()))
     at_stake = GAME.observation.split(decisions.observation)["line"]
     points = (
         (GAME.hidden.split(batch.hidden())["points"] * at_stake).sum(1).repeat(decisions.counts)

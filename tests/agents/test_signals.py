@@ -7,7 +7,7 @@ from support.run_folders import tiny
 
 from paizhuo import agents, envs
 from paizhuo.agents.neural.decisions import Decisions
-from paizhuo.agents.neural.signals import signal_reader
+from paizhuo.agents.neural.features import describer
 from paizhuo.agents.shengji import signals as shengji
 from paizhuo.agents.shengji.summary import OF_LED
 from paizhuo.arena import insights
@@ -27,12 +27,9 @@ def played(game, steps, rules=None):
 
 
 def signals_of(inputs):
-    reader, decisions = (
-        signal_reader(inputs.game),
-        Decisions.bare(inputs.observation, inputs.action_mask),
-    )
+    decisions = Decisions.bare(inputs.observation, inputs.action_mask)
     history = np.ascontiguousarray(inputs.history), inputs.lengths
-    return reader.read(decisions, history)
+    return describer(inputs.game).signals(decisions, history)
 
 
 @pytest.mark.parametrize(("game", "rules"), [("banzipao", None), ("shengji", ["house", "club"])])
@@ -58,7 +55,7 @@ def test_shengjis_signals_count_what_each_seat_has_played():
 def test_banzipaos_signals_count_who_passed_on_whom():
     batch, step = played("banzipao", 25)
     signals = signals_of(Inputs.of_batch(batch, np.arange(64), step))[0]
-    found = signal_reader(batch.game).layout.split(signals)
+    found = describer(batch.game).signal_layouts[0].split(signals)
     for row, seat in enumerate(step.seat):
         passed, owner = np.zeros((4, 4)), None
         for mover, move in batch.view(row).moves:

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...agents.neural.action_critic import ActionCritic
+from ...agents.neural.critics import ActionCritic
 from ...agents.neural.devices import download, upload
 from ..rollouts.collector import Turn
 

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from ...agents.core.registry import Registry
 from ...agents.models import Model
-from ...agents.neural.critic import Critic, NetworkCritic
+from ...agents.neural.critics import Critic, NetworkCritic
 from ...agents.neural.decisions import Decisions
 from ...agents.neural.devices import download, upload
 from ...agents.neural.layers import set_usual_rules

@@ -9,7 +9,7 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from ...agents.neural.action_critic import ActionCritic
+from ...agents.neural.critics import ActionCritic
 from ...agents.neural.decisions import Decisions
 from ...agents.neural.devices import download
 from ...agents.neural.features import describer

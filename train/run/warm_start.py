@@ -14,8 +14,7 @@ from ...agents.core.names import built_in
 from ...agents.core.registry import is_code
 from ...agents.loader import weights_path
 from ...agents.models import MODELS
-from ...agents.neural.action_critic import ActionCritic
-from ...agents.neural.critic import NetworkCritic
+from ...agents.neural.critics import ActionCritic, NetworkCritic
 from ...agents.neural.interface import Interface
 from ...agents.neural.network import HEADS_PREFIX, Network, new_network
 from ...agents.neural.search_heads import SearchHeads
