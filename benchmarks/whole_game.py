@@ -8,7 +8,7 @@ import typer
 from timing import print_table
 
 from paizhuo import agents, arena, envs
-from paizhuo.agents.shengji.situation import read_pile
+from paizhuo.agents.shengji.analysis.situation import read_pile
 from paizhuo.arena.play.games import play_out
 from paizhuo.envs.banzipao.rules.state import COUNTER, SOLO
 from paizhuo.envs.shengji.rules.masks import lead_picks

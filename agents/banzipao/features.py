@@ -20,8 +20,8 @@ from ...envs.kernels.bits import count
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.layout import Field, Layout
 from ...envs.kernels.row import Row
-from .hand_split import Split, best_split
-from .situation import as_tally, higher_of_power, higher_of_shape, threat_hands, without
+from .analysis.hand_split import Split, best_split
+from .analysis.situation import as_tally, higher_of_power, higher_of_shape, threat_hands, without
 
 VERSION = 0
 

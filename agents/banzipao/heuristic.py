@@ -31,8 +31,8 @@ from ...envs.banzipao.rules.state import (
 from ...envs.kernels.bits import first_set
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
-from .hand_split import BURDEN, LIKELY_WINNER, Split, best_split
-from .situation import as_tally, higher_of_power, higher_of_shape, threat_hands, without
+from .analysis.hand_split import BURDEN, LIKELY_WINNER, Split, best_split
+from .analysis.situation import as_tally, higher_of_power, higher_of_shape, threat_hands, without
 
 SOLO_BURDEN = 0  # go solo when the hand wins as many leads as it needs
 COUNTER_BURDEN = -80

@@ -6,8 +6,8 @@ from ...envs.kernels.bits import count
 from ...envs.kernels.compiling import kernel, lookup
 from ...envs.kernels.layout import Field
 from ...envs.kernels.row import Row
-from .hand_split import best_split
-from .situation import as_tally, is_threat, threat_hands
+from .analysis.hand_split import best_split
+from .analysis.situation import as_tally, is_threat, threat_hands
 
 HAND_SIZES = lookup([0, 1, 2, 3, 5, 8])
 

@@ -25,7 +25,7 @@ from ...envs.kernels.bits import first_set, has
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.layout import Field, Layout
 from ...envs.kernels.row import Row, Rows
-from .appraisal import (
+from .analysis.appraisal import (
     Appraisal,
     appraise,
     best_formations,
@@ -33,8 +33,8 @@ from .appraisal import (
     formation_duels,
     reserve_gains,
 )
-from .card_plan import plan_losses
-from .outlook import (
+from .analysis.card_plan import plan_losses
+from .analysis.outlook import (
     NO_BELIEFS,
     OWN,
     RANKS,
@@ -47,7 +47,7 @@ from .outlook import (
     with_assassin,
     with_pile,
 )
-from .rival_choices import GUESSES, Guesses, guess, worth_against, worth_under
+from .analysis.rival_choices import GUESSES, Guesses, guess, worth_against, worth_under
 
 VERSION = 2
 POINT = 20

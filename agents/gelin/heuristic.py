@@ -5,8 +5,8 @@ import numpy as np
 from ...envs.gelin.rules.state import ASSASSINATING, BOOST, HIDE, HIDING, KING, STAB
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
-from .appraisal import appraise, best_other_use, formation_worth
-from .outlook import NO_BELIEFS, RANKS, read_outlook
+from .analysis.appraisal import appraise, best_other_use, formation_worth
+from .analysis.outlook import NO_BELIEFS, RANKS, read_outlook
 
 # In hundredths.
 LIKELY_STAKE = 200

@@ -8,9 +8,9 @@ from ...envs.kernels.arrays import scratch
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.layout import Field, Layout
 from ...envs.kernels.row import Row, Rows
-from .appraisal import appraise
+from .analysis.appraisal import appraise
+from .analysis.outlook import BELIEFS, NO_BELIEFS, RANKS, THEIRS, read_outlook
 from .features import POINT
-from .outlook import BELIEFS, NO_BELIEFS, RANKS, THEIRS, read_outlook
 
 HINDSIGHT = Layout(
     Field("gain", (), "the points that it adds, but for the moves to come", POINT, -127),

@@ -12,7 +12,7 @@ from .tabular import Tabular
 MODELS.build_in("options", Featured)
 MODELS.build_in("summary", Summarised)
 MODELS.build_in("signals", Signalled)
-MODELS.build_in("duels", "paizhuo.agents.gelin.duels:Duels")
+MODELS.build_in("duels", "paizhuo.agents.gelin.duels.model:Duels")
 MODELS.build_in("plain", Plain)
 MODELS.build_in("sequence", Sequence)
 MODELS.build_in("table", Tabular)

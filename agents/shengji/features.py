@@ -24,12 +24,12 @@ from ...envs.shengji.rules.piles import EMPTY, BitPile, copies, minus, one, plus
 from ...envs.shengji.rules.runs import CANNOT_WIN, run_tops, strength
 from ...envs.shengji.rules.state import BID, BID_TRUMP, BIDDING, END_LEAD, FOLLOWING, LEADING
 from ...envs.shengji.rules.throws import beaten_part, is_throw
-from .bids_and_burial import trumps_if
-from .fills import describe_fills
-from .odds import chances_after, chances_at, expected_length
-from .situation import Trick, View, read_trick, read_view, trick_led_by
-from .suits import Suit, read_suit
-from .values import Prices, card_value
+from .analysis.burial import trumps_if
+from .analysis.fills import describe_fills
+from .analysis.odds import chances_after, chances_at, expected_length
+from .analysis.situation import Trick, View, read_trick, read_view, trick_led_by
+from .analysis.suits import Suit, read_suit
+from .analysis.values import Prices, card_value
 
 VERSION = 1
 PERCENT = 100

@@ -7,10 +7,10 @@ from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from ...envs.shengji.rules.piles import BitPile, contains, minus
 from ...envs.shengji.rules.state import BIDDING, BURYING, END_LEAD, LEADING
-from .bid_timing import TIMING, cards_to_come, choose_early_bid
-from .bids_and_burial import choose_bid, plan_burial
-from .situation import View, read_trick, read_view
-from .tricks import plan_follow, plan_lead
+from .analysis.bids import TIMING, cards_to_come, choose_early_bid
+from .analysis.burial import choose_bid, plan_burial
+from .analysis.situation import View, read_trick, read_view
+from .analysis.tricks import plan_follow, plan_lead
 
 
 @kernel

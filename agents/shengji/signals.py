@@ -18,7 +18,7 @@ from ...envs.shengji.rules.order import (
 )
 from ...envs.shengji.rules.piles import size, within
 from ...envs.shengji.rules.state import BIDDING, FOLLOWING, LARGEST_HAND, SEATS, same_team
-from .situation import View, read_view
+from .analysis.situation import View, read_view
 from .summary import OF_LED, PLACES, place_of_suit
 
 HABITS = (

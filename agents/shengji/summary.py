@@ -8,10 +8,10 @@ from ...envs.shengji.rules.order import TRUMPS, of_suit, points, slots_above
 from ...envs.shengji.rules.piles import minus, size, within
 from ...envs.shengji.rules.scoring import BAND_PER_DECK
 from ...envs.shengji.rules.state import BID_STRENGTH, BIDDING, BIDS, FOLLOWING
-from .bids_and_burial import trumps_if
-from .odds import expected_length
-from .situation import PARTNER, View, read_view
-from .suits import Suit, read_suit
+from .analysis.burial import trumps_if
+from .analysis.odds import expected_length
+from .analysis.situation import PARTNER, View, read_view
+from .analysis.suits import Suit, read_suit
 
 PERCENT = 100
 HAND_SIZES = lookup([1, 2, 3, 5, 8, 12])

@@ -16,7 +16,7 @@ from paizhuo.agents.neural.features import describer
 from paizhuo.agents.neural.network import new_network
 from paizhuo.agents.neural.settings import NetworkSettings
 from paizhuo.agents.shengji import heuristic as shengji_heuristic
-from paizhuo.agents.shengji.situation import read_view
+from paizhuo.agents.shengji.analysis.situation import read_view
 from paizhuo.envs.kernels.compiling import compile_loop
 from paizhuo.envs.shengji.rules.piles import contains
 

@@ -8,10 +8,10 @@ import torch
 from support.run_folders import assert_same_run, logged, tiny
 
 from paizhuo import agents, envs
-from paizhuo.agents.gelin import belief_loops
-from paizhuo.agents.gelin.beliefs import HABITS
-from paizhuo.agents.gelin.card_plan import place_of, plan_losses
-from paizhuo.agents.gelin.clues import EARLY_CLUES
+from paizhuo.agents.gelin.analysis.card_plan import place_of, plan_losses
+from paizhuo.agents.gelin.duels import loops
+from paizhuo.agents.gelin.duels.beliefs import HABITS
+from paizhuo.agents.gelin.duels.clues import EARLY_CLUES
 from paizhuo.agents.gelin.features import FEATURES, POINT
 from paizhuo.agents.gelin.hindsight import HINDSIGHT
 from paizhuo.agents.neural.decisions import Decisions
@@ -46,14 +46,14 @@ def by_name(habits):
 
 
 def even_habits(decisions):
-    return np.ones((len(decisions.counts), 6, belief_loops.HABIT_SIZE), np.float32)
+    return np.ones((len(decisions.counts), 6, loops.HABIT_SIZE), np.float32)
 
 
 @pytest.mark.parametrize("rules", ["house", "mini,betting=true"])
 def test_beliefs_are_chances_that_never_rule_the_truth_out(rules):
     batch, decisions = positions(rules)
     habits = np.random.default_rng(0).lognormal(size=even_habits(decisions).shape).astype("f4")
-    believed, real = belief_loops.believed_and_real(habits, decisions, batch.hidden())
+    believed, real = loops.believed_and_real(habits, decisions, batch.hidden())
     for place in ("hidden", "support", "rank", "assassin"):
         there = by_name(real)[place].sum(2)
         assert {*there.ravel()} == {0, 1}
@@ -66,7 +66,7 @@ def test_replies_are_learned_from_each_stabbed_line_once_the_opponent_is_done():
     seen, hidden = GAME.observation.split(decisions.observation), batch.hidden()
     believed, real = (
         by_name(each)["reply"]
-        for each in belief_loops.believed_and_real(even_habits(decisions), decisions, hidden)
+        for each in loops.believed_and_real(even_habits(decisions), decisions, hidden)
     )
     is_known = (seen["cards_left"][:, 1] == 0) & ~seen["settled"].any((1, 2))
     stabbed = seen["stabbed"][:, 1, FACES] * is_known[:, None]
@@ -82,7 +82,7 @@ def test_the_early_clues_stay_from_a_stab_until_the_showdown():
     step, random = batch.reset(), np.random.default_rng(0)
     for _ in range(25):
         decisions = Decisions.bare(step.observation, step.action_mask)
-        clues = belief_loops.clues_of(decisions)[..., : EARLY_CLUES.size]
+        clues = loops.clues_of(decisions)[..., : EARLY_CLUES.size]
         for (row, seat, duel), early in before.items():
             if step.seat[row] == seat:
                 assert np.array_equal(clues[row, duel], early)
@@ -103,7 +103,7 @@ def test_a_foreseen_support_changes_what_stabs_gain_while_the_opponent_has_cards
     never = even_habits(decisions)
     by_name(never)["reply"]["none"] = 1e9
     feared, ignored = (
-        FEATURES.split(belief_loops.features_under(each, decisions, 1))["gain"]
+        FEATURES.split(loops.features_under(each, decisions, 1))["gain"]
         for each in (even_habits(decisions), never)
     )
     has_cards = GAME.observation.split(decisions.observation)["cards_left"][decisions.rows, 1] > 0
@@ -116,7 +116,7 @@ def test_with_no_habits_the_beliefs_are_near_those_of_counting_the_cards():
     batch, decisions = positions()
     worlds, counted = [batch.worlds(1, key).hidden() for key in range(0, 200_000, 1000)], 0
     for hidden in worlds:
-        believed, real = belief_loops.believed_and_real(even_habits(decisions), decisions, hidden)
+        believed, real = loops.believed_and_real(even_habits(decisions), decisions, hidden)
         counted += real / len(worlds)
     for place in ("hidden", "support", "assassin"):
         ours, theirs = by_name(believed)[place], by_name(counted)[place]
@@ -125,12 +125,12 @@ def test_with_no_habits_the_beliefs_are_near_those_of_counting_the_cards():
 
 def test_the_clues_leave_out_where_the_own_cards_lie():
     batch, decisions = positions()
-    clues, changed = belief_loops.clues_of(decisions), 0
+    clues, changed = loops.clues_of(decisions), 0
     for row in range(0, batch.size, 5):
         seat = batch.view(row).seat
         other = batch.view(row, 1 - seat).table(row).view(seat)
         redrawn = Decisions.bare(other.observation[None], other.action_mask[None])
-        assert np.array_equal(belief_loops.clues_of(redrawn)[0], clues[row])
+        assert np.array_equal(loops.clues_of(redrawn)[0], clues[row])
         changed += not np.array_equal(other.observation, decisions.observation[row])
     assert changed > 30
 
@@ -152,7 +152,7 @@ def test_beliefs_change_the_expected_points_and_nothing_that_is_certain():
     sharp = even_habits(decisions)
     by_name(sharp)["rank"][..., -1] = 100  # the opponent makes a Green Rus where it can
     even, feared = (
-        FEATURES.split(belief_loops.features_under(each, decisions, 1))
+        FEATURES.split(loops.features_under(each, decisions, 1))
         for each in (even_habits(decisions), sharp)
     )
     assert feared["outlook"].mean() < even["outlook"].mean() - 5

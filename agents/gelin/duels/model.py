@@ -4,14 +4,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...envs import Game, InputError
-from ..models.featured import Featured
-from ..neural.decisions import Decisions
-from ..neural.devices import download, upload
-from ..neural.layers import Scaled, head, padded
-from ..neural.settings import Depth, OptionDepth, OptionWidth, Width
-from .belief_loops import HABIT_SIZE, REPLY_SIZE, believed_and_real, clues_of, features_under
+from ....envs import Game, InputError
+from ...models.featured import Featured
+from ...neural.decisions import Decisions
+from ...neural.devices import download, upload
+from ...neural.layers import Scaled, head, padded
+from ...neural.settings import Depth, OptionDepth, OptionWidth, Width
 from .clues import CLUES, EARLY_CLUES
+from .loops import HABIT_SIZE, REPLY_SIZE, believed_and_real, clues_of, features_under
 
 REPLY_WIDTH = 64
 LARGEST_LOGIT = 8.0

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from ...envs.kernels.bits import count, has
-from ...envs.kernels.compiling import inlined, kernel
-from ...envs.shengji.rules.order import SLOTS_FROM, STEPS, TRUMPS, of_suit
-from ...envs.shengji.rules.piles import BitPile, size, within
-from ...envs.shengji.rules.runs import longest, run_tops, strength, total
+from ....envs.kernels.bits import count, has
+from ....envs.kernels.compiling import inlined, kernel
+from ....envs.shengji.rules.order import SLOTS_FROM, STEPS, TRUMPS, of_suit
+from ....envs.shengji.rules.piles import BitPile, size, within
+from ....envs.shengji.rules.runs import longest, run_tops, strength, total
 from .situation import PARTNER, Trick, View
 
 

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from ...envs.kernels.bits import lowest, without_lowest
-from ...envs.kernels.compiling import kernel
-from ...envs.kernels.row import Row
-from ...envs.shengji.rules.order import SUITS, TRUMPS, of_suit, points, slots_above
-from ...envs.shengji.rules.piles import EMPTY, BitPile, doubled, one, plus, size
-from ...envs.shengji.rules.runs import (
+from ....envs.kernels.bits import lowest, without_lowest
+from ....envs.kernels.compiling import kernel
+from ....envs.kernels.row import Row
+from ....envs.shengji.rules.order import SUITS, TRUMPS, of_suit, points, slots_above
+from ....envs.shengji.rules.piles import EMPTY, BitPile, doubled, one, plus, size
+from ....envs.shengji.rules.runs import (
     after_longest,
     holds,
     longest,
@@ -15,7 +15,7 @@ from ...envs.shengji.rules.runs import (
     run_ending,
     run_tops,
 )
-from ...envs.shengji.rules.throws import beaten_part, is_throw, run_is_beaten
+from ....envs.shengji.rules.throws import beaten_part, is_throw, run_is_beaten
 from .odds import chances_after, expected_length
 from .situation import Trick, View, read_duty, trick_led_by
 from .values import Prices, cheapest_runs, filled, pile_value

@@ -5,7 +5,7 @@ Hands here are tallies: the count of each rank, in that rank's four bits.
 
 from typing import NamedTuple
 
-from ...envs.banzipao.rules.patterns import (
+from ....envs.banzipao.rules.patterns import (
     BOMB,
     BOMB_RUN,
     HAND_SIZE,
@@ -29,8 +29,8 @@ from ...envs.banzipao.rules.patterns import (
     ranks_with,
     run_starts,
 )
-from ...envs.kernels.bits import lowest
-from ...envs.kernels.compiling import kernel, lookup
+from ....envs.kernels.bits import lowest
+from ....envs.kernels.compiling import kernel, lookup
 
 _SINGLE_BURDEN = (100, 98, 96, 93, 90, 86, 81, 75, 67, 57, 42, 15, -55)
 _PAIR_BURDEN = (85, 82, 78, 73, 67, 60, 52, 42, 30, 15, -5, -30, -100)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ...envs.gelin.rules.lines import LINES
-from ...envs.gelin.rules.moves import line_and_card
-from ...envs.gelin.rules.state import KING, SUPPORT
-from ...envs.kernels.arrays import scratch
-from ...envs.kernels.bits import below, count
-from ...envs.kernels.compiling import inlined, kernel
+from ....envs.gelin.rules.lines import LINES
+from ....envs.gelin.rules.moves import line_and_card
+from ....envs.gelin.rules.state import KING, SUPPORT
+from ....envs.kernels.arrays import scratch
+from ....envs.kernels.bits import below, count
+from ....envs.kernels.compiling import inlined, kernel
 
 PLACES = 2 * LINES
 """A stab on each of the opponent's lines, and a support on each own one."""

@@ -6,7 +6,7 @@ they are then balanced, by Sinkhorn's method, until each unseen card is used onc
 
 import numpy as np
 
-from ...envs.gelin.rules.lines import (
+from ....envs.gelin.rules.lines import (
     CARDS,
     FACES,
     HIDDEN_COLOUR,
@@ -16,11 +16,11 @@ from ...envs.gelin.rules.lines import (
     OF_COLOUR,
     Line,
 )
-from ...envs.kernels.arrays import scratch
-from ...envs.kernels.bits import has, lowest, without_lowest
-from ...envs.kernels.compiling import kernel
-from ...envs.kernels.row import Row, Rows
-from .outlook import (
+from ....envs.kernels.arrays import scratch
+from ....envs.kernels.bits import has, lowest, without_lowest
+from ....envs.kernels.compiling import kernel
+from ....envs.kernels.row import Row, Rows
+from ..analysis.outlook import (
     NO_BELIEFS,
     OWN,
     THEIRS,

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from ...envs.kernels.bits import has, highest, lowest, without_lowest
-from ...envs.kernels.compiling import kernel
-from ...envs.shengji.rules.order import (
+from ....envs.kernels.bits import has, highest, lowest, without_lowest
+from ....envs.kernels.compiling import kernel
+from ....envs.shengji.rules.order import (
     LEVEL_STEP,
     STEP_OF,
     SUIT_OF,
@@ -13,8 +13,8 @@ from ...envs.shengji.rules.order import (
     points,
     slots_above,
 )
-from ...envs.shengji.rules.piles import EMPTY, BitPile, doubled, minus, one, plus, size, within
-from ...envs.shengji.rules.runs import next_fitting
+from ....envs.shengji.rules.piles import EMPTY, BitPile, doubled, minus, one, plus, size, within
+from ....envs.shengji.rules.runs import next_fitting
 from .situation import View
 
 TRUMP = 30

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...envs.kernels.bits import any_set, first_set
-from ...envs.kernels.compiling import kernel
-from ...envs.kernels.row import Row
-from ...envs.shengji.rules.piles import size
-from ...envs.shengji.rules.state import BID, BID_TRUMP, BIDS, HAND_SIZE, PASS
-from .bids_and_burial import bid_strength, trumps_if
+from ....envs.kernels.bits import any_set, first_set
+from ....envs.kernels.compiling import kernel
+from ....envs.kernels.row import Row
+from ....envs.shengji.rules.piles import size
+from ....envs.shengji.rules.state import BID, BID_TRUMP, BIDS, HAND_SIZE, PASS
+from .burial import bid_strength, trumps_if
 from .situation import PARTNER, View
 
 

@@ -6,15 +6,15 @@ only in the cheapest way to end the move.
 
 import numpy as np
 
-from ...envs.kernels.arrays import scratch
-from ...envs.kernels.bits import below, count, highest, lowest, without_lowest
-from ...envs.kernels.compiling import kernel
-from ...envs.kernels.row import Row
-from ...envs.shengji.rules.masks import still_pickable
-from ...envs.shengji.rules.order import SLOTS, TRUMPS, of_suit, points
-from ...envs.shengji.rules.piles import BitPile, minus, one, plus, size, within
-from ...envs.shengji.rules.state import BURYING
-from .bids_and_burial import usual_burial_pool
+from ....envs.kernels.arrays import scratch
+from ....envs.kernels.bits import below, count, highest, lowest, without_lowest
+from ....envs.kernels.compiling import kernel
+from ....envs.kernels.row import Row
+from ....envs.shengji.rules.masks import still_pickable
+from ....envs.shengji.rules.order import SLOTS, TRUMPS, of_suit, points
+from ....envs.shengji.rules.piles import BitPile, minus, one, plus, size, within
+from ....envs.shengji.rules.state import BURYING
+from .burial import usual_burial_pool
 from .situation import Trick, View, read_duty
 from .values import Prices, card_value
 

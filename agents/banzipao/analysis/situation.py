@@ -1,6 +1,6 @@
 """What a player works out from a Banzipao observation."""
 
-from ...envs.banzipao.rules.patterns import (
+from ....envs.banzipao.rules.patterns import (
     BELOW_TWO,
     HAND_SIZE,
     LENGTH,
@@ -13,10 +13,10 @@ from ...envs.banzipao.rules.patterns import (
     ranks_with,
     run_starts,
 )
-from ...envs.banzipao.rules.state import SEATS
-from ...envs.kernels.bits import count
-from ...envs.kernels.compiling import kernel
-from ...envs.kernels.row import Row
+from ....envs.banzipao.rules.state import SEATS
+from ....envs.kernels.bits import count
+from ....envs.kernels.compiling import kernel
+from ....envs.kernels.row import Row
 from .hand_split import TALLY
 
 

@@ -8,18 +8,18 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...envs.gelin.observe.hidden import HIDDEN
-from ...envs.gelin.observe.observation import OBSERVATION
-from ...envs.gelin.rules.lines import LINES
-from ...envs.kernels.arrays import borrowed, scratch
-from ...envs.kernels.compiling import compile_loop
-from ...envs.system.threads import in_threads
-from ..neural.decisions import Decisions
+from ....envs.gelin.observe.hidden import HIDDEN
+from ....envs.gelin.observe.observation import OBSERVATION
+from ....envs.gelin.rules.lines import LINES
+from ....envs.kernels.arrays import borrowed, scratch
+from ....envs.kernels.compiling import compile_loop
+from ....envs.system.threads import in_threads
+from ...neural.decisions import Decisions
+from ..analysis.outlook import BELIEFS
+from ..features import FEATURES, describe_under
+from ..hindsight import write_truth
 from .beliefs import HABITS, REPLY, believe, write_chances
 from .clues import CLUES, write_clues
-from .features import FEATURES, describe_under
-from .hindsight import write_truth
-from .outlook import BELIEFS
 from .replies import foresee_supports, write_replies
 
 HABIT_SIZE = HABITS.itemsize // np.float32().itemsize

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...envs.gelin.rules.lines import (
+from ....envs.gelin.rules.lines import (
     CARDS,
     FACES,
     HIDDEN_COLOUR,
@@ -22,9 +22,9 @@ from ...envs.gelin.rules.lines import (
     sum_and_aces,
     value_of,
 )
-from ...envs.kernels.bits import count, has, lowest, without_lowest
-from ...envs.kernels.compiling import kernel
-from ...envs.kernels.row import Row, Rows
+from ....envs.kernels.bits import count, has, lowest, without_lowest
+from ....envs.kernels.compiling import kernel
+from ....envs.kernels.row import Row, Rows
 
 OWN, THEIRS = 0, 1
 TOP_RANK = 20

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...envs.gelin.rules.lines import (
+from ....envs.gelin.rules.lines import (
     CARDS,
     HIDDEN_COLOUR,
     LINES,
@@ -20,10 +20,10 @@ from ...envs.gelin.rules.lines import (
     number_of,
     value_of,
 )
-from ...envs.kernels.arrays import borrowed, scratch
-from ...envs.kernels.bits import count, has, lowest, without_lowest
-from ...envs.kernels.compiling import kernel
-from ...envs.kernels.row import Row
+from ....envs.kernels.arrays import borrowed, scratch
+from ....envs.kernels.bits import count, has, lowest, without_lowest
+from ....envs.kernels.compiling import kernel
+from ....envs.kernels.row import Row
 from .outlook import (
     OWN,
     THEIRS,

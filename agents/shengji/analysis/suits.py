@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from ...envs.kernels.compiling import kernel
-from ...envs.shengji.rules.order import TRUMPS, of_suit
-from ...envs.shengji.rules.piles import BitPile, size
+from ....envs.kernels.compiling import kernel
+from ....envs.shengji.rules.order import TRUMPS, of_suit
+from ....envs.shengji.rules.piles import BitPile, size
 from .odds import chance_void, suit_of_seat
 from .situation import PARTNER, View
 from .tricks import unbeatable_parts

@@ -5,17 +5,17 @@ The observer's own face-down cards are left out, since the opponent did not see 
 
 import numpy as np
 
-from ...envs.gelin.rules.lines import CARDS, FACES, HIDDEN_COLOUR, LINES, NUMBERS, TEN
-from ...envs.gelin.rules.moves import TRIANGLE
-from ...envs.gelin.rules.state import BETTING, KINGED, MOST_TURNS, NO_LINE, STABBED
-from ...envs.kernels.bits import has
-from ...envs.kernels.compiling import inlined, kernel
-from ...envs.kernels.layout import Field, Layout
-from ...envs.kernels.row import Row, Rows
+from ....envs.gelin.rules.lines import CARDS, FACES, HIDDEN_COLOUR, LINES, NUMBERS, TEN
+from ....envs.gelin.rules.moves import TRIANGLE
+from ....envs.gelin.rules.state import BETTING, KINGED, MOST_TURNS, NO_LINE, STABBED
+from ....envs.kernels.bits import has
+from ....envs.kernels.compiling import inlined, kernel
+from ....envs.kernels.layout import Field, Layout
+from ....envs.kernels.row import Row, Rows
+from ..analysis.outlook import OWN, THEIRS, as_bits
+from ..features import FEWEST_CORNERS, MOST_CORNERS
+from ..hindsight import assassin_card, number_worth
 from .beliefs import adding_first, is_open
-from .features import FEWEST_CORNERS, MOST_CORNERS
-from .hindsight import assassin_card, number_worth
-from .outlook import OWN, THEIRS, as_bits
 
 EARLY_CLUES = Layout(
     Field("first", (), "the own seat goes first"),

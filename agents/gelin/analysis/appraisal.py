@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...envs.gelin.rules.lines import (
+from ....envs.gelin.rules.lines import (
     CARDS,
     FACES,
     HIDDEN_COLOUR,
@@ -19,12 +19,12 @@ from ...envs.gelin.rules.lines import (
     rank_of,
     value_of,
 )
-from ...envs.gelin.rules.moves import line_and_card
-from ...envs.gelin.rules.scoring import KING_PRIZE, OTHER_VALUE_FINE, SAME_COLOUR_FINE
-from ...envs.gelin.rules.state import BOOST, DECLINE, KING, RAISE, STAB, SUPPORT
-from ...envs.kernels.bits import count, first_set, has, lowest, without_lowest
-from ...envs.kernels.compiling import kernel
-from ...envs.kernels.row import Row
+from ....envs.gelin.rules.moves import line_and_card
+from ....envs.gelin.rules.scoring import KING_PRIZE, OTHER_VALUE_FINE, SAME_COLOUR_FINE
+from ....envs.gelin.rules.state import BOOST, DECLINE, KING, RAISE, STAB, SUPPORT
+from ....envs.kernels.bits import count, first_set, has, lowest, without_lowest
+from ....envs.kernels.compiling import kernel
+from ....envs.kernels.row import Row
 from .card_plan import HELD, held_index
 from .outlook import (
     OWN,

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ...envs.kernels.bits import any_set, below, count, first_set, has
-from ...envs.kernels.compiling import kernel
-from ...envs.kernels.row import Row
-from ...envs.shengji.rules.duties import duties_to_bury
-from ...envs.shengji.rules.order import (
+from ....envs.kernels.bits import any_set, below, count, first_set, has
+from ....envs.kernels.compiling import kernel
+from ....envs.kernels.row import Row
+from ....envs.shengji.rules.duties import duties_to_bury
+from ....envs.shengji.rules.order import (
     FIRST_LEVEL_CARD,
     NO_TRUMP_SUIT,
     SLOTS_FROM,
@@ -16,8 +16,8 @@ from ...envs.shengji.rules.order import (
     of_suit,
     suit_slots,
 )
-from ...envs.shengji.rules.piles import EMPTY, BitPile, minus, plus, size, within
-from ...envs.shengji.rules.state import BID, BID_TRUMP, BIDS, PASS
+from ....envs.shengji.rules.piles import EMPTY, BitPile, minus, plus, size, within
+from ....envs.shengji.rules.state import BID, BID_TRUMP, BIDS, PASS
 from .situation import PARTNER, View
 from .values import Prices, filled, pile_value
 

@@ -6,14 +6,14 @@ line therefore judges all the stabs on it.
 
 import numpy as np
 
-from ...envs.gelin.rules.lines import FACES, HIDDEN_COLOUR, LINES, NUMBERS
-from ...envs.gelin.rules.state import ASSASSINATING
-from ...envs.kernels.arrays import scratch
-from ...envs.kernels.bits import any_set, has
-from ...envs.kernels.compiling import kernel
-from ...envs.kernels.row import Row, Rows
+from ....envs.gelin.rules.lines import FACES, HIDDEN_COLOUR, LINES, NUMBERS
+from ....envs.gelin.rules.state import ASSASSINATING
+from ....envs.kernels.arrays import scratch
+from ....envs.kernels.bits import any_set, has
+from ....envs.kernels.compiling import kernel
+from ....envs.kernels.row import Row, Rows
+from ..analysis.outlook import OWN, THEIRS, Cards, read_cards
 from .beliefs import is_open, pile_rank
-from .outlook import OWN, THEIRS, Cards, read_cards
 
 SUPPORTS = NUMBERS + 1
 """None, or one of each number."""

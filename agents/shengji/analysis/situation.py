@@ -2,15 +2,15 @@
 
 from typing import NamedTuple
 
-from ...envs.kernels.bits import first_set, low_bits
-from ...envs.kernels.compiling import kernel
-from ...envs.kernels.row import NOBODY, Row
-from ...envs.shengji.rules.duties import Duty, duty_to_follow
-from ...envs.shengji.rules.order import NO_TRUMP_SUIT, SLOTS, SUITED, UNSUITED, suit_of_pile
-from ...envs.shengji.rules.piles import BitPile, plus, size
-from ...envs.shengji.rules.runs import CANNOT_WIN, shape_of, strength
-from ...envs.shengji.rules.state import BIDDING, SEATS
-from ...envs.shengji.rules.throws import Others
+from ....envs.kernels.bits import first_set, low_bits
+from ....envs.kernels.compiling import kernel
+from ....envs.kernels.row import NOBODY, Row
+from ....envs.shengji.rules.duties import Duty, duty_to_follow
+from ....envs.shengji.rules.order import NO_TRUMP_SUIT, SLOTS, SUITED, UNSUITED, suit_of_pile
+from ....envs.shengji.rules.piles import BitPile, plus, size
+from ....envs.shengji.rules.runs import CANNOT_WIN, shape_of, strength
+from ....envs.shengji.rules.state import BIDDING, SEATS
+from ....envs.shengji.rules.throws import Others
 
 PARTNER = 2
 """Seats are counted from the observer: 1 and 3 are the opponents."""

@@ -1,0 +1,1 @@
+"""What the heuristic and the features both work out from a Banzipao observation."""
