@@ -53,8 +53,8 @@ def describe(o: Row, actions: np.ndarray, features: np.ndarray) -> None:
     hand, unseen = as_tally(o.hand), as_tally(o.unseen)
     fewest, most = threat_hands(o)
     whole = best_split(hand)
-    for option in range(len(actions)):
-        action, f = actions[option], features[option]
+    for choice in range(len(actions)):
+        action, f = actions[choice], features[choice]
         left, rest = hand, whole
         if action >= PLAY:
             pattern = pattern_of(action)

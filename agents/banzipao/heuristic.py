@@ -50,13 +50,16 @@ OVER_UNKNOWN = 30
 BONUS_WORTH = 150
 
 
-class Outlook(NamedTuple):
+class Prospects(NamedTuple):
+    """What is worked out once for a decision. The hand and the unseen cards are tallies."""
+
     hand: int
     unseen: int
     split: Split
     fewest: int
     """Cards in the shortest hand that is not a known ally's."""
     most: int
+    """Cards in the longest such hand."""
 
 
 @kernel
@@ -72,12 +75,12 @@ def choose(o: Row, mask: np.ndarray) -> int:
         if mask[call]:
             return call  # the highest missing card makes the strongest partner
     fewest, most = threat_hands(o)
-    outlook = Outlook(hand, as_tally(o.unseen), best_split(hand), fewest, most)
+    prospects = Prospects(hand, as_tally(o.unseen), best_split(hand), fewest, most)
     best, best_score = PASS, 0 if mask[PASS] else -10 * DECISIVE
     for action in range(PLAY, ACTIONS):
         if mask[action]:
             # Of two equal plays, the one with the called card tells the dealer whom to help.
-            score = score_play(o, outlook, pattern_of(action), not mask[PASS])
+            score = score_play(o, prospects, pattern_of(action), not mask[PASS])
             score += action >= PLAY_CALLED
             if score > best_score:
                 best, best_score = action, score
@@ -85,29 +88,29 @@ def choose(o: Row, mask: np.ndarray) -> int:
 
 
 @kernel
-def score_play(o: Row, outlook: Outlook, pattern: int, leading: bool) -> int:
-    rest = best_split(without(outlook.hand, pattern))
+def score_play(o: Row, prospects: Prospects, pattern: int, leading: bool) -> int:
+    rest = best_split(without(prospects.hand, pattern))
     if rest.plays == 0:
         return 2 * DECISIVE
-    higher = higher_of_shape(outlook.unseen, pattern, outlook.most)
-    if rest.plays == 1 and higher + higher_of_power(outlook.unseen, pattern, outlook.most) == 0:
+    higher = higher_of_shape(prospects.unseen, pattern, prospects.most)
+    if rest.plays == 1 and higher + higher_of_power(prospects.unseen, pattern, prospects.most) == 0:
         return DECISIVE
     holds = higher == 0 or BURDEN[pattern] < LIKELY_WINNER
-    score = outlook.split.burden - rest.burden + SHEDDING * (SIZE[pattern] - 1)
+    score = prospects.split.burden - rest.burden + SHEDDING * (SIZE[pattern] - 1)
     if holds and rest.plays == 1:
         score += RUNNING_OUT
     if leading:
-        return score + lead_adjustment(o, outlook, pattern, higher)
-    return score + answer_adjustment(o, outlook, pattern, holds)
+        return score + lead_adjustment(o, prospects, pattern, higher)
+    return score + answer_adjustment(o, prospects, pattern, holds)
 
 
 @kernel
-def lead_adjustment(o: Row, outlook: Outlook, pattern: int, higher: int) -> int:
+def lead_adjustment(o: Row, prospects: Prospects, pattern: int, higher: int) -> int:
     """Starve a rival that is about to go out, and feed an ally that is."""
     if KIND[pattern] != SINGLE and KIND[pattern] != PAIR:
         return 0
     score = 0
-    if outlook.fewest == SIZE[pattern]:
+    if prospects.fewest == SIZE[pattern]:
         score -= BLOCKING * higher // SIZE[pattern]
     for offset in range(1, SEATS):
         if o.ally[offset] and o.cards_left[offset] == SIZE[pattern]:
@@ -116,14 +119,14 @@ def lead_adjustment(o: Row, outlook: Outlook, pattern: int, higher: int) -> int:
 
 
 @kernel
-def answer_adjustment(o: Row, outlook: Outlook, pattern: int, holds: bool) -> int:
+def answer_adjustment(o: Row, prospects: Prospects, pattern: int, holds: bool) -> int:
     """What it is worth to take the trick from its owner."""
     owner = first_set(o.owner)
     score = 0
-    if outlook.fewest == SIZE[pattern] and LENGTH[pattern] == 1 and POWER[pattern] == 0:
+    if prospects.fewest == SIZE[pattern] and LENGTH[pattern] == 1 and POWER[pattern] == 0:
         score += BLOCKING * TOP[pattern] // 3
     if KIND[pattern] == QUAD or KIND[pattern] == BOMB_RUN:
-        score += BONUS_WORTH * (outlook.fewest <= CLOSE_TO_OUT)  # cash it before the deal ends
+        score += BONUS_WORTH * (prospects.fewest <= CLOSE_TO_OUT)  # cash it before the deal ends
     if o.ally[owner]:
         return score - OVER_ALLY - DECISIVE * (0 < o.cards_left[owner] <= 2)
     worth = LEAD_WORTH + BLOCKING * max(CLOSE_TO_OUT + 1 - o.cards_left[owner], 0)

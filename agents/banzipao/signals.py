@@ -42,9 +42,9 @@ def read(o: Row, events: Rows, actions: np.ndarray, signals: Row, action_signals
             elif event.kind >= LED:
                 note_play(event, standing, signals)
                 standing = event
-    for option, action in enumerate(actions):
+    for choice, action in enumerate(actions):
         if action >= PLAY:
-            describe_play(pattern_of(action), signals, action_signals[option])
+            describe_play(pattern_of(action), signals, action_signals[choice])
 
 
 @inlined

@@ -34,20 +34,18 @@ from .analysis.appraisal import (
     reserve_gains,
 )
 from .analysis.card_plan import plan_losses
-from .analysis.outlook import (
+from .analysis.outlook import Outlook, read_outlook, their_ranks
+from .analysis.rival_choices import GUESSES, Guesses, guess, worth_against, worth_under
+from .analysis.situation import (
     NO_BELIEFS,
     OWN,
     RANKS,
     THEIRS,
-    Cards,
-    Outlook,
-    read_outlook,
+    KnownCards,
     seen_line,
-    their_ranks,
     with_assassin,
     with_pile,
 )
-from .analysis.rival_choices import GUESSES, Guesses, guess, worth_against, worth_under
 
 VERSION = 2
 POINT = 20
@@ -89,33 +87,42 @@ def describe(o: Row, actions: np.ndarray, features: np.ndarray) -> None:
 
 @kernel
 def describe_under(o: Row, beliefs: Rows, actions: np.ndarray, features: np.ndarray) -> None:
+    """As `describe`, with these beliefs about the face-down cards."""
     chances = scratch(RANKS, np.float32)
     outlook = read_outlook(o, beliefs, chances)
     gains, prospect = np.empty(len(actions)), 5 * outlook.standing.sum()
     guesses = guess(o, outlook, own_lines(o, actions), their_lines(o, actions))
-    for option in range(len(actions)):
-        f, appraisal = features[option], appraise(o, outlook, actions[option], chances)
-        gains[option] = appraisal.gain
+    for choice in range(len(actions)):
+        f, appraisal = features[choice], appraise(o, outlook, actions[choice], chances)
+        gains[choice] = appraisal.gain
         f.gain, f.duel = POINT * appraisal.gain, POINT * appraisal.duel
         f.kill, f.can_kill = 100 * appraisal.kill, appraisal.kill > 0
         f.outlook = prospect
-        describe_move(o, outlook.cards, actions[option], appraisal, f)
-        describe_guesses(o, outlook, guesses, actions[option], f)
+        describe_move(o, outlook.cards, actions[choice], appraisal, f)
+        describe_guesses(o, outlook, guesses, actions[choice], f)
     others = best_other_use(actions, gains)
-    for option in range(len(actions)):
-        features[option].other_use = POINT * others[option]
+    for choice in range(len(actions)):
+        features[choice].other_use = POINT * others[choice]
     if actions[-1] < STAB:
         describe_formation(o, outlook, actions, chances, features)
     elif actions[0] < BOOST:
-        losses, reserves = np.empty(len(actions)), reserve_gains(o, outlook, chances)
-        plan_losses(outlook.cards.hand, actions, gains, reserves, losses)
-        for option in range(len(actions)):
-            features[option].plan_loss = min(POINT * losses[option], 127)
+        reserves = reserve_gains(o, outlook, chances)
+        describe_plans(outlook.cards.hand, actions, gains, reserves, features)
     elif actions[0] >= CHECK:
         facing = FACES[first_set(o.line)]
         killed = their_ranks(o, outlook.cards, facing, seen_line(o, THEIRS, facing), chances)
-        for option in range(len(actions)):
-            features[option].killed = 100 * killed
+        for choice in range(len(actions)):
+            features[choice].killed = 100 * killed
+
+
+@kernel
+def describe_plans(
+    hand: int, actions: np.ndarray, gains: np.ndarray, reserves: np.ndarray, features: np.ndarray
+) -> None:
+    losses = np.empty(len(actions))
+    plan_losses(hand, actions, gains, reserves, losses)
+    for choice in range(len(actions)):
+        features[choice].plan_loss = min(POINT * losses[choice], 127)
 
 
 @kernel
@@ -124,20 +131,20 @@ def describe_formation(
 ) -> None:
     duels = formation_duels(o, outlook, chances)
     worth = best_formations(o, outlook, duels)
-    for option, action in enumerate(actions):
+    for choice, action in enumerate(actions):
         stab = best_stab(o, outlook, action, chances)
-        features[option].as_assassin = POINT * stab
+        features[choice].as_assassin = POINT * stab
         for later in range(TRIANGLE - first_set(o.line) % TRIANGLE):
             duels[later, action - HIDE] -= stab  # a hidden card is lost to the hand
     plans = best_formations(o, outlook, duels)
     best, best_plan = worth[actions].max(), plans[actions].max()
-    for option, action in enumerate(actions):
-        features[option].formation = max(POINT * (worth[action] - best), -127)
-        features[option].plan_loss = min(POINT * (best_plan - plans[action]), 127)
+    for choice, action in enumerate(actions):
+        features[choice].formation = max(POINT * (worth[action] - best), -127)
+        features[choice].plan_loss = min(POINT * (best_plan - plans[action]), 127)
 
 
 @kernel
-def describe_move(o: Row, cards: Cards, action: int, appraisal: Appraisal, f: Row) -> None:
+def describe_move(o: Row, cards: KnownCards, action: int, appraisal: Appraisal, f: Row) -> None:
     f.kind[KIND_OF_ACTION[action] - 1] = 1
     line, card = line_and_card(action)
     if card != NO_CARD:
@@ -215,18 +222,18 @@ def describe_guesses(o: Row, outlook: Outlook, guesses: Guesses, action: int, f:
         own, value = seen_line(o, OWN, own_line), value_of(card, cards.promoted, cards.ten)
         hidden, support = (value, 0) if action < STAB else (own.hidden, own.support + value)
         own = with_pile(own, hidden, support, own.boost + o.to_boost)
-        for place in range(GUESSES):
-            if guesses.threats[own_line, place] != NO_CARD:
-                threat = guesses.threats[own_line, place]
-                f.under[place] = POINT * worth_under(outlook, own_line, own, threat)
+        for index in range(GUESSES):
+            if guesses.threats[own_line, index] != NO_CARD:
+                threat = guesses.threats[own_line, index]
+                f.under[index] = POINT * worth_under(outlook, own_line, own, threat)
 
 
 @kernel
 def describe_against(
     o: Row, outlook: Outlook, guesses: Guesses, line: int, theirs: Line, f: Row
 ) -> None:
-    for place in range(GUESSES):
-        hidden = guesses.favourites[line, place]
+    for index in range(GUESSES):
+        hidden = guesses.favourites[line, index]
         if hidden != NO_CARD:
-            f.against[place] = POINT * worth_against(o, outlook, line, theirs, hidden)
-            f.kills[place] = abs(theirs.assassin) == number_of(hidden)
+            f.against[index] = POINT * worth_against(o, outlook, line, theirs, hidden)
+            f.kills[index] = abs(theirs.assassin) == number_of(hidden)

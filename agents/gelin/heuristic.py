@@ -6,12 +6,12 @@ from ...envs.gelin.rules.state import ASSASSINATING, BOOST, HIDE, HIDING, KING, 
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from .analysis.appraisal import appraise, best_other_use, formation_worth
-from .analysis.outlook import NO_BELIEFS, RANKS, read_outlook
+from .analysis.outlook import read_outlook
+from .analysis.situation import NO_BELIEFS, RANKS
 
-# In hundredths.
-LIKELY_STAKE = 200
-OTHER_USE = 80  # the share of a card's next best use that is given up by playing it now
-CARD_TAKEN = 30  # what a `king` gains by costing the opponent a card, half of the time
+LIKELY_STAKE = 2.0
+OTHER_USE = 0.8  # the share of a card's next best use that is given up by playing it now
+CARD_TAKEN = 0.3  # what a `king` gains by costing the opponent a card, half of the time
 
 
 @kernel
@@ -21,17 +21,15 @@ def choose(o: Row, mask: np.ndarray) -> int:
     scores = np.empty(len(actions))
     if o.phase[HIDING] and actions[-1] < STAB:
         worth = formation_worth(o, outlook, chances)
-        for option in range(len(actions)):
-            scores[option] = worth[actions[option] - HIDE]
+        for choice in range(len(actions)):
+            scores[choice] = worth[actions[choice] - HIDE]
         return actions[scores.argmax()]
-    stake = LIKELY_STAKE / 100 if o.betting else 1.0
-    for option in range(len(actions)):
-        gain = appraise(o, outlook, actions[option], chances).gain
-        scores[option] = (
-            gain + CARD_TAKEN / 100 if KING <= actions[option] < BOOST else stake * gain
-        )
+    stake = LIKELY_STAKE if o.betting else 1.0
+    for choice in range(len(actions)):
+        gain = appraise(o, outlook, actions[choice], chances).gain
+        scores[choice] = gain + CARD_TAKEN if KING <= actions[choice] < BOOST else stake * gain
     if o.phase[ASSASSINATING]:
         others = best_other_use(actions, scores)
-        for option in range(len(actions)):
-            scores[option] -= OTHER_USE / 100 * others[option]
+        for choice in range(len(actions)):
+            scores[choice] -= OTHER_USE * others[choice]
     return actions[scores.argmax()]

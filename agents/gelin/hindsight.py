@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from ...envs.gelin.rules.lines import CARDS, HIDDEN_COLOUR, LINES, NUMBERS, TEN
+from ...envs.gelin.rules.lines import CARDS, LINES, NUMBERS, TEN
 from ...envs.gelin.rules.state import CHECK
 from ...envs.kernels.arrays import scratch
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.layout import Field, Layout
 from ...envs.kernels.row import Row, Rows
 from .analysis.appraisal import appraise
-from .analysis.outlook import BELIEFS, NO_BELIEFS, RANKS, THEIRS, read_outlook
+from .analysis.outlook import read_outlook
+from .analysis.situation import BELIEFS, NO_BELIEFS, RANKS, THEIRS, assassin_card, number_worth
 from .features import POINT
 
 HINDSIGHT = Layout(
@@ -25,10 +26,10 @@ def judge(o: Row, h: Row, actions: np.ndarray, hindsight: np.ndarray) -> None:
     chances, beliefs = scratch(RANKS, np.float32), scratch(1, BELIEFS)
     write_truth(o, h, beliefs)
     outlook = read_outlook(o, beliefs, chances)
-    for option in range(len(actions)):
-        f, appraisal = hindsight[option], appraise(o, outlook, actions[option], chances)
+    for choice in range(len(actions)):
+        f, appraisal = hindsight[choice], appraise(o, outlook, actions[choice], chances)
         f.gain, f.duel = POINT * appraisal.gain, POINT * appraisal.duel
-        f.winning = max(f.duel, 0) * (actions[option] < CHECK)
+        f.winning = max(f.duel, 0) * (actions[choice] < CHECK)
         f.kill = 100 * appraisal.kill
 
 
@@ -50,15 +51,3 @@ def write_truth(o: Row, h: Row, beliefs: Rows) -> None:
         elif o.cards_left[THEIRS]:
             for card in range(CARDS):
                 truth.assassins[line, card] = h.hand[card] / o.cards_left[THEIRS]
-
-
-@kernel
-def assassin_card(value: int, line: int, ten: int) -> int:
-    """The card that has this value as the line's assassin."""
-    return NUMBERS * (HIDDEN_COLOUR[line] ^ (value < 0)) + number_worth(abs(value), ten) - 1
-
-
-@kernel
-def number_worth(value: int, ten: int) -> int:
-    """The number of a card of this value, promoted or not."""
-    return value - ten * (value > ten)

@@ -24,10 +24,10 @@ from ...envs.shengji.rules.piles import EMPTY, BitPile, copies, minus, one, plus
 from ...envs.shengji.rules.runs import CANNOT_WIN, run_tops, strength
 from ...envs.shengji.rules.state import BID, BID_TRUMP, BIDDING, END_LEAD, FOLLOWING, LEADING
 from ...envs.shengji.rules.throws import beaten_part, is_throw
-from .analysis.burial import trumps_if
+from .analysis.bids import trumps_if
 from .analysis.fills import describe_fills
-from .analysis.odds import chances_after, chances_at, expected_length
-from .analysis.situation import Trick, View, read_trick, read_view, trick_led_by
+from .analysis.odds import chances_after, chances_at, rival_trumps
+from .analysis.situation import Situation, Trick, read_situation, read_trick, trick_led_by
 from .analysis.suits import Suit, read_suit
 from .analysis.values import Prices, card_value
 
@@ -101,93 +101,93 @@ FEATURES = Layout(
 
 @kernel
 def describe(o: Row, actions: np.ndarray, features: np.ndarray) -> None:
-    v = read_view(o)
-    for option in range(len(actions)):
-        features[option].stops = SLOTS <= actions[option] < BID
+    me = read_situation(o)
+    for choice in range(len(actions)):
+        features[choice].stops = SLOTS <= actions[choice] < BID
     if o.phase[BIDDING]:
-        for option in range(len(actions)):
-            describe_bid(o, v, actions[option], features[option])
+        for choice in range(len(actions)):
+            describe_bid(o, me, actions[choice], features[choice])
         return
-    trick = read_trick(o, v.order) if o.phase[FOLLOWING] else trick_led_by(one(0), v.order)
-    theirs = max(expected_length(v, 1, TRUMPS), expected_length(v, 3, TRUMPS))
-    suit = read_suit(v, SUIT_OF[v.order, min(actions[0], SLOTS - 1)])
-    losing = chances_at(v, trick, CANNOT_WIN) if o.phase[FOLLOWING] else (0.0, 0.0)
-    for option in range(len(actions)):
-        action, f = actions[option], features[option]
-        play = v.picked if action == END_LEAD else plus(v.picked, one(action))
-        trumps = of_suit(minus(v.hand, play), v.order, TRUMPS)
+    trick = read_trick(o, me.order) if o.phase[FOLLOWING] else trick_led_by(one(0), me.order)
+    theirs = rival_trumps(me)
+    suit = read_suit(me, SUIT_OF[me.order, min(actions[0], SLOTS - 1)])
+    losing = chances_at(me, trick, CANNOT_WIN) if o.phase[FOLLOWING] else (0.0, 0.0)
+    for choice in range(len(actions)):
+        action, f = actions[choice], features[choice]
+        play = me.picked if action == END_LEAD else plus(me.picked, one(action))
+        trumps = of_suit(minus(me.hand, play), me.order, TRUMPS)
         f.trumps, f.trump_pairs = size(trumps), count(trumps.twice)
         f.trump_lead, f.move_cards = size(trumps) - theirs, size(play)
         if action != END_LEAD:
-            if SUIT_OF[v.order, action] != suit.number:
-                suit = read_suit(v, SUIT_OF[v.order, action])
-            describe_card(v, action, f)
-            describe_suit(o, v, suit, action, play, f)
-            describe_rest_of_suit(v, suit, action, play, f)
+            if SUIT_OF[me.order, action] != suit.number:
+                suit = read_suit(me, SUIT_OF[me.order, action])
+            describe_card(me, action, f)
+            describe_suit(o, me, suit, action, play, f)
+            describe_rest_of_suit(me, suit, action, play, f)
         if o.phase[LEADING] and play.once:
-            describe_lead(v, play, f)
+            describe_lead(me, play, f)
         elif o.phase[FOLLOWING]:
             # Half a pair that must be whole is judged as the pair.
             whole = plus(play, one(action)) if f.has_twin and o.to_pick > 1 else play
-            power = strength(whole, v.order, trick.suit, trick.shape)
-            chances = chances_at(v, trick, power) if power > trick.strength else losing
-            describe_play(v, trick, whole, power > trick.strength, chances, f)
+            power = strength(whole, me.order, trick.suit, trick.shape)
+            chances = chances_at(me, trick, power) if power > trick.strength else losing
+            describe_play(me, trick, whole, power > trick.strength, chances, f)
     if not o.phase[LEADING]:
-        describe_fills(o, v, trick, actions, features)
+        describe_fills(o, me, trick, actions, features)
 
 
 @kernel
-def describe_bid(o: Row, v: View, action: int, f: Row) -> None:
+def describe_bid(o: Row, me: Situation, action: int, f: Row) -> None:
     standing = first_set(o.trump) if any_set(o.trump) else NO_TRUMP_SUIT
     trump = BID_TRUMP[action - BID] if action >= BID else standing
-    trumps = trumps_if(v.hand, trump)
+    trumps = trumps_if(me.hand, trump)
     f.trumps, f.trump_pairs = size(trumps), count(trumps.twice)
-    f.bid_gain = size(trumps) - size(trumps_if(v.hand, standing))
+    f.bid_gain = size(trumps) - size(trumps_if(me.hand, standing))
     f.no_trump_suit = action >= BID and trump == NO_TRUMP_SUIT
 
 
 @kernel
-def describe_card(v: View, slot: int, f: Row) -> None:
-    suit, step = SUIT_OF[v.order, slot], STEP_OF[v.order, slot]
-    f.is_trump, f.step, f.points = suit == TRUMPS, step, points(one(slot), v.level) // 5
-    f.has_twin, f.pairs_up = copies(minus(v.hand, v.picked), slot) == 2, has(v.picked.once, slot)
-    paired = has(v.hand.twice, slot)
-    tractor_tops = run_tops(of_suit(v.hand, v.order, suit).twice, v.order, 2)
+def describe_card(me: Situation, slot: int, f: Row) -> None:
+    suit, step = SUIT_OF[me.order, slot], STEP_OF[me.order, slot]
+    f.is_trump, f.step, f.points = suit == TRUMPS, step, points(one(slot), me.level) // 5
+    f.has_twin, f.pairs_up = copies(minus(me.hand, me.picked), slot) == 2, has(me.picked.once, slot)
+    paired = has(me.hand.twice, slot)
+    tractor_tops = run_tops(of_suit(me.hand, me.order, suit).twice, me.order, 2)
     f.in_tractor = paired and has(tractor_tops | tractor_tops >> 1, step)
-    higher = within(v.unseen, slots_above(v.order, slot))
+    higher = within(me.unseen, slots_above(me.order, slot))
     f.higher, f.highest = size(higher), higher.once == 0
     f.higher_pairs, f.highest_pair = count(higher.twice), paired and higher.twice == 0
-    f.worth = card_value(v, slot, Prices(0, 0)) // 10
-    f.higher_points = points(higher, v.level) // 5
+    f.worth = card_value(me, slot, Prices(0, 0)) // 10
+    f.higher_points = points(higher, me.level) // 5
     if paired:
-        f.run_from = lowest(~(steps_of(of_suit(v.hand, v.order, suit).twice, v.order) >> step))
+        f.run_from = lowest(~(steps_of(of_suit(me.hand, me.order, suit).twice, me.order) >> step))
 
 
 @kernel
-def describe_suit(o: Row, v: View, suit: Suit, slot: int, play: BitPile, f: Row) -> None:
+def describe_suit(o: Row, me: Situation, suit: Suit, slot: int, play: BitPile, f: Row) -> None:
     left, unseen = minus(suit.own, play), suit.unseen
     f.own_lower = size(within(left, below(slot)))
-    f.own_higher = size(within(left, slots_above(v.order, slot)))
+    f.own_higher = size(within(left, slots_above(me.order, slot)))
     f.own_lowest, f.own_highest = f.own_lower == 0, f.own_higher == 0
-    f.suit_left, f.suit_points = size(left), points(left, v.level) // 5
+    f.suit_left, f.suit_points = size(left), points(left, me.level) // 5
     f.can_void = f.own_lowest and size(left) < max(o.to_pick, 1)
-    f.suit_unseen, f.unseen_points = size(unseen), points(unseen, v.level) // 5
+    f.suit_unseen, f.unseen_points = size(unseen), points(unseen, me.level) // 5
     for other in range(3):
         f.void[other] = PERCENT * suit.void[other]
-    if o.to_pick > 1 or v.picked.once:
-        f.skipped = size(within(still_pickable(v.hand, v.picked), below(slot)))
-        side_above = within(still_pickable(v.hand, play), ~suit_slots(v.order, TRUMPS))
+    if o.to_pick > 1 or me.picked.once:
+        f.skipped = size(within(still_pickable(me.hand, me.picked), below(slot)))
+        side_above = within(still_pickable(me.hand, play), ~suit_slots(me.order, TRUMPS))
         f.spare = size(side_above) - o.to_pick
 
 
 @kernel
-def describe_rest_of_suit(v: View, suit: Suit, slot: int, play: BitPile, f: Row) -> None:
+def describe_rest_of_suit(me: Situation, suit: Suit, slot: int, play: BitPile, f: Row) -> None:
     left = minus(suit.own, play)
     if left.once & below(slot):
-        between = slots_above(v.order, highest(left.once & below(slot))) & below(slot)
+        between = slots_above(me.order, highest(left.once & below(slot))) & below(slot)
         f.ties_lower = suit.unseen.once & between == 0
     if left.once:
-        f.next_higher = size(within(suit.unseen, slots_above(v.order, highest(left.once))))
+        f.next_higher = size(within(suit.unseen, slots_above(me.order, highest(left.once))))
     f.suit_winners, f.suit_pairs = size(minus(suit.winners, play)), count(left.twice)
     f.unbeatable = has(suit.winners.once, slot)
     f.unbeatable_after = size(still_pickable(suit.winners, play))
@@ -196,25 +196,25 @@ def describe_rest_of_suit(v: View, suit: Suit, slot: int, play: BitPile, f: Row)
 
 
 @kernel
-def describe_lead(v: View, lead: BitPile, f: Row) -> None:
+def describe_lead(me: Situation, lead: BitPile, f: Row) -> None:
     # The first card of a second pair is on its way to a tractor, not to a throw.
     paired = plus(lead, one(highest(lead.once))) if f.has_twin else lead
     meant = paired if size(lead) > 1 else lead
-    f.throws = is_throw(meant, v.order)
-    beaten = beaten_part(meant, v.order, v.may_hold) if f.throws else EMPTY
+    f.throws = is_throw(meant, me.order)
+    beaten = beaten_part(meant, me.order, me.may_hold) if f.throws else EMPTY
     f.may_fail = beaten.once != 0
     led = beaten if f.may_fail else meant
-    trick = trick_led_by(led, v.order)
-    power = strength(led, v.order, trick.suit, trick.shape)
-    describe_play(v, trick, led, power > trick.strength, chances_at(v, trick, power), f)
+    trick = trick_led_by(led, me.order)
+    power = strength(led, me.order, trick.suit, trick.shape)
+    describe_play(me, trick, led, power > trick.strength, chances_at(me, trick, power), f)
     if f.has_twin:
-        f.pair_takes = PERCENT * chances_after(v, trick_led_by(paired, v.order), paired)[0]
+        f.pair_takes = PERCENT * chances_after(me, trick_led_by(paired, me.order), paired)[0]
 
 
 @kernel
 def describe_play(
-    v: View, trick: Trick, play: BitPile, on_top: bool, chances: tuple[float, float], f: Row
+    me: Situation, trick: Trick, play: BitPile, on_top: bool, chances: tuple[float, float], f: Row
 ) -> None:
     f.on_top, (mine, ours) = on_top, chances
     f.takes, f.team_takes = PERCENT * mine, PERCENT * ours
-    f.point_gain = (2 * ours - 1) * min(trick.points + points(play, v.level), PERCENT)
+    f.point_gain = (2 * ours - 1) * min(trick.points + points(play, me.level), PERCENT)

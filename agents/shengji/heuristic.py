@@ -7,20 +7,20 @@ from ...envs.kernels.compiling import kernel
 from ...envs.kernels.row import Row
 from ...envs.shengji.rules.piles import BitPile, contains, minus
 from ...envs.shengji.rules.state import BIDDING, BURYING, END_LEAD, LEADING
-from .analysis.bids import TIMING, cards_to_come, choose_early_bid
-from .analysis.burial import choose_bid, plan_burial
-from .analysis.situation import View, read_trick, read_view
+from .analysis.bids import choose_bid
+from .analysis.burial import plan_burial
+from .analysis.situation import Situation, read_situation, read_trick
 from .analysis.tricks import plan_follow, plan_lead
 
 
 @kernel
-def plan(o: Row, v: View) -> BitPile:
+def plan(o: Row, me: Situation) -> BitPile:
     """The whole move. It does not depend on the cards picked so far."""
     if o.phase[BURYING]:
-        return plan_burial(o, v)
+        return plan_burial(o, me)
     if o.phase[LEADING]:
-        return plan_lead(o, v)
-    return plan_follow(o, v, read_trick(o, v.order))
+        return plan_lead(o, me)
+    return plan_follow(o, me, read_trick(o, me.order))
 
 
 @kernel
@@ -35,14 +35,13 @@ def is_forced(mask: np.ndarray) -> bool:
 def choose(o: Row, mask: np.ndarray) -> int:
     if is_forced(mask):
         return first_set(mask)
-    v = read_view(o)
+    me = read_situation(o)
     if o.phase[BIDDING]:
-        early = cards_to_come(o, v) > 0
-        return choose_early_bid(o, v, mask, TIMING) if early else choose_bid(o, v, mask)
-    move = plan(o, v)
-    rest = minus(move, v.picked).once
+        return choose_bid(o, me, mask)
+    move = plan(o, me)
+    rest = minus(move, me.picked).once
     action = lowest(rest) if rest else END_LEAD
-    if contains(move, v.picked) and mask[action]:
+    if contains(move, me.picked) and mask[action]:
         return action
     # Someone else began this move differently: end it as soon and as low as the rules allow.
     return END_LEAD if mask[END_LEAD] else first_set(mask)

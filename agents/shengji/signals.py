@@ -18,8 +18,8 @@ from ...envs.shengji.rules.order import (
 )
 from ...envs.shengji.rules.piles import size, within
 from ...envs.shengji.rules.state import BIDDING, FOLLOWING, LARGEST_HAND, SEATS, same_team
-from .analysis.situation import View, read_view
-from .summary import OF_LED, PLACES, place_of_suit
+from .analysis.situation import SELF, Situation, read_situation
+from .summary import COLUMNS, OF_LED, column_of
 
 HABITS = (
     "cards played",
@@ -38,7 +38,7 @@ SIGNALS = Layout(
     Field("known", (), "there is a history"),
     Field("bid_after", (SEATS,), "the cards that each seat held at its last bid", LARGEST_HAND),
     Field("debt", (), "how far fines have taken the attackers below zero, in fives", 4),
-    Field("habits", (PLACES, SEATS, HABIT_COUNT), "by suit and seat: " + "; ".join(HABITS), 6),
+    Field("habits", (COLUMNS, SEATS, HABIT_COUNT), "by suit and seat: " + "; ".join(HABITS), 6),
 )
 ACTION_SIGNALS = Layout(
     Field("echoes", (), "the card is lower than the last that the own seat lost in its suit"),
@@ -50,69 +50,71 @@ YES = 3
 
 @kernel
 def read(o: Row, events: Rows, actions: np.ndarray, signals: Row, action_signals: Rows) -> None:
-    v, on_top = read_view(o), 0
-    places = (
-        place_of_suit(v, 0),
-        place_of_suit(v, 1),
-        place_of_suit(v, 2),
-        place_of_suit(v, 3),
-        place_of_suit(v, 4),
+    me, on_top = read_situation(o), 0
+    columns = (
+        column_of(me, 0),
+        column_of(me, 1),
+        column_of(me, 2),
+        column_of(me, 3),
+        column_of(me, 4),
     )
     signals.known, signals.debt = 1, max(NO_POINTS - events[-1].points, 0)
     for event in events:
         if event.kind >= LED:
-            place = places[SUIT_OF[v.order, event.slot - 1]]
-            note_card(v, event, same_team(event.seat, on_top), signals, place)
+            column = columns[SUIT_OF[me.order, event.slot - 1]]
+            note_card(me, event, same_team(event.seat, on_top), signals, column)
             on_top = event.seat if event.kind <= TOPPED else on_top
         elif event.kind == SHOWED:
             signals.bid_after[event.seat] = event.held
     if o.phase[BIDDING]:
         return
     for suit in range(SUITS):
-        count_skipped(v, suit, signals, places[suit])
+        count_skipped(me, suit, signals, columns[suit])
         if o.phase[FOLLOWING] and o.led_suit[suit]:
-            copy_to_led(signals, places[suit])
-    for option, slot in enumerate(actions):
+            copy_to_led(signals, columns[suit])
+    for choice, slot in enumerate(actions):
         if slot < SLOTS:
-            describe_pick(v, slot, signals, places[SUIT_OF[v.order, slot]], action_signals[option])
+            describe_pick(
+                me, slot, signals, columns[SUIT_OF[me.order, slot]], action_signals[choice]
+            )
 
 
 @inlined
-def note_card(v: View, event: Row, partner_on_top: bool, signals: Row, place: int) -> None:
+def note_card(me: Situation, event: Row, partner_on_top: bool, signals: Row, column: int) -> None:
     habits, seat, slot = signals.habits, event.seat, event.slot - 1
-    has_points, height = has(POINT_SLOTS[v.level], slot), STEP_OF[v.order, slot] + 1
-    habits[place, seat, PLAYED] += 1
-    habits[place, seat, LEADS] += event.kind == LED and event.first
-    habits[place, seat, DISCARDS] += event.kind == DISCARDED
+    has_points, height = has(POINT_SLOTS[me.level], slot), STEP_OF[me.order, slot] + 1
+    habits[column, seat, PLAYED] += 1
+    habits[column, seat, LEADS] += event.kind == LED and event.first
+    habits[column, seat, DISCARDS] += event.kind == DISCARDED
     if event.kind >= FOLLOWED:
-        habits[place, seat, KEPT_POINTS] = YES * (partner_on_top and not has_points)
+        habits[column, seat, KEPT_POINTS] = YES * (partner_on_top and not has_points)
         if not has_points:
-            if height < habits[place, seat, LAST_LOST]:
-                habits[place, seat, ECHOED] = YES
-            habits[place, seat, LAST_LOST] = height
+            if height < habits[column, seat, LAST_LOST]:
+                habits[column, seat, ECHOED] = YES
+            habits[column, seat, LAST_LOST] = height
         elif not partner_on_top:
-            habits[place, seat, GAVE_POINTS] = YES
+            habits[column, seat, GAVE_POINTS] = YES
 
 
 @inlined
-def count_skipped(v: View, suit: int, signals: Row, place: int) -> None:
-    unseen = of_suit(v.unseen, v.order, suit)
+def count_skipped(me: Situation, suit: int, signals: Row, column: int) -> None:
+    unseen = of_suit(me.unseen, me.order, suit)
     for seat in range(SEATS):
-        step = max(signals.habits[place, seat, LAST_LOST] - 1, 0)
-        lower = within(unseen, ~SLOTS_FROM[v.order, suit, step])
-        signals.habits[place, seat, SKIPPED] = size(lower)
+        step = max(signals.habits[column, seat, LAST_LOST] - 1, 0)
+        lower = within(unseen, ~SLOTS_FROM[me.order, suit, step])
+        signals.habits[column, seat, SKIPPED] = size(lower)
 
 
 @inlined
-def copy_to_led(signals: Row, place: int) -> None:
+def copy_to_led(signals: Row, column: int) -> None:
     for seat in range(SEATS):
         for habit in range(HABIT_COUNT):
-            signals.habits[OF_LED, seat, habit] = signals.habits[place, seat, habit]
+            signals.habits[OF_LED, seat, habit] = signals.habits[column, seat, habit]
 
 
 @inlined
-def describe_pick(v: View, slot: int, signals: Row, place: int, f: Row) -> None:
-    f.echoes = STEP_OF[v.order, slot] + 1 < signals.habits[place, 0, LAST_LOST]
+def describe_pick(me: Situation, slot: int, signals: Row, column: int, f: Row) -> None:
+    f.echoes = STEP_OF[me.order, slot] + 1 < signals.habits[column, SELF, LAST_LOST]
     for other in range(SEATS - 1):
         for habit in range(HABIT_COUNT):
-            f.habits[other, habit] = signals.habits[place, other + 1, habit]
+            f.habits[other, habit] = signals.habits[column, other + 1, habit]

@@ -7,17 +7,18 @@ from ...envs.kernels.row import Row
 from ...envs.shengji.rules.order import TRUMPS, of_suit, points, slots_above
 from ...envs.shengji.rules.piles import minus, size, within
 from ...envs.shengji.rules.scoring import BAND_PER_DECK
-from ...envs.shengji.rules.state import BID_STRENGTH, BIDDING, BIDS, FOLLOWING
-from .analysis.burial import trumps_if
+from ...envs.shengji.rules.state import BID_STRENGTH, BIDDING, BIDS, FOLLOWING, SEATS
+from .analysis.bids import trumps_if
 from .analysis.odds import expected_length
-from .analysis.situation import PARTNER, View, read_view
+from .analysis.situation import NEXT, Situation, is_attacking, is_defending, read_situation
 from .analysis.suits import Suit, read_suit
 
 PERCENT = 100
 HAND_SIZES = lookup([1, 2, 3, 5, 8, 12])
 OF_TRUMPS, OF_LED, OF_SIDE = 0, 1, 2
-PLACES = OF_SIDE + TRUMPS
-_SUITS = (PLACES,)
+"""The columns of a field by suit: trumps, the led suit once more, and then the side suits."""
+COLUMNS = OF_SIDE + TRUMPS
+_SUITS = (COLUMNS,)
 
 LEFT_OUT = ("to_move", "bids", "void", "picked", "kitty", "trick", "may_hold", "shown", "levels")
 ADDED = (
@@ -46,64 +47,64 @@ ADDED = (
 
 @kernel
 def summarise(o: Row, summary: Row) -> None:
-    v = read_view(o)
-    summarise_suits(o, v, summary)
-    summarise_score(o, v, summary)
+    me = read_situation(o)
+    summarise_suits(o, me, summary)
+    summarise_score(o, me, summary)
     for index in range(len(HAND_SIZES)):
-        summary.small_hand[index] = size(v.hand) <= HAND_SIZES[index]
-    for seat in range(4):
+        summary.small_hand[index] = size(me.hand) <= HAND_SIZES[index]
+    for seat in range(SEATS):
         for bid in range(BIDS):
             if o.bids[seat, bid]:
                 summary.bid_strength[seat] = BID_STRENGTH[o.mixed_jokers, bid]
     if o.phase[BIDDING] and any_set(o.trump):
-        summary.standing_trumps = size(trumps_if(v.hand, first_set(o.trump)))
+        summary.standing_trumps = size(trumps_if(me.hand, first_set(o.trump)))
 
 
 @kernel
-def summarise_suits(o: Row, v: View, summary: Row) -> None:
+def summarise_suits(o: Row, me: Situation, summary: Row) -> None:
     for number in range(TRUMPS + 1):
-        suit = read_suit(v, number)
+        suit = read_suit(me, number)
         if suit.own.once or suit.unseen.once:
-            summarise_suit(v, suit, summary, place_of_suit(v, number))
+            summarise_suit(me, suit, summary, column_of(me, number))
             if o.phase[FOLLOWING] and o.led_suit[number]:
-                summarise_suit(v, suit, summary, OF_LED)
+                summarise_suit(me, suit, summary, OF_LED)
         if number != TRUMPS:
             summary.side_winners += size(suit.winners)
-    for seat in range(1, 4):
-        summary.likely_trumps[seat - 1] = expected_length(v, seat, TRUMPS) + 0.5
+    for seat in range(NEXT, SEATS):
+        summary.likely_trumps[seat - 1] = expected_length(me, seat, TRUMPS) + 0.5
 
 
 @kernel
-def place_of_suit(v: View, suit: int) -> int:
+def column_of(me: Situation, suit: int) -> int:
     if suit == TRUMPS:
         return OF_TRUMPS
-    length, place = size(of_suit(v.hand, v.order, suit)), OF_SIDE
+    length, column = size(of_suit(me.hand, me.order, suit)), OF_SIDE
     for other in range(TRUMPS):
         # A suit that does not exist ties with a void, and must come first to stay out of the way.
-        place += (size(of_suit(v.hand, v.order, other)), -other) < (length, -suit)
-    return place
+        column += (size(of_suit(me.hand, me.order, other)), -other) < (length, -suit)
+    return column
 
 
 @kernel
-def summarise_suit(v: View, suit: Suit, summary: Row, place: int) -> None:
-    own = minus(suit.own, v.picked)
-    summary.length[place], summary.pairs[place] = size(own), count(own.twice)
-    summary.points[place], summary.winners[place] = points(own, v.level) // 5, size(suit.winners)
+def summarise_suit(me: Situation, suit: Suit, summary: Row, column: int) -> None:
+    own = minus(suit.own, me.picked)
+    summary.length[column], summary.pairs[column] = size(own), count(own.twice)
+    summary.points[column], summary.winners[column] = points(own, me.level) // 5, size(suit.winners)
     if own.once:
-        above = within(suit.unseen, slots_above(v.order, highest(own.once)))
-        summary.above_best[place] = size(above)
-    summary.others[place] = size(suit.unseen)
-    summary.other_points[place] = points(suit.unseen, v.level) // 5
+        above = within(suit.unseen, slots_above(me.order, highest(own.once)))
+        summary.above_best[column] = size(above)
+    summary.others[column] = size(suit.unseen)
+    summary.other_points[column] = points(suit.unseen, me.level) // 5
     for other in range(3):
-        summary.out[place, other] = PERCENT * suit.void[other]
+        summary.out[column, other] = PERCENT * suit.void[other]
 
 
 @kernel
-def summarise_score(o: Row, v: View, summary: Row) -> None:
-    summary.own_points = points(v.hand, v.level) // 5
-    summary.points_out = points(v.unseen, v.level) // 5
-    summary.defending = o.banker[0] + o.banker[PARTNER]
-    summary.attacking = o.banker[1] + o.banker[3]
+def summarise_score(o: Row, me: Situation, summary: Row) -> None:
+    summary.own_points = points(me.hand, me.level) // 5
+    summary.points_out = points(me.unseen, me.level) // 5
+    summary.defending = is_defending(o)
+    summary.attacking = is_attacking(o)
     band = BAND_PER_DECK * (2 - o.one_deck) // 5
     for index in range(len(summary.bands)):
         summary.bands[index] = min(max(o.attacker_points - band * index, 0), band)

@@ -16,7 +16,7 @@ from paizhuo.agents.neural.features import describer
 from paizhuo.agents.neural.network import new_network
 from paizhuo.agents.neural.settings import NetworkSettings
 from paizhuo.agents.shengji import heuristic as shengji_heuristic
-from paizhuo.agents.shengji.analysis.situation import read_view
+from paizhuo.agents.shengji.analysis.situation import read_situation
 from paizhuo.envs.kernels.compiling import compile_loop
 from paizhuo.envs.shengji.rules.piles import contains
 
@@ -39,7 +39,7 @@ def test_the_shengji_heuristic_always_carries_out_its_own_plan(rules):
 
     def on_plan(views, results):
         for i in range(len(views)):
-            view = read_view(views[i])
+            view = read_situation(views[i])
             results[i] = views[i].phase[0] or contains(plan(views[i], view), view.picked)
 
     batch = envs.Batch("shengji", 256, 0, rules)

@@ -8,7 +8,7 @@ import torch
 from support.run_folders import assert_same_run, logged, tiny
 
 from paizhuo import agents, envs
-from paizhuo.agents.gelin.analysis.card_plan import place_of, plan_losses
+from paizhuo.agents.gelin.analysis.card_plan import plan_losses, target_of
 from paizhuo.agents.gelin.duels import loops
 from paizhuo.agents.gelin.duels.beliefs import HABITS
 from paizhuo.agents.gelin.duels.clues import EARLY_CLUES
@@ -176,7 +176,7 @@ def test_a_plans_loss_is_that_of_the_best_assignment_by_brute_force():
         for plan in itertools.product(*uses):
             laid = [i for i in plan if i is not None and actions[i] < KING]
             kings = [i for i in plan if i is not None and i not in laid]
-            if len({place_of(actions[i]) for i in laid}) == len(laid) and len(kings) < 2:
+            if len({target_of(actions[i]) for i in laid}) == len(laid) and len(kings) < 2:
                 total = gains[laid + kings].sum()
                 best = best if kings else max(best, total)
                 with_each[kings or laid] = np.maximum(with_each[kings or laid], total)

@@ -19,26 +19,15 @@ from ....envs.gelin.rules.lines import (
     rank_of,
     value_of,
 )
-from ....envs.gelin.rules.moves import line_and_card
+from ....envs.gelin.rules.moves import TRIANGLE, line_and_card
 from ....envs.gelin.rules.scoring import KING_PRIZE, OTHER_VALUE_FINE, SAME_COLOUR_FINE
 from ....envs.gelin.rules.state import BOOST, DECLINE, KING, RAISE, STAB, SUPPORT
 from ....envs.kernels.bits import count, first_set, has, lowest, without_lowest
 from ....envs.kernels.compiling import kernel
 from ....envs.kernels.row import Row
 from .card_plan import HELD, held_index
-from .outlook import (
-    OWN,
-    THEIRS,
-    Cards,
-    Outlook,
-    mean_under,
-    own_ranks,
-    ranks_under,
-    seen_line,
-    their_ranks,
-    with_assassin,
-    with_pile,
-)
+from .outlook import Outlook, mean_under, own_ranks, ranks_under, their_ranks
+from .situation import OWN, THEIRS, KnownCards, seen_line, with_assassin, with_pile
 
 
 class Appraisal(NamedTuple):
@@ -110,7 +99,7 @@ def worth_if_stabbed(outlook: Outlook, line: int, own: Line, chances: np.ndarray
 
 
 @kernel
-def appraise_king(cards: Cards, card: int) -> Appraisal:
+def appraise_king(cards: KnownCards, card: int) -> Appraisal:
     """The payments alone. Without beliefs, it is as if the draw were from all the unseen cards."""
     value, unseen = value_of(card, cards.promoted, cards.ten), max(count(cards.unseen), 1)
     same_colour = count(cards.unseen & OF_COLOUR[colour_of(card)]) / unseen
@@ -140,8 +129,9 @@ def cards_to_hide(o: Row, outlook: Outlook) -> int:
 @kernel
 def formation_duels(o: Row, outlook: Outlook, chances: np.ndarray) -> np.ndarray:
     """[lines after the next one, card] The duel's points; 0 where the triangle has no such line."""
-    first, cards, duels = first_set(o.line), cards_to_hide(o, outlook), np.zeros((3, CARDS))
-    for later in range(3 - first % 3):
+    first, cards = first_set(o.line), cards_to_hide(o, outlook)
+    duels = np.zeros((TRIANGLE, CARDS))
+    for later in range(TRIANGLE - first % TRIANGLE):
         for card in range(CARDS):
             if has(cards, card) and has(LINES_USED[o.mini], first + later):
                 hidden = value_of(card, 0, outlook.cards.ten)
@@ -176,14 +166,14 @@ def best_pair(first: np.ndarray, second: np.ndarray, cards: int) -> float:
 def best_other_use(actions: np.ndarray, gains: np.ndarray) -> np.ndarray:
     """For each action, the best gain among the others that use its card, if above zero."""
     top_two = np.zeros((CARDS, 2))
-    for option in range(len(actions)):
-        card = line_and_card(actions[option])[1]
+    for choice in range(len(actions)):
+        card = line_and_card(actions[choice])[1]
         if card != NO_CARD:
-            top_two[card, 1] = max(top_two[card, 1], min(top_two[card, 0], gains[option]))
-            top_two[card, 0] = max(top_two[card, 0], gains[option])
+            top_two[card, 1] = max(top_two[card, 1], min(top_two[card, 0], gains[choice]))
+            top_two[card, 0] = max(top_two[card, 0], gains[choice])
     others = np.zeros(len(actions))
-    for option in range(len(actions)):
-        card = line_and_card(actions[option])[1]
+    for choice in range(len(actions)):
+        card = line_and_card(actions[choice])[1]
         if card != NO_CARD:
-            others[option] = top_two[card, 1 if gains[option] == top_two[card, 0] else 0]
+            others[choice] = top_two[card, 1 if gains[choice] == top_two[card, 0] else 0]
     return others

@@ -9,12 +9,12 @@ from ....envs.kernels.arrays import scratch
 from ....envs.kernels.bits import below, count
 from ....envs.kernels.compiling import inlined, kernel
 
-PLACES = 2 * LINES
-"""A stab on each of the opponent's lines, and a support on each own one."""
+TARGETS = 2 * LINES
+"""Where a card may go: a stab on each of the opponent's lines, and a support on each own one."""
 HELD = LINES
 """The most cards that a hand has after the formation."""
 SUBSETS = 1 << HELD
-TABLE, SUMS = PLACES * HELD, (PLACES + 1) * SUBSETS
+TABLE, SUMS = TARGETS * HELD, (TARGETS + 1) * SUBSETS
 
 
 @kernel
@@ -25,33 +25,33 @@ def plan_losses(
 
     `reserves` [own line, held card] are the gains of supports that are not allowed yet.
     """
-    table = scratch(TABLE, np.float32).reshape(PLACES, HELD)
-    before = scratch(SUMS, np.float32).reshape(PLACES + 1, SUBSETS)
-    after = scratch(SUMS, np.float32).reshape(PLACES + 1, SUBSETS)
+    table = scratch(TABLE, np.float32).reshape(TARGETS, HELD)
+    before = scratch(SUMS, np.float32).reshape(TARGETS + 1, SUBSETS)
+    after = scratch(SUMS, np.float32).reshape(TARGETS + 1, SUBSETS)
     whole = below(count(hand))
-    table[:], before[0], after[PLACES] = 0, 0, 0
+    table[:], before[0], after[TARGETS] = 0, 0, 0
     for line in range(LINES):
         for card in range(HELD):
             table[LINES + line, card] = reserves[line, card]
-    for option in range(len(actions)):
-        if actions[option] < KING:
-            table[place_of(actions[option]), index_in(hand, actions[option])] = gains[option]
-    for place in range(PLACES):
-        last = PLACES - 1 - place
-        add_place(table[place], before[place], before[place + 1], whole)
-        add_place(table[last], after[last + 1], after[last], whole)
-    for option in range(len(actions)):
-        action = actions[option]
+    for choice in range(len(actions)):
+        if actions[choice] < KING:
+            table[target_of(actions[choice]), index_in(hand, actions[choice])] = gains[choice]
+    for target in range(TARGETS):
+        last = TARGETS - 1 - target
+        add_target(table[target], before[target], before[target + 1], whole)
+        add_target(table[last], after[last + 1], after[last], whole)
+    for choice in range(len(actions)):
+        action = actions[choice]
         left = whole & ~(1 << index_in(hand, action))
         if action < KING:
-            rest = best_split(before[place_of(action)], after[place_of(action) + 1], left)
+            rest = best_split(before[target_of(action)], after[target_of(action) + 1], left)
         else:
             rest = after[0, left]
-        losses[option] = after[0, whole] - gains[option] - rest
+        losses[choice] = after[0, whole] - gains[choice] - rest
 
 
 @inlined
-def place_of(action: int) -> int:
+def target_of(action: int) -> int:
     return line_and_card(action)[0] + LINES * (action >= SUPPORT)
 
 
@@ -67,8 +67,8 @@ def held_index(hand: int, card: int) -> int:
 
 
 @kernel
-def add_place(gains: np.ndarray, without: np.ndarray, best: np.ndarray, whole: int) -> None:
-    """By subset of the hand, the most that it gains once it may also use this place."""
+def add_target(gains: np.ndarray, without: np.ndarray, best: np.ndarray, whole: int) -> None:
+    """By subset of the hand, the most that it gains once it may also use this target."""
     for cards in range(whole + 1):
         best[cards] = without[cards]
     for card in range(HELD):
@@ -80,7 +80,7 @@ def add_place(gains: np.ndarray, without: np.ndarray, best: np.ndarray, whole: i
 
 @kernel
 def best_split(first: np.ndarray, second: np.ndarray, cards: int) -> float:
-    """The most that these cards gain, when shared between two groups of places."""
+    """The most that these cards gain, when shared between two groups of targets."""
     best, part = first[0] + second[cards], cards
     while part:
         best, part = max(best, first[part] + second[cards ^ part]), (part - 1) & cards

@@ -24,13 +24,13 @@ from ....envs.kernels.arrays import borrowed, scratch
 from ....envs.kernels.bits import count, has, lowest, without_lowest
 from ....envs.kernels.compiling import kernel
 from ....envs.kernels.row import Row
-from .outlook import (
+from .outlook import Outlook
+from .situation import (
     OWN,
     THEIRS,
-    Outlook,
     bare,
-    place_of,
     quick_rank,
+    rank_index,
     seen_line,
     with_assassin,
     with_pile,
@@ -88,13 +88,13 @@ def score_harm(o: Row, outlook: Outlook, line: int, scores: np.ndarray) -> None:
 @kernel
 def put_best_first(cards: int, scores: np.ndarray, ranking: np.ndarray) -> None:
     """Of equal scores, the lower card comes first."""
-    for place in range(min(count(cards), GUESSES)):
+    for index in range(min(count(cards), GUESSES)):
         best, rest = lowest(cards), without_lowest(cards)
         top = scores[best]
         while rest:
             card, rest = lowest(rest), without_lowest(rest)
             best, top = (card, scores[card]) if scores[card] > top else (best, top)
-        ranking[place], cards = best, cards & ~(1 << best)
+        ranking[index], cards = best, cards & ~(1 << best)
 
 
 @kernel
@@ -102,7 +102,7 @@ def worth_under(outlook: Outlook, line: int, own: Line, assassin: int) -> float:
     """The expected points of an own line that this card has stabbed."""
     cards = outlook.cards
     stabbed = with_assassin(own, as_assassin(assassin, cards.their_promoted, cards.ten, line))
-    return outlook.worth[OWN, line, place_of(stabbed, cards.ten)]
+    return outlook.worth[OWN, line, rank_index(stabbed, cards.ten)]
 
 
 @kernel
@@ -110,11 +110,11 @@ def worth_against(o: Row, outlook: Outlook, line: int, theirs: Line, hidden: int
     """The expected points against a line of the opponent's that hides this card."""
     cards, worth = outlook.cards, outlook.worth[THEIRS, line]
     if not o.supported[THEIRS, line]:
-        return worth[place_of(with_pile(theirs, number_of(hidden), 0, theirs.boost), cards.ten)]
+        return worth[rank_index(with_pile(theirs, number_of(hidden), 0, theirs.boost), cards.ten)]
     supports, total = cards.unseen & OF_COLOUR[HIDDEN_COLOUR[line]] & ~(1 << hidden), 0.0
     for card in range(CARDS):
         if has(supports, card):
             support = value_of(card, cards.their_promoted, cards.ten)
             case = with_pile(theirs, number_of(hidden), support, theirs.boost)
-            total += worth[place_of(case, cards.ten)]
+            total += worth[rank_index(case, cards.ten)]
     return total / max(count(supports), 1)

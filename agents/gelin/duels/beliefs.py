@@ -1,6 +1,6 @@
 """Beliefs about the opponent's face-down cards, from a network's weights for each duel.
 
-The weights say what the opponent likes to put in each place. A card can be in only one place, so
+The weights say which cards the opponent likes to put where. A card can lie in only one spot, so
 they are then balanced, by Sinkhorn's method, until each unseen card is used once in all.
 """
 
@@ -20,12 +20,13 @@ from ....envs.kernels.arrays import scratch
 from ....envs.kernels.bits import has, lowest, without_lowest
 from ....envs.kernels.compiling import kernel
 from ....envs.kernels.row import Row, Rows
-from ..analysis.outlook import (
+from ..analysis.situation import (
     NO_BELIEFS,
     OWN,
     THEIRS,
     TOP_RANK,
-    Cards,
+    KnownCards,
+    is_open,
     quick_rank,
     read_cards,
     support_value,
@@ -81,12 +82,6 @@ def believe(o: Row, habits: Rows, beliefs: Rows) -> None:
 
 
 @kernel
-def is_open(o: Row, line: int) -> bool:
-    """The own line's duel is still to come."""
-    return has(LINES_USED[o.mini], line) and not o.settled[OWN, line]
-
-
-@kernel
 def cards_in_hand(o: Row) -> int:
     """The opponent's, once it has hidden all that it must."""
     held = o.cards_left[THEIRS] + 0
@@ -97,7 +92,7 @@ def cards_in_hand(o: Row) -> int:
 
 @kernel
 def believe_pile(
-    o: Row, cards: Cards, line: int, habit: Row, supply: np.ndarray, used: np.ndarray
+    o: Row, cards: KnownCards, line: int, habit: Row, supply: np.ndarray, used: np.ndarray
 ) -> None:
     """Weigh each pile that the opponent's line may have, and add its cards to those `used`."""
     piles, first, total = cards.beliefs[0].piles, NUMBERS * HIDDEN_COLOUR[line], 1e-30
@@ -124,7 +119,7 @@ def believe_pile(
 
 
 @kernel
-def pile_rank(o: Row, cards: Cards, line: int, hidden: int, support: int) -> int:
+def pile_rank(o: Row, cards: KnownCards, line: int, hidden: int, support: int) -> int:
     """That of the opponent's line with these numbers, as it sees it: without the assassin."""
     corners, aces = o.corners[THEIRS, line] + 0, o.corner_ace[THEIRS, line] + 0
     value, boost = support_value(cards, line, support), o.boost[THEIRS, line] + 0
@@ -132,7 +127,7 @@ def pile_rank(o: Row, cards: Cards, line: int, hidden: int, support: int) -> int
 
 
 @kernel
-def believe_assassin(cards: Cards, line: int, habit: Row, supply: np.ndarray) -> None:
+def believe_assassin(cards: KnownCards, line: int, habit: Row, supply: np.ndarray) -> None:
     chances, total = cards.beliefs[0].assassins, 1e-30
     for card in range(CARDS):
         chances[line, card] = habit.assassin[adding_first(card, line)] * supply[card]
@@ -143,9 +138,9 @@ def believe_assassin(cards: Cards, line: int, habit: Row, supply: np.ndarray) ->
 
 @kernel
 def adding_first(card: int, line: int) -> int:
-    """A card's place if the line's hidden colour comes first. Both triangles then look alike."""
-    place = card + NUMBERS * HIDDEN_COLOUR[line]
-    return place - CARDS * (place >= CARDS)
+    """A card's index if the line's hidden colour comes first. Both triangles then look alike."""
+    index = card + NUMBERS * HIDDEN_COLOUR[line]
+    return index - CARDS * (index >= CARDS)
 
 
 @kernel

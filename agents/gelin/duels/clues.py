@@ -12,10 +12,9 @@ from ....envs.kernels.bits import has
 from ....envs.kernels.compiling import inlined, kernel
 from ....envs.kernels.layout import Field, Layout
 from ....envs.kernels.row import Row, Rows
-from ..analysis.outlook import OWN, THEIRS, as_bits
+from ..analysis.situation import OWN, THEIRS, as_bits, assassin_card, is_open, number_worth
 from ..features import FEWEST_CORNERS, MOST_CORNERS
-from ..hindsight import assassin_card, number_worth
-from .beliefs import adding_first, is_open
+from .beliefs import adding_first
 
 EARLY_CLUES = Layout(
     Field("first", (), "the own seat goes first"),
@@ -77,9 +76,9 @@ def write_duel(o: Row, line: int, c: Row) -> None:
 @inlined
 def write_cards(o: Row, own_cards: int, line: int, c: Row) -> None:
     for card in range(CARDS):
-        place = adding_first(card, line)
-        c.cards[OWN, place], c.cards[THEIRS, place] = has(own_cards, card), o.unseen[card]
-        c.promoted[place] = o.promoted[THEIRS, card] & o.unseen[card]
+        index = adding_first(card, line)
+        c.cards[OWN, index], c.cards[THEIRS, index] = has(own_cards, card), o.unseen[card]
+        c.promoted[index] = o.promoted[THEIRS, card] & o.unseen[card]
 
 
 @inlined

@@ -15,7 +15,7 @@ from ....envs.kernels.arrays import borrowed, scratch
 from ....envs.kernels.compiling import compile_loop
 from ....envs.system.threads import in_threads
 from ...neural.decisions import Decisions
-from ..analysis.outlook import BELIEFS
+from ..analysis.situation import BELIEFS
 from ..features import FEATURES, describe_under
 from ..hindsight import write_truth
 from .beliefs import HABITS, REPLY, believe, write_chances
@@ -24,7 +24,7 @@ from .replies import foresee_supports, write_replies
 
 HABIT_SIZE = HABITS.itemsize // np.float32().itemsize
 REPLY_SIZE = REPLY.itemsize // np.float32().itemsize
-"""The last part of them."""
+"""How many of those numbers, at the end, are the reply's."""
 
 
 def clues_of(decisions: Decisions) -> np.ndarray:
@@ -36,10 +36,10 @@ def clues_of(decisions: Decisions) -> np.ndarray:
 
 def features_under(habits: np.ndarray, decisions: Decisions, threads: int) -> np.ndarray:
     """[legal, FEATURES.size]"""
-    views = OBSERVATION.records(decisions.observation)
+    seen = OBSERVATION.records(decisions.observation)
     features, records = FEATURES.zeros(len(decisions.actions))
-    arrays = views, _records(habits), decisions.starts, decisions.actions, records
-    in_threads(threads, len(views), _compiled(_features), *arrays)
+    arrays = seen, _records(habits), decisions.starts, decisions.actions, records
+    in_threads(threads, len(seen), _compiled(_features), *arrays)
     return features
 
 
@@ -48,8 +48,8 @@ def believed_and_real(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The chances for the cards that lie face down, and the truth, both laid out as `habits`."""
     believed, real = np.zeros_like(habits), np.zeros_like(habits)
-    views, truths = OBSERVATION.records(decisions.observation), HIDDEN.records(hidden)
-    _compiled(_chances)(views, truths, *map(_records, (habits, believed, real)))
+    seen, truths = OBSERVATION.records(decisions.observation), HIDDEN.records(hidden)
+    _compiled(_chances)(seen, truths, *map(_records, (habits, believed, real)))
     return believed, real
 
 
@@ -62,14 +62,14 @@ def _compiled(loop: Callable[..., None]) -> Callable[..., None]:
     return compile_loop(loop, "gelin")
 
 
-def _clues(views: np.ndarray, clues: np.ndarray) -> None:
+def _clues(seen: np.ndarray, clues: np.ndarray) -> None:
     clues = borrowed(clues)
-    for i in range(len(views)):
-        write_clues(views[i], clues[i])
+    for i in range(len(seen)):
+        write_clues(seen[i], clues[i])
 
 
 def _features(
-    views: np.ndarray,
+    seen: np.ndarray,
     habits: np.ndarray,
     starts: np.ndarray,
     actions: np.ndarray,
@@ -81,13 +81,13 @@ def _features(
     beliefs = scratch(1, BELIEFS)
     for i in range(start, stop):
         legal = slice(starts[i], starts[i + 1])
-        believe(views[i], habits[i], beliefs)
-        foresee_supports(views[i], habits[i], beliefs)
-        describe_under(views[i], beliefs, actions[legal], features[legal])
+        believe(seen[i], habits[i], beliefs)
+        foresee_supports(seen[i], habits[i], beliefs)
+        describe_under(seen[i], beliefs, actions[legal], features[legal])
 
 
 def _chances(
-    views: np.ndarray,
+    seen: np.ndarray,
     truths: np.ndarray,
     habits: np.ndarray,
     believed: np.ndarray,
@@ -95,9 +95,9 @@ def _chances(
 ) -> None:
     habits, believed, real = borrowed(habits), borrowed(believed), borrowed(real)
     beliefs = scratch(1, BELIEFS)
-    for i in range(len(views)):
-        believe(views[i], habits[i], beliefs)
-        write_chances(views[i], beliefs, believed[i])
-        write_truth(views[i], truths[i], beliefs)
-        write_chances(views[i], beliefs, real[i])
-        write_replies(views[i], habits[i], beliefs, believed[i], real[i])
+    for i in range(len(seen)):
+        believe(seen[i], habits[i], beliefs)
+        write_chances(seen[i], beliefs, believed[i])
+        write_truth(seen[i], truths[i], beliefs)
+        write_chances(seen[i], beliefs, real[i])
+        write_replies(seen[i], habits[i], beliefs, believed[i], real[i])

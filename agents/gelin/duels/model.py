@@ -60,7 +60,7 @@ class Duels(Featured):
         return features_under(habits, decisions, threads)
 
     def side_loss(self, decisions: Decisions, hidden: np.ndarray) -> Tensor:
-        """The cross-entropy of the beliefs, summed over the places."""
+        """The cross-entropy of the beliefs, summed over all that lies face down."""
         logits = self.habit_logits(decisions)
         (habits,) = download(logits.exp())
         believed, real = believed_and_real(habits, decisions, hidden)

@@ -12,8 +12,8 @@ from ....envs.kernels.arrays import scratch
 from ....envs.kernels.bits import any_set, has
 from ....envs.kernels.compiling import kernel
 from ....envs.kernels.row import Row, Rows
-from ..analysis.outlook import OWN, THEIRS, Cards, read_cards
-from .beliefs import is_open, pile_rank
+from ..analysis.situation import OWN, THEIRS, KnownCards, is_open, read_cards
+from .beliefs import pile_rank
 
 SUPPORTS = NUMBERS + 1
 """None, or one of each number."""
@@ -39,7 +39,7 @@ def foresee_supports(o: Row, habits: Rows, beliefs: Rows) -> None:
 
 @kernel
 def support_chances(
-    o: Row, cards: Cards, line: int, hidden: int, reply: Row, chances: np.ndarray
+    o: Row, cards: KnownCards, line: int, hidden: int, reply: Row, chances: np.ndarray
 ) -> None:
     """On the opponent's line, if its hidden number is `hidden` + 1."""
     chances[0], first = reply.none[hidden], NUMBERS * HIDDEN_COLOUR[line]
@@ -68,7 +68,7 @@ def write_replies(o: Row, habits: Rows, truth: Rows, believed: Rows, real: Rows)
 
 @kernel
 def add_chances(
-    o: Row, cards: Cards, line: int, hidden: int, chances: np.ndarray, reply: Row
+    o: Row, cards: KnownCards, line: int, hidden: int, chances: np.ndarray, reply: Row
 ) -> None:
     reply.none[hidden] = chances[0]
     for support in range(1, SUPPORTS):

@@ -7,7 +7,7 @@ from ....envs.kernels.compiling import inlined, kernel
 from ....envs.shengji.rules.order import SLOTS_FROM, STEPS, TRUMPS, of_suit
 from ....envs.shengji.rules.piles import BitPile, size, within
 from ....envs.shengji.rules.runs import longest, run_tops, strength, total
-from .situation import PARTNER, Trick, View
+from .situation import NEXT, PARTNER, PREVIOUS, Situation, Trick
 
 
 class Threat(NamedTuple):
@@ -18,23 +18,23 @@ class Threat(NamedTuple):
 
 
 @inlined
-def suit_of_seat(v: View, seat: int, suit: int) -> BitPile:
-    return of_suit(v.may_hold[seat - 1], v.order, suit)
+def suit_of_seat(me: Situation, seat: int, suit: int) -> BitPile:
+    return of_suit(me.may_hold[seat - 1], me.order, suit)
 
 
 @inlined
-def void_places(v: View, seat: int, suit: int) -> int:
-    return v.cards_left[seat - 1] * (suit_of_seat(v, seat, suit).once == 0)
+def cards_if_void(me: Situation, seat: int, suit: int) -> int:
+    return me.cards_left[seat - 1] * (suit_of_seat(me, seat, suit).once == 0)
 
 
 @inlined
-def share(v: View, seat: int, suit: int) -> float:
+def share(me: Situation, seat: int, suit: int) -> float:
     """The chance that one unseen card of the suit is with this seat."""
-    if suit_of_seat(v, seat, suit).once == 0:
+    if suit_of_seat(me, seat, suit).once == 0:
         return 0.0
-    places = size(v.unseen) - void_places(v, 1, suit) - void_places(v, 2, suit)
-    places -= void_places(v, 3, suit)
-    return min(v.cards_left[seat - 1] / max(places, 1), 1.0)
+    room = size(me.unseen) - cards_if_void(me, NEXT, suit) - cards_if_void(me, PARTNER, suit)
+    room -= cards_if_void(me, PREVIOUS, suit)
+    return min(me.cards_left[seat - 1] / max(room, 1), 1.0)
 
 
 @kernel
@@ -47,45 +47,51 @@ def none_of(each: float, cards: int) -> float:
 
 
 @kernel
-def expected_length(v: View, seat: int, suit: int) -> float:
-    return share(v, seat, suit) * size(suit_of_seat(v, seat, suit))
+def expected_length(me: Situation, seat: int, suit: int) -> float:
+    return share(me, seat, suit) * size(suit_of_seat(me, seat, suit))
+
+
+@kernel
+def rival_trumps(me: Situation) -> float:
+    """How many trumps the longer opponent is expected to have."""
+    return max(expected_length(me, NEXT, TRUMPS), expected_length(me, PREVIOUS, TRUMPS))
 
 
 @inlined
-def chance_void(v: View, seat: int, suit: int) -> float:
-    return none_of(share(v, seat, suit), size(suit_of_seat(v, seat, suit)))
+def chance_void(me: Situation, seat: int, suit: int) -> float:
+    return none_of(share(me, seat, suit), size(suit_of_seat(me, seat, suit)))
 
 
 @inlined
-def chance_higher(v: View, seat: int, suit: int, shape: int, top: int) -> float:
+def chance_higher(me: Situation, seat: int, suit: int, shape: int, top: int) -> float:
     """That the seat holds the shape in this suit, ending above step `top`."""
-    cards, each = suit_of_seat(v, seat, suit), share(v, seat, suit)
+    cards, each = suit_of_seat(me, seat, suit), share(me, seat, suit)
     if shape == 0:
-        return 1 - none_of(each, size(within(cards, SLOTS_FROM[v.order, suit, top + 1])))
-    runs = count(run_tops(cards.twice, v.order, longest(shape)) >> (top + 1))
+        return 1 - none_of(each, size(within(cards, SLOTS_FROM[me.order, suit, top + 1])))
+    runs = count(run_tops(cards.twice, me.order, longest(shape)) >> (top + 1))
     any_pair = 1 - (1 - each**2) ** count(cards.twice)
     longest_held = 1 - (1 - each ** (2 * longest(shape))) ** runs
     return longest_held * any_pair ** (total(shape) - longest(shape))
 
 
 @inlined
-def chance_ruffs(v: View, seat: int, trick: Trick, power: int) -> float:
+def chance_ruffs(me: Situation, seat: int, trick: Trick, power: int) -> float:
     """That the seat is out of the led suit and has trumps to beat a play of this strength."""
-    if trick.suit == TRUMPS or size(suit_of_seat(v, seat, TRUMPS)) < trick.size:
+    if trick.suit == TRUMPS or size(suit_of_seat(me, seat, TRUMPS)) < trick.size:
         return 0.0
     top = max(power - STEPS, -1)
-    return chance_void(v, seat, trick.suit) * chance_higher(v, seat, TRUMPS, trick.shape, top)
+    return chance_void(me, seat, trick.suit) * chance_higher(me, seat, TRUMPS, trick.shape, top)
 
 
 @inlined
-def threat_of(v: View, seat: int, trick: Trick, power: int) -> Threat:
+def threat_of(me: Situation, seat: int, trick: Trick, power: int) -> Threat:
     if seat > trick.still_to_play:
         return Threat(0.0, 0.0)
-    ruffs = chance_ruffs(v, seat, trick, power)
+    ruffs = chance_ruffs(me, seat, trick, power)
     ruffed = power >= STEPS and trick.suit != TRUMPS
     if ruffed or is_several_parts(trick):  # nobody tops a throw that stood in its own suit
         return Threat(ruffs, ruffs)
-    in_suit = chance_higher(v, seat, trick.suit, trick.shape, power % STEPS)
+    in_suit = chance_higher(me, seat, trick.suit, trick.shape, power % STEPS)
     return Threat(min(ruffs + in_suit, 1.0), ruffs)
 
 
@@ -103,17 +109,17 @@ def chance_tops_all(partner: Threat, after: Threat, before: Threat) -> float:
 
 
 @kernel
-def chances_after(v: View, trick: Trick, play: BitPile) -> tuple[float, float]:
+def chances_after(me: Situation, trick: Trick, play: BitPile) -> tuple[float, float]:
     """That this play takes the trick, and that the observer's team does."""
-    return chances_at(v, trick, strength(play, v.order, trick.suit, trick.shape))
+    return chances_at(me, trick, strength(play, me.order, trick.suit, trick.shape))
 
 
 @kernel
-def chances_at(v: View, trick: Trick, power: int) -> tuple[float, float]:
+def chances_at(me: Situation, trick: Trick, power: int) -> tuple[float, float]:
     """The same, for any play of this strength."""
     on_top = power > trick.strength
     power = max(power, trick.strength)
-    after, before = threat_of(v, 1, trick, power), threat_of(v, 3, trick, power)
+    after, before = threat_of(me, NEXT, trick, power), threat_of(me, PREVIOUS, trick, power)
     holds = (1 - after.beats) * (1 - before.beats) if on_top or trick.winner == PARTNER else 0.0
-    rescued = chance_tops_all(threat_of(v, PARTNER, trick, power), after, before)
+    rescued = chance_tops_all(threat_of(me, PARTNER, trick, power), after, before)
     return holds if on_top else 0.0, holds + (1 - holds) * rescued

@@ -12,11 +12,13 @@ from ....envs.shengji.rules.runs import CANNOT_WIN, shape_of, strength
 from ....envs.shengji.rules.state import BIDDING, SEATS
 from ....envs.shengji.rules.throws import Others
 
-PARTNER = 2
-"""Seats are counted from the observer: 1 and 3 are the opponents."""
+SELF, NEXT, PARTNER, PREVIOUS = range(SEATS)
+"""Seats, counted from the observer."""
 
 
-class View(NamedTuple):
+class Situation(NamedTuple):
+    """What the observer knows. Kernels call it `me`."""
+
     order: int
     level: int
     hand: BitPile
@@ -54,13 +56,25 @@ def read_pile(counts: Row) -> BitPile:
 
 
 @kernel
-def read_view(o: Row) -> View:
+def read_situation(o: Row) -> Situation:
     order = UNSUITED if o.phase[BIDDING] or o.trump[NO_TRUMP_SUIT] else SUITED
     picked = read_pile(o.picked)
     may_hold = read_pile(o.may_hold[0]), read_pile(o.may_hold[1]), read_pile(o.may_hold[2])
-    left = o.cards_left[1] + 0, o.cards_left[2] + 0, o.cards_left[3] + 0  # + 0 widens to int64
+    left = o.cards_left[NEXT] + 0, o.cards_left[PARTNER] + 0, o.cards_left[PREVIOUS] + 0  # as int64
     hand = plus(read_pile(o.hand), picked)
-    return View(order, first_set(o.level), hand, picked, read_pile(o.unseen), may_hold, left)
+    return Situation(order, first_set(o.level), hand, picked, read_pile(o.unseen), may_hold, left)
+
+
+@kernel
+def is_defending(o: Row) -> int:
+    """1 if the own team has the bank, and otherwise 0."""
+    return o.banker[SELF] + o.banker[PARTNER]
+
+
+@kernel
+def is_attacking(o: Row) -> int:
+    """1 if the other team has it. Both are 0 while the bank is open."""
+    return o.banker[NEXT] + o.banker[PREVIOUS]
 
 
 @kernel
@@ -74,8 +88,8 @@ def read_trick(o: Row, order: int) -> Trick:
 
 
 @kernel
-def read_duty(o: Row, v: View, trick: Trick) -> Duty:
-    return duty_to_follow(v.hand, v.order, trick.suit, trick.shape, trick.size, o.must_trump != 0)
+def read_duty(o: Row, me: Situation, trick: Trick) -> Duty:
+    return duty_to_follow(me.hand, me.order, trick.suit, trick.shape, trick.size, o.must_trump != 0)
 
 
 @kernel

@@ -6,7 +6,7 @@ from ....envs.kernels.compiling import kernel
 from ....envs.shengji.rules.order import TRUMPS, of_suit
 from ....envs.shengji.rules.piles import BitPile, size
 from .odds import chance_void, suit_of_seat
-from .situation import PARTNER, View
+from .situation import NEXT, PARTNER, PREVIOUS, Situation
 from .tricks import unbeatable_parts
 
 
@@ -26,24 +26,28 @@ class Suit(NamedTuple):
 
 
 @kernel
-def read_suit(v: View, suit: int) -> Suit:
-    own, shorter = of_suit(v.hand, v.order, suit), 0
+def read_suit(me: Situation, suit: int) -> Suit:
+    own, shorter = of_suit(me.hand, me.order, suit), 0
     for other in range(TRUMPS):
-        shorter += 0 < size(of_suit(v.hand, v.order, other)) < size(own)
-    void = chance_void(v, 1, suit), chance_void(v, PARTNER, suit), chance_void(v, 3, suit)
-    after, before = void[0] * may_ruff(v, 1, suit), void[2] * may_ruff(v, 3, suit)
+        shorter += 0 < size(of_suit(me.hand, me.order, other)) < size(own)
+    void = (
+        chance_void(me, NEXT, suit),
+        chance_void(me, PARTNER, suit),
+        chance_void(me, PREVIOUS, suit),
+    )
+    after, before = void[0] * may_ruff(me, NEXT, suit), void[2] * may_ruff(me, PREVIOUS, suit)
     return Suit(
         suit,
         own,
-        of_suit(v.unseen, v.order, suit),
-        unbeatable_parts(v, suit),
+        of_suit(me.unseen, me.order, suit),
+        unbeatable_parts(me, suit),
         shorter,
         void,
         1 - (1 - after) * (1 - before),
-        void[1] * may_ruff(v, PARTNER, suit),
+        void[1] * may_ruff(me, PARTNER, suit),
     )
 
 
 @kernel
-def may_ruff(v: View, seat: int, suit: int) -> bool:
-    return suit != TRUMPS and suit_of_seat(v, seat, TRUMPS).once != 0
+def may_ruff(me: Situation, seat: int, suit: int) -> bool:
+    return suit != TRUMPS and suit_of_seat(me, seat, TRUMPS).once != 0

@@ -16,8 +16,8 @@ from ....envs.shengji.rules.runs import (
     run_tops,
 )
 from ....envs.shengji.rules.throws import beaten_part, is_throw, run_is_beaten
-from .odds import chances_after, expected_length
-from .situation import Trick, View, read_duty, trick_led_by
+from .odds import chances_after, rival_trumps
+from .situation import SELF, Situation, Trick, read_duty, trick_led_by
 from .values import Prices, cheapest_runs, filled, pile_value
 
 POINT = 10
@@ -51,121 +51,125 @@ def better(best: Candidate, play: BitPile, gain: float) -> Candidate:
 
 
 @kernel
-def last_trick_stake(o: Row, v: View) -> int:
+def last_trick_stake(o: Row, me: Situation) -> int:
     """What the best trump is worth keeping for, near the end, when the kitty may be rich."""
-    buried = 5 * o.kitty_points if o.banker[0] else LIKELY_KITTY * o.bury_points
-    return KITTY_GUARD * buried if size(v.hand) <= ENDGAME else 0
+    buried = 5 * o.kitty_points if o.banker[SELF] else LIKELY_KITTY * o.bury_points
+    return KITTY_GUARD * buried if size(me.hand) <= ENDGAME else 0
 
 
 @kernel
-def unbeatable_parts(v: View, suit: int) -> BitPile:
+def unbeatable_parts(me: Situation, suit: int) -> BitPile:
     """The cards of a suit that no other seat can top in it."""
-    cards = of_suit(v.hand, v.order, suit)
-    held = v.may_hold[0].once | v.may_hold[1].once | v.may_hold[2].once
+    cards = of_suit(me.hand, me.order, suit)
+    held = me.may_hold[0].once | me.may_hold[1].once | me.may_hold[2].once
     parts, pairs, singles = EMPTY, cards.twice, cards.once & ~cards.twice
     while pairs:
-        run = longest_run(pairs, v.order)
-        if not run_is_beaten(run, v.order, v.may_hold):
+        run = longest_run(pairs, me.order)
+        if not run_is_beaten(run, me.order, me.may_hold):
             parts = plus(parts, doubled(run))
         pairs &= ~run
     while singles:
-        if held & slots_above(v.order, lowest(singles)) == 0:
+        if held & slots_above(me.order, lowest(singles)) == 0:
             parts = plus(parts, one(lowest(singles)))
         singles = without_lowest(singles)
     return parts
 
 
 @kernel
-def lead_gain(v: View, lead: BitPile, prices: Prices) -> float:
-    trick = trick_led_by(lead, v.order)
-    mine, ours = chances_after(v, trick, lead)
-    stake = POINT * points(lead, v.level) + LEAD_STAKE * trick.size
+def lead_gain(me: Situation, lead: BitPile, prices: Prices) -> float:
+    trick = trick_led_by(lead, me.order)
+    mine, ours = chances_after(me, trick, lead)
+    stake = POINT * points(lead, me.level) + LEAD_STAKE * trick.size
     gain = (2 * ours - 1) * stake + KEEP_THE_LEAD * mine + PARTNER_LEADS * (ours - mine)
-    length = size(of_suit(v.hand, v.order, trick.suit))
+    length = size(of_suit(me.hand, me.order, trick.suit))
     if trick.suit != TRUMPS:
         return (
             gain
-            - SIDE_SPENT * pile_value(v, lead, prices) / 10
+            - SIDE_SPENT * pile_value(me, lead, prices) / 10
             - SHORTENING * (length - trick.size)
         )
-    theirs = max(expected_length(v, 1, TRUMPS), expected_length(v, 3, TRUMPS))
+    theirs = rival_trumps(me)
     drawing = DRAWING * trick.size * (length - theirs) if theirs else 0.0
-    return gain + drawing - TRUMPS_SPENT * pile_value(v, lead, prices) / 10
+    return gain + drawing - TRUMPS_SPENT * pile_value(me, lead, prices) / 10
 
 
 @kernel
-def plan_lead(o: Row, v: View) -> BitPile:
-    prices, best = Prices(0, last_trick_stake(o, v)), NO_CANDIDATE
-    singles = v.hand.once
+def plan_lead(o: Row, me: Situation) -> BitPile:
+    prices, best = Prices(0, last_trick_stake(o, me)), NO_CANDIDATE
+    singles = me.hand.once
     while singles:
-        best = better(best, one(lowest(singles)), lead_gain(v, one(lowest(singles)), prices))
+        best = better(best, one(lowest(singles)), lead_gain(me, one(lowest(singles)), prices))
         singles = without_lowest(singles)
     for suit in range(SUITS):
-        pairs = of_suit(v.hand, v.order, suit).twice
+        pairs = of_suit(me.hand, me.order, suit).twice
         while pairs:
-            run = longest_run(pairs, v.order)
-            best = better(best, doubled(run), lead_gain(v, doubled(run), prices))
+            run = longest_run(pairs, me.order)
+            best = better(best, doubled(run), lead_gain(me, doubled(run), prices))
             pairs &= ~run
-        throw = unbeatable_parts(v, suit) if o.throws else EMPTY
+        throw = unbeatable_parts(me, suit) if o.throws else EMPTY
         if (
             throw.once
-            and is_throw(throw, v.order)
-            and not beaten_part(throw, v.order, v.may_hold).once
+            and is_throw(throw, me.order)
+            and not beaten_part(throw, me.order, me.may_hold).once
         ):
-            best = better(best, throw, lead_gain(v, throw, prices) + THROWING)
+            best = better(best, throw, lead_gain(me, throw, prices) + THROWING)
     return best.play
 
 
 @kernel
-def follow_gain(v: View, trick: Trick, play: BitPile, prices: Prices, lead_worth: int) -> float:
-    mine, ours = chances_after(v, trick, play)
-    to_come = trick.still_to_play * trick.size * points(v.unseen, v.level) / max(size(v.unseen), 1)
-    stake = POINT * (trick.points + points(play, v.level) + to_come)
+def follow_gain(
+    me: Situation, trick: Trick, play: BitPile, prices: Prices, lead_worth: int
+) -> float:
+    mine, ours = chances_after(me, trick, play)
+    to_come = (
+        trick.still_to_play * trick.size * points(me.unseen, me.level) / max(size(me.unseen), 1)
+    )
+    stake = POINT * (trick.points + points(play, me.level) + to_come)
     leads = lead_worth * mine + PARTNER_LEADS * (ours - mine)
-    return (2 * ours - 1) * stake + leads - pile_value(v, play, prices)
+    return (2 * ours - 1) * stake + leads - pile_value(me, play, prices)
 
 
 @kernel
-def cheapest_follow(o: Row, v: View, trick: Trick, prices: Prices) -> BitPile:
-    core, pool, fit = read_duty(o, v, trick)
+def cheapest_follow(o: Row, me: Situation, trick: Trick, prices: Prices) -> BitPile:
+    core, pool, fit = read_duty(o, me, trick)
     if fit:
-        core = cheapest_runs(v, pool.twice, fit, prices)
-    return filled(v, core, pool, trick.size, prices)
+        core = cheapest_runs(me, pool.twice, fit, prices)
+    return filled(me, core, pool, trick.size, prices)
 
 
 @kernel
 def best_attempt(
-    v: View, trick: Trick, cards: BitPile, prices: Prices, lead_worth: int
+    me: Situation, trick: Trick, cards: BitPile, prices: Prices, lead_worth: int
 ) -> Candidate:
     """The best of the plays from these cards, all of one suit, that have the lead's shape."""
     best, length, rest = NO_CANDIDATE, longest(trick.shape), after_longest(trick.shape)
-    tops = run_tops(cards.twice, v.order, length) if length else cards.once
+    tops = run_tops(cards.twice, me.order, length) if length else cards.once
     while tops:
         top, tops = lowest(tops), without_lowest(tops)
         core = one(top)
         if length:
-            run = run_ending(cards.twice, v.order, top, length)
-            if not holds(cards.twice & ~run, v.order, rest):
+            run = run_ending(cards.twice, me.order, top, length)
+            if not holds(cards.twice & ~run, me.order, rest):
                 continue
-            core = plus(doubled(run), cheapest_runs(v, cards.twice & ~run, rest, prices))
-        play = filled(v, core, cards, trick.size, prices)
-        best = better(best, play, follow_gain(v, trick, play, prices, lead_worth))
+            core = plus(doubled(run), cheapest_runs(me, cards.twice & ~run, rest, prices))
+        play = filled(me, core, cards, trick.size, prices)
+        best = better(best, play, follow_gain(me, trick, play, prices, lead_worth))
     return best
 
 
 @kernel
-def plan_follow(o: Row, v: View, trick: Trick) -> BitPile:
+def plan_follow(o: Row, me: Situation, trick: Trick) -> BitPile:
     """Duck, feed points, or try for the trick in suit or with a ruff."""
-    guard, lead_worth = last_trick_stake(o, v), THE_LEAD
+    guard, lead_worth = last_trick_stake(o, me), THE_LEAD
     for suit in range(TRUMPS):
-        lead_worth += LEAD_PER_WINNER * size(unbeatable_parts(v, suit))
+        lead_worth += LEAD_PER_WINNER * size(unbeatable_parts(me, suit))
     prices, best = Prices(0, guard), NO_CANDIDATE
     for per_point in (POINT, -POINT):
-        play = cheapest_follow(o, v, trick, Prices(per_point, guard))
-        best = better(best, play, follow_gain(v, trick, play, prices, lead_worth))
-    followers = of_suit(v.hand, v.order, trick.suit)
-    cards = followers if followers.once else of_suit(v.hand, v.order, TRUMPS)
+        play = cheapest_follow(o, me, trick, Prices(per_point, guard))
+        best = better(best, play, follow_gain(me, trick, play, prices, lead_worth))
+    followers = of_suit(me.hand, me.order, trick.suit)
+    cards = followers if followers.once else of_suit(me.hand, me.order, TRUMPS)
     if size(cards) >= trick.size:
-        attempt = best_attempt(v, trick, cards, prices, lead_worth)
+        attempt = best_attempt(me, trick, cards, prices, lead_worth)
         best = better(best, attempt.play, attempt.gain)
     return best.play

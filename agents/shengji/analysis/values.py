@@ -15,7 +15,7 @@ from ....envs.shengji.rules.order import (
 )
 from ....envs.shengji.rules.piles import EMPTY, BitPile, doubled, minus, one, plus, size, within
 from ....envs.shengji.rules.runs import next_fitting
-from .situation import View
+from .situation import Situation
 
 TRUMP = 30
 TRUMP_STEP = 2
@@ -34,56 +34,56 @@ class Prices(NamedTuple):
 
 
 @kernel
-def card_value(v: View, slot: int, prices: Prices) -> int:
-    suit, step = SUIT_OF[v.order, slot], STEP_OF[v.order, slot]
-    higher = size(within(v.unseen, slots_above(v.order, slot)))
-    value = prices.per_point * points(one(slot), v.level)
-    if has(v.hand.twice, slot):
+def card_value(me: Situation, slot: int, prices: Prices) -> int:
+    suit, step = SUIT_OF[me.order, slot], STEP_OF[me.order, slot]
+    higher = size(within(me.unseen, slots_above(me.order, slot)))
+    value = prices.per_point * points(one(slot), me.level)
+    if has(me.hand.twice, slot):
         value += PAIR
     if suit != TRUMPS:
         # Cards of a short suit go first, to make a void.
-        length = size(of_suit(v.hand, v.order, suit))
+        length = size(of_suit(me.hand, me.order, suit))
         return value + SIDE_LENGTH * length + SIDE_WINNER // (1 + higher) ** 2
     value += TRUMP + TRUMP_STEP * step + HIGH_TRUMP_STEP * max(step - LEVEL_STEP + 1, 0)
-    return value + TOP_TRUMP // (1 + higher) + prices.best_trump * (slot == highest(v.hand.once))
+    return value + TOP_TRUMP // (1 + higher) + prices.best_trump * (slot == highest(me.hand.once))
 
 
 @kernel
-def pile_value(v: View, pile: BitPile, prices: Prices) -> int:
+def pile_value(me: Situation, pile: BitPile, prices: Prices) -> int:
     value = 0
     while pile.once:
         slot = lowest(pile.once)
-        value, pile = value + card_value(v, slot, prices), minus(pile, one(slot))
+        value, pile = value + card_value(me, slot, prices), minus(pile, one(slot))
     return value
 
 
 @kernel
-def cheapest_card(v: View, slots: int, prices: Prices) -> int:
-    best, best_value = lowest(slots), card_value(v, lowest(slots), prices)
+def cheapest_card(me: Situation, slots: int, prices: Prices) -> int:
+    best, best_value = lowest(slots), card_value(me, lowest(slots), prices)
     while without_lowest(slots):
         slots = without_lowest(slots)
-        value = card_value(v, lowest(slots), prices)
+        value = card_value(me, lowest(slots), prices)
         if value < best_value:
             best, best_value = lowest(slots), value
     return best
 
 
 @kernel
-def filled(v: View, core: BitPile, pool: BitPile, cards: int, prices: Prices) -> BitPile:
+def filled(me: Situation, core: BitPile, pool: BitPile, cards: int, prices: Prices) -> BitPile:
     """The core, made up to this many cards with the cheapest of the pool."""
     while size(core) < cards and minus(pool, core).once:
-        core = plus(core, one(cheapest_card(v, minus(pool, core).once, prices)))
+        core = plus(core, one(cheapest_card(me, minus(pool, core).once, prices)))
     return core
 
 
 @kernel
-def cheapest_runs(v: View, pairs: int, shape: int, prices: Prices) -> BitPile:
+def cheapest_runs(me: Situation, pairs: int, shape: int, prices: Prices) -> BitPile:
     """The cheapest of the pairs that make runs of the shape's lengths."""
     best, best_value = EMPTY, 0
-    runs = next_fitting(pairs + 1, pairs, v.order, shape) if shape else 0
+    runs = next_fitting(pairs + 1, pairs, me.order, shape) if shape else 0
     while runs:
-        value = pile_value(v, doubled(runs), prices)
+        value = pile_value(me, doubled(runs), prices)
         if best.once == 0 or value < best_value:
             best, best_value = doubled(runs), value
-        runs = next_fitting(runs, pairs, v.order, shape)
+        runs = next_fitting(runs, pairs, me.order, shape)
     return best
