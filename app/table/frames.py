@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from ...envs import Table
 from ...envs.messages import Cards
 from ...envs.scene import Card, Place, Scene
-from .plain import final_scene, scene_for
+from .scenes import final_scene, scene_for
 
 
 @dataclass(frozen=True)
