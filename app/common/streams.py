@@ -14,21 +14,21 @@ CLOSED_PIPE = 141
 
 @contextlib.contextmanager
 def safe_streams() -> Iterator[None]:
-    """A command ends quietly when nobody reads its result, and goes on if nobody reads its news."""
+    """Write UTF-8 to files and pipes. End quietly if stdout closes, and go on if stderr does."""
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A file or a pipe would get the system's code page, which may have no suits or Chinese.
             encoding = stream.encoding if stream.isatty() else "utf-8"
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
-    result, news = cast(TextIO, _Result(sys.stdout)), cast(TextIO, _News(sys.stderr))
-    with contextlib.redirect_stdout(result), contextlib.redirect_stderr(news):
+    stdout, stderr = cast(TextIO, _Stdout(sys.stdout)), cast(TextIO, _Stderr(sys.stderr))
+    with contextlib.redirect_stdout(stdout), contextlib.redirect_stderr(stderr):
         try:
             try:
                 yield
             finally:
-                result.flush()
+                stdout.flush()
         except BrokenPipeError:
-            _discard(result)
+            _discard(stdout)
             sys.exit(CLOSED_PIPE)
 
 
@@ -40,7 +40,7 @@ class _Wrapper:
         return getattr(self._stream, name)
 
 
-class _Result(_Wrapper):
+class _Stdout(_Wrapper):
     """Windows reports a closed pipe as an invalid argument, as it does a bad file name."""
 
     def write(self, text: str) -> int:
@@ -58,7 +58,7 @@ class _Result(_Wrapper):
             raise
 
 
-class _News(_Wrapper):
+class _Stderr(_Wrapper):
     """Progress and warnings, which are dropped once their pipe or terminal has gone."""
 
     def write(self, text: str) -> int:
@@ -71,7 +71,7 @@ class _News(_Wrapper):
 
 
 def _discard(stream: TextIO) -> None:
-    """Python flushes it once more as it exits, and would complain."""
+    """Point it at the null device, since Python flushes it once more as it exits."""
     nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, stream.fileno())
     os.close(nowhere)

@@ -1,12 +1,13 @@
 """Training as `train`, `demo` and `exploit` do it: with a progress bar, and stopped by Ctrl-C."""
 
+import contextlib
 import re
 from collections.abc import Sequence
 
 import typer
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from ...arena import Estimate
+from ...arena.play.progress import progress_bar
 from ...arena.stats.text import caveats, with_note
 from ...envs import InputError
 from ...train import Config, Report, RunFolder, train
@@ -19,7 +20,7 @@ INTERRUPTED = 130
 
 
 def refuse_code(config: Config, typed: Sequence[str] = ()) -> None:
-    """A config may have come from anyone, so only the functions that the user typed are run."""
+    """Refuse a config that names a function which the user did not type: it may be anyone's."""
     own = {word for setting in typed for word in re.findall(r"[\w.:]+", setting)}
     if others := [name for name in config.functions() if name not in own]:
         raise InputError(
@@ -32,7 +33,8 @@ def train_with_progress(
     config: Config, folder: RunFolder, resume: bool = False, to_go_on: str | None = None
 ) -> Report:
     """Train, showing each evaluation. After Ctrl-C, say how to go on and exit."""
-    with _progress_bar() as bar:
+    bar = progress_bar(stderr, "{task.percentage:.0f}%", "{task.description}")
+    with bar if is_writer() and stderr.is_terminal else contextlib.nullcontext():
         task = bar.add_task("Starting", total=1)
         started = False
 
@@ -76,18 +78,5 @@ def _results(config: Config, report: Report) -> list[str]:
 
 
 def clock(seconds: float) -> str:
+    """Minutes and seconds, such as 2:05."""
     return f"{round(seconds) // 60}:{round(seconds) % 60:02}"
-
-
-def _progress_bar() -> Progress:
-    return Progress(
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        TaskProgressColumn(),
-        TimeRemainingColumn(),
-        TextColumn("left"),
-        console=stderr,
-        transient=True,
-        disable=not (is_writer() and stderr.is_terminal),
-        refresh_per_second=2,
-    )

@@ -1,1 +1,4 @@
-"""The card table: in a browser, and in a terminal."""
+"""The card table, where a person plays against agents and reviews records.
+
+`play`, `saved` and `review` do the work, and `web` and `terminal` show it. None holds any rules.
+"""

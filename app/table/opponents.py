@@ -1,7 +1,14 @@
-"""The built-in agents as the table offers them."""
+"""The agents that the table offers, and the names that it gives them."""
 
-from ...agents import shipped
-from ...agents.core.names import OURS, Searcher
+import functools
+import hashlib
+import importlib.metadata
+import re
+
+from ...agents import Agent, shipped
+from ...agents.core.names import OURS, Searcher, is_built_in, names_code
+from ...agents.core.registry import imported
+from ...agents.custom.fingerprints import fingerprint
 from ...agents.knowledge import heuristic_kernel
 from ...envs import Game, InputError
 from ...envs.messages import in_context, layout, message
@@ -28,7 +35,7 @@ _LINES = {
 
 
 def built_in_agents(game: Game) -> list[str]:
-    """Those that can play this game, with the usual choice first."""
+    """The built-in agents that can play this game, with the usual choice first."""
     return [name for name in _WORDS if _plays(name, game)]
 
 
@@ -44,7 +51,7 @@ def _plays(name: str, game: Game) -> bool:
 
 
 def strongest(game: Game) -> str:
-    """Of the built-in agents that move at once."""
+    """The name of the strongest built-in agent that does not search."""
     return OURS + next(name for name in ("best", "heuristic", "random") if _plays(name, game))
 
 
@@ -55,11 +62,37 @@ def without_search(agent: str) -> str:
     return searcher.network or OURS + ("heuristic" if searcher.kind == "rollout" else "best")
 
 
+def versioned_name(name: str, agent: Agent) -> str:
+    """A name that is the same only for agents that play alike.
+
+    `best` and `search` change with a release, and a user's agent with its weights or its code.
+    """
+    if name == "best":
+        return shipped.RELEASES[-1]
+    versions = [importlib.metadata.version("paizhuo")] if is_search(name) else []
+    if not is_built_in(own := without_search(name)):
+        made_of = agent.fingerprint() + (_code_fingerprint(own) if names_code(own) else "")
+        versions.append(hashlib.sha256(made_of.encode()).hexdigest()[:8])
+    return f"{name} ({', '.join(versions)})" if versions else name
+
+
+def is_search(name: str) -> bool:
+    searcher = Searcher.named(name)
+    return searcher is not None and searcher.kind == "search"
+
+
+@functools.cache
+def _code_fingerprint(name: str) -> str:
+    """Taken once, since playing may change what the code keeps in its module."""
+    return fingerprint(imported(name))
+
+
 def agent_word(name: str) -> str:
-    """Only built-in names are translated."""
-    kind, at, budget = name.partition("@")
-    return layout("{kind}{budget}", kind=_WORDS.get(kind, kind), budget=at + budget)
+    """A name as a message. Only a built-in one is translated, without its budget and version."""
+    kind = re.split(r"@| \(", name)[0]
+    return layout("{kind}{rest}", kind=_WORDS.get(kind, kind), rest=name.removeprefix(kind))
 
 
 def agent_line(name: str) -> str:
+    """What the menu and the help say of an agent."""
     return _LINES.get(name, message("An agent that you named on the command line."))

@@ -26,7 +26,7 @@ def scene_for(table: Table, viewer: int | None) -> Scene:
 
 
 def final_scene(table: Table) -> Scene | None:
-    """With all cards up, if the last move ended a deal."""
+    """The scene with all cards up, if the last move ended a deal."""
     if (returns := table.ended_returns()) is None or table.game.scene is not None:
         return table.ended_scene()
     shown = [table.render_ended_deal() or ""]

@@ -34,12 +34,19 @@ def counter(total: int, progress: Progress, unit: str = "games") -> Iterator[Cal
         yield advance
 
 
+def progress_bar(console: Console, *figures: str | bars.ProgressColumn) -> bars.Progress:
+    """A bar, these figures and the time left. It is shown once started, and gone once stopped."""
+    columns = bars.BarColumn(), *figures, bars.TimeRemainingColumn(), "left"
+    return bars.Progress(
+        *columns, console=console, transient=True, redirect_stdout=False, refresh_per_second=2
+    )
+
+
 @contextlib.contextmanager
 def _bar(unit: str) -> Iterator[Callable[[int, int], None]]:
     """A bar that appears only if the work takes a while, and leaves nothing behind."""
-    columns = bars.BarColumn(), bars.MofNCompleteColumn(), unit, bars.TimeRemainingColumn(), "left"
     console, due = Console(stderr=True), time.monotonic() + QUIET_SECONDS
-    bar = bars.Progress(*columns, console=console, transient=True, redirect_stdout=False)
+    bar = progress_bar(console, bars.MofNCompleteColumn(), unit)
     task, cell = bar.add_task(""), _Cell()
 
     def show(done: int, total: int) -> None:

@@ -1,4 +1,4 @@
-"""One deal or match as the person watches it, saved as it goes."""
+"""The deal or match in progress, which is saved after each move."""
 
 import functools
 from collections.abc import Mapping
@@ -14,13 +14,16 @@ from ..saved.games import GameDetails, GameWriter, SavedGame, finished_part
 
 
 class LiveGame:
-    """`table` holds every card, and `frame` all that the person may see."""
+    """`table` holds every card, and `frame` all that the person may see.
 
-    def __init__(self, details: GameDetails, saved: SavedGame | None = None) -> None:
+    `opponent` is the `versioned_name` of the agent that plays from now on.
+    """
+
+    def __init__(self, details: GameDetails, opponent: str, saved: SavedGame | None = None) -> None:
         self.details, self.writer = details, GameWriter(details.game, saved)
         self.returns: list[int] = []
         self.save_fault = ""
-        self._is_worth_keeping = saved is not None
+        self._opponent, self._is_worth_keeping = opponent, saved is not None
         self.table = Table(
             details.game,
             details.seed,
@@ -38,22 +41,25 @@ class LiveGame:
         self.frame = Frame.opening(self.table, self.details.seat)
 
     def play(self, move: str, chosen: bool = True) -> None:
-        """The person's move. Saving begins with the first that they have chosen."""
+        """Make the person's move. Saving begins with the first that they have chosen."""
         self.table.play(move)
         self._is_worth_keeping |= chosen
         self._watch()
 
     def let_move(self, agent: Agent) -> None:
+        """Have the agent make one whole move."""
         take_turn(self.table, agent)
         while self.table.last_move is None:
             take_turn(self.table, agent)
         self._watch()
 
     def save(self) -> None:
-        """A full disk does not stop the game, and the next move tries again."""
+        """Save the game, or else set `save_fault`: a full disk does not stop play."""
         if not self._is_worth_keeping and not self.returns:
             return
-        progress = {"returns": list(self.returns), "over": self.table.over}
+        earlier = self.details.opponents
+        opponents = earlier + [self._opponent] * (len(self.returns) - len(earlier))
+        progress = {"returns": list(self.returns), "opponents": opponents, "over": self.table.over}
         try:
             self.writer.save(self.table.record(), self.details.model_copy(update=progress))
             self.save_fault = ""

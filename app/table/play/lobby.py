@@ -1,4 +1,4 @@
-"""What may be chosen on the page. Paths and functions come only from the command line."""
+"""The games, rules and agents on offer. Paths and functions come only from the command line."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -21,6 +21,8 @@ PLAYERS_PRESET = "club"
 
 
 class GameChoice(BaseModel):
+    """What the person has picked from the menus."""
+
     model_config = ConfigDict(extra="forbid", strict=True)
 
     game: str
@@ -32,13 +34,15 @@ class GameChoice(BaseModel):
 
 @dataclass(frozen=True)
 class Menu:
-    """For one game. The first rules and the first agent are the defaults."""
+    """What is offered for one game. The first rules and the first agent are the defaults."""
 
     rules: Mapping[str, Mapping[str, Any]]
     agents: Sequence[str]
 
 
 class Lobby:
+    """Starts sessions, new or saved. Its arguments are the options of `paizhuo play`."""
+
     def __init__(
         self,
         game: str | None = None,
@@ -66,6 +70,7 @@ class Lobby:
             game=first.name, rules=chosen, agent=menu.agents[0], seat=seat, match=match
         )
         self.decided = game is not None
+        """The command named the game, so the page need not ask."""
 
     def sit(self, choice: GameChoice) -> GameSession:
         menu = self.menus[get_game(choice.game).name]
@@ -109,7 +114,7 @@ class Lobby:
 
 
 def _agents_by_game(name: str, games: Sequence[Game], rules: Rules) -> dict[str, agents.Agent]:
-    """The games that an agent can play. Weights fit only one."""
+    """The agent, loaded for each of the games that it can play. Weights fit only one."""
     loaded, faults = {}, []
     for game in games:
         try:

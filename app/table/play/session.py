@@ -1,4 +1,4 @@
-"""One person at a table of agents, deal after deal."""
+"""A game session: one person at a table of agents, deal after deal."""
 
 import secrets
 import threading
@@ -13,9 +13,9 @@ from ....envs.core.turns import take_turn
 from ....envs.errors import whole_number
 from ....envs.messages import message
 from ..frames import Frame
-from ..opponents import BASELINES, strongest, without_search
+from ..opponents import BASELINES, strongest, versioned_name, without_search
 from ..review.hints import Advice, likely_moves
-from ..saved.averages import Matchup, running_results
+from ..saved.averages import Matchup, averages
 from ..saved.games import GameDetails, SavedGame, finished_part, saved_games
 from .live_game import LiveGame
 
@@ -25,7 +25,10 @@ agent that can only pass answers sooner than one that has a bid to weigh."""
 
 
 class GameSession:
-    """`frame` holds all that the person may see, and nothing else is handed out during a deal."""
+    """What the page and the terminal drive: `play` on the person's turn, and otherwise `go_on`.
+
+    `frame` holds all that the person may see, and nothing else is handed out during a deal.
+    """
 
     def __init__(
         self,
@@ -39,9 +42,11 @@ class GameSession:
     ) -> None:
         self.game, self.rules, self.match = get_game(game), rules, match
         self.seat = whole_number("seat", seat, 0, self.game.seats - 1)
-        self.matchup = Matchup(game, self.game.rulebook.describe(rules), agent.removeprefix(OURS))
+        self._agent_name = agent.removeprefix(OURS)
         self._seed = secrets.randbits(63) if seed is None else seed
         self.opponent = self._load(agent)
+        version = versioned_name(self._agent_name, self.opponent)
+        self.matchup = Matchup(game, self.game.rulebook.describe(rules), version)
         is_baseline = self.opponent.name.partition("@")[0] in BASELINES
         self.adviser = self._load(strongest(self.game) if is_baseline else agent)
         self._prepare_bidding(agent)
@@ -51,7 +56,7 @@ class GameSession:
         self._earlier_turns, self._earlier_total = 0, 0
         self.finished: tuple[str, dict[str, Any]] | None = None
         """The saved game's name and its record, as they were when a deal last ended."""
-        self.live = self._new_game(saved.details.number if saved else 0, saved)
+        self.live = LiveGame(saved.details if saved else self._details(0), version, saved)
         self._note_finished()
 
     @property
@@ -60,18 +65,18 @@ class GameSession:
 
     @property
     def turn(self) -> int:
-        """It rises with each move and each new deal."""
+        """A count that rises with each move and each new deal."""
         return self._earlier_turns + self.frame.moves
 
     @property
     def names(self) -> list[str | None]:
-        """Of each seat's agent; None for the person."""
+        """The name of each seat's agent, and None for the person."""
         seats = range(self.game.seats)
         return [None if seat == self.seat else self.opponent.name for seat in seats]
 
     @property
     def is_my_turn(self) -> bool:
-        """During the draw, only if there is a bid to make."""
+        """Whether the person is to move. During the draw, they must also have a bid to make."""
         return self.frame.scene.to_move == self.seat and bool(self._choices)
 
     @property
@@ -90,7 +95,7 @@ class GameSession:
 
     @property
     def standing(self) -> str:
-        """What there is to say beyond the deal, once it is over."""
+        """Once a deal is over: the session's total, or how the match has ended if it has."""
         table = self.live.table
         if not self.match:
             total = self._earlier_total + sum(self.live.returns)
@@ -102,8 +107,9 @@ class GameSession:
         return outcome if table.over else ""
 
     @property
-    def running_result(self) -> str:
-        return running_results(saved_games()).get(self.matchup, "")
+    def average(self) -> str:
+        """The person's average against this agent, over all the saved games."""
+        return averages(saved_games()).get(self.matchup, "")
 
     def play(self, move: str) -> None:
         """Make the person's move. A refusal gives the bare reason."""
@@ -117,7 +123,7 @@ class GameSession:
         self._save()
 
     def go_on(self) -> None:
-        """The next deal, an agent's move, or in a draw all moves up to the person's next card."""
+        """Begin the next deal, let an agent move, or draw up to the person's next card."""
         if self.frame.over:
             self._next_deal()
         elif self.is_my_turn and not self.frame.scene.draw_pass:
@@ -132,7 +138,7 @@ class GameSession:
             self._save()
 
     def hint(self) -> list[Advice]:
-        """It takes `lock` only for a moment, so that the person may move while it thinks."""
+        """The adviser's moves. It holds `lock` only briefly, so the person may move meanwhile."""
         with self.lock:
             self._check_my_turn()
             turn, table = self.turn, self.live.table.copy()
@@ -144,7 +150,7 @@ class GameSession:
             return self._hint[1]
 
     def record(self) -> dict[str, Any]:
-        """Of the last finished deal, or of the match up to its end."""
+        """The record of the last finished deal, or of the match up to that deal's end."""
         return self.finished[1] if self.finished else finished_part({}, 0)
 
     @property
@@ -156,7 +162,7 @@ class GameSession:
         return agents.load(agent, self.game.name, self.rules, self._seed)
 
     def _prepare_bidding(self, agent: str) -> None:
-        """A search would take a telling time, and so would a network's first decision."""
+        """Load an agent that bids without searching, and warm it up: a pause would show a hand."""
         self._bidding_phase, self._bidder = None, self.opponent
         rehearsal = Table(self.game.name, 0, rules=self.rules)
         if not Frame.opening(rehearsal, self.seat).scene.draw_pass:
@@ -165,21 +171,22 @@ class GameSession:
         while rehearsal.phase == self._bidding_phase and not self._bidder.whole_moves:
             take_turn(rehearsal, self._bidder)
 
-    def _new_game(self, number: int, saved: SavedGame | None = None) -> LiveGame:
-        details = GameDetails(
-            **self.matchup._asdict(),
+    def _details(self, number: int) -> GameDetails:
+        return GameDetails(
+            game=self.game.name,
+            rules=self.matchup.rules,
+            agent=self._agent_name,
             seat=self.seat,
             match=self.match,
             seed=self._seed,
             number=number,
         )
-        return LiveGame(details, saved)
 
     def _next_deal(self) -> None:
         self._earlier_turns, self._passed_over = self.turn + 1, set()
         if self.live.table.over:
             self._earlier_total += sum(self.live.returns)
-            self.live = self._new_game(self.live.details.number + 1)
+            self.live = LiveGame(self._details(self.live.details.number + 1), self.matchup.opponent)
         else:
             self.live.open_deal()
 

@@ -14,15 +14,17 @@ from ....envs.messages import COMMA, join, layout, message
 MOST_MOVES = 4
 LEAST_CHANCE = 0.01
 MOST_BRANCHES = 60
-"""A move of many cards has a great many rivals."""
+"""How many part-made moves are tried, since a move of many cards has a great many rivals."""
 UNUSUAL = 0.1
 """Where good play is random, an agent objects only to a move that it gives less than this."""
 
 
 class Advice(NamedTuple):
+    """A whole move, and the chance that the agent's policy gives it."""
+
     move: str
     chance: float
-    said: str
+    label: str
     """The move as a message."""
 
 
@@ -63,7 +65,7 @@ def objection(agent: Agent, table: Table, move: str) -> list[Advice]:
 
 
 def why_first(advice: Sequence[Advice]) -> str:
-    """Empty unless the agent's own move has a rival with a higher chance."""
+    """A sentence on why the first move leads though a rival is likelier; empty if none is."""
     if all(each.chance <= advice[0].chance for each in advice):
         return ""
     return message(
@@ -73,8 +75,9 @@ def why_first(advice: Sequence[Advice]) -> str:
 
 
 def write_advice(advice: Sequence[Advice]) -> str:
+    """The moves and their chances as one message, for the terminal."""
     moves = join(
         COMMA,
-        [layout("{move} ({chance:.0%})", move=each.said, chance=each.chance) for each in advice],
+        [layout("{move} ({chance:.0%})", move=each.label, chance=each.chance) for each in advice],
     )
     return join("\n    ", filter(None, [moves, why_first(advice)]))

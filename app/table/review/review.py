@@ -17,11 +17,13 @@ from .costs import cost_of
 from .hints import Advice, objection
 
 CHECKED_AT_ONCE = 20
-"""Deals. A longer match is read on as it is asked for, so that its first page need not wait."""
+"""How many deals of a match are checked on opening. The rest are read as they are asked for."""
 DEALS_REMEMBERED = 4
 
 
 class Moment(NamedTuple):
+    """A deal as it stood after one move, or at its start."""
+
     table: Table
     frame: Frame
     instead: Sequence[Advice]
@@ -29,7 +31,10 @@ class Moment(NamedTuple):
 
 
 class Review:
-    """Moves are numbered from 1 in each deal, and deals from 0. It may be shared by threads."""
+    """A record and an agent that marks it. Threads may share one.
+
+    Deals are numbered from 0, and the moves of each from 1.
+    """
 
     def __init__(self, record: Any, agent: str | None = None) -> None:
         self.moves = [deal.moves for deal in Record.from_json(record).deals]
@@ -60,13 +65,16 @@ class Review:
     def marks(
         self, deal: int, viewer: int | None, first: int = 1
     ) -> Iterator[tuple[int, list[Advice]]]:
-        """A mark shows cards of the mover's, so a seat is shown only those on its own moves."""
+        """Each move's number and mark. A seat gets only its own, since a mark shows cards."""
         for number, before in enumerate(self.tables(deal)[:-1], 1):
             if number >= first and viewer in (None, before.seat):
                 yield number, self.mark(deal, number)
 
     def mark(self, deal: int, number: int) -> list[Advice]:
-        """A bid that is passed over card after card is marked only once."""
+        """The agent's own moves, if it would not have made this one; otherwise nothing.
+
+        A bid that is passed over card after card is marked only the first time.
+        """
         advice, round_before = self._objection(deal, number), number - self.game.seats
         if advice and round_before > 0 and self._is_draw_pass(deal, round_before):
             earlier = self._objection(deal, round_before)
@@ -75,6 +83,7 @@ class Review:
         return advice
 
     def costliest(self, deal: int, seat: int) -> list[tuple[int, Estimate]]:
+        """The numbers and costs of a seat's marked moves, the costliest first."""
         marked = [number for number, advice in self.marks(deal, seat) if advice]
         costs = [(number, self.cost(deal, number)) for number in marked]
         return sorted(costs, key=lambda each: -each[1].mean)
@@ -84,7 +93,7 @@ class Review:
         return agents.load(strongest(self.game), self.game.name, self.rules, seed=0)
 
     def _read_to(self, deal: int) -> None:
-        """Up to that deal's opening, or to the record's end."""
+        """Check the record up to that deal's opening, or to its end."""
         with self._reading:
             while len(self._openings) <= deal:
                 if self._fault:
@@ -100,7 +109,7 @@ class Review:
                     self._openings.append(table)
 
     def _tables(self, deal: int) -> list[Table]:
-        """At the deal's start and after each move."""
+        """The table at the deal's start, and after each move."""
         self._read_to(whole_number("deal", deal, 0, len(self) - 1) + 1)
         opening = self._openings[deal]
         return [opening, *opening.copy().play_through(self.moves[deal])]

@@ -17,12 +17,13 @@ from typing import Any
 
 import platformdirs
 import tomli_w
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from ....envs import InputError, load_record
 from ....envs.messages import message
 from ....envs.system.files import write_whole
 from ....envs.system.locks import locked
+from ..opponents import is_search
 
 LOCK_FILE = ".lock"
 LONGEST_WAIT = 5
@@ -34,17 +35,32 @@ class NoSuchGame(InputError):
 
 
 class GameDetails(BaseModel):
+    """What `NAME.toml` holds."""
+
     game: str
     rules: str
     agent: str
+    """The name that it is offered by, which a game goes on with."""
     seat: int
     match: bool
     seed: int
     number: int
-    """Of the seed's episodes. With the seed, it decides a match's further deals."""
+    """Which of the seed's games it is. The two decide a match's further deals."""
     returns: list[int] = []
-    """The person's, in each finished deal."""
+    """The person's return in each finished deal."""
+    opponents: list[str] = []
+    """The agent's `versioned_name` in each finished deal. It may change when a game goes on."""
+    shared_deals: int = 0
+    """How many of its first deals are also those of the saved game that it branched off."""
     over: bool = False
+
+    @model_validator(mode="after")
+    def _migrate(self) -> "GameDetails":
+        """Release 0.4.0 noted no opponents, and nothing tells which weights a path had then."""
+        if not self.opponents:
+            name = "best-0.4" if self.agent == "best" else self.agent
+            self.opponents = [f"{name} (0.4.0)" if is_search(name) else name] * len(self.returns)
+        return self
 
 
 def games_folder() -> Path:
@@ -81,7 +97,7 @@ class SavedGame:
 
 
 def saved_games() -> list[SavedGame]:
-    """The latest first. Files that are no saved game are left alone."""
+    """All the saved games, the latest first. Other files in their folder are left alone."""
     return sorted(_readable(), key=lambda each: each.played, reverse=True)
 
 
@@ -103,13 +119,14 @@ def finished_part(record: Mapping[str, Any], deals: int) -> dict[str, Any]:
 
 
 class GameWriter:
-    """Writes one game's files again and again."""
+    """Saves one game after each move. If another table has gone on with it, both are kept."""
 
     def __init__(self, game: str, saved: SavedGame | None = None) -> None:
         self._game = game
         self.name = saved.name if saved else _new_name(game)
         self._record = saved.path.read_bytes() if saved else None
         self._details = saved.details if saved else None
+        self._shared_deals = saved.details.shared_deals if saved else 0
 
     def save(self, record: Mapping[str, Any], details: GameDetails) -> None:
         games_folder().mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -120,14 +137,21 @@ class GameWriter:
         path = _path(self.name, ".json")
         if not path.exists():
             self._details = None
-        elif path.read_bytes() != self._record:  # another table has gone on with it: keep both
-            self.name, self._details = _new_name(self._game), None
+        elif path.read_bytes() != self._record:
+            self._branch_off()
+        details = details.model_copy(update={"shared_deals": self._shared_deals})
         text = (json.dumps(record) + "\n").encode()
         write_whole(_path(self.name, ".json"), text)
         self._record = text
         if details != self._details:
             write_whole(_path(self.name, ".toml"), tomli_w.dumps(details.model_dump()))
             self._details = details
+
+    def _branch_off(self) -> None:
+        """Go on under a new name. The old files keep the deals that had been saved in them."""
+        if self._details:
+            self._shared_deals = len(self._details.returns)
+        self.name, self._details = _new_name(self._game), None
 
 
 def _new_name(game: str) -> str:

@@ -22,7 +22,7 @@ def read_line() -> str:
 
 def write_move(review: Review, moment: Moment) -> str:
     """The move just made, and below it any moves that the review's agent prefers."""
-    made = moment.frame.said or message("the deal")
+    made = moment.frame.narration or message("the deal")
     if not moment.instead:
         return made
     mark = message("{agent} would have played", agent=agent_word(review.agent.name))

@@ -7,12 +7,12 @@ from ....envs import InputError
 from ....envs.messages import join, message
 from ....envs.text.scene_text import indented, labelled, write_choices, write_scene
 from ...common.records import save_new_record
+from ..estimates import write_cost
 from ..opponents import agent_word
 from ..play.lobby import Lobby
 from ..play.session import GameSession
 from ..review.hints import write_advice
 from ..review.review import Review
-from ..saved.averages import with_interval
 from ..saved.games import SavedGame, saved_games
 from .lines import read_line, say, write_move
 
@@ -20,7 +20,7 @@ GAMES_LISTED = 20
 
 
 def play(session: GameSession, language: str, lobby: Lobby | None = None) -> None:
-    """With a lobby, a game that was interrupted can go on in place of the new one."""
+    """Play until the person quits. With a lobby, they may resume an interrupted game instead."""
     with contextlib.suppress(EOFError, KeyboardInterrupt):
         TerminalTable(session, language, lobby).run()
 
@@ -36,26 +36,26 @@ class TerminalTable:
             when = f"{self._interrupted.played:%Y-%m-%d %H:%M}"
             self._say(message("type resume to go on with your game of {when}", when=when))
         while True:
-            session, told = self.session, self.session.frame.log
+            session, shown = self.session, self.session.frame.log
             if session.has_new_choice or session.frame.over:
                 self._ask()
             else:
                 session.go_on()
-            for line in session.frame.log[len(told) :]:
+            for line in session.frame.log[len(shown) :]:
                 self._say(line)
 
     def _say(self, text: str) -> None:
         say(text, self.language)
 
     def _ask(self) -> None:
-        """Until the game has moved on."""
+        """Show the table, and take commands until the game has moved on."""
         session, turn = self.session, self.session.turn
         print()
         self._say(write_scene(session.frame.scene))
         self._say(session.live.save_fault)
         if session.frame.over:
             self._say(session.standing)
-            self._say(session.running_result)
+            self._say(session.average)
             self._say(
                 message("press Enter for a new match, or type review, save or quit")
                 if session.is_match_over
@@ -106,11 +106,11 @@ def _listed(saved: SavedGame) -> str:
 
 
 def _costliest(review: Review, seat: int) -> Iterator[str]:
-    """Of the last deal."""
+    """Lines for the seat's marked moves in the last deal, the costliest first."""
     deal = len(review) - 1
     moments, costs = review.moments(deal, seat), review.costliest(deal, seat)
     if not costs:
         yield message("No move is marked.")
     for number, cost in costs:
         yield join(" ", [f"{number}.", write_move(review, moments[number])])
-        yield indented(message("cost {amount}", amount=with_interval(cost)))
+        yield indented(write_cost(cost))

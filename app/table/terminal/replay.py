@@ -9,7 +9,7 @@ from .lines import read_line, say, write_move
 
 
 def step_through(review: Review, viewer: int | None, language: str) -> None:
-    """Each deal is marked only once it is reached."""
+    """Show a move at a time, as the person types. A deal is marked only once it is reached."""
     unread = (moment for deal in range(len(review)) for moment in review.moments(deal, viewer))
     moments, at, last = [], 0, sum(len(moves) + 1 for moves in review.moves) - 1
 

@@ -1,4 +1,4 @@
-"""The page's own words, by the keys that it knows them by. The page fills in each `{}`."""
+"""The page's buttons, headings and notices, by their keys. The page fills in each `{}`."""
 
 from ....envs.messages import in_context, message
 

@@ -10,13 +10,14 @@ from ....envs.pictures.parts import face, pip
 from ....envs.scene import Card, Offer, Place
 from ....envs.text.prompt import preset_lines
 from ....envs.text.scene_text import labelled
+from ..estimates import write_cost
 from ..frames import Frame
 from ..opponents import agent_line, agent_word
 from ..play.lobby import Lobby, Menu
 from ..play.session import GameSession
 from ..review.hints import Advice, why_first
 from ..review.review import Review
-from ..saved.averages import running_results, with_interval
+from ..saved.averages import averages
 from ..saved.games import SavedGame, saved_games
 from .labels import WORDS
 from .rich_text import Prose, prose
@@ -24,7 +25,7 @@ from .rich_text import Prose, prose
 Json = dict[str, Any]
 
 MOST_LISTED = 200
-"""Of the finished games. Older ones stay in the folder, and in the running results."""
+"""How many finished games are listed. Older ones stay in the folder, and in the averages."""
 
 
 def of_lobby(lobby: Lobby, language: str) -> Json:
@@ -60,7 +61,7 @@ def of_saved_games(lobby: Lobby, language: str) -> Json:
     games = saved_games()
     unfinished = [each for each in games if not each.details.over]
     finished = [each for each in games if each.details.over][:MOST_LISTED]
-    results = running_results(games).items()
+    results = averages(games).items()
     return {
         "unfinished": [_saved_game(each, lobby, language) for each in unfinished],
         "finished": [_saved_game(each, lobby, language) for each in finished],
@@ -99,7 +100,7 @@ def of_session(session: GameSession, language: str) -> Json:
         "new_choice": session.has_new_choice,
         "names": [name and translate(agent_word(name), language) for name in session.names],
         "standing": _lines(
-            filter(None, [session.standing, session.running_result]) if frame.over else (), language
+            filter(None, [session.standing, session.average]) if frame.over else (), language
         ),
         "match_over": session.is_match_over,
         "has_hints": session.has_hints,
@@ -113,7 +114,7 @@ def of_session(session: GameSession, language: str) -> Json:
 def of_review(review: Review, deal: int, viewer: int | None, language: str) -> Json:
     frames = review.frames(deal, viewer)
     moves = [
-        {"move": prose(frame.said, language, first_line=True), "logged": len(frame.log)}
+        {"move": prose(frame.narration, language, first_line=True), "logged": len(frame.log)}
         for frame in frames
     ]
     return {
@@ -131,15 +132,15 @@ def _about(game: Game, rules: Rules, match: bool) -> Json:
 
 def of_advice(agent: str, advice: Sequence[Advice], language: str) -> Json:
     moves = [
-        {"move": move, "label": prose(said, language), "cards": cards_in(said), "chance": chance}
-        for move, chance, said in advice
+        {"move": move, "label": prose(label, language), "cards": cards_in(label), "chance": chance}
+        for move, chance, label in advice
     ]
     reason = translate(why_first(advice), language)
     return {"agent": translate(agent_word(agent), language), "moves": moves, "reason": reason}
 
 
 def of_cost(cost: Estimate, language: str) -> Json:
-    text = translate(message("cost {amount}", amount=with_interval(cost)), language)
+    text = translate(write_cost(cost), language)
     return {"mean": cost.mean, "proved": cost.low > 0, "text": text}
 
 

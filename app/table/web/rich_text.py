@@ -8,7 +8,7 @@ from ....envs.pictures.parts import face
 from ....envs.scene import Card
 
 Prose = str | list[str | dict[str, Any]]
-"""Plain text if it names no card."""
+"""Pieces of text and coloured cards; or one string, if it names no card."""
 
 _JOKERS = {"BJ": message("small joker"), "RJ": message("big joker")}
 
@@ -18,20 +18,20 @@ def prose(text: str, language: str, first_line: bool = False) -> Prose:
     for piece in pieces(text, language):
         if first_line and piece == NEW_LINE:
             break
-        parts += _spelled(piece, language) if isinstance(piece, Cards) else [piece]
+        parts += _card_pieces(piece, language) if isinstance(piece, Cards) else [piece]
     words = [part for part in parts if isinstance(part, str)]
     return "".join(words) if len(words) == len(parts) else parts
 
 
-def _spelled(cards: Cards, language: str) -> Iterator[str | dict[str, Any]]:
+def _card_pieces(cards: Cards, language: str) -> Iterator[str | dict[str, Any]]:
     separator = cards.separator or "-" * ("T" in cards.names)  # 9-10-J, but 345
-    for place, name in enumerate(cards.names):
-        if place:
+    for index, name in enumerate(cards.names):
+        if index:
             yield separator
-        yield name.replace("T", "10") if len(name) == 1 else _inked(name, language)
+        yield name.replace("T", "10") if len(name) == 1 else _coloured(name, language)
 
 
-def _inked(name: str, language: str) -> dict[str, Any]:
+def _coloured(name: str, language: str) -> dict[str, Any]:
     index, sign, red = face(Card(name))
     if name in _JOKERS:
         text = _JOKERS[name]

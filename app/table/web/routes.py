@@ -1,12 +1,14 @@
 """What the page may ask: of a game in play, of the saved games, and of a record."""
 
 import contextlib
+import functools
+import json
 import secrets
 import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Depends
 from pydantic import BaseModel, Field
@@ -36,13 +38,13 @@ Language = Annotated[str, Depends(_language)]
 
 class MoveRequest(BaseModel):
     turn: int
-    """As the page last saw it, so that a request sent twice acts once."""
+    """The turn that the page last saw, so that a request sent twice acts once."""
     move: str | None = Field(default=None, max_length=200)
     """Without one, the agent moves, the draw goes on or the next deal begins."""
 
 
 class OpenSessions:
-    """Each under a key that only the tabs which have sat down at it know."""
+    """The sessions at this server, each under a secret key that only its own tabs know."""
 
     def __init__(self) -> None:
         self._by_key: OrderedDict[str, GameSession] = OrderedDict()
@@ -72,28 +74,17 @@ class OpenSessions:
             yield session
 
 
-class Reviews:
-    """Of the finished deals of saved games, and of any that could not be saved."""
-
-    def __init__(self, sessions: OpenSessions) -> None:
-        self._sessions, self._lock = sessions, threading.Lock()
-        self._latest: OrderedDict[str, tuple[Any, Review]] = OrderedDict()
-
-    def named(self, name: str) -> Review:
-        at_tables = dict(each.finished for _, each in self._sessions.items() if each.finished)
-        record = at_tables.get(name) or SavedGame.named(name).finished_record()
-        with self._lock:
-            if name not in self._latest or self._latest[name][0] != record:
-                self._latest[name] = record, Review(record)
-            self._latest.move_to_end(name)
-            if len(self._latest) > MOST_REVIEWS:
-                self._latest.popitem(last=False)
-            return self._latest[name][1]
-
-
 def for_play(lobby: Lobby) -> APIRouter:
+    """The routes of `paizhuo play`."""
     sessions = OpenSessions()
-    routes = _for_reviews(Reviews(sessions).named)
+    reviewed = functools.lru_cache(MOST_REVIEWS)(lambda text: Review(json.loads(text)))
+
+    def review_of(name: str) -> Review:
+        """The finished deals of a game. An open session has them even if saving has failed."""
+        at_tables = dict(each.finished for _, each in sessions.items() if each.finished)
+        return reviewed(json.dumps(at_tables.get(name) or SavedGame.named(name).finished_record()))
+
+    routes = _for_reviews(review_of)
 
     @routes.get("/start")
     def start(language: Language) -> Json:
@@ -138,6 +129,7 @@ def for_play(lobby: Lobby) -> APIRouter:
 
 
 def for_replay(review: Review, first_viewer: int | None) -> APIRouter:
+    """The routes of `paizhuo replay`."""
     routes = _for_reviews(lambda _: review)
 
     @routes.get("/start")

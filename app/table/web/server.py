@@ -41,6 +41,7 @@ MEDIA_TYPES = {
 
 
 def application(routes: APIRouter) -> FastAPI:
+    """The page and its fonts, with these routes under `/api`."""
     for suffix, media_type in MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
     app = FastAPI(openapi_url=None)  # its documentation pages would load from outside
@@ -56,6 +57,7 @@ def application(routes: APIRouter) -> FastAPI:
 
 
 def serve(routes: APIRouter, port: int, open_browser: bool, language: str | None) -> None:
+    """Print the page's address, and serve it until Ctrl-C."""
     try:
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
@@ -83,7 +85,7 @@ async def _own_origin_only(
 
 
 def _words() -> dict[str, dict[str, str]]:
-    """In every language at once, since the page needs them when the server has gone."""
+    """The labels in every language at once, since the page needs them if the server has gone."""
     return {
         language: {key: translate(text, language) for key, text in WORDS.items()}
         for language in LANGUAGES

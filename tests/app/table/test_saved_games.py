@@ -19,7 +19,7 @@ from paizhuo.app.table.review import review as reviews
 from paizhuo.app.table.review.costs import cost_of
 from paizhuo.app.table.review.review import Review
 from paizhuo.app.table.saved import games as saving
-from paizhuo.app.table.saved.averages import running_results
+from paizhuo.app.table.saved.averages import averages
 from paizhuo.app.table.saved.games import SavedGame, games_folder, saved_games
 from paizhuo.app.table.terminal.play import play
 from paizhuo.app.table.web import payloads, routes, server
@@ -163,7 +163,7 @@ def test_the_running_result_is_the_arenas_estimate_for_each_agent():
     for table in tables:
         saved(table, seat=0)
     saved(tables[0], seat=0, agent="random")
-    results = {each.agent: text for each, text in running_results(saved_games()).items()}
+    results = {each.opponent: text for each, text in averages(saved_games()).items()}
     returns = np.array([[table.returns[0]] for table in tables])
     wanted = Estimate.of_returns(returns, tables[0].game.returns)
     interval = f"{wanted.mean:+.2f} (95%: {wanted.low:+.2f} to {wanted.high:+.2f})"
