@@ -1,62 +1,90 @@
-"""What every agent can do. It all derives from one method, `policy`."""
+"""The base class of all agents."""
 
-import warnings
-from collections.abc import Mapping, Sequence
+import itertools
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from ..envs import Batch, Game, InputError, Rules, Table, View
+from ..envs import Batch, Game, IllegalMove, Rules, Table, View
 from ..envs.core.inputs import Inputs
-from .core.chance import indices_at, uniforms
-from .core.checks import checked_inputs
-from .core.overrides import first_written, own_actions, own_policy
-from .core.rules import rule_sets
+from ..envs.core.worlds import Worlds
+from ..envs.errors import BrokenRule
+from .core import overrides
+from .core.chance import indices_at, one_hot, uniforms
+from .core.checks import checked_inputs, view_to_move
+from .core.rules import check_trained_rules
 
 
 class Agent:
-    """Is given only what its seat knows, so it cannot use a hidden card."""
+    """Chooses moves in one game, from what its seat knows. `agents.load` makes one.
 
+    One method makes an agent: `policy`. A subclass that needs only arrays may instead define
+    `weigh(observation, mask)`, which returns probabilities, or `choose(observation, mask)`, which
+    returns one action a row.
+
+    >>> from paizhuo import agents, envs
+    >>> agent, view = agents.load("random", "banzipao"), envs.Table("banzipao", 0).view()
+    >>> agent.move(view) in view.legal_moves()
+    True
+    >>> agent.probabilities(view.observation, view.action_mask)[view.action_mask]
+    array([0.5, 0.5])
+    """
+
+    name: str
+    """What results and errors call it."""
+    game: Game
+    """The game that it plays."""
+    random: np.random.Generator
+    """Its own generator. A subclass that draws from this one can be reproduced."""
     trained_rules: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None
-    """Or a mix of them. None for an agent that suits any rules."""
+    """The rules, or the mix of rules, that it was trained under. None if it suits any."""
     refuses_other_rules = False
-    """It would know nothing at all there, as a table of positions does not."""
-    whole_moves = False
+    """Whether other rules than `trained_rules` are an error, and not just a warning."""
     needs_views = False
-    """It searches, or thinks in whole moves, and so cannot act on arrays alone."""
+    """Whether it cannot act on arrays alone, because it searches or thinks in whole moves."""
+    whole_moves = False
+    """Whether it chooses a move at once, and not one action at a time."""
     games_at_once: int | None = None
-    """For an agent that waits on calls: how many games to play side by side, in threads."""
+    """For an agent that waits on calls: how many games the arena plays side by side, in threads."""
     can_be_copied = True
-    """Its copies may play in other threads unasked. Not so for one that runs a user's code."""
+    """Whether copies of it may play in other threads and processes without the user's asking."""
 
     def __init__(self, name: str, game: Game, seed: int | None = None) -> None:
         self.name, self.game = name, game
         self.reseed(seed)
 
     def reseed(self, seed: int | None) -> None:
+        """Start `random` afresh from this seed; with None, unpredictably."""
         self.random = np.random.default_rng(seed)
 
     def policy(self, inputs: Inputs) -> np.ndarray:
-        """[n, actions] The probability of each action in each decision.
-
-        A subclass that needs only observations and masks may define `weigh` or `choose` instead.
-        """
-        return own_policy(self, inputs, first_written(self, ("weigh", "choose")))
+        """[n, actions] The probability of each action in each of the n decisions."""
+        return overrides.policy(self, inputs, "weigh", "choose")
 
     def soft_policy(self, inputs: Inputs) -> np.ndarray:
-        """As `policy`, but a network gives all its probabilities, and not only those it plays."""
+        """As `policy`, but a network gives its whole softmax, and not only what it would play."""
         return self.policy(inputs)
 
     def sample(self, inputs: Inputs) -> np.ndarray:
-        """One action for each decision. Subclasses override it only to be quicker."""
+        """[n] An action for each decision, drawn from `policy`. Override it only to be quicker."""
         return indices_at(self.policy(inputs), uniforms(inputs, self.random))
 
     def act(
         self, observation: Any, action_mask: Any, history: Any = None, rules: Any = None
     ) -> np.ndarray:
-        """A batch of actions for a batch of observations, or one action for one."""
+        """One action a row for a batch of observations and masks, or one action for one of each.
+
+        `history` is `view.history` or what `batch.history()` returns. `rules` are a preset's name,
+        a dict of options or `batch.rule_inputs()`.
+
+        >>> from paizhuo import agents, envs
+        >>> step = envs.Batch("gelin", 3, 0).reset()
+        >>> agents.load("random", "gelin").act(step.observation, step.action_mask).shape
+        (3,)
+        """
         inputs = checked_inputs(self.name, self.game, observation, action_mask, history, rules)
-        actions = own_actions(self, inputs, first="probabilities")
+        actions = overrides.actions(self, inputs, after="act")
         return actions[0] if np.ndim(observation) == 1 else actions
 
     def probabilities(
@@ -68,63 +96,65 @@ class Agent:
         *,
         soft: bool = False,
     ) -> np.ndarray:
-        """The chance that `act` takes each action; with `soft`, a network's whole policy."""
+        """The chance that `act` takes each action; with `soft`, a network's whole softmax."""
         inputs = checked_inputs(self.name, self.game, observation, action_mask, history, rules)
         chances = self.soft_policy(inputs) if soft else self.policy(inputs)
         return chances[0] if np.ndim(observation) == 1 else chances
 
     def move(self, position: View | Table) -> str:
-        """A whole move in notation, from the mover's view or a table. A table is unchanged."""
-        view = view_to_move(self, position)
-        trial, move = position.copy() if isinstance(position, Table) else view.table(), None
+        """A whole move in notation, from the view of the seat to move or from a table.
+
+        The table is left as it is: `table.play(agent.move(table))` makes the move.
+        """
+        view = view_to_move(self.name, self.game, position)
+        table, move = position.copy() if isinstance(position, Table) else view.table(), None
         while move is None:
-            move = trial.step(own_actions(self, Inputs.of_table(trial, position))[0])
+            (action,) = overrides.actions(self, Inputs.of_table(table, position), after="move")
+            move = table.step(action)
         return move
+
+    def play_on(
+        self, worlds: Worlds, luck: Callable[[], np.ndarray] | None = None, depth: int | None = None
+    ) -> None:
+        """Play every seat of these worlds, in place, to the end or for `depth` decisions.
+
+        `luck()` gives a key for each world at each decision. Worlds with equal keys draw alike.
+        """
+        for _ in itertools.islice(itertools.count(), depth):
+            if not len(going := worlds.unfinished()):
+                break
+            inputs = Inputs.of_worlds(worlds, going)
+            inputs.keys = None if luck is None else luck()[going]
+            actions = self.sample(inputs)
+            try:
+                worlds.step(actions, going)
+            except IllegalMove as error:
+                raise BrokenRule(f"{self.name} broke a rule in an imagined deal: {error}") from None
 
     def under(self, rules: Rules) -> "Agent":
         """The agent that plays under these rules, with a warning if it was trained for others."""
-        if self.trained_rules:
-            book, trained = self.game.rulebook, rule_sets(self.game, self.trained_rules)
-            (played,) = rule_sets(self.game, rules)
-            if played not in trained:
-                names = " and ".join(dict.fromkeys(map(book.describe, trained)))
-                fault = (
-                    f"{self.name} was trained under the rules {names}, not {book.describe(played)}"
-                )
-                if self.refuses_other_rules:
-                    raise InputError(f"{fault}, and its table has no positions of other rules")
-                warnings.warn(fault, stacklevel=3)
+        if trained := self.trained_rules:
+            check_trained_rules(self.name, self.game, trained, rules, self.refuses_other_rules)
         return self
 
     def tally(self, batch: Batch, row: int, seat: int) -> tuple[int, int]:
-        """In a row's latest game: a `Player`'s free moves, and how many fell back to chance."""
+        """In a row's latest game: the moves asked of a language model, and how many were random."""
         return 0, 0
 
     def fingerprint(self) -> str:
-        """What tells it from another agent of its name, as far as that can be known."""
+        """Text that changes with the policy: with its weights, its settings or a user's code.
+
+        It is empty for a built-in agent whose name says all. A subclass may return its settings,
+        and the agent that `load` makes of it adds a hash of its code and values.
+        """
         return ""
 
     def __repr__(self) -> str:
         return f"<Agent {self.name} for {self.game.name}>"
 
 
-def view_to_move(agent: Agent, position: View | Table) -> View:
-    """The view from which the agent is to move, if there is a move for it to make."""
-    if not isinstance(position, View | Table):
-        raise InputError(f"move takes a view or a table, not {type(position).__name__}")
-    if position.game is not agent.game:
-        raise InputError(f"{agent.name} plays {agent.game.name}, not {position.game.name}")
-    view = position.view() if isinstance(position, Table) else position
-    if view.to_move is None:
-        raise InputError("the game is over, so there is no move to make")
-    if view.to_move != view.seat:
-        raise InputError(
-            f"this is the view of seat {view.seat}, and seat {view.to_move} is to move"
-        )
-    return view
+class PureAgent(Agent):
+    """An agent that names actions, in `sample`, and has no probabilities for the others."""
 
-
-def views_for(agent: Agent, inputs: Inputs) -> list[View]:
-    if inputs.views is None:
-        raise InputError(f"{agent.name} needs a table or a view, not arrays: call its move(view)")
-    return inputs.views
+    def policy(self, inputs: Inputs) -> np.ndarray:
+        return one_hot(self.game, self.sample(inputs))

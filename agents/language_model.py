@@ -12,8 +12,8 @@ import numpy as np
 from ..envs import IllegalMove, InputError, View
 from ..envs.errors import checked_language, shown, whole_number
 from ..envs.messages import translate
-from .baselines.heuristic import RandomAgent
-from .player import Chosen, Fallback, Player, checked_games_at_once
+from .baselines.random import RandomAgent
+from .player import AnsweredMove, FallbackMove, Player, checked_games_at_once
 
 Messages = list[dict[str, str]]
 """Each has a `role`, which is "system", "user" or "assistant", and a `content`."""
@@ -41,10 +41,19 @@ _DECORATION = " \t*_`\"'“”‘’.。<>[]"
 
 
 class LanguageModel(Player):
-    """`complete` is given the conversation about one move, and returns the model's answer.
+    """A player that asks a language model for each move.
 
-    A bad answer is explained, up to `retries` times; then the move is a random legal one.
-    In the arena `complete` is called from `games_at_once` threads. What it raises is passed on.
+    `complete` takes the conversation about one move, as a list of `{"role": …, "content": …}`, and
+    returns the model's reply. What it raises is passed on. A reply without a legal move is told
+    why and asked again, up to `retries` times; then the move is a random legal one.
+
+    `language` is "en" or "zh". `name` is the function's by default, and `instructions` replace the
+    system message. The arena calls `complete` from `games_at_once` threads.
+
+    >>> from paizhuo import agents, envs
+    >>> player = agents.LanguageModel(lambda messages: "Too weak to go solo. Move: pass")
+    >>> player.play(envs.Table("banzipao", 0).view())
+    'pass'
     """
 
     def __init__(
@@ -70,6 +79,7 @@ class LanguageModel(Player):
         self._random = np.random.default_rng()
 
     def play(self, view: View) -> str:
+        """The model's move for this view, or a random one if it names no legal move."""
         legal = list(itertools.islice(view.legal_moves(), 2))
         if not legal:
             raise InputError(f"seat {view.seat} has no move to make")
@@ -88,9 +98,9 @@ class LanguageModel(Player):
                 again = TRY_AGAIN[self.language].format(reason=reason)
                 messages += [("assistant", answer), ("user", again)]
             else:
-                return Chosen(move)
+                return AnsweredMove(move)
         at_random = RandomAgent(view.game, int(self._random.integers(2**63)))
-        return Fallback(at_random.move(view))
+        return FallbackMove(at_random.move(view))
 
     def _reply(self, messages: list[tuple[str, str]]) -> str:
         said = [{"role": role, "content": text} for role, text in messages if text.strip()]
@@ -101,9 +111,11 @@ class LanguageModel(Player):
         return (reply or "").encode(errors="ignore").decode()
 
     def use_chance(self, random: np.random.Generator) -> None:
+        """Take the generator that its random moves come from."""
         self._random = random
 
     def fingerprint(self) -> str:
+        """Its name, language and retries, and a hash of its instructions."""
         prompt = hashlib.sha256(self.instructions.encode()).hexdigest()[:8]
         return f"({self.__name__}, {self.language}, {self.retries} retries, instructions {prompt})"
 
@@ -116,7 +128,7 @@ class LanguageModel(Player):
 
 
 def answer_in(reply: str) -> str:
-    """What follows the model's thoughts. Nothing does if it was cut off in one."""
+    """What follows the model's thoughts; empty if the reply was cut off in one."""
     answer = _THOUGHT_ENDS.split(reply)[-1]
     return "" if _THOUGHT_BEGINS.search(answer) else answer.strip()
 

@@ -9,26 +9,21 @@ from ..envs import Game, InputError, Rules, get_game
 from ..envs.errors import shown, unknown, whole_number
 from . import shipped
 from .agent import Agent
-from .baselines.heuristic import FunctionAgent, HeuristicAgent, Policy, RandomAgent
+from .baselines.heuristic import HeuristicAgent
+from .baselines.random import RandomAgent
 from .baselines.rollout import RolloutAgent
-from .core.names import (
-    BUDGET,
-    LEAST_BUDGET,
-    MOST_BUDGET,
-    NAMES,
-    Searcher,
-    as_text,
-    built_in,
-    names_code,
-)
+from .core.names import BUDGET, NAMES, Searcher, as_text, built_in, checked_budget, names_code
 from .core.overrides import METHODS, first_written, is_ours
 from .core.registry import imported
 from .core.rules import rule_sets
 from .custom.copies import checked_copy
 from .custom.per_seat import PerSeatAgent
-from .player import MovingAgent, Player, PlayerAgent
+from .custom.whole_moves import WholeMoveAgent
+from .custom.wrapper import FunctionAgent, Policy
+from .player import Player
 
 AgentSpec: TypeAlias = str | Path | Agent | Player | type[Player] | Policy
+"""What `load` takes, and so all that may be given wherever an agent goes."""
 Mix: TypeAlias = Sequence[Mapping[str, Any]]
 
 
@@ -41,36 +36,49 @@ def load(
     budget: int | None = None,
     allow_code: bool = False,
 ) -> Agent:
-    """`spec` is one of `NAMES`, a run's or weights' path, a policy of your own, or "module:name".
+    """Make an agent for a game. `spec` is one of these:
 
-    "search@256" is "search" with a `budget` of 256, and "search=PATH" searches with that network.
-    With `allow_code`, weights may import the module that their model is in.
+    - a name: "random", "heuristic", "rollout", "best", "search", or a release such as "best-0.4";
+    - the path of a run or of a weights file; "search=PATH" searches with that network;
+    - your own function over arrays, `Player`, `models.Model` or `Agent`, or its "module:name".
+
+    `rules` are those that it will play under, or a list of them; weights that were trained under
+    others give a warning. `seed` seeds its chance. `budget` is how many worlds "rollout" or
+    "search" tries, as in "search@256". With `allow_code`, weights may import their model's module.
+
+    >>> from paizhuo import agents, envs
+    >>> agent, table = agents.load("random", "gelin", seed=0), envs.Table("gelin", 0)
+    >>> while not table.over:
+    ...     _ = table.play(agent.move(table))
+    >>> agent
+    <Agent random for gelin>
     """
     played = get_game(game)
-    mix = rule_sets(played, rules)
-    if not mix:
+    mix = [] if rules is None else rule_sets(played, rules)
+    if rules is not None and not mix:
         raise InputError("a mix of rules needs at least one")
     seed = None if seed is None else whole_number("seed", seed, 0)
-    name, told = built_in(spec), [] if rules is None else mix
+    name = built_in(spec)
     if name and (searcher := Searcher.named(name)):
-        agent = _searching_agent(searcher, played, told, seed, budget, allow_code)
+        agent = _searching_agent(searcher, played, mix, seed, budget, allow_code)
     elif budget is not None:
         raise InputError(f"only rollout and search have a budget, not {spec}")
     elif name:
-        agent = _built_in_agent(name, played, told, seed)
+        agent = _built_in_agent(name, played, mix, seed)
     elif isinstance(spec, str) and names_code(spec):
-        agent = _own_agent(imported(spec), played, told, seed, spec)
+        agent = _own_agent(imported(spec), played, mix, seed, spec)
     elif isinstance(spec, str | Path):
-        agent = _trained_agent(spec, played, told, seed, allow_code)
+        stored = _stored_agent(spec, played, mix, seed, allow_code)
+        agent = _seated(stored, stored.network.model)
     else:
-        agent = _own_agent(spec, played, told, seed, None)
-    for each in told:
+        agent = _own_agent(spec, played, mix, seed, None)
+    for each in mix:
         agent.under(each)
     return agent
 
 
 def weights_path(spec: str | Path, game: Game, rules: Rules | Sequence[Rules]) -> Path:
-    """Of a run or a file; or of a `best` under these rules, or under the first of a mix."""
+    """The path that `spec` is, or the file of a `best` for these rules or the first of a mix."""
     if (name := built_in(spec)) in shipped.NAMES:
         return shipped.weights_of(str(name), game, rule_sets(game, rules)[0])
     return Path(spec).expanduser()
@@ -86,7 +94,7 @@ def _built_in_agent(name: str, game: Game, rules: Mix, seed: int | None) -> Agen
     return BestAgent(name, name, game, rules, seed)
 
 
-def _trained_agent(
+def _stored_agent(
     spec: str | Path, game: Game, rules: Mix, seed: int | None, allow_code: bool
 ) -> Any:
     path = Path(spec).expanduser()
@@ -97,6 +105,11 @@ def _trained_agent(
     from .weights.files import load_agent
 
     return _expecting(load_agent(path, game, seed, as_text(path), allow_code), rules)
+
+
+def _seated(agent: Agent, model: object) -> Agent:
+    """A user's model may keep state between passes, so each seat gets its own copy of it."""
+    return agent if is_ours(model) else PerSeatAgent(agent, can_be_copied=True)
 
 
 def _expecting(agent: Any, rules: Mix) -> Any:
@@ -110,32 +123,32 @@ def _searching_agent(
 ) -> Agent:
     if spec.budget and budget not in (None, int(spec.budget)):
         raise InputError(f"{spec} names its own budget, so it cannot have one of {shown(budget)}")
-    worlds = int(spec.budget or BUDGET) if budget is None else budget
-    worlds = whole_number("the budget", worlds, LEAST_BUDGET, MOST_BUDGET)
-    name = spec.kind + f"@{worlds}" * (worlds != BUDGET)
+    budget = checked_budget(int(spec.budget or BUDGET) if budget is None else budget)
+    name = spec.kind + f"@{budget}" * (budget != BUDGET)
     if spec.kind == "rollout":
         if spec.network:
             raise InputError("rollout plays by the heuristic, and takes no network")
-        return RolloutAgent(name, game, worlds, seed)
-    from .search.agent import searching
+        return RolloutAgent(name, game, budget, seed)
+    from .search.agent import with_search
     from .shipped.best import BestAgent
 
     release = built_in(spec.network) if spec.network else "best"
     if release is None:
-        network = _trained_agent(Path(str(spec.network)), game, rules, seed, allow_code)
-        return searching(f"{name}={spec.network}", network, worlds, seed)
+        base = _stored_agent(Path(str(spec.network)), game, rules, seed, allow_code)
+        agent = with_search(f"{name}={spec.network}", base, budget, seed)
+        return _seated(agent, base.network.model)
     if release not in shipped.NAMES:
         raise InputError(f"search needs a network, and {release} is not one")
-    return BestAgent(name + f"={release}" * (release != "best"), release, game, rules, seed, worlds)
+    return BestAgent(name + f"={release}" * (release != "best"), release, game, rules, seed, budget)
 
 
 def _own_agent(given: Any, game: Game, rules: Mix, seed: int | None, name: str | None) -> Agent:
     kind = given if isinstance(given, type) else type(given)
     name = name or str(getattr(given, "__name__", kind.__name__))
     if isinstance(given, Agent):
-        return _subclassed_agent(given, game, seed)
+        return _given_agent(given, game, seed)
     if issubclass(kind, Player):
-        return PlayerAgent(name, game, given)
+        return WholeMoveAgent(name, game, given)
     # Whoever has a model has imported its base class, so torch need not be imported to ask.
     if (models := sys.modules.get(f"{__package__}.models")) and issubclass(kind, models.Model):
         from .weights.files import agent_of
@@ -154,16 +167,16 @@ def _own_agent(given: Any, game: Game, rules: Mix, seed: int | None, name: str |
     return agent if checked_copy(name, given) is given else PerSeatAgent(agent)
 
 
-def _subclassed_agent(agent: Agent, game: Game, seed: int | None) -> Agent:
+def _given_agent(agent: Agent, game: Game, seed: int | None) -> Agent:
     if not hasattr(agent, "game"):
         raise InputError(f"{type(agent).__name__} must call super().__init__(name, game)")
     if agent.game is not game:
         raise InputError(f"{agent.name} plays {agent.game.name}, not {game.name}")
-    if not is_ours(type(agent)):
-        method = first_written(agent, METHODS)
+    if not is_ours(agent):
+        method = first_written(agent, *METHODS)
         if method is None and type(agent).policy is Agent.policy:
             raise InputError(f"{agent.name} must define policy, weigh or choose")
-        agent = MovingAgent(agent) if method == "move" else PerSeatAgent(agent)
+        agent = WholeMoveAgent(agent.name, game, agent) if method == "move" else PerSeatAgent(agent)
     if seed is not None:
         agent.reseed(seed)
     return agent

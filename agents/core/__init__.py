@@ -1,1 +1,1 @@
-"""What all agents rest on: their names, chance, rules and checks."""
+"""What all agents rest on: names, chance, rules, checks, and the ways to combine and ask them."""

@@ -1,19 +1,43 @@
-"""Checks the arrays that users give to an agent, and those that their own code gives back."""
+"""Checks what users give to an agent, and the arrays that their own code gives back."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
-from ...envs import Game, InputError, PolicyError
+from ...envs import Game, InputError, PolicyError, Table, View
 from ...envs.core.inputs import Histories, Inputs
 from ...envs.kernels.layout import Layout
 from .rules import shows_its_rules
 
 
+def view_to_move(name: str, game: Game, position: View | Table) -> View:
+    """The view from which the agent of this name is to move, if there is a move for it to make."""
+    if not isinstance(position, View | Table):
+        raise InputError(f"move takes a view or a table, not {type(position).__name__}")
+    if position.game is not game:
+        raise InputError(f"{name} plays {game.name}, not {position.game.name}")
+    view = position.view() if isinstance(position, Table) else position
+    if view.to_move is None:
+        raise InputError("the game is over, so there is no move to make")
+    if view.to_move != view.seat:
+        raise InputError(
+            f"this is the view of seat {view.seat}, and seat {view.to_move} is to move"
+        )
+    return view
+
+
+def views_for(name: str, inputs: Inputs) -> list[View]:
+    """The views of these decisions, for an agent that cannot do without them."""
+    if inputs.views is None:
+        raise InputError(f"{name} needs a table or a view, not arrays: call its move(view)")
+    return inputs.views
+
+
 def checked_inputs(
     name: str, game: Game, observation: Any, action_mask: Any, history: Any, rules: Any
 ) -> Inputs:
+    """The arguments of `Agent.act` as inputs, if they are sound."""
     seen, mask = np.atleast_2d(observation), np.atleast_2d(action_mask)
     layout, rows = game.observation, len(seen)
     if seen.shape != (rows, layout.size) or mask.shape != (rows, game.actions):

@@ -74,6 +74,10 @@ def names_code(spec: str) -> bool:
     return is_code(spec) and not is_built_in(spec) and not Path(spec).exists()
 
 
+def checked_budget(budget: int) -> int:
+    return whole_number("the budget", budget, LEAST_BUDGET, MOST_BUDGET)
+
+
 def with_budget(specs: Sequence[str], budget: int) -> list[str]:
     """The names, with this budget for those that search and have none."""
     searchers = [Searcher.named(spec) for spec in specs]
@@ -81,9 +85,9 @@ def with_budget(specs: Sequence[str], budget: int) -> list[str]:
         raise InputError("only rollout and search have a budget")
     if all(each.budget for each in searchers if each):
         raise InputError("the budget is not used: each agent that searches names its own")
-    whole_number("the budget", budget, LEAST_BUDGET, MOST_BUDGET)
+    checked_budget(budget)
     for spec in specs:
-        built_in(spec)
+        built_in(spec)  # refuses a name that is also a run's, before the budget hides that
     return [
         str(searcher._replace(budget=str(budget))) if searcher and not searcher.budget else spec
         for spec, searcher in zip(specs, searchers, strict=True)

@@ -1,8 +1,11 @@
-"""Asks a subclass of `Agent` through whichever of the documented methods it has written."""
+"""Asks a user's subclass of `Agent` through whichever of the documented methods it has written.
+
+A built-in agent has written none of them, and is asked through `sample`.
+"""
 
 import functools
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,41 +16,43 @@ from .chance import indices_at, one_hot, uniforms
 from .checks import asked_actions, asked_probabilities
 
 METHODS = ("move", "act", "probabilities", "choose", "weigh", "policy")
-"""Of those that a subclass has written, the first plays. It may call the later ones."""
+"""The first of these that a subclass has written plays. Its `super()` asks the later ones."""
+_GIVE_ACTIONS = ("act", "choose")
 
 
-def is_ours(cls: type) -> bool:
-    return cls.__module__.startswith("paizhuo.")
+def is_ours(thing: object) -> bool:
+    """Whether its class is one of this package's."""
+    return type(thing).__module__.startswith("paizhuo.")
 
 
-def first_written(agent: Any, methods: Sequence[str]) -> str | None:
-    """The first of these that a user's class defines."""
-    theirs = [vars(cls) for cls in type(agent).__mro__ if not is_ours(cls)]
+def first_written(agent: object, *methods: str) -> str | None:
+    """The first of these methods that a class of the user's gives the agent."""
+    theirs = [vars(cls) for cls in type(agent).__mro__ if not cls.__module__.startswith("paizhuo.")]
     return next((name for name in methods if any(name in each for each in theirs)), None)
 
 
-def own_actions(agent: Any, inputs: Inputs, first: str = "act") -> np.ndarray:
-    """One action for each decision, by the methods from `first` on."""
-    name = first_written(agent, METHODS[METHODS.index(first) :])
-    if name in ("act", "choose"):
-        return asked_actions(agent.name, _of_arrays(agent, name, inputs), inputs)
+def actions(agent: Any, inputs: Inputs, after: str = "move") -> np.ndarray:
+    """[n] The actions that the first method after this one gives."""
+    name = first_written(agent, *METHODS[METHODS.index(after) + 1 :])
+    if name in _GIVE_ACTIONS:
+        return asked_actions(agent.name, _over_arrays(agent, name, inputs), inputs)
     if name == "probabilities":
-        return indices_at(own_policy(agent, inputs, name), uniforms(inputs, agent.random))
+        return indices_at(policy(agent, inputs, name), uniforms(inputs, agent.random))
     return agent.sample(inputs)
 
 
-def own_policy(agent: Any, inputs: Inputs, name: str | None) -> np.ndarray:
-    """[n, actions] The probabilities that one of the methods over arrays gives."""
-    if name is None:
+def policy(agent: Any, inputs: Inputs, *methods: str) -> np.ndarray:
+    """[n, actions] The probabilities that the first of these methods over arrays gives."""
+    if (name := first_written(agent, *methods)) is None:
         raise InputError(f"{agent.name} must define policy, weigh or choose")
-    method = _of_arrays(agent, name, inputs)
-    if name in ("act", "choose"):
+    method = _over_arrays(agent, name, inputs)
+    if name in _GIVE_ACTIONS:
         return one_hot(agent.game, asked_actions(agent.name, method, inputs))
     return asked_probabilities(agent.name, method, inputs)
 
 
-def _of_arrays(agent: Any, name: str, inputs: Inputs) -> Callable[..., Any]:
-    """An `act` or `probabilities` that takes the history or the rules is given the table's."""
+def _over_arrays(agent: Any, name: str, inputs: Inputs) -> Callable[..., Any]:
+    """The method, with the history and the rules filled in if it is one that may take them."""
     method = getattr(agent, name)
     taken = inspect.signature(method).parameters if name in ("act", "probabilities") else ()
     return functools.partial(

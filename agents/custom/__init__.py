@@ -1,1 +1,1 @@
-"""What lets a user's own function, object or `Agent` sit at a table."""
+"""What seats a user's own function, `Player`, model or `Agent`: wrappers, copies, fingerprints."""

@@ -22,6 +22,7 @@ import numpy as np
 
 from ...envs import Game
 from ..agent import Agent
+from ..core.overrides import is_ours
 from ..language_model import LanguageModel
 from ..player import Player
 
@@ -56,7 +57,7 @@ class _Counts(enum.IntEnum):
 
 
 class _Source(NamedTuple):
-    """Marks where some of the user's code is from. It is no part of a fingerprint."""
+    """Marks where some of the user's code is from. It is no part of a digest."""
 
     module: str
 
@@ -75,14 +76,27 @@ class _Visit(NamedTuple):
         return self._replace(thing=thing, counts=_Counts.EVERYTHING, depth=0)
 
 
-def fingerprint(thing: Any) -> str:
-    """The same in every process that builds the thing alike; empty if all of it is ours."""
-    digest, is_empty = hashlib.sha256(), True
+def declared(policy: Any) -> str:
+    """What a policy says of itself: its fingerprint, less the `digest` that a wrapper adds.
+
+    Unlike the digest, this stays the same as a policy counts or caches, and in a new Python.
+    """
+    if is_ours(policy) and hasattr(policy, "original"):
+        return declared(policy.original)
+    return policy.fingerprint() if isinstance(policy, Agent | Player) else ""
+
+
+def digest(thing: Any) -> str:
+    """A hash of the user's code in the thing, and of the values and weights that the code reaches.
+
+    It is the same in every process that builds the thing alike, and empty if all of it is ours.
+    """
+    hashed, is_empty = hashlib.sha256(), True
     for part in _parts(thing):
         if not isinstance(part, (_Source, *GENERATORS)):
             data, is_empty = _as_bytes(part), False
-            digest.update(b"%d:" % len(data) + data)
-    return "" if is_empty else digest.hexdigest()[:32]
+            hashed.update(b"%d:" % len(data) + data)
+    return "" if is_empty else hashed.hexdigest()[:32]
 
 
 def modules_of(thing: Any) -> list[ModuleType]:
@@ -131,7 +145,8 @@ def _opened(visit: _Visit) -> tuple[list[Any], Iterable[_Visit]]:
     if isinstance(thing, ModuleType):
         return [_Source(thing.__name__)] * (_owner(thing.__name__) == "user"), ()
     if isinstance(thing, MethodType):
-        return [], same([thing.__func__, thing.__self__])
+        owner = visit.of_users(thing.__self__) if counts else visit._replace(thing=thing.__self__)
+        return [], [*same([thing.__func__]), owner]
     if isinstance(thing, property):
         return [], same([thing.fget])
     if isinstance(thing, functools.partial):
@@ -193,7 +208,7 @@ def _instance(visit: _Visit) -> tuple[list[Any], Iterable[_Visit]]:
         return [], [visit.of_users((kind, own))]
     if isinstance(thing, Agent | Player):
         in_client = visit.in_client or isinstance(thing, LanguageModel)
-        known = [getattr(thing, "name", ""), thing.fingerprint()] * is_all
+        known = [getattr(thing, "name", ""), declared(thing)] if is_all else []
         return known, [_Visit(own, _Counts.CALLABLES, 0, in_client, visit.is_shared)]
     is_policy = outer == _Counts.CALLABLES and owner != "ours"
     named = [getattr(kind if own else thing, "__name__", kind.__name__)] * is_all

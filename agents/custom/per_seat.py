@@ -1,7 +1,7 @@
 """Gives each seat its own copy of a user's policy over arrays."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -10,10 +10,11 @@ import numpy as np
 from ...envs import Rules
 from ...envs.core.inputs import Inputs, seats_of
 from ..agent import Agent
-from ..core.chance import fresh_key, generator, with_keys
+from ..core import overrides
+from ..core.chance import fresh_key, fresh_keys, generator
 from ..core.composite import CompositeAgent
-from ..core.overrides import first_written, own_actions, own_policy
 from .copies import checked_copy, own_copy
+from .wrapper import Wrapper
 
 
 class ByTable(WeakKeyDictionary[Any, Any]):
@@ -27,34 +28,34 @@ class ByTable(WeakKeyDictionary[Any, Any]):
 
 @dataclass
 class _Copies:
-    """Of one batch or table. A seat keeps its copy for a whole episode.
+    """The copies at one batch or table. A seat keeps its copy for a whole episode.
 
-    They are renewed as episodes end, since the user may have changed the original, as in self-play.
+    The user may change the original meanwhile, as in self-play, so later episodes get newer copies.
+    Once every row has newer ones, those become the older ones.
     """
 
     episodes: np.ndarray
-    """Those that the rows were playing at the last renewal. Later ones get the newer copies."""
+    """For each row, the episode that has the older copies."""
     by_seat: dict[tuple[bool, int], Agent] = field(default_factory=dict)
     """By whether it is a newer one, and by seat."""
 
     def are_newer(self, episodes: np.ndarray) -> np.ndarray:
+        """Whether each row has the newer copies, now that it is in this episode."""
         if (episodes != self.episodes).all():
             self.episodes = episodes
             self.by_seat = {(False, seat): it for (new, seat), it in self.by_seat.items() if new}
         return episodes != self.episodes
 
 
-class PerSeatAgent(CompositeAgent):
+class PerSeatAgent(Wrapper, CompositeAgent):
     """A copy serves one seat in all the rows of one batch, so it meets a deal from one side only.
 
     Bare arrays name no seat, and go to the original.
     """
 
-    can_be_copied = False
-
-    def __init__(self, original: Agent) -> None:
+    def __init__(self, original: Agent, can_be_copied: bool = False) -> None:
         checked_copy(original.name, original)
-        self.original, self._tables = original, ByTable()
+        self.original, self._tables, self.can_be_copied = original, ByTable(), can_be_copied
         self.name, self.game, self.random = original.name, original.game, original.random
         self.trained_rules, self.needs_views = original.trained_rules, original.needs_views
         self.games_at_once = original.games_at_once
@@ -67,54 +68,56 @@ class PerSeatAgent(CompositeAgent):
         self.original.under(rules)
         return self
 
-    def fingerprint(self) -> str:
-        return self.original.fingerprint()
-
     def policy(self, inputs: Inputs) -> np.ndarray:
         return self._gathered(_policy, inputs, np.zeros(inputs.action_mask.shape))
 
     def soft_policy(self, inputs: Inputs) -> np.ndarray:
-        if first_written(self.original, ("act", "probabilities")):
+        if overrides.first_written(self.original, "act", "probabilities"):
             return self.policy(inputs)
         return super().soft_policy(inputs)
 
     def sample(self, inputs: Inputs) -> np.ndarray:
-        return self._gathered(own_actions, inputs, np.zeros(len(inputs), np.int64))
+        return self._gathered(overrides.actions, inputs, np.zeros(len(inputs), np.int64))
 
     def assign(self, inputs: Inputs) -> list[tuple[Agent, np.ndarray]]:
         if (at := seats_of(inputs)) is None:
             return [(self.original, np.arange(len(inputs)))]
         copies: _Copies = self._tables.setdefault(at.table, _Copies(at.episodes))
-        newer, shares = copies.are_newer(at.episodes)[at.rows], []
+        newer, turns = copies.are_newer(at.episodes)[at.rows], []
         for key in sorted({*zip(newer.tolist(), at.seats.tolist(), strict=True)}):
-            places = np.flatnonzero((newer == key[0]) & (at.seats == key[1]))
-            random = generator(inputs, places[0], self.random)
+            indices = np.flatnonzero((newer == key[0]) & (at.seats == key[1]))
+            random = generator(inputs, indices[0], self.random)
             if key not in copies.by_seat:
                 copies.by_seat[key] = seat_copy(self.original, random)
             twin = copies.by_seat[key]
             twin.name, twin.random = self.name, random
-            shares.append((twin, places))
-        return shares
+            turns.append((twin, indices))
+        return turns
 
     def _gathered(
         self, ask: Callable[[Agent, Inputs], np.ndarray], inputs: Inputs, answers: np.ndarray
     ) -> np.ndarray:
-        """With keys, a draw does not depend on which rows share a copy."""
-        return super()._gathered(ask, with_keys(inputs, self.random), answers)
+        if inputs.keys is None:  # with keys, a draw does not depend on which rows share a copy
+            inputs = replace(inputs, keys=fresh_keys(self.random, len(inputs)))
+        return super()._gathered(ask, inputs, answers)
 
     def __getattr__(self, name: str) -> Any:
-        """Such as a model's `network`, or what a subclass has added."""
+        """The original's attributes, such as a model's `network`, or what a subclass has added."""
         if name.startswith("_") or name == "original":
             raise AttributeError(name)
         return getattr(self.original, name)
 
 
 def seat_copy(agent: Agent, random: np.random.Generator) -> Agent:
+    """A copy of the agent with chance of its own."""
     twin = own_copy(agent, seed := fresh_key(random))
     twin.reseed(seed % 2**32)
     return twin
 
 
 def _policy(agent: Agent, inputs: Inputs) -> np.ndarray:
-    name = first_written(agent, ("probabilities", "weigh", "act"))
-    return agent.policy(inputs) if name in (None, "weigh") else own_policy(agent, inputs, name)
+    """An `act` is taken for a sure policy only if nothing gives its probabilities."""
+    name = overrides.first_written(agent, "probabilities", "weigh", "act")
+    if name is None or name == "weigh":
+        return agent.policy(inputs)
+    return overrides.policy(agent, inputs, name)

@@ -60,17 +60,13 @@ class NetworkAgent(Agent):
         actions = inputs.action_mask.argmax(axis=1)
         if len(free := np.flatnonzero(np.count_nonzero(inputs.action_mask, axis=1) > 1)):
             inputs = inputs.take(free)
-            luck = uniforms(inputs, self.random) if self.mixed else np.zeros(len(free))
-            actions[free] = self.actions_at(inputs, luck)
+            decisions, chances = self._by_choice(inputs)
+            if self.mixed:
+                choices = indices_at(self.as_played(chances), uniforms(inputs, self.random))
+            else:
+                choices = chances.argmax(axis=1)
+            actions[free] = decisions.action_at(choices)
         return actions
-
-    def actions_at(self, inputs: Inputs, luck: np.ndarray) -> np.ndarray:
-        """The actions that these numbers from 0 to 1 draw."""
-        decisions, chances = self._by_choice(inputs)
-        choices = (
-            indices_at(self.as_played(chances), luck) if self.mixed else chances.argmax(axis=1)
-        )
-        return decisions.action_at(choices)
 
     def as_played(self, policy: np.ndarray) -> np.ndarray:
         """Training keeps bad moves in play to learn the replies. The agent need not make them."""

@@ -10,33 +10,44 @@ from scipy.special import softmax
 from ...envs import InputError, Rules, View
 from ...envs.core.inputs import Inputs
 from ...envs.core.worlds import Worlds
-from ..agent import Agent, views_for
+from ..agent import Agent
 from ..core.chance import fresh_key, generator, systematic_resample
+from ..core.checks import views_for
 from ..neural.agent import NetworkAgent
 from ..neural.decisions import Decisions
 from ..neural.search_heads import SearchHeads
+from .playouts import after_each
 
+VERSION = 1
+"""Raise it when the search's moves change, so that journals and runs notice."""
 CANDIDATES = 4
 WORLDS_AT_ONCE = 2048
 
 
-class Trial(NamedTuple):
-    """One decision's candidates, each made in each of its worlds."""
+class _Root(NamedTuple):
+    """One decision that is being searched."""
 
     row: int
     actions: np.ndarray
-    shares: np.ndarray
-    """[worlds] Of the belief."""
+    weights: np.ndarray
+    """[worlds] Each distinct world's share of the belief."""
     worlds: Worlds
-    """[actions × worlds]"""
+    """[actions × worlds] With each action made in each world."""
     random: np.random.Generator
 
+    def luck(self) -> np.ndarray:
+        """A key for each of `worlds`. It is the same after each action, so that luck cancels."""
+        keys = self.random.integers(2**64, size=len(self.worlds), dtype=np.uint64).view(np.int64)
+        return np.tile(keys[: len(self.weights)], len(self.actions))
 
-def heads_of(agent: object) -> SearchHeads:
-    heads = agent.network.heads if isinstance(agent, NetworkAgent) else None
+
+def heads_of(agent: Agent) -> SearchHeads:
+    """The beliefs and the critic of the agent's network."""
+    heads = getattr(getattr(agent, "network", None), "heads", None)
     if heads is None:
-        name = getattr(agent, "name", agent)
-        raise InputError(f'{name} has no beliefs to search by: train with algorithm = "guide"')
+        raise InputError(
+            f'{agent.name} has no beliefs to search by: train with algorithm = "guide"'
+        )
     return heads
 
 
@@ -53,8 +64,8 @@ def believed_worlds(agent: Any, view: View, count: int, key: int) -> tuple[World
     return worlds, softmax(logits[0].double().numpy())
 
 
-def searching(name: str, base: NetworkAgent, budget: int, seed: int | None) -> Agent:
-    """The network with search. A solved game leaves nothing to search for."""
+def with_search(name: str, base: NetworkAgent, budget: int, seed: int | None) -> Agent:
+    """The network with search. A solved table leaves nothing to search for, and stays as it is."""
     if base.network.tabular:
         base.name = name
         return base
@@ -62,6 +73,8 @@ def searching(name: str, base: NetworkAgent, budget: int, seed: int | None) -> A
 
 
 class SearchAgent(Agent):
+    """Weighs each likely action of its `base` by what the action is worth in `budget` worlds."""
+
     needs_views = True
 
     def __init__(self, name: str, base: NetworkAgent, budget: int, seed: int | None) -> None:
@@ -74,65 +87,54 @@ class SearchAgent(Agent):
         return self
 
     def fingerprint(self) -> str:
-        return f"{self.base.fingerprint()}@{self.budget}"
+        # Release 0.4.0 had version 1, and stored no version.
+        return f"{self.base.fingerprint()}@{self.budget}" + f" v{VERSION}" * (VERSION > 1)
 
     def policy(self, inputs: Inputs) -> np.ndarray:
         return self.base.as_played(self.soft_policy(inputs))
 
     def soft_policy(self, inputs: Inputs) -> np.ndarray:
-        views, settings = views_for(self, inputs), self.heads.settings
+        views, settings = views_for(self.name, inputs), self.heads.settings
         prior = self.base.soft_policy(inputs)
-        posterior, trials = np.zeros_like(prior), []
+        posterior, roots = np.zeros_like(prior), []
         for row, view in enumerate(views):
             likeliest = np.argsort(-prior[row], kind="stable")[:CANDIDATES]
             actions = likeliest[prior[row, likeliest] > settings.floor * prior[row].max()]
             if len(actions) > 1:
-                trials.append(self._trial(row, view, actions, generator(inputs, row, self.random)))
+                roots.append(self._root(row, view, actions, generator(inputs, row, self.random)))
             else:
                 posterior[row, likeliest[0]] = 1
-            waiting = sum(len(trial.worlds) for trial in trials)
+            waiting = sum(len(root.worlds) for root in roots)
             if waiting >= WORLDS_AT_ONCE or (waiting and row == len(views) - 1):
-                for trial, values in zip(trials, self._values(trials), strict=True):
-                    worth = values[..., views[trial.row].seat] @ trial.shares
-                    logs = np.log(prior[trial.row, trial.actions]) + worth / settings.temperature
-                    posterior[trial.row, trial.actions] = softmax(logs)
-                trials = []
+                for root, values in zip(roots, self._values(roots), strict=True):
+                    worth = values[..., views[root.row].seat] @ root.weights
+                    logs = np.log(prior[root.row, root.actions]) + worth / settings.temperature
+                    posterior[root.row, root.actions] = softmax(logs)
+                roots = []
         return posterior
 
-    def _trial(
+    def _root(
         self, row: int, view: View, actions: np.ndarray, random: np.random.Generator
-    ) -> Trial:
+    ) -> _Root:
         count = self.budget * self.heads.settings.draws
         drawn, belief = believed_worlds(self.base, view, count, fresh_key(random))
-        kept, times = np.unique(
-            systematic_resample(belief, self.budget, random), return_counts=True
-        )
-        worlds = drawn.take(np.tile(kept, len(actions)))
-        worlds.step(np.repeat(actions, len(kept)))
-        return Trial(row, actions, times / self.budget, worlds, random)
+        chosen = systematic_resample(belief, self.budget, random)
+        kept, times = np.unique(chosen, return_counts=True)
+        worlds = after_each(drawn.take(kept), actions)
+        return _Root(row, actions, times / self.budget, worlds, random)
 
     @torch.inference_mode()
-    def _values(self, trials: Sequence[Trial]) -> list[np.ndarray]:
+    def _values(self, roots: Sequence[_Root]) -> list[np.ndarray]:
         """[actions, worlds, seats] for each: the policy plays on, and then the critic judges."""
-        worlds = Worlds.joined([trial.worlds for trial in trials])
-        # A world's candidates share their luck, so that it cancels between them.
-        twins, first = [], 0
-        for trial in trials:
-            twins.append(first + np.tile(np.arange(len(trial.shares)), len(trial.actions)))
-            first += len(trial.worlds)
-        twin = np.concatenate(twins)
-        for _ in range(self.heads.settings.depth):
-            if len(going := worlds.unfinished()):
-                luck = np.concatenate([trial.random.random(len(trial.worlds)) for trial in trials])
-                inputs = Inputs.of_worlds(worlds, going)
-                worlds.step(self.base.actions_at(inputs, luck[twin[going]]), going)
+        worlds, depth = Worlds.joined([root.worlds for root in roots]), self.heads.settings.depth
+        self.base.play_on(worlds, lambda: np.concatenate([root.luck() for root in roots]), depth)
         values = worlds.returns
         if len(going := worlds.unfinished()):
             values[going] = self._judged(worlds.take(going))
-        parts = np.split(values, np.cumsum([len(trial.worlds) for trial in trials])[:-1])
+        parts = np.split(values, np.cumsum([len(root.worlds) for root in roots])[:-1])
         return [
-            part.reshape(len(trial.actions), len(trial.shares), -1)
-            for trial, part in zip(trials, parts, strict=True)
+            part.reshape(len(root.actions), len(root.weights), -1)
+            for root, part in zip(roots, parts, strict=True)
         ]
 
     def _judged(self, worlds: Worlds) -> np.ndarray:

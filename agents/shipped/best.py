@@ -13,12 +13,15 @@ from ..agent import Agent
 from ..core.composite import CompositeAgent
 from ..core.rules import rule_sets, rules_in
 from ..neural.network import Network
-from ..search.agent import searching
+from ..search.agent import with_search
 from ..weights.files import load_agent
 
 
 class BestAgent(CompositeAgent):
-    """With a `budget` it searches. `expected` rules count where a decision shows too little."""
+    """Hands each decision to the weights of `release` that are nearest to the decision's rules.
+
+    With a `budget` it searches. The `expected` rules fill in what a bare observation does not show.
+    """
 
     def __init__(
         self,
@@ -33,10 +36,7 @@ class BestAgent(CompositeAgent):
         self._by_rules: dict[tuple[Any, ...], Any] = {}
         super().__init__(name, game, seed)
         self.release, self.budget, self.needs_views = release, budget, budget is not None
-        self._expected, self._assumed = (
-            expected,
-            expected[0] if expected else rule_sets(game, None)[0],
-        )
+        self._expected, self._assumed = expected, (expected or rule_sets(game, None))[0]
         self._nearest(self._assumed)
 
     @property
@@ -58,9 +58,9 @@ class BestAgent(CompositeAgent):
 
     def assign(self, inputs: Inputs) -> list[tuple[Agent, np.ndarray]]:
         parts: dict[Agent, list[np.ndarray]] = {}
-        for rules, places in rules_in(inputs, self._expected):
-            parts.setdefault(self._nearest(rules), []).append(places)
-        return [(agent, np.sort(np.concatenate(places))) for agent, places in parts.items()]
+        for rules, indices in rules_in(inputs, self._expected):
+            parts.setdefault(self._nearest(rules), []).append(indices)
+        return [(agent, np.sort(np.concatenate(own))) for agent, own in parts.items()]
 
     def _nearest(self, rules: Mapping[str, Any]) -> Any:
         if (key := tuple(rules.values())) not in self._by_rules:
@@ -75,7 +75,7 @@ class BestAgent(CompositeAgent):
             if shipped.rules_of(self.game, file) is None:
                 agent.trained_rules, agent.network.expected_rules = None, [*self._expected]
             if self.budget is not None:
-                agent = searching(self.name, agent, self.budget, None)
+                agent = with_search(self.name, agent, self.budget, None)
             agent.random = self.random
             self._by_file[file] = agent
         return self._by_file[file]

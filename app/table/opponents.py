@@ -8,7 +8,7 @@ import re
 from ...agents import Agent, shipped
 from ...agents.core.names import OURS, Searcher, is_built_in, names_code
 from ...agents.core.registry import imported
-from ...agents.custom.fingerprints import fingerprint
+from ...agents.custom.fingerprints import declared, digest
 from ...agents.knowledge import heuristic_kernel
 from ...envs import Game, InputError
 from ...envs.messages import in_context, layout, message
@@ -71,7 +71,7 @@ def versioned_name(name: str, agent: Agent) -> str:
         return shipped.RELEASES[-1]
     versions = [importlib.metadata.version("paizhuo")] if is_search(name) else []
     if not is_built_in(own := without_search(name)):
-        made_of = agent.fingerprint() + (_code_fingerprint(own) if names_code(own) else "")
+        made_of = declared(agent) + (_code_fingerprint(own) if names_code(own) else "")
         versions.append(hashlib.sha256(made_of.encode()).hexdigest()[:8])
     return f"{name} ({', '.join(versions)})" if versions else name
 
@@ -84,7 +84,7 @@ def is_search(name: str) -> bool:
 @functools.cache
 def _code_fingerprint(name: str) -> str:
     """Taken once, since playing may change what the code keeps in its module."""
-    return fingerprint(imported(name))
+    return digest(imported(name))
 
 
 def agent_word(name: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ... import agents
 from ...agents import Agent, AgentSpec
 from ...agents.core.rules import rule_sets
-from ...agents.custom.fingerprints import fingerprint
+from ...agents.custom.wrapper import Wrapper
 from ...envs import InputError, Rules
 
 
@@ -36,7 +36,5 @@ def _check_default_rules(agent: Agent) -> None:
 
 def are_twins(agent: Agent, opponent: Agent) -> bool:
     """Whether two agents are one policy. A user's is known by its code, and ours by its name."""
-    return type(agent) is type(opponent) and (
-        (fingerprint(agent) or agent.name, agent.fingerprint())
-        == (fingerprint(opponent) or opponent.name, opponent.fingerprint())
-    )
+    is_alike = type(agent) is type(opponent) and agent.fingerprint() == opponent.fingerprint()
+    return is_alike and (isinstance(agent, Wrapper) or agent.name == opponent.name)

@@ -16,7 +16,7 @@ import numpy as np
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from ...agents import Agent
-from ...agents.custom.fingerprints import fingerprint
+from ...agents.custom.fingerprints import declared
 from ...envs import InputError
 from ...envs.core.engine import Engine
 from ...envs.errors import shown
@@ -95,14 +95,14 @@ class Journal:
             "rules": self._engine.recorded_rules,
             "match": deals.match,
             "deal set": str(deals),
-            "agents": [f"{each.name} {each.fingerprint()}".strip() for each in agents],
+            "agents": [f"{each.name} {declared(each)}".strip() for each in agents],
         }
         self._given = self._policies()
         if path.exists():
             self._read()
 
     def _policies(self) -> _Policies:
-        return _Policies(policies=[fingerprint(each) for each in self._agents])
+        return _Policies(policies=[each.fingerprint() for each in self._agents])
 
     def _read(self) -> None:
         with self.path.open("r+b") as file:

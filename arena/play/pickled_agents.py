@@ -12,7 +12,7 @@ import cloudpickle
 
 from ...agents import knowledge
 from ...agents.agent import Agent
-from ...agents.custom.fingerprints import fingerprint, modules_of
+from ...agents.custom.fingerprints import digest, modules_of
 from ...envs import BUILT_IN, GAMES, Game, InputError
 
 _THIS_PROCESS = uuid.uuid4()
@@ -28,7 +28,7 @@ class PickledAgents:
     """Of their game, unless that is built in."""
     agents: bytes
     expected: str | None
-    """Their fingerprint, if the other process must import their modules for itself."""
+    """Their digest, if the other process must import their modules for itself."""
 
     @staticmethod
     def of(agents: Sequence[Agent]) -> "PickledAgents":
@@ -51,7 +51,7 @@ class PickledAgents:
                     tidying.callback(cloudpickle.unregister_pickle_by_value, module)
             return packed(None)
         try:  # a module holds what only an import can make, such as a connection
-            return packed(fingerprint(agents))
+            return packed(digest(agents))
         except Exception as error:
             raise InputError(
                 f"cannot send the game and its agents to other processes ({error}): use workers=1"
@@ -65,7 +65,7 @@ class PickledAgents:
             game = _defined(self.definition)
             GAMES[game.name] = game
         agents = cloudpickle.loads(self.agents)
-        if self.expected is not None and fingerprint(agents) != self.expected:
+        if self.expected is not None and digest(agents) != self.expected:
             raise InputError(
                 f"a worker that imports {' and '.join(each.name for each in agents)} gets other "
                 "code or values than this process has: reload your module, or use workers=1"

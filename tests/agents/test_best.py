@@ -13,9 +13,9 @@ from support import ROOT, every_game, random_walk
 
 from paizhuo import agents, arena, envs
 from paizhuo.agents import shipped
-from paizhuo.agents.baselines.rollout import played_out
 from paizhuo.agents.core.names import frozen, with_budget
 from paizhuo.agents.search.agent import believed_worlds
+from paizhuo.agents.search.playouts import returns_after
 from paizhuo.train import load_config, train
 
 GELIN, MINI_BETTING = envs.get_game("gelin"), "mini,betting=true"
@@ -347,5 +347,6 @@ def test_search_prefers_what_its_values_say_is_better():
         view = table.view()
         worlds, belief = believed_worlds(search.base, view, 512, 1)
         actions = np.flatnonzero(view.action_mask)
-        gains.append(change[actions] @ played_out(worlds, actions)[..., view.seat] @ belief)
+        returns = returns_after(agents.load("heuristic", "gelin"), worlds, actions, search.random)
+        gains.append(change[actions] @ returns[..., view.seat] @ belief)
     assert len(gains) > 20 and np.mean(gains) > 0.01

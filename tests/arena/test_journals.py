@@ -13,7 +13,7 @@ from support import ROOT, python
 from typer.testing import CliRunner
 
 from paizhuo import agents, arena, envs
-from paizhuo.agents.custom.fingerprints import fingerprint
+from paizhuo.agents.custom.fingerprints import digest
 from paizhuo.app.cli import app
 
 
@@ -74,6 +74,7 @@ MAKERS = {
     "weights": lambda n: Holder(linear(n)),
     "a library's model": lambda n: linear(n).forward,
     "our agent": lambda n: Holder(agents.load(f"rollout@{8 * n}", "gelin")),
+    "our agent's method": lambda n: agents.load(["random", "heuristic"][n - 1], "gelin").act,
     "model's function": lambda n: agents.LanguageModel(lambda _: n, name="model"),
     "model's client": lambda n: agents.LanguageModel(Holder(f"version {n}"), name="model"),
 }
@@ -81,13 +82,13 @@ MAKERS = {
 
 @pytest.mark.parametrize("part", MAKERS)
 def test_a_fingerprint_changes_with_any_part_of_a_policy_and_not_with_its_identity(part):
-    one, again, other = (fingerprint(agents.load(MAKERS[part](n), "gelin")) for n in (1, 1, 2))
+    one, again, other = (agents.load(MAKERS[part](n), "gelin").fingerprint() for n in (1, 1, 2))
     assert one == again != other
 
 
 def test_our_agents_are_known_without_their_insides_which_change_between_releases():
     names = ("random", "heuristic", "rollout", "best", "search")
-    assert {fingerprint(agents.load(name, "gelin")) for name in names} == {""}
+    assert {digest(agents.load(name, "gelin")) for name in names} == {""}
 
 
 def test_another_policy_of_the_same_name_is_refused_until_the_user_vouches_for_it(path):

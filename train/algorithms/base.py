@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from torch import Tensor, nn
 
 from ...agents.core.registry import Registry
+from ...agents.custom.fingerprints import declared
 from ...agents.models import Model
 from ...agents.neural.critics import Critic, NetworkCritic
 from ...agents.neural.decisions import Decisions
@@ -177,7 +178,7 @@ class Algorithm(ABC):
         name = self.config.opponent
         if name is None or not isinstance(self.play, AgainstOpponent):
             return {}
-        return {name: self.play.opponent.fingerprint()}
+        return {name: declared(self.play.opponent)}
 
     def tensor(self, array: np.ndarray) -> Tensor:
         return self.tensors(array)[0]

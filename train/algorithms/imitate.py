@@ -13,7 +13,7 @@ from torch import nn
 from ... import agents
 from ...agents.core.chance import sample_indices
 from ...agents.core.names import frozen
-from ...agents.neural.agent import NetworkAgent
+from ...agents.custom.fingerprints import declared
 from ...agents.neural.decisions import Decisions
 from ...agents.neural.settings import Depth, Width
 from ...envs import DecisionBatch, InputError, get_game, read_decisions
@@ -110,7 +110,7 @@ class Imitation(Algorithm):
         if settings.records is None:
             name = frozen(str(settings.teacher), config.game, config.rules, config.best)
             self.teacher = agents.load(name, config.game, config.rule_sets, seed=0)
-            self._source = {name: self.teacher.fingerprint()}
+            self._source = {name: declared(self.teacher)}
         else:
             self.records = self._indexed(settings.records)
             self._source = {str(settings.records): self.records.fingerprint}
@@ -185,7 +185,7 @@ class Imitation(Algorithm):
         """The move is drawn from the targets, so the student also sees what follows a slip."""
         inputs = Inputs.of_batch(self.batch, rows, self.batch.look(rows))
         # A student that samples must learn the odds that the teacher really plays by.
-        gives_values = isinstance(teacher, NetworkAgent) and teacher.network.gives_values
+        gives_values = getattr(getattr(teacher, "network", None), "gives_values", False)
         is_soft = self.settings.soft and not self.mixed and not gives_values
         chances = teacher.soft_policy(inputs) if is_soft else teacher.policy(inputs)
         targets = chances[inputs.action_mask].astype(np.float32)

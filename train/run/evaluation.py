@@ -8,6 +8,7 @@ import numpy as np
 from ... import agents, arena
 from ...agents import Agent
 from ...agents.core.names import OURS
+from ...agents.custom.fingerprints import declared
 from ...arena import Comparison, Estimate
 from ...arena.play.deals import MOST_DEALS
 from ...envs import InputError, get_game
@@ -45,7 +46,7 @@ class Evaluator:
         return agents.load(spec, self.config.game, self.config.rule_sets, seed=0)
 
     def sources(self) -> dict[str, str]:
-        return {name: each.fingerprint() for name, each in self._opponents.items()}
+        return {name: declared(each) for name, each in self._opponents.items()}
 
     def __call__(self, agent: Agent) -> dict[str, float]:
         return self._figures(agent, self.config.evaluation.deals)

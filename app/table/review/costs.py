@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....agents import Agent, Inputs
+from ....agents import Agent
 from ....arena.stats.estimates import Estimate
 from ....envs import View
 from ....envs.core.worlds import Worlds
@@ -18,8 +18,7 @@ def cost_of(view: View, made: str, advised: str, player: Agent) -> Estimate:
     drawn = view.worlds(WORLDS, 0, history=view.game.history is not None)
     worlds = Worlds.joined([_after(drawn, view, move) for move in (advised, made)])
     player.reseed(0)
-    while len(going := worlds.unfinished()):
-        worlds.step(player.sample(Inputs.of_worlds(worlds, going)), going)
+    player.play_on(worlds)
     with_advice, as_played = np.split(worlds.returns[:, view.seat], 2)
     low, high = view.game.returns
     return Estimate.of_returns((with_advice - as_played)[:, None], (low - high, high - low))
