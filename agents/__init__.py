@@ -1,4 +1,7 @@
-"""Things that choose moves."""
+"""Things that choose moves: `load` makes an `Agent` of a name, a path or your own policy.
+
+The built-in agents are in `baselines`, `shipped` and `search`, and `custom` seats a user's.
+"""
 
 from ..envs.core.inputs import Inputs
 from .agent import Agent

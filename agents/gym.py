@@ -11,12 +11,14 @@ from .loader import AgentSpec, load
 def make_env(
     game: str, opponent: AgentSpec = "heuristic", partner: AgentSpec | None = None, **settings: Any
 ) -> SeatEnv:
+    """One game against these agents. The settings are those of `SeatEnv`."""
     return SeatEnv(game, *_players(game, opponent, partner, settings), **settings)
 
 
 def make_vector_env(
     game: str, opponent: AgentSpec = "heuristic", partner: AgentSpec | None = None, **settings: Any
 ) -> SeatVectorEnv:
+    """Many games against these agents. The settings are those of `SeatVectorEnv`."""
     return SeatVectorEnv(game, *_players(game, opponent, partner, settings), **settings)
 
 

@@ -20,7 +20,7 @@ _SEARCHER = re.compile(r"(?P<kind>rollout|search)(@(?P<budget>\d{1,9}))?(=(?P<ne
 
 
 class Searcher(NamedTuple):
-    """The parts of "search@256=PATH"."""
+    """The parts of the name of an agent that searches, such as "search@256=PATH"."""
 
     kind: str
     budget: str | None
@@ -28,6 +28,7 @@ class Searcher(NamedTuple):
 
     @staticmethod
     def named(name: str) -> "Searcher | None":
+        """None if it is another kind of name."""
         found = _SEARCHER.fullmatch(name.removeprefix(OURS))
         return Searcher(**found.groupdict()) if found else None
 

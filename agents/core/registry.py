@@ -19,7 +19,7 @@ _permissions: list[None] = []
 
 @contextlib.contextmanager
 def allowing_code() -> Iterator[None]:
-    """Meanwhile all weights load as with `allow_code=True`, in every thread: `--allow-code`."""
+    """Within it, weights load as with `allow_code=True`, in every thread. It is `--allow-code`."""
     _permissions.append(None)
     try:
         yield
@@ -32,6 +32,7 @@ def code_is_allowed() -> bool:
 
 
 def is_code(name: object) -> bool:
+    """Whether the name has the form `module:attribute`."""
     return isinstance(name, str) and re.fullmatch(r"[\w.]+:\w+", name) is not None
 
 
@@ -54,6 +55,8 @@ def already_imported(name: str) -> Any:
 
 
 class Registry(Generic[Base]):
+    """The subclasses of `base` by name. `what` is the word for one in errors, such as "model"."""
+
     def __init__(self, what: str, base: type[Base]) -> None:
         self.what, self.base = what, base
         self._classes: dict[str, type[Base] | str] = {}
@@ -66,12 +69,12 @@ class Registry(Generic[Base]):
         return name in self._built_in
 
     def build_in(self, name: str, cls: type[Base] | str) -> None:
-        """As `module:Class`, it is imported when it is first used."""
+        """Add a class of ours. One that is given as `module:Class` is imported on first use."""
         self._classes[name] = cls
         self._built_in.add(name)
 
     def register(self, name: str, cls: type[Base]) -> None:
-        """A name may be registered again, as when a notebook's cell is run twice."""
+        """Add a user's class. A name may be given again, as when a notebook's cell is run twice."""
         if not isinstance(name, str) or not re.fullmatch(r"[\w-]+", name):
             raise InputError(f"a name has letters, digits, - and _ only, unlike {shown(name)}")
         if name in self._built_in:
@@ -79,7 +82,7 @@ class Registry(Generic[Base]):
         self._classes[name] = self.checked(cls, shown(cls))
 
     def check_name(self, name: str) -> None:
-        """This imports nothing."""
+        """Refuse a name that is neither known nor a `module:Class`. This imports nothing."""
         if name not in self and not is_code(name):
             raise InputError(
                 f"{unknown(self.what, name, self._classes)}; "
@@ -87,7 +90,7 @@ class Registry(Generic[Base]):
             )
 
     def find(self, name: str) -> type[Base]:
-        """`module:Class` is imported."""
+        """The class of this name. A `module:Class` is imported."""
         self.check_name(name)
         found = self._classes.get(name, name)
         return self.checked(imported(found), name) if isinstance(found, str) else found

@@ -19,11 +19,11 @@ _CONSTANTS = NoneType | int | float | str | bytes | type
 
 
 def own_copy(original: Original, seed: int) -> Original:
-    """A deep copy, but for three things.
+    """A deep copy, which differs from `copy.deepcopy` in three ways.
 
-    A function's closure and default arguments are copied too. A generator is forked by the seed,
-    or every copy would draw the same numbers. And some parts are shared: torch's parameters,
-    what has to be closed, and what cannot be copied.
+    - A function's closure and default arguments are copied too.
+    - A random generator is forked by the seed, or every copy would draw the same numbers.
+    - Torch's parameters, what has to be closed, and what cannot be copied are shared.
     """
     packer = _Packer(packed := io.BytesIO(), original, seed)
     packer.dump(original)
@@ -32,6 +32,7 @@ def own_copy(original: Original, seed: int) -> Original:
 
 
 def checked_copy(name: str, original: Original) -> Original:
+    """A first copy, so that a policy which cannot be copied is refused before any game."""
     try:
         return own_copy(original, 0)
     except Exception as error:
@@ -47,14 +48,17 @@ def _made(number: int, *arguments: Any) -> Any:
 
 
 class _Packer(pickle.Pickler):
-    """`copy.deepcopy` has no hook by which to treat some parts differently, and pickle has."""
+    """Pickles each part as a call of one of its `makers`, which stay in this process.
+
+    The copy goes through pickle because `copy.deepcopy` has no hook for treating parts differently.
+    """
 
     def __init__(self, file: io.BytesIO, original: Any, seed: int) -> None:
         super().__init__(file, protocol=4)
         self.makers: list[Callable[..., Any]] = []
         self._seed, self._memo = seed, {}
         self._policies = {id(original)}
-        """These, and all callables, are copied even if they have a `close` or refuse to be."""
+        """The ids of objects that, like all callables, are copied even if they have a `close`."""
 
     def reducer_override(self, part: Any) -> Any:
         if part is _made:

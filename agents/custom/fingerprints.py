@@ -1,4 +1,8 @@
-"""What a policy is made of: the user's code, and the values and weights that the code reaches."""
+"""What a policy is made of: the user's code, and the values and weights that the code reaches.
+
+One walk over a policy's objects gives its digest, its modules and its shared random generators.
+What counts in an object depends on who wrote its class: the user, a library, Python or we.
+"""
 
 import argparse
 import dis
@@ -11,10 +15,11 @@ import pickle
 import random
 import re
 import sys
+import types
 from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
-from types import CellType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from types import CellType, CodeType, FunctionType, MethodType, ModuleType, NoneType
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -26,21 +31,14 @@ from ..core.overrides import is_ours
 from ..language_model import LanguageModel
 from ..player import Player
 
-GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
-DEEPEST_IN_LIBRARY = 12
+_GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
+_DEEPEST_IN_LIBRARY = 12
 
-_PLAIN = (
-    str,
-    bytes,
-    type(None),
-    numbers.Number,
-    np.generic,
-    enum.Enum,
-    PurePath,
-    range,
-    re.Pattern,
-)
+_PLAIN = (str, bytes, NoneType, numbers.Number, np.generic, enum.Enum, PurePath, range, re.Pattern)
 _SEQUENCES = (list, tuple, deque)
+_NAMESPACES = (types.SimpleNamespace, argparse.Namespace)
+_BOOKKEEPING = (NoneType, int, type)
+"""What a language model's client counts its calls and failures with."""
 _IN_EVERY_CLASS = re.compile(r"__\w+__|_abc_impl")
 
 
@@ -54,6 +52,7 @@ class _Counts(enum.IntEnum):
     WEIGHTS = 2
     """In a library's, which also holds clocks, connections and keys."""
     EVERYTHING = 3
+    """In one of the user's."""
 
 
 class _Source(NamedTuple):
@@ -63,10 +62,12 @@ class _Source(NamedTuple):
 
 
 class _Visit(NamedTuple):
+    """An object that the walk has reached, and how it got there."""
+
     thing: Any
     counts: _Counts
     depth: int = 0
-    """Below the last thing that was not a library's."""
+    """How many of a library's objects in a row led to it."""
     in_client: bool = False
     """It is part of what calls a language model, and keeps count of its calls."""
     is_shared: bool = False
@@ -93,7 +94,7 @@ def digest(thing: Any) -> str:
     """
     hashed, is_empty = hashlib.sha256(), True
     for part in _parts(thing):
-        if not isinstance(part, (_Source, *GENERATORS)):
+        if not isinstance(part, (_Source, *_GENERATORS)):
             data, is_empty = _as_bytes(part), False
             hashed.update(b"%d:" % len(data) + data)
     return "" if is_empty else hashed.hexdigest()[:32]
@@ -107,10 +108,11 @@ def modules_of(thing: Any) -> list[ModuleType]:
 
 def shared_generators(thing: Any) -> list[Any]:
     """The random generators that its code finds in modules and classes, always in one order."""
-    return [part for part in _parts(thing) if isinstance(part, GENERATORS)]
+    return [part for part in _parts(thing) if isinstance(part, _GENERATORS)]
 
 
 def _parts(root: Any) -> Iterator[Any]:
+    """All that counts in the root, depth first: text, bytes, arrays, generators and sources."""
     seen: dict[tuple[int, int], Any] = {}  # it also keeps each thing alive, and so its id
     pending = [_Visit(root, _Counts.CALLABLES)]
     while pending:
@@ -136,7 +138,7 @@ def _opened(visit: _Visit) -> tuple[list[Any], Iterable[_Visit]]:
     def same(things: Iterable[Any]) -> list[_Visit]:
         return [visit._replace(thing=each) for each in things]
 
-    if isinstance(thing, GENERATORS):
+    if isinstance(thing, _GENERATORS):
         return [thing] * visit.is_shared, ()
     if isinstance(thing, WeakKeyDictionary):  # what an agent keeps of the games under way
         return [], ()
@@ -163,7 +165,7 @@ def _opened(visit: _Visit) -> tuple[list[Any], Iterable[_Visit]]:
 
 
 def _members(nest: Any) -> Iterable[Any]:
-    """In an order that does not depend on how this process hashes text."""
+    """A collection's items, in an order that does not depend on how this process hashes text."""
     if isinstance(nest, _SEQUENCES):
         return nest
     if isinstance(nest, dict):
@@ -173,7 +175,7 @@ def _members(nest: Any) -> Iterable[Any]:
 
 
 def _code(visit: _Visit) -> tuple[list[Any], Iterable[_Visit]]:
-    """Of a function or a class."""
+    """As `_opened`, for a function or a class."""
     thing, owner = visit.thing, _author(visit.thing)
     cells = _closure(thing)
     if owner != "user":
@@ -197,14 +199,15 @@ def _code(visit: _Visit) -> tuple[list[Any], Iterable[_Visit]]:
 
 
 def _instance(visit: _Visit) -> tuple[list[Any], Iterable[_Visit]]:
+    """As `_opened`, for an object with attributes."""
     thing, outer = visit.thing, visit.counts
     kind, owner, own = type(thing), _author(type(thing)), _attributes(thing)
     is_all = outer == _Counts.EVERYTHING
     if (wrapped := own.get("__wrapped__")) is not None:  # by a cache, by Numba or by staticmethod
         return [], [visit._replace(thing=wrapped)]
-    if owner == "user" or (is_all and isinstance(thing, SimpleNamespace | argparse.Namespace)):
+    if owner == "user" or (is_all and isinstance(thing, _NAMESPACES)):
         if visit.in_client:
-            own = {name: each for name, each in own.items() if not _is_bookkeeping(each)}
+            own = {name: it for name, it in own.items() if not isinstance(it, _BOOKKEEPING)}
         return [], [visit.of_users((kind, own))]
     if isinstance(thing, Agent | Player):
         in_client = visit.in_client or isinstance(thing, LanguageModel)
@@ -212,14 +215,10 @@ def _instance(visit: _Visit) -> tuple[list[Any], Iterable[_Visit]]:
         return known, [_Visit(own, _Counts.CALLABLES, 0, in_client, visit.is_shared)]
     is_policy = outer == _Counts.CALLABLES and owner != "ours"
     named = [getattr(kind if own else thing, "__name__", kind.__name__)] * is_all
-    if owner == "python" or visit.depth == DEEPEST_IN_LIBRARY:
+    if owner == "python" or visit.depth == _DEEPEST_IN_LIBRARY:
         return named, ()
     counts = _Counts.WEIGHTS if is_policy or outer >= _Counts.WEIGHTS else _Counts.NOTHING
     return named, [visit._replace(thing=own, counts=counts, depth=visit.depth + 1)]
-
-
-def _is_bookkeeping(value: Any) -> bool:
-    return value is None or isinstance(value, int | type)
 
 
 def _attributes(thing: Any) -> dict[str, Any]:
@@ -235,7 +234,7 @@ def _closure(function: Any) -> list[Any]:
 
 
 def _author(code: Any) -> str:
-    """What `exec` defines says that it is built in."""
+    """Whose a function or a class is. One that `exec` made names `builtins`, but is the user's."""
     is_written = code.__module__ == "builtins" and "__module__" in vars(code)
     return "user" if is_written else _owner(code.__module__)
 
@@ -257,6 +256,7 @@ def _is_installed(place: str | None) -> bool:
 
 
 def _nested(code: CodeType | None) -> Iterator[CodeType]:
+    """The code, and that of the functions and comprehensions inside it."""
     if code is not None:
         yield code
         for each in code.co_consts:
@@ -264,7 +264,7 @@ def _nested(code: CodeType | None) -> Iterator[CodeType]:
 
 
 def _texts(code: CodeType | None) -> Iterator[Any]:
-    """All that it does, and nothing of which file and lines it is on."""
+    """The code's instructions, names and constants, without its file and line numbers."""
     for each in _nested(code):
         constants = [constant for constant in each.co_consts if not isinstance(constant, CodeType)]
         listed = [_members(it) if isinstance(it, frozenset) else it for it in constants]
@@ -277,7 +277,7 @@ def _operands(code: CodeType, *operations: str) -> list[str]:
 
 
 def _globals(function: FunctionType) -> dict[str, Any]:
-    """Those that it reads, and what it may read of the user's modules among them."""
+    """The globals that it reads, and the attributes that it may read of the user's modules."""
     code, known = function.__code__, function.__globals__
     found = {it: known[it] for it in _operands(code, "LOAD_GLOBAL", "LOAD_NAME") if it in known}
     modules = [it for it in (*found.values(), *_closure(function)) if isinstance(it, ModuleType)]

@@ -37,7 +37,7 @@ def likely_worlds(
 def _filtered(
     retrace: Retrace, view: View, policies: Sequence[Agent], random: np.random.Generator
 ) -> tuple[Worlds, np.ndarray] | None:
-    """None if every world runs into something that cannot have happened."""
+    """The filter's worlds and weights. None if every world meets what cannot have happened."""
     count = len(retrace.worlds)
     logs = np.zeros(count)
     while not retrace.is_done:
@@ -60,13 +60,13 @@ def _filtered(
 
 
 def _chances(policy: Agent, inputs: Inputs) -> np.ndarray:
-    """An agent that always takes its best action says more by how near the others came."""
+    """How likely the seat is to take each action. A sure policy is read by its softmax."""
     own = policy.policy(inputs) if policy.game.mixed_strategy else policy.soft_policy(inputs)
     return (1 - SLIP) * own + SLIP / np.count_nonzero(inputs.action_mask, axis=1)[:, None]
 
 
 def _softened(logs: np.ndarray) -> np.ndarray:
-    """After many moves one world of a few hundred would have all the weight, and still be wrong."""
+    """Flatter weights: after many moves one world would have them all, and still be wrong."""
     while 1 / np.square(weights := softmax(logs)).sum() < LEAST_SPREAD * len(logs):
         logs = 0.9 * logs
     return weights

@@ -26,7 +26,7 @@ def has_weights(game: Game) -> bool:
 
 
 def weights_of(name: str, game: Game, rules: Rules) -> Path:
-    """Of the weights that `name` has: those for these rules, for any rules, or for the nearest."""
+    """The release's file for these rules; else its file for any rules; else its nearest."""
     files, book = _files(name, game), game.rulebook
     if not files:
         raise InputError(f"no trained agent is shipped for {game.name}")
@@ -51,6 +51,7 @@ def frozen_name(game: Game, rules: Rules | Sequence[Rules]) -> str:
 
 
 def _files(name: str, game: Game) -> list[Path]:
+    """The release's files for the game, with those of earlier releases that it keeps."""
     kept: dict[str, Path] = {}
     for release in RELEASES if name == "best" else RELEASES[: RELEASES.index(name) + 1]:
         files = sorted((FOLDER / release).glob("*.safetensors"))
@@ -60,7 +61,7 @@ def _files(name: str, game: Game) -> list[Path]:
 
 
 def rules_of(game: Game, file: Path) -> dict[str, Any] | None:
-    """None if it is for all of them."""
+    """The rules that the file is named for. None if it is for any."""
     if file.stem == game.name:
         return None
     preset, *changes = file.stem.removeprefix(f"{game.name}-").split("+")
