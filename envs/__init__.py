@@ -1,11 +1,14 @@
-"""The games. Importing this registers their PettingZoo and Gymnasium ids."""
+"""The games: one at a time with `Table`, or many at once with `Batch`.
+
+A `View` is what one seat knows. Records are JSON, and `read_decisions` turns them into arrays.
+Importing this registers the games' PettingZoo and Gymnasium ids.
+"""
 
 from . import banzipao, gelin, shengji
 from .adapters import register_ids
 from .core.batch import Batch, Step
 from .core.game import GAMES, Game, get_game
-from .core.table import Table
-from .core.view import View
+from .core.table import Table, View
 from .errors import IllegalMove, InputError, PolicyError
 from .options import Rules
 from .records.datasets import DecisionBatch, read_decisions
@@ -35,7 +38,10 @@ __all__ = [
 
 
 def register(game: Game) -> None:
-    """Make a game known by its name, and to both libraries as `paizhuo/NAME-vVERSION`."""
+    """Add a `Game`, so that tables, batches, agents, the arena and training know it by its name.
+
+    PettingZoo and Gymnasium then know it as `paizhuo/NAME-vVERSION`. `docs/kuhn.py` is an example.
+    """
     GAMES[game.name] = game
     register_ids(game)
 

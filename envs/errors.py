@@ -36,11 +36,12 @@ class PolicyError(InputError):
     """An agent failed to choose an action."""
 
     record: dict[str, Any] | None = None
-    """Of the deal, up to the move that it failed to make."""
+    """The record of the deal, up to the move that the agent failed to make."""
     row: int | None = None
-    """Of the batch, if the agent knows in which one it failed."""
+    """The row of the batch in which the agent failed, if it knows."""
 
     def at(self, record: dict[str, Any]) -> "PolicyError":
+        """Attach the record of the deal in which the agent failed. Returns the error, to raise."""
         self.record = record
         self.add_note(f"The record of the deal so far: {json.dumps(record)}")
         return self
@@ -78,7 +79,7 @@ def whole_number(name: str, value: Any, low: int, high: int | None = None) -> in
 
 
 def checked_indices(name: str, value: Any, size: int, rising: bool = True) -> np.ndarray:
-    """`value` as int64 places in an array of this size. Kernels do not check theirs."""
+    """`value` as int64 indices into an array of this size. Kernels do not check theirs."""
     given = np.asarray(value)
     if given.ndim == 1 and (given.dtype.kind in "iu" or not given.size):
         indices = given.astype(np.int64)
@@ -106,6 +107,7 @@ def check_keys(
 
 
 def checked_language(language: Any) -> str:
+    """The code of a language that messages can be had in, or an `InputError`."""
     if not isinstance(language, str) or language not in LANGUAGES:
         raise InputError(unknown("language", language, LANGUAGES))
     return language

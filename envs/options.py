@@ -18,7 +18,13 @@ _UNSET_WORDS = ("none", "null", "random")
 
 
 class Option(NamedTuple):
+    """One way in which a game's rules can vary: on or off, or one of `choices`.
+
+    Kernels read it as `s.rules.NAME`, where it is a number: see `code`.
+    """
+
     choices: tuple[Any, ...] = (False, True)
+    """The values that it can have."""
     pins_deal: bool = False
     """The option only narrows how single deals are drawn, and None leaves that to chance."""
     default: Any = None
@@ -29,7 +35,7 @@ class Option(NamedTuple):
     """Other words for the choices, in lower case."""
 
     def code(self, value: Any) -> int:
-        """The value as kernels see it: a number as itself, text by its place, None as -1."""
+        """The value as kernels see it: a number as itself, text as its index, and None as -1."""
         if value is None:
             return -1
         return self.choices.index(value) if isinstance(value, str) else int(value)
@@ -50,12 +56,20 @@ class Option(NamedTuple):
 
 @dataclass(frozen=True)
 class Rulebook:
+    """A game's options, and its presets: named sets of their values.
+
+    >>> book = Rulebook({"ante": Option((1, 2))}, {"house": {"ante": 1}})
+    >>> book.resolve("ante=2"), book.describe({"ante": 2})
+    ({'ante': 2}, 'house,ante=2')
+    """
+
     options: Mapping[str, Option]
+    """By name."""
     presets: Mapping[str, Mapping[str, Any]]
     """The first is the default. Each sets every option that has no default and is not a pin."""
 
     def resolve(self, rules: Rules) -> dict[str, Any]:
-        """Every option's value; pins only where they are set."""
+        """The value of every option, by name. One that `pins_deal` is left out unless it is set."""
         if rules is not None and not isinstance(rules, str | Mapping):
             raise InputError(f"rules are a preset's name or a dict of options, not {shown(rules)}")
         given = read_options(rules) if isinstance(rules, str) else _by_name((rules or {}).items())
@@ -69,7 +83,7 @@ class Rulebook:
         return {name: value for name, value in merged.items() if value is not None}
 
     def without_pins(self, rules: Mapping[str, Any]) -> dict[str, Any]:
-        """The options that say how the game is played."""
+        """The options that say how the game is played, without those that only narrow the deal."""
         return {name: value for name, value in rules.items() if not self.options[name].pins_deal}
 
     def nearest(self, rules: Rules, among: Iterable[str] | None = None) -> str:
@@ -86,7 +100,7 @@ class Rulebook:
         return ",".join([preset, *(f"{name}={_written(chosen[name])}" for name in changed)])
 
     def recorded(self, rules: Rules) -> dict[str, Any]:
-        """The rules as a record names them. Unused newer options leave it as it always was."""
+        """The rules as a record names them: without newer options that are at their defaults."""
         chosen = [(name, self.options[name], value) for name, value in self.resolve(rules).items()]
         used = [option.edition for _, option, value in chosen if value != option.default]
         return {name: value for name, option, value in chosen if option.edition <= max([0, *used])}
@@ -99,7 +113,7 @@ class Rulebook:
 
 
 def likeness(rules: Mapping[str, Any], wanted: Mapping[str, Any]) -> list[int]:
-    """To sort by: how many options the rules have as wanted, and then which."""
+    """A sort key: how many options the rules have as wanted, and then which."""
     same = [value == wanted[name] for name, value in rules.items()]
     return [sum(same), *same]
 
@@ -126,7 +140,7 @@ def _by_name(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
 
 
 def _plain(text: str) -> str:
-    """Whatever its case and its width."""
+    """The text in lower case, with full-width characters as ASCII."""
     return unicodedata.normalize("NFKC", text).strip().lower()
 
 

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from ...envs import Game, InputError, get_game
 from ...envs.kernels.chance import fork
 from ...envs.kernels.compiling import compile_loop
-from ...envs.tree.nodes import all_positions
+from ...envs.tree.sequence_form import sequence_form
 from ..neural.critics import Critic
 from ..neural.decisions import Decisions
 from ..neural.devices import upload
@@ -64,7 +64,7 @@ class Tabular(Model):
     def prepare(self, rule_sets: Sequence[Mapping[str, Any]]) -> None:
         if len(rule_sets) > 1:
             raise InputError("a table cannot tell rules apart, so it takes no mix of rules")
-        observation, mask, _ = all_positions(get_game(self.game.name), rule_sets[0])
+        observation, mask, _ = sequence_form(get_game(self.game.name), rule_sets[0]).positions()
         self._list(torch.from_numpy(np.unique(self._keys(Decisions.bare(observation, mask)))))
 
     @staticmethod
@@ -115,7 +115,7 @@ class TableCritic(Critic):
         super().__init__(game)
         # Values are counted from the anchor, so which seat that is makes no difference.
         self._matters = game.hidden.each(lambda field: field.name != "anchor").astype(np.int8)
-        observation, _, hidden = all_positions(game, rules)
+        observation, _, hidden = sequence_form(game, rules).positions()
         keys = torch.from_numpy(np.unique(self._keys(observation, hidden)))
         self.register_buffer("keys", keys, persistent=False)
         self.values = nn.Parameter(torch.zeros(len(keys), game.seats))

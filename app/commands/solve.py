@@ -18,7 +18,7 @@ def run(
     ] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Solve a small game with OpenSpiel's CFR+: gelin --rules mini."""
+    """Solve a small game with CFR+: gelin --rules mini."""
     from ... import arena
     from ..common.reports import print_exact
 

@@ -119,12 +119,7 @@ class Tournament:
         self._check_pair(agent, opponent)
         table = self.deals.table(whole_number("deal", deal, 0, self.deals.count - 1))
         whole_number("lineup", lineup, 0, len(table.game.lineups) - 1)
-        for action in self._pairings[agent, opponent].steps[deal][lineup]:
-            if isinstance(action, str):
-                table.play(action)
-            else:
-                table.advance(action)
-        return table.record()
+        return table.follow(self._pairings[agent, opponent].steps[deal][lineup]).record()
 
     def to_json(self) -> dict[str, Any]:
         """The setting and the three tables, ready for `json.dumps`."""

@@ -13,6 +13,7 @@ from ...envs.core.turns import choose_actions
 from ...envs.kernels.chance import fork, stream_key
 from ...envs.kernels.compiling import compile_loop
 from ...envs.kernels.row import joined_rows
+from ...envs.records.transcripts import with_moves
 from ...envs.system.threads import ShouldStop, never
 
 
@@ -50,7 +51,7 @@ class PlayedGames(NamedTuple):
     def steps(self) -> list[Sequence[Any]]:
         """Each deal's actions, with its named moves in their places."""
         return [
-            [moves.get(step, action) for step, action in enumerate(row)] if moves else row
+            [*with_moves(row, moves)] if moves else row
             for row, moves in zip(self.actions, self.named_moves, strict=True)
         ]
 

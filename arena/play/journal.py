@@ -21,7 +21,7 @@ from ...envs import InputError
 from ...envs.core.engine import Engine
 from ...envs.errors import shown
 from ...envs.kernels.row import joined_rows
-from ...envs.records.transcripts import make_actions
+from ...envs.records.transcripts import replay_in_place, with_moves
 from ...envs.system.files import append_whole
 from ...envs.system.locks import claimed
 from .deals import DealSet
@@ -186,7 +186,8 @@ class Journal:
         number, line = self._lines[*pair, lineup, deal]
         game, rows = self._parsed(number, line), self._engine.begin(np.array([deal]))
         try:
-            made = sum(1 for _ in make_actions(self._engine, rows, game.actions, game.spelt))
+            choices = with_moves(game.actions, game.spelt)
+            made = sum(1 for _ in replay_in_place(self._engine, rows, choices))
         except InputError:
             raise self._damaged(number) from None
         is_whole = made == len(game.actions) and rows["episode"]["over"][0]

@@ -15,7 +15,19 @@ from .observations import Observer, box
 
 
 class CardEnv(AECEnv[str, dict[str, np.ndarray], Any]):
-    """`reset(seed=s)` deals episode 0 of that seed, and each plain `reset()` the next one."""
+    """A game as a PettingZoo AEC environment, in which you play every seat.
+
+    `pettingzoo.make("aec", "paizhuo/GAME-v0")` makes one. `rules`, `match`, `max_deals` and
+    `stream` are as for a `Table`. `history` and `rule_inputs` add those to each observation.
+    `reset(seed=s)` deals episode 0 of that seed, and each plain `reset()` the next one.
+
+    >>> env = CardEnv("gelin")
+    >>> env.reset(seed=0)
+    >>> observation, reward, terminated, truncated, info = env.last()
+    >>> env.step(observation["action_mask"].argmax())
+    >>> len(env.table.record()["moves"])
+    1
+    """
 
     def __init__(
         self,
@@ -62,13 +74,15 @@ class CardEnv(AECEnv[str, dict[str, np.ndarray], Any]):
         return self._table
 
     def observation_space(self, agent: str) -> spaces.Space:
+        """A dict of int8 boxes, the same for every agent."""
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Space:
+        """`Discrete(game.actions)`, the same for every agent."""
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict | None = None) -> None:
-        """`options={"deal": …}` plays a given deal. PettingZoo has other keys ignored."""
+        """Deal again, or play `options["deal"]`. PettingZoo requires other keys to be ignored."""
         engine = self._engine if seed is None else self._engine.reseeded(seed)
         number = self._number if seed is None else 0
         self._table = Table.on(engine, number, (options or {}).get("deal"))
@@ -85,6 +99,7 @@ class CardEnv(AECEnv[str, dict[str, np.ndarray], Any]):
             self.render()
 
     def step(self, action: Any) -> None:
+        """Make the selected agent's action; once the game is over, None for each agent."""
         table = self.table
         if table.over:
             if action is not None or not self.agents:
@@ -103,6 +118,7 @@ class CardEnv(AECEnv[str, dict[str, np.ndarray], Any]):
             self.truncations = dict.fromkeys(self.agents, table.truncated)
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:
+        """An agent's observation, with a mask that is all zeros unless it is to move."""
         if agent not in self.possible_agents:
             raise InputError(unknown("agent", agent, self.possible_agents))
         seat, table = self.possible_agents.index(agent), self.table
@@ -115,6 +131,7 @@ class CardEnv(AECEnv[str, dict[str, np.ndarray], Any]):
         }
 
     def state(self) -> np.ndarray:
+        """The privileged state, as `Table.state` gives it."""
         return self.table.state()
 
     def render(self) -> str | np.ndarray | None:

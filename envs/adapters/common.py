@@ -1,6 +1,6 @@
 """What the PettingZoo and Gymnasium adapters share: render modes, and the options of a reset."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import gymnasium
@@ -18,13 +18,6 @@ def checked_options(options: Mapping[str, Any] | None, *known: str) -> Mapping[s
         raise InputError(f"options are a dict, which may have {' and '.join(known)}")
     check_keys("reset option", options or {}, (), known)
     return options or {}
-
-
-def seats_for_given_deal(first: int, seats: int, fixed: bool) -> Iterator[int]:
-    """Where to try the learner, until it gets a move. A given deal cannot be dealt again."""
-    yield from [first] if fixed else ((first + offset) % seats for offset in range(seats))
-    where = f"seat {first}" if fixed else "any seat"
-    raise InputError(f"the given deal ends before the learner has a move in {where}")
 
 
 def checked_render_mode(mode: str | None) -> str | None:

@@ -10,6 +10,7 @@ from .aec import CardEnv
 
 
 def register_ids(game: Game) -> None:
+    """Register a game's ids with both libraries. `envs.register` calls this."""
     name, kwargs = f"paizhuo/{game.name}-v{game.version}", {"game": game.name}
     # Older releases of PettingZoo have no ids. Their users make a `CardEnv` themselves.
     if hasattr(pettingzoo, "register"):

@@ -6,24 +6,21 @@ from typing import Any
 import numpy as np
 
 from ..core.batch import Batch, Step
-from ..core.turns import Seating, choose_actions
+from ..core.turns import choose_actions
 from ..kernels.chance import stream_key
-from .common import seats_for_given_deal
+from .learner import Seating
 
 Endings = list[tuple[np.ndarray, Step]]
 """Rows whose episodes have ended, with how."""
 
 
-class SeatedBatch:
+class LearnerBatch:
+    """`on_finished` is called with the rows whose episodes have just been played to the end."""
+
     def __init__(
-        self,
-        batch: Batch,
-        seating: Seating,
-        seat_is_fixed: bool,
-        on_finished: Callable[[np.ndarray], None],
+        self, batch: Batch, seating: Seating, on_finished: Callable[[np.ndarray], None]
     ) -> None:
-        self.batch, self._seating, self._seat_is_fixed = batch, seating, seat_is_fixed
-        self._on_finished = on_finished
+        self.batch, self._seating, self._on_finished = batch, seating, on_finished
         self.seats = np.zeros(batch.size, np.int64)
         """The learner's, in each row."""
         self._own_seeds: dict[int, int] = {}
@@ -41,10 +38,10 @@ class SeatedBatch:
             rows = np.sort(np.concatenate([rows[:0], *(ended for ended, _ in endings)]))
 
     def begin_given(self, row: int, deal: Mapping[str, Any]) -> None:
-        rows, game = np.array([row]), self.batch.game
+        rows = np.array([row])
         self._take_seats(rows)
         seed, number = self._seed(row), int(self._numbers()[row])
-        for seat in seats_for_given_deal(self.seats[row], game.seats, self._seat_is_fixed):
+        for seat in self._seating.seats_to_try(self.seats[row]):
             self.batch.substitute(row, seed, number, deal)
             self.seats[row] = seat
             if not self._play_to_learner(rows, self.batch.look(rows)):

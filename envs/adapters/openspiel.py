@@ -42,7 +42,7 @@ class SpielGame(pyspiel.Game):
         pairs = (word.partition(":") for word in given.get("options", "").split())
         options = {name: value for name, _, value in pairs}
         preset = {"preset": given["preset"]} if given.get("preset") else {}
-        self.root = Node.root(Engine(game.name, preset | options, False, None, 0, "training"))
+        self.root = Node.root(Engine(game.name, preset | options))
         info = pyspiel.GameInfo(
             num_distinct_actions=game.actions,
             max_chance_outcomes=self.root.most_outcomes,
@@ -60,12 +60,12 @@ class SpielGame(pyspiel.Game):
     def new_initial_state(self) -> "SpielState":
         return SpielState(self, self.root)
 
-    def make_py_observer(self, kind: Any = None, parameters: Any = None) -> "Observer":
+    def make_py_observer(self, kind: Any = None, parameters: Any = None) -> "SpielObserver":
         if kind is not None and (
             not kind.public_info or kind.private_info != pyspiel.PrivateInfoType.SINGLE_PLAYER
         ):
             raise InputError("an observer sees what one seat sees, no more and no less")
-        return Observer(self.game)
+        return SpielObserver(self.game)
 
 
 class SpielState(pyspiel.State):
@@ -105,7 +105,7 @@ class SpielState(pyspiel.State):
         return self.node.returns
 
     def __str__(self) -> str:
-        return self.node.story(None)
+        return self.node.information_state(None)
 
 
 def _state_after(game: SpielGame, path: Sequence[int]) -> SpielState:
@@ -115,7 +115,7 @@ def _state_after(game: SpielGame, path: Sequence[int]) -> SpielState:
     return state
 
 
-class Observer:
+class SpielObserver:
     """The string is all that the seat has seen happen; the tensor is its observation."""
 
     def __init__(self, game: Game) -> None:
@@ -126,7 +126,7 @@ class Observer:
         self.tensor[:] = state.node.observe(player)
 
     def string_from(self, state: SpielState, player: int) -> str:
-        return state.node.story(player)
+        return state.node.information_state(player)
 
 
 @functools.cache

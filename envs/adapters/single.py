@@ -9,16 +9,19 @@ from gymnasium import spaces
 
 from ..core.engine import Engine
 from ..core.table import Table
-from ..core.turns import Seated, Seating, ended_masks, take_turn
+from ..core.turns import Seated, take_turn
 from ..errors import IllegalMove, InputError
 from ..options import Rules
-from .common import RENDER_MODES, checked_options, checked_render_mode, seats_for_given_deal, show
+from .common import RENDER_MODES, checked_options, checked_render_mode, show
+from .learner import Seating, ended_masks
 from .observations import Observation, Observer
 
 
 class SeatEnv(gymnasium.Env[Observation, Any]):
-    """A masked action forfeits the episode, since Gymnasium's checker makes them; or, with
-    `strict`, raises. An episode in which the learner would never move is dealt again.
+    """One learner, with agents in the other seats. `gymnasium.make("paizhuo/GAME-v0")` makes one.
+
+    A masked action forfeits the episode, since Gymnasium's checker makes such actions; with
+    `strict` it raises. An episode in which the learner would never move is dealt again.
     """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012
@@ -42,7 +45,6 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
         self._engine = Engine(game, rules, match, max_deals, None, stream)
         self.game, self.render_mode = self._engine.game, checked_render_mode(render_mode)
         self._seating = Seating(self.game, opponent, partner, seat, match)
-        self._seat_is_fixed = seat is not None
         self._observer = Observer(self.game, np.float32, history, rule_inputs)
         self.observation_space = self._observer.space()
         self.action_space = spaces.Discrete(self.game.actions)
@@ -76,8 +78,7 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
         while True:
             number, self._number = self._number, self._number + 1
             first = self._seating.learner_seat(self._engine.seed, number)
-            seats = seats_for_given_deal(first, self.game.seats, self._seat_is_fixed)
-            for seat in [first] if deal is None else seats:
+            for seat in [first] if deal is None else self._seating.seats_to_try(first):
                 yield Table.on(self._engine, number, deal), seat
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
@@ -98,9 +99,11 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
         return observation, table.returns[self.seat], terminated, table.truncated, info
 
     def action_masks(self) -> np.ndarray:
+        """[actions] bool: the learner's legal actions. Once it has ended, action 0 alone."""
         return ended_masks(1, self.game)[0] if self._ended else self.table.action_mask
 
     def render(self) -> Any:
+        """The table as the learner sees it, and with all cards up once it is over."""
         return show(self.table, self.seat, self.render_mode)
 
     def _play_others(self) -> None:

@@ -11,10 +11,11 @@ from gymnasium.vector.utils import batch_space
 
 from ..core.batch import Batch
 from ..core.table import Table
-from ..core.turns import Seated, Seating, ended_masks
+from ..core.turns import Seated
 from ..errors import InputError, check_keys, unknown, whole_number
 from .common import checked_options
-from .learner_batch import SeatedBatch
+from .learner import Seating, ended_masks
+from .learner_batch import LearnerBatch
 from .observations import Observation, Observer
 
 AUTORESET_MODES = {mode.value: mode for mode in AutoresetMode}
@@ -24,7 +25,10 @@ NO_LIMIT = -1
 
 
 class SeatVectorEnv(VectorEnv):
-    """Many `SeatEnv`s at once. Further keyword arguments, such as `rules`, go to `Batch`."""
+    """Many `SeatEnv`s on one `Batch`. `gymnasium.make_vec("paizhuo/GAME-v0", n)` makes one.
+
+    Further keyword arguments, such as `rules` and `threads`, go to the batch.
+    """
 
     def __init__(
         self,
@@ -55,7 +59,7 @@ class SeatVectorEnv(VectorEnv):
         self._batch_settings: dict[str, Any] = {"game": game, "size": num_envs, **batch_settings}
         batch = Batch(**self._batch_settings)
         self.game, self.num_envs, self._strict = batch.game, batch.size, strict
-        self._match, self._seat_is_fixed = batch_settings.get("match", False), seat is not None
+        self._match = batch_settings.get("match", False)
         self.seating = Seating(self.game, opponent, partner, seat, self._match)
         self.metadata = {"autoreset_mode": AUTORESET_MODES[mode], "render_modes": []}
         self._observer = Observer(self.game, np.float32, history, rule_inputs)
@@ -75,10 +79,11 @@ class SeatVectorEnv(VectorEnv):
 
     @property
     def batch(self) -> Batch:
+        """The `Batch` underneath. `batch.table(row)` is a copy of one row's game."""
         return self._seated.batch
 
     def _sit_at(self, batch: Batch, seeded: bool) -> None:
-        self._seated = SeatedBatch(batch, self.seating, self._seat_is_fixed, self._report)
+        self._seated = LearnerBatch(batch, self.seating, self._report)
         self._masks = None
         if seeded:
             self.seating.reseed(batch.seed)
@@ -187,6 +192,7 @@ class SeatVectorEnv(VectorEnv):
         return at_limit
 
     def action_masks(self) -> np.ndarray:
+        """[num_envs, actions] bool: each learner's legal actions."""
         if self._masks is None:
             raise InputError("call reset() first")
         return self._masks.copy()
@@ -210,8 +216,8 @@ class SeatVectorEnv(VectorEnv):
         if len(rows):
             parts = self._observer.at_end(self.batch, rows, self._seated.seats[rows])
             final_obs = np.full(self.num_envs, None, object)
-            for place, row in enumerate(rows):
-                final_obs[row] = self._observer.packed({key: parts[key][place] for key in parts})
+            for index, row in enumerate(rows):
+                final_obs[row] = self._observer.packed({key: parts[key][index] for key in parts})
             final = {"final_obs": final_obs, "_final_obs": ended.copy()}
             final_info = self._info(self._final_masks, illegal, ended)
             final |= {"final_info": final_info, "_final_info": ended.copy()}

@@ -14,8 +14,7 @@ from .engine import LAST_DEAL_NUMBER, Engine
 from .episodes import Episodes
 from .history import NO_LOGS, Logs
 from .past import Past
-from .table import Table
-from .view import View
+from .table import Table, View
 from .worlds import Worlds
 
 LARGEST_BATCH = 2**20
@@ -23,14 +22,17 @@ NOT_LOGGED = -1
 
 
 class Step(NamedTuple):
-    """What a step hands out. These arrays are the caller's: nothing overwrites them."""
+    """What `Batch.reset` and `Batch.step` give: the next decision in each row, and what just ended.
+
+    The arrays are the caller's to keep. Nothing overwrites them.
+    """
 
     seat: np.ndarray
     """[size] The seat to move."""
     observation: np.ndarray
-    """[size, n] int8, for that seat."""
+    """[size, n] int8: what that seat observes."""
     action_mask: np.ndarray
-    """[size, actions] bool."""
+    """[size, actions] bool: its legal actions. There is always one."""
     rewards: np.ndarray
     """[size, seats] float32: the returns of the episode that just ended, otherwise zero."""
     done: np.ndarray
@@ -39,14 +41,35 @@ class Step(NamedTuple):
     """[size] It ended because a match reached `max_deals`."""
 
     def select(self, rows: np.ndarray) -> "Step":
+        """The same step, of only these rows: indices, or a bool for each row."""
         return Step(*(array[rows] for array in self))
 
 
 class Batch:
-    """Row i plays episodes `first` + i, `first` + i + size, … of the seed's stream.
+    """Many games stepped together, each dealt again as soon as it ends. Call `reset` first.
 
-    With `skip_forced`, a step also makes the actions after it that leave no choice. With a list
-    of rules, row i plays under `rules[i % len(rules)]`.
+    Row i plays episodes i, i + size, i + 2 size, … of the seed, whatever the number of threads. An
+    episode is a deal, or with `match` a whole match.
+
+    Args:
+        game: The game's name.
+        size: How many games are played at once. Each is a *row* of the arrays.
+        seed: Decides the cards. Without one, a fresh one is drawn and kept in `batch.seed`.
+        rules: As for a `Table`. With a list, row i plays under `rules[i % len(rules)]`.
+        threads: How many threads share each step.
+        match, max_deals, stream: As for a `Table`.
+        first: The number of row 0's first episode.
+        skip_forced: Each step also makes the actions after it that leave no choice.
+
+    >>> from paizhuo import envs
+    >>> batch = envs.Batch("gelin", size=8, seed=0)
+    >>> step = batch.reset()
+    >>> while not step.done.any():
+    ...     step = batch.step(batch.sample())
+    >>> step.action_mask.shape == (8, batch.game.actions), step.rewards.shape
+    (True, (8, 2))
+    >>> envs.Table.from_record(batch.final_record(step.done.argmax())).over
+    True
     """
 
     def __init__(
@@ -64,15 +87,21 @@ class Batch:
         skip_forced: bool = False,
     ) -> None:
         self.size = whole_number("size", size, 1, LARGEST_BATCH)
+        """The number of rows."""
         is_mix = isinstance(rules, list | tuple)
         mix: Any = rules if is_mix else [rules]
         if not 1 <= len(mix) <= self.size:
             raise InputError(f"a mix has from 1 to {self.size} rules, one a row, not {len(mix)}")
         self._engine = Engine(game, mix[0], match, max_deals, seed, stream)
-        self.game, self.seed = self._engine.game, self._engine.seed
+        self.game = self._engine.game
+        """The `Game` that is being played."""
+        self.seed = self._engine.seed
+        """The seed that was given, or the one that was drawn."""
         engines = [Engine(game, each, match, max_deals, self.seed, stream) for each in mix]
         self.rules: Any = [each.rules for each in engines] if is_mix else self._engine.rules
+        """The value of every option; for a mix, a list of those."""
         self.threads = whole_number("threads", threads, 1, MOST_THREADS)
+        """How many threads share each step."""
         self._every_row = np.arange(self.size)
         self._first = whole_number("first", first, 0, LAST_DEAL_NUMBER)
         self._skip_forced = bool(skip_forced)
@@ -81,10 +110,13 @@ class Batch:
         self._episodes = Episodes(engines, self.size, self._skip_forced)
         self._finals = np.zeros(self.size, self.game.row)
         self._logs: Logs | None = None
-        """Of each row's deal, then of its last episode. They are kept once asked for."""
+        """Once asked for: the log of each row's deal, then that of each row's last episode."""
 
     def reset(self, deals: Sequence[Mapping[str, Any]] | None = None) -> Step:
-        """Start each row's next episode, or one given deal a row."""
+        """Start each row's next episode, and give its first decision.
+
+        `deals` has a deal for each row, written as in a record, to play in place of the seed's.
+        """
         is_first = self._rows is None
         numbers = self._first + self._every_row if is_first else self.numbers() + self.size
         self._rows = self._episodes.start(numbers, deals)
@@ -95,14 +127,14 @@ class Batch:
     def substitute(
         self, row: int, seed: int, number: int, deal: Mapping[str, Any] | None = None
     ) -> None:
-        """In place of a row's present episode, start one of another seed, or a given deal."""
+        """In place of a row's episode, start episode `number` of another seed, or a given deal."""
         games = self._started()
         games[row : row + 1] = self._episodes.substitute(row, seed, number, deal)
         if self._logs is not None:
             self._logs.counts[row] = 0
 
     def abandon(self, rows: Any) -> Step:
-        """Give up these rows' episodes, and start their next ones."""
+        """Give up these rows' episodes, start their next ones, and give those rows' decisions."""
         chosen = self._chosen(rows)
         self._finals[chosen] = self._started()[chosen]
         self._started()[chosen] = self._episodes.abandon(chosen)
@@ -117,9 +149,10 @@ class Batch:
         return Step(*self._engine.look(self._started(), chosen), *self._no_endings(len(chosen)))
 
     def step(self, actions: Any, rows: Any = None) -> Step:
-        """Make one action in each row. If any is illegal, no row changes.
+        """Make one action in each row, and give the next decisions and the rewards.
 
-        Given `rows`, in rising order, only those move, and the result describes only those.
+        With `rows`, in rising order, only those move, and the result describes only those. If any
+        action is illegal, `IllegalMove` names its row and no row changes.
         """
         games, chosen = self._started(), self._chosen(rows)
         actions = self._checked(actions, chosen)
@@ -133,14 +166,14 @@ class Batch:
         return Step(*buffers.handed_out(), *endings)
 
     def sample(self) -> np.ndarray:
-        """A uniformly random legal action for each row."""
+        """[size] A uniformly random legal action for each row, drawn from the batch's seed."""
         games, loop = self._started(), self.game.loops.sample
         actions, uniform = np.empty(self.size, np.int64), self._random.random(self.size)
         in_threads(self.threads, self.size, loop, games, uniform, actions)
         return actions
 
     def hidden(self, rows: Any = None) -> np.ndarray:
-        """[size, m] What the seat to move does not know. For critics, never for agents."""
+        """[rows, m] int8: what each seat to move does not know. For critics, never for agents."""
         return self._engine.hidden(self._started(), self._chosen(rows), self.threads)
 
     def state(self) -> np.ndarray:
@@ -148,13 +181,17 @@ class Batch:
         return self._engine.state(self._started())
 
     def history(self, rows: Any = None) -> tuple[np.ndarray, np.ndarray]:
-        """[size, longest, n] int8: each mover's history, padded with zeros; and the lengths."""
+        """The histories of the seats to move, [rows, longest, columns] int8, and their lengths.
+
+        Each is padded with zeros. The first call catches up with the games in progress, and from
+        then on the batch keeps their histories as it steps.
+        """
         games, chosen = self._started(), self._chosen(rows)
         seats = games["seat"][chosen]
         return self._engine.recall(games, self._logged(), chosen, seats, self.threads)
 
     def keep_history(self) -> None:
-        """`history` begins this by itself, but threads that share a batch must find it begun."""
+        """Begin to keep histories. `history` does so itself, but not safely in several threads."""
         if self.game.history is not None:
             self._logged()
 
@@ -168,10 +205,11 @@ class Batch:
         return self._logs
 
     def rules_of(self, row: int) -> dict[str, Any]:
+        """The value of every option in one row, by name."""
         return dict(self._episodes.engine_of(row).rules)
 
     def rule_inputs(self, rows: Any = None) -> np.ndarray:
-        """[size, r] int8: each row's rules, laid out by `game.rule_inputs`."""
+        """[rows, r] int8: each row's rules, whose fields `game.rule_inputs` names."""
         return self._rule_inputs[self._chosen(rows) % len(self._episodes.blanks)]
 
     @functools.cached_property
@@ -187,14 +225,15 @@ class Batch:
         return self._episodes.progress["steps"].copy()
 
     def numbers(self) -> np.ndarray:
-        """[size] Which of the stream's episodes each row is playing."""
+        """[size] Which of the seed's episodes each row is playing."""
         return self._episodes.progress["number"].copy()
 
     def number(self, row: int) -> int:
+        """Which of the seed's episodes one row is playing."""
         return int(self._episodes.progress["number"][row])
 
     def finals(self, rows: np.ndarray) -> np.ndarray:
-        """How these rows' last episodes ended, for `game.statistics`."""
+        """The raw states in which these rows' last episodes ended, for `game.statistics`."""
         return take_rows(self._finals, rows)
 
     def final_record(self, row: int) -> dict[str, Any]:
@@ -202,18 +241,18 @@ class Batch:
         return self._episodes.final_record(row)
 
     def final_observations(self, rows: np.ndarray, seats: np.ndarray) -> np.ndarray:
-        """What one seat of each of these rows saw as its last episode ended."""
+        """What one seat of each of these rows observed as its last episode ended."""
         return self._engine.observe(self.finals(rows), seats.tolist())
 
     def final_history(self, rows: np.ndarray, seats: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """As `history`, of the last deal of these rows' last episodes."""
+        """As `history`, for one seat of each of these rows, as its last episode ended."""
         chosen = self._chosen(rows)
         logs = self._logged().take(self.size + chosen)
         if (logs.counts == NOT_LOGGED).any():
             raise InputError("a final history is kept only once history() has been called")
         viewers = np.array([self._engine.checked_seat(seat) for seat in seats], np.int64)
-        places = np.arange(len(chosen))
-        return self._engine.recall(self.finals(chosen), logs, places, viewers.reshape(len(chosen)))
+        indices = np.arange(len(chosen))
+        return self._engine.recall(self.finals(chosen), logs, indices, viewers.reshape(len(chosen)))
 
     def view(self, row: int, seat: int | None = None) -> View:
         """All that a seat knows of one row's deal; by default the seat to move."""
@@ -229,18 +268,22 @@ class Batch:
         return View(engine, start, picks, Past(logs.log(0), {}), seat)
 
     def worlds(self, count: int, key: int, history: bool = False, rows: Any = None) -> Worlds:
-        """For each row in turn, `count` games that its seat to move cannot tell from it."""
+        """For each row in turn, `count` imagined deals. See `View.worlds`."""
         chosen = self._chosen(rows)
         logs = self._logged().take(chosen) if history else None
         return Worlds.drawn(self._engine, take_rows(self._started(), chosen), count, key, logs)
 
     def table(self, row: int) -> Table:
-        """A copy of one row, with its record."""
+        """A copy of one row as a `Table`, which can be drawn, recorded or played on."""
         self._started()
         return self._episodes.table(row)
 
     def name_move(self, row: int, move: str) -> None:
-        """Let the row's next action make this very move, where it would leave the suits open."""
+        """Let the row's next action make this very move.
+
+        One action may stand for several moves that differ only in their suits. A player that chose
+        among them calls this first.
+        """
         one, notation = self._started()[row : row + 1], self.game.notation
         named = copy_rows(one)
         (action,) = notation.read_move(named[0], move)
@@ -259,7 +302,7 @@ class Batch:
         return self._episodes.position()
 
     def restore(self, numbers: np.ndarray, steps: np.ndarray, actions: np.ndarray) -> Step:
-        """Go to the `position` of a batch that was made with the same arguments."""
+        """Go to what `position()` gave in a batch that was made with the same arguments."""
         self._rows, self._logs = self._episodes.restore(numbers, steps, actions), None
         return self.look()
 
@@ -294,9 +337,9 @@ class Batch:
         else:
             checked = self.check_space(actions, chosen)
         loop, games = self.game.loops.first_refused, self._started()
-        for place in in_threads(self.threads, len(chosen), loop, games, chosen, checked):
-            if place >= 0:
-                self._refuse(chosen[place], int(checked[place]))
+        for index in in_threads(self.threads, len(chosen), loop, games, chosen, checked):
+            if index >= 0:
+                self._refuse(chosen[index], int(checked[index]))
         return checked
 
     def _refuse(self, row: int, action: Any) -> None:

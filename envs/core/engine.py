@@ -43,16 +43,20 @@ class Buffers(NamedTuple):
 
 
 class Engine:
-    """Holds no game in progress, so tables and batches can share one."""
+    """Makes and reads the rows of one game under one set of rules. `Table` explains the arguments.
+
+    It holds no game in progress, so tables and batches can share one. Where a method speaks of *the
+    only row*, it takes an array of one row, since a lone record is slow to pass to compiled code.
+    """
 
     def __init__(
         self,
         game: str,
-        rules: Rules,
-        match: bool,
-        max_deals: int | None,
-        seed: int | None,
-        stream: str,
+        rules: Rules = None,
+        match: bool = False,
+        max_deals: int | None = None,
+        seed: int | None = 0,
+        stream: str = "training",
     ) -> None:
         if stream not in STREAMS:
             raise InputError(unknown("stream", stream, STREAMS))
@@ -62,6 +66,7 @@ class Engine:
         self.seed = secrets.randbits(63) if seed is None else whole_number("seed", seed, 0)
         self.stream = stream
         self.blank = np.zeros(1, self.game.row)
+        """One row that holds the rules and no cards. Every deal starts from a copy of it."""
         self.blank["episode"]["max_deals"] = self.max_deals
         for name, option in self.game.rulebook.options.items():
             self.blank["rules"][name] = option.code(self.rules.get(name))
@@ -87,7 +92,7 @@ class Engine:
         return engine
 
     def without_seed(self) -> "Engine":
-        """For a view, since the seed would deal the hidden cards again."""
+        """A copy for a view to keep, since the seed would deal the hidden cards again."""
         engine = copy.copy(self)
         engine.seed, engine.stream = 0, STREAMS[0]
         return engine
@@ -113,6 +118,11 @@ class Engine:
         self.game.loops.begin(rows, blanks, self.key, np.array(numbers, np.int64))
         return rows
 
+    def opening(self, number: int, deal: Any = None) -> np.ndarray:
+        """One row at the start of an episode, with its own cards or with a written deal."""
+        rows = self.begin(np.array([number]))
+        return rows if deal is None else self.with_deal(rows, deal)
+
     def with_deal(self, rows: np.ndarray, deal: Any) -> np.ndarray:
         """A row in the same episode as the only one of `rows`, at the start of a written deal."""
         fresh = copy_rows(self.blank)
@@ -130,7 +140,7 @@ class Engine:
         rows = copy_rows(start)
         try:
             actions = self.game.notation.read_move(rows[0], text)
-            return self._spell(start, rows, actions), actions
+            return self._move_of(start, rows, actions), actions
         except InputError as error:
             reason = with_joker_note(error.message, text)
             refusal = IllegalMove(
@@ -144,7 +154,7 @@ class Engine:
             refusal.reason = reason
             raise refusal from None
 
-    def _spell(self, start: np.ndarray, rows: np.ndarray, actions: Sequence[int]) -> Move:
+    def _move_of(self, start: np.ndarray, rows: np.ndarray, actions: Sequence[int]) -> Move:
         *picks, last = actions
         if all(self.game.loops.step(rows, each) for each in picks) and allows(rows[0], last):
             written, after = self.game.notation.write_move(rows[0], last), copy_rows(rows)
@@ -154,7 +164,7 @@ class Engine:
         raise IllegalMove(self.game.explain(start[0], actions))
 
     def legal_moves(self, start: np.ndarray) -> Iterator[str]:
-        """Depth first. Cards may be picked in any order, so what has been reached is remembered."""
+        """Each whole move once, depth first. Cards may be picked in any order, so rows recur."""
         pending, reached, found = [start], set(), set()
         while pending:
             rows, further = pending.pop(), []
@@ -193,7 +203,7 @@ class Engine:
         return self.recall(rows, logs, only, np.array([seat]))[0][0]
 
     def moves_of(self, rows: np.ndarray, log: np.ndarray, seat: int) -> list[SeenMove]:
-        """The same, in notation."""
+        """A seat's history of the only row, as moves in notation."""
         events = self.history.records(self.history_of(rows, log, seat))
         return self.history.moves(rows[0], seat, events)
 
@@ -207,6 +217,7 @@ class Engine:
     def hidden(
         self, rows: np.ndarray, chosen: np.ndarray | None = None, threads: int = 1
     ) -> np.ndarray:
+        """What the seat to move does not know: in each row, or in each chosen one."""
         chosen = np.arange(len(rows)) if chosen is None else chosen
         vectors, records = self.game.hidden.zeros(len(chosen))
         in_threads(threads, len(chosen), self.game.loops.uncover, rows, chosen, records)

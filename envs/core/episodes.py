@@ -1,14 +1,15 @@
 """Which episode each row of a batch plays, and its actions so far. All else can be made again."""
 
+import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..errors import InputError, whole_number
+from ..errors import IllegalMove, InputError, whole_number
 from ..kernels.loops import PROGRESS
 from ..kernels.row import joined_rows, take_rows
-from ..records.transcripts import transcribe
+from ..records.transcripts import replay_in_place, transcribe, with_moves
 from .engine import Engine
 from .history import Logs
 from .table import Table
@@ -24,13 +25,13 @@ class _Opening(NamedTuple):
     deal: Mapping[str, Any] | None
 
     def rows(self) -> np.ndarray:
-        rows = self.engine.begin(np.array([self.number]))
-        return rows if self.deal is None else self.engine.with_deal(rows, self.deal)
+        return self.engine.opening(self.number, self.deal)
 
 
 class Episodes:
+    """A batch's bookkeeping. Its rows take turns with the engines, which differ only in rules."""
+
     def __init__(self, engines: Sequence[Engine], size: int, skip_forced: bool) -> None:
-        """The rows take turns with the engines, which differ only in their rules."""
         self._engines, self._size, self._game = engines, size, engines[0].game
         self.blanks = joined_rows([engine.blank for engine in engines])
         self.progress = np.zeros(size, PROGRESS)
@@ -43,8 +44,9 @@ class Episodes:
         longest = self._game.max_steps * max(engines[0].max_deals, 1)
         try:
             self.actions = np.zeros((size, longest), np.int16)
-            # A new episode's forced actions overwrite those of the one that has just ended.
-            self._choices = np.zeros((size, longest), np.int16) if skip_forced else None
+            # A new episode's forced actions overwrite those of the one that has just ended,
+            # so the actions that the caller asked for are kept apart.
+            self._asked = np.zeros((size, longest), np.int16) if skip_forced else None
         except MemoryError:
             raise InputError(
                 f"a batch of {size:,} episodes of up to {longest:,} steps does not fit in "
@@ -59,7 +61,7 @@ class Episodes:
     ) -> np.ndarray:
         """Every row at the start of its episode, or of its given deal."""
         rows = self._begin(np.arange(self._size), numbers)
-        self._given = {} if deals is None else self._place(rows, numbers, deals)
+        self._given = {} if deals is None else self._give_deals(rows, numbers, deals)
         self.progress["number"], self.progress["steps"], self._moved_in[:] = numbers, 0, NOT_ENDED
         return rows
 
@@ -70,7 +72,7 @@ class Episodes:
         mixed = len(self.blanks) > 1
         return take_rows(self.blanks, chosen % len(self.blanks)) if mixed else self.blanks
 
-    def _place(
+    def _give_deals(
         self, rows: np.ndarray, numbers: np.ndarray, deals: Sequence[Mapping[str, Any]]
     ) -> dict[int, _Opening]:
         if not isinstance(deals, Sequence) or len(deals) != self._size:
@@ -110,10 +112,11 @@ class Episodes:
         return self._begin(chosen, self.progress["number"][chosen])
 
     def about_to_take(self, chosen: np.ndarray, actions: np.ndarray) -> None:
+        """Remember what `final_record` will need, before a step makes these actions."""
         rows = slice(None) if len(chosen) == self._size else chosen  # a slice is quicker
         self._moved_in[rows] = self.progress["number"][rows]
-        if self._choices is not None:
-            self._choices[chosen, self.progress["steps"][rows]] = actions
+        if self._asked is not None:
+            self._asked[chosen, self.progress["steps"][rows]] = actions
 
     def name_move(self, row: int, move: str) -> None:
         number, steps = self.progress[row].item()
@@ -130,22 +133,17 @@ class Episodes:
         """These rows after so many steps, and how many of the last one's make whole moves."""
         numbers = self.progress["number"][chosen]
         rows = self._begin(chosen, numbers)
-        for place, number in enumerate(numbers.tolist()):
+        for index, number in enumerate(numbers.tolist()):
             if number in self._given:
-                rows[place : place + 1] = self._given[number].rows()
+                rows[index : index + 1] = self._given[number].rows()
         actions, blanks = self.actions[chosen], self._blanks_of(chosen)
         return rows, self._game.loops.replay(rows, *logs, actions, steps, blanks)
 
     def table(self, row: int) -> Table:
         self.engine_of(row)  # refuses a row that is not there
         number, steps = self.progress[row].item()
-        table, named_moves = Table.on(*self._opening(row, number)), self.named_moves(row, number)
-        for step, action in enumerate(self.actions[row, :steps]):
-            if step in named_moves:
-                table.play(named_moves[step])
-            else:
-                table.advance(action)
-        return table
+        choices = with_moves(self.actions[row, :steps].tolist(), self.named_moves(row, number))
+        return Table.on(*self._opening(row, number)).follow(choices)
 
     def final_record(self, row: int) -> dict[str, Any]:
         self.engine_of(row)
@@ -157,15 +155,15 @@ class Episodes:
             )
         opening = self._opening(row, number)
         rows = opening.rows()
-        actions = self._ended_actions(row, rows)
-        return transcribe(opening.engine, rows, actions, self.named_moves(row, number))
+        choices = with_moves(self._ended_actions(row, rows), self.named_moves(row, number))
+        return transcribe(opening.engine, rows, choices)
 
     def _ended_actions(self, row: int, rows: np.ndarray) -> Iterator[int]:
-        """Each is read once the one before it has been made in `rows`."""
-        if self._choices is None:
+        """Those of a row's last episode. Each must be made in `rows` before the next is read."""
+        if self._asked is None:
             yield from map(int, self.actions[row])
             return
-        for choice in map(int, self._choices[row]):
+        for choice in map(int, self._asked[row]):
             legal = np.flatnonzero(self._engines[0].look(rows)[2])
             yield int(legal[0]) if len(legal) == 1 else choice
 
@@ -182,17 +180,17 @@ class Episodes:
         fits = numbers.shape == steps.shape == actions.shape[:1] == (self._size,)
         if not fits or steps.min() < 0 or steps.max() > actions.shape[1]:
             raise InputError(f"this is not a position of a batch of {self._size}")
-        rows, loops = self._begin(np.arange(self._size), numbers), self._game.loops
+        rows = self._begin(np.arange(self._size), numbers)
         for row in range(self._size):
-            one = rows[row : row + 1]
-            for action in actions[row, : steps[row]].tolist():
-                if not loops.step(one, action) or one["episode"]["over"][0]:
-                    raise InputError(f"row {row} of the position does not replay")
-                if one["over"][0]:
-                    loops.next_deal(one, self.engine_of(row).blank)
+            one, taken = rows[row : row + 1], actions[row, : steps[row]].tolist()
+            with contextlib.suppress(IllegalMove):
+                list(replay_in_place(self.engine_of(row), one, taken))
+                if not one["episode"]["over"][0]:
+                    continue
+            raise InputError(f"row {row} of the position does not replay")
         self._given, self._named, self._moved_in[:] = {}, {}, NOT_ENDED
         self.progress["number"], self.progress["steps"] = numbers, steps
         self.actions[:, : steps.max()] = actions[:, : steps.max()]
-        if self._choices is not None:
-            self._choices[:, : steps.max()] = actions[:, : steps.max()]
+        if self._asked is not None:
+            self._asked[:, : steps.max()] = actions[:, : steps.max()]
         return rows

@@ -41,7 +41,7 @@ class Notation(Protocol):
         ...
 
     def read_move(self, s: Row, text: str) -> list[int]:
-        """The actions that spell a move, legal or not. Raises `IllegalMove` if none do."""
+        """The actions that make a move, legal or not. Raises `IllegalMove` if none do."""
         ...
 
     def write_move(self, s: Row, action: int) -> str | None:
@@ -106,7 +106,7 @@ class Referee(Protocol):
 
 
 class Positions(Protocol):
-    """A game's `position` module has these functions, and in a game with matches `Standings`'."""
+    """One seat's knowledge as a record, and back. A game with matches adds `Standings`."""
 
     def write(self, engine: Referee, rows: np.ndarray, log: Rows, seat: int | None) -> Played:
         """The only row's deal and moves as the seat knows them; without a seat, as a record's."""
@@ -122,6 +122,8 @@ class Positions(Protocol):
 
 
 class Standings(Protocol):
+    """The standing of a match, as a seat's position holds it."""
+
     def write_standing(self, s: Row) -> dict[str, Any]:
         """What a match has carried into this deal."""
         ...
@@ -143,25 +145,47 @@ class Skill(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Game:
+    """All that the package knows of one game. Shared code reads this, and never asks which it has.
+
+    `get_game(name)` and `table.game` give one. To add a game, make one and `register` it:
+    `docs/kuhn.py` is a whole example. A *row*, called `s`, is all of one game's state.
+
+    >>> from paizhuo import envs
+    >>> game = envs.get_game("gelin")
+    >>> game.seats, list(game.rulebook.presets)
+    (2, ['house', 'mini'])
+    >>> "phase" in game.observation.split(envs.Table("gelin").observe(0))
+    True
+    """
+
     name: str
+    """As it is typed, such as `gelin`."""
     version: int
-    """Of the observations, actions and rewards. It is in the environment id and in weights."""
+    """It rises when observations, actions or rewards change. Ids and weights hold it."""
     seats: int
+    """How many play. Seats are numbered from 0."""
     lineups: Sequence[tuple[int, ...]]
     """The seats that one agent takes in each playing of a duplicate deal."""
     phases: Sequence[str]
     """The kinds of decision, in the order of `s.phase` and of the observation's `phase`."""
     actions: int
+    """The size of the action space."""
     max_steps: int
     """No deal takes more actions than this."""
     returns: tuple[int, int]
     """No seat's return for a deal is below the first or above the second."""
     rulebook: Rulebook
+    """Its options and presets."""
     row: np.dtype
+    """The structured dtype of a row, from `row_dtype`."""
     observation: Layout
+    """The fields of what a seat observes. It needs a one-hot `phase`."""
     hidden: Layout
+    """The fields of what the mover cannot see, for critics. It needs a one-hot `anchor` seat."""
     kernels: Kernels
+    """Its rules."""
     notation: Notation
+    """Its deals and moves as text."""
     explain: Callable[[Row, Sequence[int]], str]
     """Why the rules refuse these actions, from the start of a move."""
     narrate: Callable[[Row, str, Row, int | None], str]
@@ -173,6 +197,7 @@ class Game:
     mixed_strategy: bool = False
     """Good play is random, so a network samples its policy and does not take its best action."""
     chance: ExplicitChance | None = None
+    """With this it is also an OpenSpiel game, and a small one can be solved."""
     skills: Mapping[str, Sequence[str] | Skill] | None = None
     """The phases that make up each named skill. Without this, each phase is one."""
     roles: Callable[[np.ndarray], Mapping[str, np.ndarray]] | None = None
@@ -184,11 +209,13 @@ class Game:
     render: Callable[[Row, int | None], str] | None = None
     """(row, viewer): the table as text. Without it, the `scene` is written out."""
     history: History | None = None
+    """The events of a deal as numbers, for `view.history`."""
     positions: Positions | None = None
     """How one seat's knowledge is written down and read back. It needs a history."""
     say_move: Callable[[str], str] = str
     """A move in notation as a message, which can be typed back in any language."""
     briefing: Briefing | None = None
+    """Its rules in words, for `view.text` and the card table's help."""
     facts: Callable[[Sequence[Move]], dict[str, Any]] | None = None
     """What happened in a finished deal, as JSON, from all of its moves."""
     gist: Callable[[str], str] = str
@@ -200,14 +227,18 @@ class Game:
 
     @functools.cached_property
     def loops(self) -> Loops:
-        return Loops(self.name, self.kernels, self.history)
+        """The compiled loops that run its kernels over arrays of rows."""
+        if self.history is None:
+            return Loops(self.name, self.kernels)
+        return Loops(self.name, self.kernels, self.history.note, self.history.recall)
 
     @functools.cached_property
     def rule_inputs(self) -> RuleInputs:
+        """The `Layout` of its options as numbers, for a network that plays under several rules."""
         return RuleInputs(self.rulebook)
 
     def rule_vector(self, rules: Rules) -> np.ndarray:
-        """These rules as int8, laid out by `rule_inputs`."""
+        """These rules as an int8 vector, laid out by `rule_inputs`."""
         return self.rule_inputs.of_rules(self.rulebook.resolve(rules))
 
     def is_action(self, value: Any) -> bool:
@@ -225,9 +256,11 @@ class Game:
 
 
 GAMES: dict[str, Game] = {}
+"""Every registered game, by name."""
 
 
 def get_game(name: str) -> Game:
+    """The registered `Game` of this name. An unknown one raises `InputError` with the choices."""
     if not isinstance(name, str) or name not in GAMES:
         raise InputError(unknown("game", name, GAMES))
     return GAMES[name]

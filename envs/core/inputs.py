@@ -9,8 +9,7 @@ import numpy as np
 
 from .batch import Batch, Step
 from .game import Game
-from .table import Table
-from .view import View
+from .table import Table, View
 from .worlds import Worlds
 
 Histories = tuple[np.ndarray, np.ndarray]
@@ -19,13 +18,23 @@ Histories = tuple[np.ndarray, np.ndarray]
 
 @dataclass(eq=False)
 class Inputs:
-    """All but the observations and masks is worked out only if it is read."""
+    """A batch of n decisions, each as the seat to move knows it: all that an agent is given.
+
+    `observation` and `action_mask` are always there. `rules`, `history`, `lengths` and `views` are
+    worked out when they are first read, so an agent pays only for what it uses.
+
+    >>> from paizhuo import envs
+    >>> inputs = Inputs.of_table(envs.Table("banzipao", seed=1))
+    >>> len(inputs), int(inputs.action_mask.sum()), len(inputs.views[0].hand)
+    (1, 2, 13)
+    """
 
     game: Game
+    """The game that is being played."""
     observation: np.ndarray
-    """[n, size] int8"""
+    """[n, size] int8: what each seat to move observes."""
     action_mask: np.ndarray
-    """[n, actions] bool"""
+    """[n, actions] bool: its legal actions."""
     _source: Any
     """Has `rule_inputs(rows)`, `history(rows)` and, if there is a table, `view(row)`."""
     _rows: np.ndarray
@@ -36,26 +45,30 @@ class Inputs:
     def of_batch(
         batch: Batch, rows: np.ndarray, step: Step, keys: np.ndarray | None = None
     ) -> "Inputs":
-        """Of the rows that `step` describes. Read it before the batch moves on."""
+        """The decisions in the rows that `step` describes. Read them before the batch moves on."""
         return Inputs(batch.game, step.observation, step.action_mask, batch, rows, keys)
 
     @staticmethod
     def of_worlds(worlds: Worlds, chosen: np.ndarray | None = None) -> "Inputs":
+        """The decisions in all the worlds, or in the chosen ones."""
         rows = np.arange(len(worlds)) if chosen is None else chosen
         return Inputs(worlds.engine.game, *worlds.look(rows), worlds, rows)
 
     @staticmethod
     def of_table(table: Table, origin: Table | View | None = None) -> "Inputs":
-        """Where a move is tried out on a copy, `origin` is what the agent was asked about."""
+        """A table's one decision. If the table is a trial copy, `origin` is what it copies."""
         observation, mask = table.look()
         source = _OneTable(table, table if origin is None else origin)
         return Inputs(table.game, observation[None], mask[None], source, np.arange(1))
 
     @staticmethod
     def of_views(views: Sequence[View]) -> "Inputs":
+        """One decision for each view, whose seat must be the one to move."""
         observation = np.stack([view.observation for view in views])
         mask = np.stack([view.action_mask for view in views])
-        return Inputs(views[0].game, observation, mask, _Views(views), np.arange(len(views)))
+        rules, seats = [view.rule_inputs for view in views], [view.seat for view in views]
+        source = _Views(views.__getitem__, np.array(rules), np.array(seats))
+        return Inputs(views[0].game, observation, mask, source, np.arange(len(views)))
 
     @staticmethod
     def of_later_views(
@@ -63,11 +76,12 @@ class Inputs:
         observation: np.ndarray,
         action_mask: np.ndarray,
         rules: np.ndarray,
-        views: Callable[[], Sequence[View]],
+        view: Callable[[int], View],
     ) -> "Inputs":
-        """Under one set of rules, where the views are too dear to make unless they are read."""
+        """Decisions under one vector of rules, whose `view(i)` is called only if it is read."""
         rows = np.arange(len(observation))
-        return Inputs(game, observation, action_mask, _LaterViews(rules, views), rows)
+        source = _Views(view, np.tile(rules, (len(rows), 1)), np.zeros_like(rows))
+        return Inputs(game, observation, action_mask, source, rows)
 
     @staticmethod
     def of_arrays(
@@ -77,23 +91,23 @@ class Inputs:
         history: Histories | None = None,
         rules: np.ndarray | None = None,
     ) -> "Inputs":
-        """Of arrays that are known to be sound."""
+        """Decisions given as arrays, which are not checked."""
         rows = np.arange(len(observation))
         return Inputs(game, observation, action_mask, _Arrays(history, rules), rows)
 
     def __len__(self) -> int:
         return len(self._rows)
 
-    def take(self, places: np.ndarray) -> "Inputs":
-        """The decisions at these places, which are in rising order."""
-        if len(places) == len(self):
+    def take(self, indices: np.ndarray) -> "Inputs":
+        """The decisions at these indices, which are in rising order."""
+        if len(indices) == len(self):
             return self
         return replace(
             self,
-            observation=self.observation[places],
-            action_mask=self.action_mask[places],
-            _rows=self._rows[places],
-            keys=None if self.keys is None else self.keys[places],
+            observation=self.observation[indices],
+            action_mask=self.action_mask[indices],
+            _rows=self._rows[indices],
+            keys=None if self.keys is None else self.keys[indices],
         )
 
     @cached_property
@@ -108,6 +122,7 @@ class Inputs:
 
     @property
     def lengths(self) -> np.ndarray | None:
+        """[n] How many events each history has before its padding; None as for `history`."""
         return None if self._history is None else self._history[1]
 
     @cached_property
@@ -116,25 +131,25 @@ class Inputs:
 
     @cached_property
     def views(self) -> list[View] | None:
-        """None where there is no table: for bare arrays, and in imagined worlds."""
+        """Each decision's `View`; None for bare arrays and in imagined worlds."""
         if isinstance(self._source, _Arrays | Worlds):
             return None
         return [self._source.view(row) for row in self._rows.tolist()]
 
 
-def episode_of(inputs: Inputs, place: int) -> tuple[object, int, int]:
+def episode_of(inputs: Inputs, index: int) -> tuple[object, int, int]:
     """What tells one game in progress from another: its batch or table, its row and its number."""
-    source, row = inputs._source, int(inputs._rows[place])
+    source, row = inputs._source, int(inputs._rows[index])
     if isinstance(source, Batch):
         return source, row, source.number(row)
     return source.origin if isinstance(source, _OneTable) else source.view(row), 0, 0
 
 
 class Seats(NamedTuple):
-    """Where some decisions are made."""
+    """Where each of some decisions is made, for an agent that keeps a state for each seat."""
 
     table: object
-    """Or batch, or worlds."""
+    """The table, batch or worlds."""
     episodes: np.ndarray
     """The number of the episode in each of its rows."""
     rows: np.ndarray
@@ -153,14 +168,13 @@ def seats_of(inputs: Inputs) -> Seats | None:
         return Seats(source.origin, np.zeros(1), rows, np.array([source.table.seat]))
     if isinstance(source, Worlds):
         return Seats(source, np.zeros(1), zeros, source.rows["seat"][rows])
-    seats = np.array([source.view(row).seat for row in rows]) if type(source) is _Views else zeros
-    return Seats(source, np.zeros(1), zeros, seats)
+    return Seats(source, np.zeros(1), zeros, source.seats[rows])
 
 
-def name_move(inputs: Inputs, place: int, move: str) -> None:
+def name_move(inputs: Inputs, index: int, move: str) -> None:
     """Tell a batch the move that a decision's action stands for."""
     if isinstance(inputs._source, Batch):
-        inputs._source.name_move(int(inputs._rows[place]), move)
+        inputs._source.name_move(int(inputs._rows[index]), move)
 
 
 @dataclass
@@ -177,35 +191,15 @@ class _Arrays:
 
 @dataclass(eq=False)
 class _Views:
-    views: Sequence[View]
-
-    def rule_inputs(self, rows: np.ndarray) -> np.ndarray:
-        return np.stack([self.views[row].rule_inputs for row in rows])
-
-    def history(self, rows: np.ndarray) -> Histories:
-        events = [self.views[row].history for row in rows]
-        lengths = np.array([len(each) for each in events])
-        padded = np.zeros((len(rows), max(lengths.max(), 1), events[0].shape[1]), np.int8)
-        padded[np.arange(padded.shape[1]) < lengths[:, None]] = np.concatenate(events)
-        return padded, lengths
-
-    def view(self, row: int) -> View:
-        return self.views[row]
-
-
-@dataclass(eq=False)
-class _LaterViews:
+    view: Callable[[int], View]
     rules: np.ndarray
-    views: Callable[[], Sequence[View]]
+    seats: np.ndarray
 
     def rule_inputs(self, rows: np.ndarray) -> np.ndarray:
-        return np.tile(self.rules, (len(rows), 1))
+        return self.rules[rows]
 
     def history(self, rows: np.ndarray) -> Histories:
-        return _Views(self.views()).history(rows)
-
-    def view(self, row: int) -> View:
-        return self.views()[row]
+        return _histories_of([*map(self.view, rows.tolist())])
 
 
 @dataclass
@@ -217,7 +211,15 @@ class _OneTable:
         return self.table.game.rule_inputs.of_rules(self.table.rules)[None]
 
     def history(self, rows: np.ndarray) -> Histories:
-        return _Views([self.view(0)]).history(rows)
+        return _histories_of([self.view(0)])
 
     def view(self, row: int) -> View:
         return self.table.view()
+
+
+def _histories_of(views: Sequence[View]) -> Histories:
+    events = [view.history for view in views]
+    lengths = np.array([len(each) for each in events])
+    padded = np.zeros((len(views), max(lengths.max(), 1), events[0].shape[1]), np.int8)
+    padded[np.arange(padded.shape[1]) < lengths[:, None]] = np.concatenate(events)
+    return padded, lengths

@@ -11,12 +11,12 @@ from .history import Logs, SeenMove
 
 
 class Past(NamedTuple):
-    """It never changes, so tables and views can share one."""
+    """A deal's whole moves so far. It never changes, so tables and views can share one."""
 
     log: Rows
     """The public events. It is empty in a game without a history."""
-    told: Mapping[int, tuple[SeenMove, ...]]
-    """In such a game, by seat, the moves as they were narrated to it."""
+    narrated: Mapping[int, tuple[SeenMove, ...]]
+    """Only in a game without a history: by seat, the moves as they were narrated to it."""
 
     @staticmethod
     def empty(game: Game) -> "Past":
@@ -26,20 +26,23 @@ class Past(NamedTuple):
         if not moves:
             return self
         if game.history is None:
-            told = {
-                seat: (*self.told.get(seat, ()), *(_told(game, move, seat) for move in moves))
+            narrated = {
+                seat: (
+                    *self.narrated.get(seat, ()),
+                    *(_as_seen(game, it, seat) for it in moves),
+                )
                 for seat in range(game.seats)
             }
-            return Past(self.log, told)
+            return Past(self.log, narrated)
         logs = Logs.of(game.history, self.log)
         for move in moves:
             game.loops.note(copy_rows(move.before_last_action), move.last_action, *logs)
         return Past(logs.log(0), {})
 
     def known_to(self, seat: int) -> "Past":
-        return Past(self.log, {seat: self.told[seat]} if seat in self.told else {})
+        return Past(self.log, {seat: self.narrated[seat]} if seat in self.narrated else {})
 
 
-def _told(game: Game, move: Move, viewer: int) -> SeenMove:
+def _as_seen(game: Game, move: Move, viewer: int) -> SeenMove:
     before, after = move.before[0], move.after[0]
     return int(before["seat"]), str(game.narrate(before, move.text, after, viewer))

@@ -1,4 +1,4 @@
-"""One game in progress, played by moves in notation or by actions."""
+"""One game in progress, and one seat's view of it. They share a file as each makes the other."""
 
 import copy
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,13 +12,15 @@ from ..kernels.row import copy_rows
 from ..messages import message
 from ..options import Rules
 from ..records.format import Played, Record
-from ..records.transcripts import moves_in, record_of
+from ..records.positions import read_position
+from ..records.transcripts import Choice, moves_in, record_of
 from ..text.cards import with_joker_note
+from ..text.prompt import tell
 from .display import Display
 from .engine import LAST_DEAL_NUMBER, Engine
 from .game import Game, Move
 from .past import Past
-from .view import View
+from .view import BaseView
 
 _ONLY_ROW = np.zeros(1, np.int64)
 
@@ -31,7 +33,29 @@ class _Deal(NamedTuple):
 
 
 class Table(Display):
-    """Episode `number` of a seed's stream, or a given `deal`. Without a seed, a fresh one."""
+    """One deal or match in progress, played by moves in notation or by numbered actions.
+
+    Args:
+        game: "shengji", "banzipao", "gelin", or the name of a game that you have registered.
+        seed: Decides the cards. Without one, a fresh one is drawn.
+        deal: Cards to play with in place of the seed's, written as a record's "deal" is.
+        rules: A preset, options or both, as in "standard,decks=1"; or a dict of options.
+        match: Play a whole match, and not one deal.
+        max_deals: Truncate the match after this many deals; by default `game.max_deals`.
+        stream: "training", "tuning" or "benchmark": separate supplies of deals.
+        number: Which of the seed's deals or matches to play, counted from 0.
+
+    Bad input raises `InputError`. An illegal move raises `IllegalMove`, and changes nothing.
+
+    >>> from paizhuo import envs
+    >>> table = envs.Table("banzipao", seed=1)
+    >>> while not table.over:
+    ...     table.play(next(table.view().legal_moves()))
+    >>> sum(table.returns)
+    0.0
+    >>> envs.Table.from_record(table.record()).returns == table.returns
+    True
+    """
 
     def __init__(
         self,
@@ -46,29 +70,24 @@ class Table(Display):
         number: int = 0,
     ) -> None:
         engine = Engine(game, rules, match, max_deals, seed, stream)
-        self._begin(engine, whole_number("number", number, 0, LAST_DEAL_NUMBER), deal)
+        number = whole_number("number", number, 0, LAST_DEAL_NUMBER)
+        self._sit(engine, engine.opening(number, deal), None)
 
     @classmethod
     def on(cls, engine: Engine, number: int, deal: Mapping[str, Any] | None = None) -> "Table":
-        """A table for one of an engine's episodes."""
-        table = cls.__new__(cls)
-        table._begin(engine, number, deal)
-        return table
+        """For the package's own use: a table at the start of one of an engine's episodes."""
+        return cls.at(engine, engine.opening(number, deal))
 
     @classmethod
     def at(
         cls, engine: Engine, rows: np.ndarray, past: Past | None = None, picks: tuple[int, ...] = ()
     ) -> "Table":
-        """A table whose only row is at the start of a move, and which then picks these cards."""
+        """For the package's own use: a table at the start of a move, which then takes `picks`."""
         table = cls.__new__(cls)
         table._sit(engine, rows, past)
         for action in picks:
             table.step(action)
         return table
-
-    def _begin(self, engine: Engine, number: int, deal: Mapping[str, Any] | None) -> None:
-        rows = engine.begin(np.array([number]))
-        self._sit(engine, rows if deal is None else engine.with_deal(rows, deal), None)
 
     def _sit(self, engine: Engine, rows: np.ndarray, past: Past | None) -> None:
         self._engine = engine
@@ -87,93 +106,89 @@ class Table(Display):
 
     @property
     def game(self) -> Game:
+        """The `Game` that is being played."""
         return self._engine.game
 
     @property
     def rules(self) -> dict[str, Any]:
+        """The value of every option, by name."""
         return dict(self._engine.rules)
 
     @property
     def seat(self) -> int:
-        """The seat to move; at the end, the one that moved last."""
+        """The seat to move, from 0; at the end, the one that moved last."""
         return int(self._rows["seat"][0])
 
     @property
     def phase(self) -> str:
-        """The kind of decision to be made."""
+        """The kind of decision to be made: one of `game.phases`."""
         return self.game.phases[int(self._rows["phase"][0])]
 
     @property
     def over(self) -> bool:
+        """Whether the episode has ended: the deal, or in a match the whole match."""
         return bool(self._rows["episode"]["over"][0])
 
     @property
     def truncated(self) -> bool:
-        """The match reached `max_deals` without a winner."""
+        """Whether the match reached `max_deals` without a winner."""
         return bool(self._rows["episode"]["truncated"][0])
 
     @property
     def returns(self) -> list[float]:
-        """One number a seat: zero until the episode is over, and then final."""
+        """What each seat has won: zero until the episode is over, and then final."""
         return [float(value) for value in self._rows["episode"]["returns"][0]]
 
     @property
     def last_move(self) -> str | None:
         """The move that has just been completed; None before the first, and during one."""
-        self._write_moves()
-        return None if self._last is None or self._picks else self._last.text
+        move = self._latest()
+        return None if move is None or self._picks else move.text
 
     @property
     def action_mask(self) -> np.ndarray:
+        """[actions] bool: the legal actions of the seat to move."""
         return self.look()[1]
 
     def observe(self, seat: int) -> np.ndarray:
+        """A seat's observation: an int8 vector, whose fields `game.observation.split` names."""
         return self._engine.observe(self._rows, [seat])[0]
 
     def look(self) -> tuple[np.ndarray, np.ndarray]:
-        """The observation and the mask of the seat to move."""
+        """The observation and the action mask of the seat to move, in one call."""
         _, observations, masks = self._engine.look(self._rows, _ONLY_ROW)
         return observations[0], masks[0]
 
-    def view(self, seat: int | None = None) -> View:
+    def state(self) -> np.ndarray:
+        """The mover's observation, then what is hidden from it. For critics, never for agents."""
+        return self._engine.state(self._rows)[0]
+
+    def view(self, seat: int | None = None) -> "View":
         """All that a seat knows of the present deal; by default the seat to move."""
         past, seat = self._deal_so_far(), self.seat if seat is None else seat
         return View(self._engine, self._move_start, self._picks, past, seat)
 
-    def _deal_so_far(self) -> Past:
+    def play(self, move: str) -> None:
+        """Make a whole move, such as "3S 4H 5D", in place of any actions taken towards one.
+
+        An illegal move raises `IllegalMove`, which names the rule that it breaks.
+        """
         self._write_moves()
-        self._past, self._recent = self._past.after(self.game, self._recent), ()
-        return self._past
-
-    def state(self) -> np.ndarray:
-        """The privileged state, for critics. An agent must not see it."""
-        return self._engine.state(self._rows)[0]
-
-    def _latest(self) -> Move | None:
-        self._write_moves()
-        return self._last
-
-    def advance(self, action: Any) -> None:
-        """As `step`, but quicker, since the move is not put into words until someone asks."""
-        rows = copy_rows(self._rows)
-        made = self.game.is_action(action) and self.game.loops.step(rows, int(action))
-        if not made or (self._engine.max_deals and rows["over"][0]):
-            self.step(action)  # says why not, or deals again
-            return
-        if not self._unwritten:
-            self._written_to = self._rows
-        self._rows, self._unwritten = rows, (*self._unwritten, int(action))
-
-    def _write_moves(self) -> None:
-        if actions := self._unwritten:
-            self._rows, self._unwritten = self._written_to, ()
-            for action in actions:
-                self.step(action)
+        self._finish_move(self._engine.play(self._move_start, move)[0])
 
     def step(self, action: Any) -> str | None:
-        """Make one action. Returns the move in notation once the action completes it."""
+        """Make one of the actions that `action_mask` allows. A move may take several.
+
+        Returns the move in notation if the action completes it, and otherwise None.
+
+        >>> table = Table("banzipao", seed=1)
+        >>> (action,) = table.actions_of("pass")
+        >>> table.step(action)
+        'pass'
+        """
         self._write_moves()
-        self._check_not_over()
+        if self.over:
+            raise IllegalMove(message("the game is over"))
         if not self.game.is_action(action):
             last = self.game.actions - 1
             raise IllegalMove(f"an action is a whole number from 0 to {last}, not {shown(action)}")
@@ -196,15 +211,116 @@ class Table(Display):
             self._finish_move(Move(self._move_start, move, rows, before, action))
         return move
 
-    def play(self, move: str) -> None:
-        """Make a whole move, in place of any actions already taken towards one."""
+    def advance(self, action: Any) -> None:
+        """As `step`, but quicker, since the move is not put into words until someone asks."""
+        rows = copy_rows(self._rows)
+        made = self.game.is_action(action) and self.game.loops.step(rows, int(action))
+        if not made or (self._engine.max_deals and rows["over"][0]):
+            self.step(action)  # says why not, or deals again
+            return
+        if not self._unwritten:
+            self._written_to = self._rows
+        self._rows, self._unwritten = rows, (*self._unwritten, int(action))
+
+    def follow(self, choices: Iterable[Choice]) -> "Table":
+        """Make each of these in turn: an action, or a whole move in notation. Returns the table."""
+        for choice in choices:
+            if isinstance(choice, str):
+                self.play(choice)
+            else:
+                self.advance(choice)
+        return self
+
+    def play_through(self, moves: Iterable[str]) -> Iterator["Table"]:
+        """Make moves of the present deal, and yield a copy of the table after each."""
         self._write_moves()
-        self._finish_move(self._engine.play(self._move_start, move)[0])
+        for move in moves_in(self._engine, self._move_start, moves):
+            self._finish_move(move)
+            yield self.copy()
 
     def actions_of(self, move: str) -> list[int]:
         """The actions that make a whole move. Plays that differ only in suits may share them."""
         self._write_moves()
         return self._engine.play(self._move_start, move)[1]
+
+    def copy(self) -> "Table":
+        """A table that can be played on without changing this one. It costs very little."""
+        return copy.copy(self)
+
+    def resample(self, seat: int, seed: int) -> "Table":
+        """A table that `seat` cannot tell from this one, with all that it has not seen redrawn.
+
+        The result depends only on the seat's view and the seed, and has no record. A finished
+        game stays as it is.
+        """
+        past = self._deal_so_far().known_to(self._engine.checked_seat(seat))
+        key = _resample_key(seed)
+        rows = self._rows if self.over else self._engine.redrawn(self._move_start, seat, key)
+        world = Table.at(self._engine, rows, past, self._picks if seat == self.seat else ())
+        world._resampled = True
+        return world
+
+    def record(self) -> dict[str, Any]:
+        """The rules, the cards and the whole moves so far, ready for JSON or `save_record`."""
+        if self._resampled:
+            raise InputError("a resampled table has no record: its cards were never dealt")
+        self._write_moves()
+        if self._deals[0].opening["episode"]["deals"][0] and self._engine.max_deals:
+            raise InputError("this table began in the middle of a match, so it has no record")
+        return record_of(self._engine, [self._played(deal) for deal in self._deals])
+
+    def facts(self, deal: int = -1) -> dict[str, Any]:
+        """What happened in a finished deal, such as its bids and tricks, ready for JSON.
+
+        `deal` indexes the finished deals of a match. `docs/data.md` lists each game's keys.
+        """
+        if self.game.facts is None:
+            raise InputError(f"{self.game.name} does not declare the facts of its deals")
+        self._write_moves()
+        finished = self._deals if self.over else self._deals[:-1]
+        if not finished:
+            raise InputError("no deal is finished yet, and facts would show its hidden cards")
+        chosen = finished[whole_number("deal", deal, -len(finished), len(finished) - 1)]
+        cards, texts = self._played(chosen)
+        moves = list(moves_in(self._engine, self._engine.with_deal(chosen.opening, cards), texts))
+        return self.game.facts(moves) | {"returns": moves[-1].after["returns"][0].tolist()}
+
+    @classmethod
+    def from_record(cls, record: Any, seed: int = 0) -> "Table":
+        """The table after a record's moves. The seed draws any further deals of a match.
+
+        A record that does not replay raises `InputError`, which names the first bad move.
+        """
+        *_, table = cls.replay(record, seed)
+        return table
+
+    @classmethod
+    def replay(cls, record: Any, seed: int = 0, number: int = 0) -> Iterator["Table"]:
+        """Yield the table at the start of each of a record's deals, and after each move.
+
+        Any further deals of a match are those of the seed's episode `number`.
+        """
+        game, rules, deals, match, max_deals = Record.from_json(record)
+        table = cls(game, seed, rules=rules, match=match, max_deals=max_deals, number=number)
+        for count, (deal, moves) in enumerate(deals, 1):
+            where = f"deal {count}, " if match else ""
+            if table.over or len(table._deals) != count:
+                cause = "the match is over" if table.over else "the one before it is unfinished"
+                raise InputError(f"deal {count} cannot be played: {cause}")
+            table._rows = table._move_start = table._engine.with_deal(table._rows, deal)
+            table._deals, table._last = (*table._deals[:-1], _Deal(table._rows)), None
+            yield table.copy()
+            try:
+                yield from table.play_through(moves)
+            except IllegalMove as error:
+                raise IllegalMove(f"{where}{error}") from None
+
+    def _write_moves(self) -> None:
+        """Make the actions of `advance` again, this time putting their moves into words."""
+        if actions := self._unwritten:
+            self._rows, self._unwritten = self._written_to, ()
+            for action in actions:
+                self.step(action)
 
     def _finish_move(self, move: Move) -> None:
         *earlier, deal = self._deals
@@ -218,46 +334,14 @@ class Table(Display):
             self._past, self._recent = Past.empty(self.game), ()
         self._move_start = self._rows
 
-    def _check_not_over(self) -> None:
-        if self.over:
-            raise IllegalMove(message("the game is over"))
-
-    def copy(self) -> "Table":
-        return copy.copy(self)
-
-    def resample(self, seat: int, seed: int) -> "Table":
-        """A table that `seat` cannot tell from this one, with all that it has not seen redrawn.
-
-        The result depends only on the seat's view and the seed. A finished game stays as it is.
-        """
-        past = self._deal_so_far().known_to(self._engine.checked_seat(seat))
-        key = stream_key("resample", whole_number("seed", seed, 0))
-        rows = self._rows if self.over else self._engine.redrawn(self._move_start, seat, key)
-        world = Table.at(self._engine, rows, past, self._picks if seat == self.seat else ())
-        world._resampled = True
-        return world
-
-    def record(self) -> dict[str, Any]:
-        """The deal and the whole moves so far, ready for JSON."""
-        if self._resampled:
-            raise InputError("a resampled table has no record: its cards were never dealt")
+    def _latest(self) -> Move | None:
         self._write_moves()
-        if self._deals[0].opening["episode"]["deals"][0] and self._engine.max_deals:
-            raise InputError("this table began in the middle of a match, so it has no record")
-        return record_of(self._engine, [self._played(deal) for deal in self._deals])
+        return self._last
 
-    def facts(self, deal: int = -1) -> dict[str, Any]:
-        """What happened in a finished deal, ready for JSON: the last, or one of a match's."""
-        if self.game.facts is None:
-            raise InputError(f"{self.game.name} does not declare the facts of its deals")
+    def _deal_so_far(self) -> Past:
         self._write_moves()
-        finished = self._deals if self.over else self._deals[:-1]
-        if not finished:
-            raise InputError("no deal is finished yet, and facts would show its hidden cards")
-        chosen = finished[whole_number("deal", deal, -len(finished), len(finished) - 1)]
-        cards, texts = self._played(chosen)
-        moves = list(moves_in(self._engine, self._engine.with_deal(chosen.opening, cards), texts))
-        return self.game.facts(moves) | {"returns": moves[-1].after["returns"][0].tolist()}
+        self._past, self._recent = self._past.after(self.game, self._recent), ()
+        return self._past
 
     def _played(self, deal: _Deal) -> Played:
         if deal.earlier is None:
@@ -267,40 +351,57 @@ class Table(Display):
         cards, moves = self.game.positions.write(self._engine, deal.opening, deal.earlier.log, None)
         return Played(cards, [*moves, *deal.moves])
 
-    @classmethod
-    def from_record(cls, record: Any, seed: int = 0) -> "Table":
-        """The table after a record's moves. The seed draws any further deals of a match."""
-        *_, table = cls.replay(record, seed)
-        return table
-
-    @classmethod
-    def replay(cls, record: Any, seed: int = 0, number: int = 0) -> Iterator["Table"]:
-        """The table at the start of each of a record's deals, and after each move.
-
-        Any further deals of a match are those of the seed's episode `number`.
-        """
-        game, rules, deals, match, max_deals = Record.from_json(record)
-        table = cls(game, seed, rules=rules, match=match, max_deals=max_deals, number=number)
-        for place, (deal, moves) in enumerate(deals, 1):
-            where = f"deal {place}, " if match else ""
-            if table.over or len(table._deals) != place:
-                cause = "the match is over" if table.over else "the one before it is unfinished"
-                raise InputError(f"deal {place} cannot be played: {cause}")
-            table._rows = table._move_start = table._engine.with_deal(table._rows, deal)
-            table._deals, table._last = (*table._deals[:-1], _Deal(table._rows)), None
-            yield table.copy()
-            try:
-                yield from table.play_through(moves)
-            except IllegalMove as error:
-                raise IllegalMove(f"{where}{error}") from None
-
-    def play_through(self, moves: Iterable[str]) -> Iterator["Table"]:
-        """Make moves of the present deal, and give a copy of the table after each."""
-        self._write_moves()
-        for move in moves_in(self._engine, self._move_start, moves):
-            self._finish_move(move)
-            yield self.copy()
-
     def __repr__(self) -> str:
         status = "over" if self.over else f"seat {self.seat} to move"
         return f"<Table {self.game.name}, {status}>"
+
+
+class View(BaseView):
+    """All that one seat knows of the present deal, and nothing else.
+
+    `table.view(seat)`, `batch.view(row)` and `View.from_record` make one. It never changes, can be
+    pickled, and keeps neither the deal's seed nor any card that its seat has not seen.
+
+    >>> from paizhuo import envs
+    >>> table = envs.Table("banzipao", seed=1)
+    >>> table.play("pass")
+    >>> view = table.view()
+    >>> len(view.hand), [move for seat, move in view.moves], sorted(view.legal_moves())
+    (13, ['pass'], ['pass', 'solo'])
+    >>> envs.View.from_record(view.record()).hand == view.hand
+    True
+    """
+
+    @staticmethod
+    def from_record(record: Any) -> "View":
+        """The view that a position describes: one from `view.record()`, or typed from a real game.
+
+        What cannot have happened raises `InputError`, which names the first impossible move.
+        """
+        engine, opening, moves, seat = read_position(record)
+        table, picked = Table.at(engine, opening).follow(moves), record.get("picked", [])
+        if engine.max_deals and table.ended_returns() is not None:
+            raise InputError(
+                "this deal is over: give the standing and the cards of the match's next"
+            )
+        if not isinstance(picked, list) or (picked and table.seat != seat):
+            raise InputError("'picked' is a list of the actions of the seat's own unfinished move")
+        if any(table.step(action) is not None for action in picked):
+            raise InputError("'picked' makes a whole move, which belongs in 'moves'")
+        return table.view(seat)
+
+    def table(self, seed: int = 0) -> Table:
+        """A whole table that agrees with the view. The seed draws what the seat has not seen."""
+        world = self._engine.redrawn(self._move_start, self.seat, _resample_key(seed))
+        return Table.at(self._engine, world, self._past, self._picks)
+
+    def text(self, language: str = "en") -> str:
+        """All that a person or a language model needs in order to move, in "en" or "zh".
+
+        It has the rules in force, the moves so far, the table, the hand, and how to write a move.
+        """
+        return tell(self, language)
+
+
+def _resample_key(seed: int) -> int:
+    return stream_key("resample", whole_number("seed", seed, 0))

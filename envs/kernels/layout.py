@@ -7,6 +7,8 @@ import numpy as np
 
 
 class Field(NamedTuple):
+    """A named part of a `Layout`: its shape, what it means, and the range of its values."""
+
     name: str
     shape: tuple[int, ...]
     meaning: str
@@ -17,7 +19,15 @@ class Field(NamedTuple):
 
 
 class Layout:
-    """Kernels see such a vector as a record, so they write `o.hand[rank]` and never an offset."""
+    """The named fields of a flat int8 vector, such as an observation.
+
+    Kernels see the vector as a record, so they write `o.hand[rank]` and never an offset. `size` is
+    its length, and `low` and `high` bound each of its numbers.
+
+    >>> layout = Layout(Field("card", (3,), "the own card"), Field("bet", (), "the stake", high=2))
+    >>> layout.split(np.array([0, 1, 0, 2]))["card"].tolist()
+    [0, 1, 0]
+    """
 
     def __init__(self, *fields: Field) -> None:
         self.fields = fields
@@ -27,7 +37,7 @@ class Layout:
         self.high = self.each(lambda field: field.high).astype(np.int8)
 
     def each(self, value: Callable[[Field], float]) -> np.ndarray:
-        """A vector that has `value(field)` at each of the field's places."""
+        """A vector that has `value(field)` throughout each field."""
         sizes = [self.dtype[field.name].itemsize for field in self.fields]
         return np.repeat([value(field) for field in self.fields], sizes)
 
@@ -37,6 +47,7 @@ class Layout:
         return vectors, self.records(vectors)
 
     def records(self, vectors: np.ndarray) -> np.ndarray:
+        """The vectors as numpy records, which share their memory if they are contiguous int8."""
         return np.ascontiguousarray(vectors, np.int8).view(self.dtype)[..., 0]
 
     def split(self, vectors: np.ndarray) -> dict[str, np.ndarray]:
@@ -45,6 +56,7 @@ class Layout:
         return {field.name: records[field.name] for field in self.fields}
 
     def markdown(self) -> str:
+        """A table of the fields, with their offsets and meanings."""
         lines = ["| Field | Offset | Shape | Values | Meaning |", "|---|---|---|---|---|"]
         offset = 0
         for name, shape, meaning, high, low, _ in self.fields:

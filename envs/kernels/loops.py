@@ -1,7 +1,7 @@
 """The compiled loops over rows, written once and closed over each game's kernels."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,9 +9,6 @@ from .arrays import borrowed
 from .chance import fork
 from .compiling import compile_loop, inlined, kernel
 from .row import Row, Rows, allows, count_legal, nth_legal, record_dtype, write_mask
-
-if TYPE_CHECKING:
-    from ..core.history import History
 
 
 @kernel
@@ -55,8 +52,13 @@ class Loops:
     Where `logs` and `counts` are None, a loop is compiled without them and keeps no history.
     """
 
-    def __init__(self, name: str, kernels: Kernels, history: "History | None") -> None:
-        note, recall = (history.note, history.recall) if history else (no_history, no_history)
+    def __init__(
+        self,
+        name: str,
+        kernels: Kernels,
+        note: Callable[..., int] = no_history,
+        recall: Callable[..., int] = no_history,
+    ) -> None:
         shuffle, start, list_legal, apply, observe, reveal, resample, settle_match = kernels
 
         @kernel

@@ -52,6 +52,7 @@ def row_dtype(
 
 
 def record_dtype(fields: Sequence[tuple[Any, ...]]) -> np.dtype:
+    """A structured dtype whose fields are attributes, in kernels and in Python."""
     return np.dtype((np.record, np.dtype(list(fields), align=True)))
 
 
@@ -66,6 +67,7 @@ def take_rows(rows: np.ndarray, indices: np.ndarray) -> np.ndarray:
 
 
 def joined_rows(parts: Sequence[np.ndarray]) -> np.ndarray:
+    """These arrays of rows as one."""
     return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
 
 

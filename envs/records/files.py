@@ -19,13 +19,13 @@ WHOLE_FILE = 0
 """In place of a line's number."""
 
 
-class Stored(NamedTuple):
+class RawRecord(NamedTuple):
     """A record that has not been checked, and where it was found."""
 
     data: Any
     path: Path | None
     line: int
-    """From 1. Without a file, its place among those given."""
+    """From 1. Without a file, its number among the records given."""
 
     @contextlib.contextmanager
     def named_in_errors(self) -> Iterator[None]:
@@ -37,11 +37,15 @@ class Stored(NamedTuple):
 
 
 def save_record(record: Mapping[str, Any], path: str | Path) -> None:
+    """Write a record, or a view's position, as a JSON file. A failed save leaves the old file."""
     write_whole(path, json.dumps(record, indent=1) + "\n")
 
 
 def load_record(path: str | Path) -> Any:
-    """The only record of a file."""
+    """The record or position in a file, as a dict for `Table.from_record` or `View.from_record`.
+
+    A data set of several records is refused: `read_records` opens those.
+    """
     record, count = pick_record(path, 0)
     if count > 1:
         raise InputError(
@@ -65,19 +69,23 @@ def pick_record(path: str | Path, number: int) -> tuple[Any, int]:
 
 
 def read_records(source: Source) -> Iterator[dict[str, Any]]:
-    """Each record in turn. Its shape is checked now, and its moves when it is replayed."""
+    """Yield each record of a file of JSON lines, of a folder of files, or of a list of those.
+
+    A record's shape is checked now, and its moves when it is replayed.
+    """
     for stored in stored_records(source):
         with stored.named_in_errors():
             Record.from_json(stored.data)
         yield stored.data
 
 
-def stored_records(source: Source) -> Iterator[Stored]:
+def stored_records(source: Source) -> Iterator[RawRecord]:
+    """Yield each record of a source unchecked, with where it was found."""
     is_one = isinstance(source, str | Path | Mapping) or not isinstance(source, Iterable)
     sources: Any = [source] if is_one else source
-    for place, each in enumerate(sources, 1):
+    for number, each in enumerate(sources, 1):
         if isinstance(each, Mapping):
-            yield Stored(each, None, place)
+            yield RawRecord(each, None, number)
         elif isinstance(each, str | Path) and each:
             for path in _files(Path(each).expanduser()):
                 yield from (_parsed(path, line, text) for line, text in _texts(path))
@@ -109,7 +117,7 @@ def _texts(path: Path) -> Iterator[tuple[int, str]]:
 
 
 def _lines(path: Path, file: TextIO) -> Iterator[tuple[int, str]]:
-    """Those that are not blank. Files that were joined may each have left a byte-order mark."""
+    """The lines that are not blank. Files that were joined may each have left a byte-order mark."""
     for line, read in enumerate(iter(lambda: file.readline(LARGEST_RECORD + 1), ""), 1):
         text = within_limit(read, LARGEST_RECORD, _named(path, line)).removeprefix("\ufeff")
         if text.strip():
@@ -124,9 +132,9 @@ def _is_json(text: str) -> bool:
     return True
 
 
-def _parsed(path: Path, line: int, text: str) -> Stored:
+def _parsed(path: Path, line: int, text: str) -> RawRecord:
     try:
-        return Stored(parse_json(text), path, line)
+        return RawRecord(parse_json(text), path, line)
     except ValueError as error:
         fault = str(error)
         if isinstance(error, json.JSONDecodeError) and line != WHOLE_FILE:

@@ -19,6 +19,8 @@ class Played(NamedTuple):
 
 
 class Record(NamedTuple):
+    """A record whose shape is known to be right."""
+
     game: str
     rules: Mapping[str, Any]
     deals: Sequence[Played]
@@ -56,6 +58,7 @@ class Record(NamedTuple):
 
 
 def check_format(data: Any) -> None:
+    """Refuse a file's name in place of a record, and a format that this release cannot read."""
     if isinstance(data, str | Path):
         raise InputError(f"a record is a dict, not {shown(data)}; load_record reads one's file")
     if isinstance(data, Mapping) and (given := data.get("format", FORMAT)) != FORMAT:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..core.engine import Engine
 from .datasets import engine_of
-from .files import Source, Stored, stored_records
+from .files import RawRecord, Source, stored_records
 from .format import Record
 
 
@@ -36,13 +36,13 @@ class RecordIndex:
         self._entries = np.array(entries).reshape(-1, 4)
         self.fingerprint = digest.hexdigest()
 
-    def sample(self, deals: int, random: np.random.Generator) -> list[Stored]:
+    def sample(self, deals: int, random: np.random.Generator) -> list[RawRecord]:
         """Different records, until they hold so many deals or there are no more."""
         count = len(self._entries)
         drawn = self._entries[random.choice(count, min(deals, count), replace=False)]
         needed = drawn[: np.searchsorted(drawn[:, 3].cumsum(), deals) + 1].tolist()
         return [self._stored(file, line, offset) for file, line, offset, _ in needed]
 
-    def _stored(self, file: int, line: int, offset: int) -> Stored:
+    def _stored(self, file: int, line: int, offset: int) -> RawRecord:
         self._copy.seek(offset)
-        return Stored(json.loads(self._copy.readline()), self._paths[file], line)
+        return RawRecord(json.loads(self._copy.readline()), self._paths[file], line)

@@ -1,4 +1,4 @@
-"""A position from one seat's knowledge: its record, and the way back from that to a view."""
+"""A position from one seat's knowledge: its record, and a whole deal that fits it."""
 
 import contextlib
 import re
@@ -9,8 +9,6 @@ from typing import Any
 import numpy as np
 
 from ..core.engine import Engine
-from ..core.table import Table
-from ..core.view import View
 from ..errors import IllegalMove, InputError, check_keys, shown, whole_number
 from ..kernels.row import Rows, copy_rows
 from ..system.files import shallow
@@ -49,6 +47,7 @@ def read_own_hand(hands: Any, seats: int, seat: int, deck: Sequence[str]) -> lis
 def write_position(
     engine: Engine, rows: np.ndarray, log: Rows, seat: int, picks: Sequence[int]
 ) -> dict[str, Any]:
+    """The JSON form of what a seat knows of the only row."""
     game, positions = engine.game, _positions(engine)
     deal, moves = positions.write(engine, rows, log, seat)
     record = {"format": FORMAT, "game": game.name, "rules": game.rulebook.recorded(engine.rules)}
@@ -61,7 +60,8 @@ def write_position(
     return record | ({"picked": list(picks)} if picks else {})
 
 
-def read_position(record: Any) -> View:
+def read_position(record: Any) -> tuple[Engine, np.ndarray, Sequence[str], int]:
+    """A deal that looks like the position: its engine, opening row and moves; and the seat."""
     check_format(shallow(record))
     if isinstance(record, Mapping) and "seat" not in record and "game" in record:
         raise InputError("a position needs 'seat', the seat whose knowledge it holds")
@@ -72,13 +72,7 @@ def read_position(record: Any) -> View:
     known = read_played({key: record[key] for key in ("deal", "moves")})
     with _noting_jokers(known):
         deal, moves = _positions(engine).read(engine, blank, seat, known)
-    table = Table.at(engine, engine.with_deal(blank, deal))
-    for move in moves:
-        table.play(move)
-    if engine.max_deals and table.render_ended_deal() is not None:
-        raise InputError("this deal is over: give the standing and the cards of the match's next")
-    _pick(table, seat, record.get("picked", []))
-    return table.view(seat)
+    return engine, engine.with_deal(blank, deal), moves, seat
 
 
 @contextlib.contextmanager
@@ -105,7 +99,7 @@ def _cleared_row(record: Mapping[str, Any]) -> tuple[Engine, np.ndarray]:
         raise InputError(f"a position's 'match' is the standing, not {shown(record['match'])}")
     standing = dict(record["match"]) if in_match else {}
     length = standing.pop("max_deals", None)
-    engine = Engine(record["game"], record.get("rules"), in_match, length, 0, "training")
+    engine = Engine(record["game"], record.get("rules"), in_match, length)
     blank = copy_rows(engine.blank)
     if in_match:
         if "deals" not in standing:
@@ -114,11 +108,3 @@ def _cleared_row(record: Mapping[str, Any]) -> tuple[Engine, np.ndarray]:
         blank["episode"]["deals"] = finished
         _positions(engine).read_standing(blank[0], standing)
     return engine, blank
-
-
-def _pick(table: Table, seat: int, picked: Any) -> None:
-    if not isinstance(picked, list) or (picked and table.seat != seat):
-        raise InputError("'picked' is a list of the actions of the seat's own unfinished move")
-    for action in picked:
-        if table.step(action) is not None:
-            raise InputError("'picked' makes a whole move, which belongs in 'moves'")

@@ -18,7 +18,23 @@ CONTROLS_HEIGHT = 100
 
 
 class Replay:
-    """The table before the first move and after each, as `seat` saw it or with all cards up."""
+    """A record as pictures: the table before the first move, and after each.
+
+    In a notebook it shows itself with a slider. `replay[n]` is the picture after n moves.
+
+    Args:
+        record: A dict from `table.record()` or `load_record`.
+        seat: Show only what this seat saw. Without one, all cards are up.
+        names: A name for each seat.
+        language: "en" or "zh".
+
+    >>> from paizhuo import envs
+    >>> table = envs.Table("banzipao", seed=1)
+    >>> table.play("pass")
+    >>> replay = envs.Replay(table.record(), seat=0)
+    >>> len(replay), replay.captions[0]
+    (2, 'the deal')
+    """
 
     def __init__(
         self,
@@ -29,7 +45,9 @@ class Replay:
     ) -> None:
         self.language = checked_language(language)
         self.pictures: list[Picture] = []
+        """One for the start of each deal, and one after each move."""
         self.captions: list[str] = []
+        """For each picture, the move that led to it."""
         for table in Table.replay(record):
             scene = table.ended_scene(seat) or table.scene(seat)
             self.pictures.append(draw(scene, seat or 0, names).in_language(language))
@@ -42,7 +60,7 @@ class Replay:
         return self.pictures[moves]
 
     def html(self) -> str:
-        """A page that stands alone, with a slider and buttons."""
+        """An HTML page that needs no other file, with a slider and buttons."""
         frames = "".join(
             f"<figure hidden>{picture.svg(with_fonts=False)}"
             f"<figcaption>{escape(caption)}</figcaption></figure>"

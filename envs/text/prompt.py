@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ..core.game import Game
-from ..core.view import View
+from ..core.view import BaseView
 from ..errors import checked_language
 from ..messages import COMMA, join, message, translate
 from .scene_text import indented, labelled, seat_word, write_choices, write_scene
@@ -14,7 +14,7 @@ from .scene_text import indented, labelled, seat_word, write_choices, write_scen
 MOST_MOVES_LISTED = 30
 
 
-def tell(view: View, language: str) -> str:
+def tell(view: BaseView, language: str) -> str:
     checked_language(language)
     game = view.game
     table = write_scene(view.scene()) if game.scene else view.render()
@@ -62,7 +62,7 @@ def _settings(rules: Mapping[str, Any]) -> list[str]:
     return [f"{name}={json.dumps(value)}" for name, value in rules.items()]
 
 
-def _moves(view: View) -> Iterator[str]:
+def _moves(view: BaseView) -> Iterator[str]:
     """One to a line, except for more than a round of the same, such as the passes of a draw."""
     moves = view.narrated_moves()
     if not moves:
@@ -81,7 +81,7 @@ def _moves(view: View) -> Iterator[str]:
             )
 
 
-def _turn(view: View) -> Iterator[str]:
+def _turn(view: BaseView) -> Iterator[str]:
     game = view.game
     yield message("You are seat {seat}.", seat=view.seat)
     if hand := view.hand:

@@ -1,4 +1,4 @@
-"""A game as a tree whose chance events are nodes of their own, for exact solvers."""
+"""A game as a tree whose chance events are nodes of their own, for solvers and for OpenSpiel."""
 
 import functools
 from collections.abc import Iterable
@@ -8,21 +8,26 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.engine import Engine
-from ..core.game import ExplicitChance, Game
+from ..core.game import ExplicitChance, Game, Move
+from ..core.past import Past
+from ..core.table import View
 from ..errors import IllegalMove, InputError
 from ..kernels.row import copy_rows
 from ..options import Rules
 
 
-class Positions(NamedTuple):
-    observation: np.ndarray
-    action_mask: np.ndarray
-    hidden: np.ndarray
+class _Edge(NamedTuple):
+    """The action that led to a node."""
+
+    parent: "Node"
+    before: np.ndarray
+    """The parent's row, with the action's draw fixed."""
+    action: int
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False)
 class Node:
-    """One history. It never changes, so copies share it."""
+    """One history of a game. It never changes, so copies share it."""
 
     engine: Engine
     outcomes: int
@@ -33,8 +38,8 @@ class Node:
     """None until the deal is complete."""
     waiting: int | None = None
     """The action whose draw chance is about to make."""
-    came_from: "tuple[Node, int] | None" = None
-    stories: dict[int | None, str] = field(default_factory=dict)
+    edge: _Edge | None = None
+    _texts: dict[int | None, str] = field(default_factory=dict)
 
     @classmethod
     def root(cls, engine: Engine) -> "Node":
@@ -91,24 +96,24 @@ class Node:
         path = (*self.path, action)
         if self.rows is None:
             return self._deal(path)
-        rows = copy_rows(self.rows)
         if self.waiting is not None:
-            self.chance.fix_draw(rows[0], action)
-        elif (choices := self.chance.draw_choices(rows[0], action)) > 1:
-            self._make(rows, action)  # only to refuse it now if it is illegal
-            return Node(self.engine, choices, path, self.rows, action, self.came_from)
-        made = action if self.waiting is None else self.waiting
-        self._make(rows, made)
-        return Node(self.engine, 0, path, rows, None, (self, made))
+            before, action = copy_rows(self.rows), self.waiting
+            self.chance.fix_draw(before[0], path[-1])
+            return self._after_action(path, before, action)
+        node = self._after_action(path, self.rows, action)  # which refuses an illegal one now
+        if (choices := self.chance.draw_choices(self.rows[0], action)) > 1:
+            return Node(self.engine, choices, path, self.rows, action, self.edge)
+        return node
 
     def after(self, path: Iterable[int]) -> "Node":
         return functools.reduce(Node.child, path, self)
 
-    def _make(self, rows: np.ndarray, action: int) -> None:
-        game = self.engine.game
+    def _after_action(self, path: tuple[int, ...], before: np.ndarray, action: int) -> "Node":
+        game, rows = self.engine.game, copy_rows(before)
         if not game.loops.step(rows, action):
             playable = game.is_action(action) and not self.over
             raise IllegalMove(game.explain(rows[0], [action]) if playable else "no such move")
+        return Node(self.engine, 0, path, rows, None, _Edge(self, before, action))
 
     def _deal(self, dealt: tuple[int, ...]) -> "Node":
         choices = self.chance.deal_choices(self.engine.rules)
@@ -117,44 +122,42 @@ class Node:
         deal = self.chance.deal_from(self.engine.rules, dealt)
         return Node(self.engine, 0, dealt, self.engine.with_deal(self.engine.blank, deal))
 
-    def decision_rows(self) -> np.ndarray:
-        """A row for every history from here on in which a seat is to move, under each next draw."""
-        found = set()
-        pending: list[Node] = [self]
-        while pending:
-            node = pending.pop()
-            if node.outcomes:
-                pending += map(node.child, range(node.outcomes))
-                for outcome in range(0 if node.waiting is None else node.outcomes):
-                    rows = copy_rows(node.row)
-                    self.chance.fix_draw(rows[0], outcome)
-                    found.add(rows.tobytes())
-            elif not node.over:
-                found.add(node.row.tobytes())
-                pending += map(node.child, node.legal_actions)
-        return np.frombuffer(bytearray().join(found), self.engine.game.row)
+    def view(self, seat: int) -> View:
+        """All that a seat knows here, once the deal is complete."""
+        return View(self.engine, *self._so_far, seat)
 
-    def story(self, seat: int | None) -> str:
+    @functools.cached_property
+    def _so_far(self) -> tuple[np.ndarray, tuple[int, ...], Past]:
+        """The row at the start of the present move, its actions so far, and the moves before it."""
+        game = self.engine.game
+        if self.edge is None:
+            return self.row, (), Past.empty(game)
+        parent, before, action = self.edge
+        start, picks, past = parent._so_far
+        if (text := game.notation.write_move(before[0], action)) is None:
+            return start, (*picks, action), past
+        return self.row, (), past.after(game, [Move(start, text, self.row, before, action)])
+
+    def information_state(self, seat: int | None) -> str:
         """All that a seat has seen happen, in order; for None, all that has happened."""
-        if seat not in self.stories:
-            self.stories[seat] = self._tell(seat)
-        return self.stories[seat]
+        if seat not in self._texts:
+            self._texts[seat] = self._narrate(seat)
+        return self._texts[seat]
 
-    def _tell(self, seat: int | None) -> str:
+    def _narrate(self, seat: int | None) -> str:
         if self.rows is None:
             return (
                 f"dealing, {len(self.path)} drawn" if seat is not None else f"dealing {self.path}"
             )
-        if self.came_from is None:
+        if self.edge is None:
             return f"view of seat {seat}\n{self.engine.render(self.rows, seat)}"
-        parent, action = self.came_from
-        before = parent.row[0]
-        told = self.engine.game.narrate(before, parent.name(action), self.rows[0], seat)
-        return f"{parent.story(seat)}\nseat {parent.seat}: {told}"
+        parent, _, action = self.edge
+        move = self.engine.game.narrate(parent.row[0], parent.name(action), self.rows[0], seat)
+        return f"{parent.information_state(seat)}\nseat {parent.seat}: {move}"
 
 
 def _follow(game: str, rules: Rules, path: tuple[int, ...]) -> Node:
-    root = Node.root(Engine(game, rules, False, None, 0, "training"))
+    root = Node.root(Engine(game, rules))
     return root.after(path)
 
 
@@ -167,19 +170,7 @@ def why_too_large(game: Game, rules: Rules) -> str | None:
 
 def small_game_root(game: str, rules: Rules) -> Node:
     """The root of a tree that is small enough to walk whole, or an error that says why not."""
-    engine = Engine(game, rules, False, None, 0, "training")
+    engine = Engine(game, rules)
     if reason := why_too_large(engine.game, engine.rules):
         raise InputError(f"{game} is too large to walk exactly: {reason}")
     return Node.root(engine)
-
-
-@functools.lru_cache(maxsize=1)
-def _positions(game: str, options: tuple[tuple[str, Any], ...]) -> Positions:
-    root = small_game_root(game, dict(options))
-    rows = root.decision_rows()
-    return Positions(*root.engine.look(rows)[1:], root.engine.hidden(rows))
-
-
-def all_positions(game: Game, rules: Rules) -> Positions:
-    """Every position of a small game, in no order. The last answer is kept."""
-    return _positions(game.name, tuple(game.rulebook.resolve(rules).items()))

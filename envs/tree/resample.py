@@ -1,16 +1,12 @@
 """Redraws what a seat has not seen of a history in a game's tree."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import chain, product
 
 import numpy as np
 
-from ..core.game import Move
-from ..core.past import Past
 from ..core.table import Table
-from ..core.view import View
 from ..errors import InputError
-from ..kernels.row import copy_rows
 from .nodes import Node
 
 
@@ -18,8 +14,7 @@ def resampled_path(node: Node, seat: int, seed: int) -> tuple[int, ...]:
     """The actions and chance outcomes of a history that the seat cannot tell from the node's."""
     if node.outcomes or node.rows is None:
         raise InputError("a state can be resampled only once chance has moved")
-    past = Past.empty(node.engine.game).after(node.engine.game, list(_moves_to(node)))
-    record = View(node.engine, node.rows, (), past, seat).table(seed).record()
+    record = node.view(seat).table(seed).record()
 
     tables, root = Table.replay(record), Node.root(node.engine)
     table = next(tables)
@@ -32,16 +27,6 @@ def resampled_path(node: Node, seat: int, seed: int) -> tuple[int, ...]:
         if world.outcomes:
             world = _like(table, map(world.child, range(world.outcomes)))
     return world.path
-
-
-def _moves_to(node: Node) -> Iterator[Move]:
-    if node.came_from is not None:
-        parent, action = node.came_from
-        yield from _moves_to(parent)
-        before = copy_rows(parent.row)
-        if parent.waiting is not None:
-            node.chance.fix_draw(before[0], node.path[len(parent.path)])
-        yield Move(before, parent.name(action), node.row, before, action)
 
 
 def _like(table: Table, nodes: Iterable[Node]) -> Node:

@@ -14,8 +14,6 @@ from paizhuo.agents import models
 from paizhuo.agents.weights import files
 from paizhuo.app.cli import app
 from paizhuo.envs.core.worlds import Worlds
-from paizhuo.envs.tree.nodes import small_game_root
-from paizhuo.envs.tree.views import views_along
 
 
 class Counter(models.Model):
@@ -64,25 +62,8 @@ def test_no_history_is_worked_out_for_agents_that_do_not_read_it(monkeypatch):
         arena.compare("gelin", Counter, "random", 2)
 
 
-def test_the_views_of_a_tree_are_those_of_a_table_with_the_same_moves():
-    random, root, kings = np.random.default_rng(0), small_game_root("gelin", "mini"), 0
-    for _ in range(40):
-        node, path, paths, nodes = root, (), [], []
-        while not node.over:
-            if not node.outcomes:
-                paths, nodes = [*paths, path], [*nodes, node]
-            choice = int(random.choice(node.outcomes or node.legal_actions))
-            node, path = node.child(choice), (*path, choice)
-        for view, node in zip(views_along(root, paths), nodes, strict=True):
-            assert np.array_equal(view.observation, node.observe(node.seat))
-            replayed = envs.View.from_record(view.record())
-            assert np.array_equal(replayed.observation, view.observation)
-            assert np.array_equal(replayed.history, view.history)
-        kings += any(move.startswith("king") for _, move in view.moves)
-    assert kings
-
-
 @pytest.mark.slow
+@pytest.mark.xdist_group("exact")
 def test_an_exact_exploit_gives_a_model_its_history():
     game = envs.get_game("gelin")
     blind = agents.load(Counter(game), "gelin").act

@@ -139,7 +139,7 @@ def test_an_impossible_out_is_refused_before_any_game(paizhuo, tmp_path, monkeyp
     monkeypatch.chdir(tmp_path)
     (tmp_path / "file").touch()
     monkeypatch.setattr(duplicate, "play_out", lambda *_: pytest.fail("it played"))
-    monkeypatch.setattr(exact, "tree_of", lambda *_: pytest.fail("it walked the tree"))
+    monkeypatch.setattr(exact, "sequence_form", lambda *_: pytest.fail("it walked the tree"))
     if out.startswith("/proc") and sys.platform != "linux":
         pytest.skip("a folder that even root cannot write to")
     error, _ = paizhuo(*command.split(), "--out", out)

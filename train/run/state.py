@@ -57,7 +57,7 @@ class RunState:
     def columns(self) -> list[str]:
         """A game may keep some statistics only under the rules that they are about."""
         name, rule_sets = self.game.name, self.config.rule_sets
-        blanks = [Engine(name, rules, False, None, 0, "training").blank for rules in rule_sets]
+        blanks = [Engine(name, rules).blank for rules in rule_sets]
         statistics = [f"play/{each}" for each in self.game.statistics(joined_rows(blanks))]
         return [*(f"learn/{name}" for name in self.algorithm.losses), *statistics]
 

@@ -1,7 +1,9 @@
 """Green Poker does what OpenSpiel's own Python games do."""
 
 import copy
+import importlib
 import pickle
+import sys
 
 import numpy as np
 import pyspiel
@@ -10,6 +12,7 @@ from open_spiel.python.algorithms import ismcts, mcts
 from support import python
 
 import paizhuo.envs.openspiel  # noqa: F401 (registers the game)
+from paizhuo import envs
 
 
 @pytest.fixture(params=[{}, {"preset": "mini", "options": "betting:true mini:true"}], ids=str)
@@ -78,3 +81,18 @@ def test_the_ismcts_bot_plays_a_deal(game):
     while not state.is_terminal():
         state.apply_action(0 if state.is_chance_node() else bot.step(state))
     assert sum(state.returns()) == 0 and len(state.history()) > 4
+
+
+@pytest.mark.parametrize(
+    "parameters", [{}, {"preset": "mini"}, {"preset": "mini", "options": "betting:true"}]
+)
+def test_openspiels_own_test_passes(parameters):
+    game = pyspiel.load_game("paizhuo_gelin", parameters)
+    pyspiel.random_sim_test(game, num_sims=5, serialize=True, verbose=False)
+
+
+def test_without_openspiel_the_import_says_how_to_install_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyspiel", None)
+    monkeypatch.delitem(sys.modules, "paizhuo.envs.adapters.openspiel")
+    with pytest.raises(envs.InputError, match="pip install open-spiel"):
+        importlib.import_module("paizhuo.envs.adapters.openspiel")
