@@ -26,10 +26,11 @@ class Message(str):
     """
 
     template: str
+    """In English, with a `{name}` for each argument."""
     arguments: Mapping[str, Any]
     """Numbers, notation, `Cards`, and further messages."""
     key: Key | None
-    """None if the template has no words of its own."""
+    """Its entry in the catalogues; None if the template has no words of its own."""
 
     def __new__(cls, template: str, arguments: Mapping[str, Any], key: Key | None) -> Self:
         arguments = {
@@ -48,7 +49,9 @@ class Cards(str):
     """Cards in notation, or ranks alone, as an argument that a page can draw."""
 
     names: tuple[str, ...]
+    """Each card's name."""
     separator: str
+    """What is written between them."""
 
     def __new__(cls, names: Iterable[str], separator: str = " ") -> Self:
         names = tuple(names)
@@ -61,16 +64,22 @@ class Cards(str):
 
 
 def message(template: str, /, **arguments: Any) -> Message:
-    """The template must be written out in the call, where Babel finds it."""
+    """A translatable text. Write the template out in the call, where Babel can find it.
+
+    >>> said = message("seat {seat}", seat=1)
+    >>> print(said, translate(said, "zh"), said.arguments)
+    seat 1 1号位 {'seat': 1}
+    """
     return Message(template, arguments, (None, template))
 
 
 def in_context(context: str, template: str, /, **arguments: Any) -> Message:
-    """For English that has another translation elsewhere."""
+    """A `message` whose English is translated otherwise elsewhere. `context` tells them apart."""
     return Message(template, arguments, (context, template))
 
 
 def plural(one: str, many: str, /, count: int, **arguments: Any) -> Message:
+    """A `message` from the template `one` if `count` is 1, and else from `many`."""
     return Message(one if count == 1 else many, {"count": count, **arguments}, (None, one))
 
 
@@ -80,7 +89,7 @@ def layout(template: str, /, **arguments: Any) -> Message:
 
 
 def join(separator: str, parts: Iterable[str]) -> Message:
-    """The separator may itself be a message, such as `COMMA`."""
+    """Like `str.join`, but the parts stay translatable. So does a separator such as `COMMA`."""
     named = {f"part{number}": part for number, part in enumerate(parts)}
     template = "{separator}".join(f"{{{name}}}" for name in named)
     return layout(template, separator=separator, **named)
@@ -92,7 +101,7 @@ NEW_LINE = "\n  "
 
 
 def translate(text: str, language: str) -> str:
-    """Plain text is notation, a name, or a user's own, and reads the same in every language."""
+    """The text in "en" or "zh". A plain `str` is returned as it is: only a `Message` changes."""
     return str(text) if language == "en" else "".join(pieces(text, language))
 
 
@@ -118,6 +127,7 @@ def pieces(text: str, language: str = "en") -> Iterator[str]:
 
 
 def cards_in(text: str) -> list[str]:
+    """The name of every card that a message gives as `Cards`, in order."""
     return [name for piece in pieces(text) if isinstance(piece, Cards) for name in piece.names]
 
 

@@ -12,6 +12,8 @@ PAPER, MARKED_PAPER, BACK, EDGE = "#ffffff", "#ffefb8", "#35508f", "#77808a"
 
 
 class Box(NamedTuple):
+    """A rounded rectangle, from its top left corner. A colour of None is not drawn."""
+
     x: float
     y: float
     width: float
@@ -21,10 +23,12 @@ class Box(NamedTuple):
     thickness: float = 1
     radius: float = 4
     key: str | None = None
-    """Lets a page find it."""
+    """Names it for a `Target`, so that the card table can make it clickable."""
 
 
 class Segment(NamedTuple):
+    """A straight line between two points."""
+
     x1: float
     y1: float
     x2: float
@@ -34,6 +38,8 @@ class Segment(NamedTuple):
 
 
 class Text(NamedTuple):
+    """One line of text. `anchor` says which part of it is at `x`."""
+
     x: float
     y: float
     """Of the baseline."""

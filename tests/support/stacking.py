@@ -4,7 +4,7 @@ import random
 from collections import Counter
 
 from paizhuo import envs
-from paizhuo.envs.banzipao.text.notation import CARD_NAMES
+from paizhuo.envs.banzipao.text.names import CARD_NAMES
 from paizhuo.envs.shengji.rules.state import hand_of
 from paizhuo.envs.shengji.text.names import DECK, rising_names
 

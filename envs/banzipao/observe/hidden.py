@@ -4,10 +4,7 @@ from ...kernels.bits import count
 from ...kernels.compiling import kernel
 from ...kernels.layout import Field, Layout
 from ...kernels.row import Row
-from ..rules.patterns import (
-    RANKS,
-    of_rank,
-)
+from ..rules.patterns import RANKS, of_rank
 from ..rules.scoring import with_dealer
 from ..rules.state import SEATS, TWO_V_TWO
 

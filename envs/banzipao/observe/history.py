@@ -5,15 +5,7 @@ from ...kernels.compiling import inlined, kernel
 from ...kernels.layout import Field
 from ...kernels.row import Row, Rows
 from ..rules.moves import apply, cards_for, pattern_of
-from ..rules.patterns import (
-    CARDS,
-    KIND,
-    KIND_NAMES,
-    NO_PATTERN,
-    RANKS,
-    TOP,
-    rank_of,
-)
+from ..rules.patterns import CARDS, KIND, KIND_NAMES, NO_PATTERN, RANKS, TOP, rank_of
 from ..rules.state import CALL, MAX_STEPS, NO_CARD, PLAY, SEATS
 
 KINDS = ("pass", "claim", "solo", "counter", "call", "lead", "beat")

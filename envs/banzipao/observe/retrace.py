@@ -6,12 +6,7 @@ from ...kernels.bits import highest, lowest
 from ...kernels.compiling import kernel
 from ...kernels.row import Row, Rows
 from ..rules.moves import called_bit, dealt_to
-from ..rules.patterns import (
-    LOWEST_PATTERN,
-    of_rank,
-    rank_of,
-    tally,
-)
+from ..rules.patterns import LOWEST_PATTERN, of_rank, rank_of, tally
 from ..rules.state import CALL, PLAY, PLAY_CALLED, SEATS
 from .history import CALLED, LED, PASSED
 

@@ -1,7 +1,7 @@
 """A Banzipao deal as one seat knows it: its own cards, the dealer and the moves."""
 
 import contextlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,14 +16,15 @@ from ...records.positions import at_move, read_own_hand
 from ..rules.moves import claimant, dealt_to, holder
 from ..rules.patterns import DECK, HAND_SIZE, TWO, is_all_different, is_dragon, of_rank, rank_of
 from ..rules.state import CALLING, CLAIMING, DEALER_CARD, NO_CARD, PLAYING, ROW, SEATS
-from ..text.notation import CARD_NAMES, write_cards
+from ..text.names import CARD_NAMES, read_cards, write_cards
 from ..text.words import read_words
 
 ATTEMPTS = 1000
-"""Random deals tried before the facts are taken to allow none."""
+"""Random deals tried before concluding that none fits."""
 
 
 def write(engine: Referee, rows: np.ndarray, log: Rows, seat: int | None) -> Played:
+    """The deal and the moves as the seat knows them; without a seat, as in a whole record."""
     s = rows[0]
     hands = [write_cards(dealt_to(s, each)) for each in range(SEATS)]
     moves = [move for _, move in engine.moves_of(rows, log, 0)]
@@ -35,24 +36,25 @@ def write(engine: Referee, rows: np.ndarray, log: Rows, seat: int | None) -> Pla
 
 
 def read(engine: Referee, blank: np.ndarray, seat: int, known: Played) -> Played:
-    facts, moves = _read_facts(known.deal, seat), []
-    hands, spoken_for = facts.hands(), _named_cards(known.moves)
+    """A whole deal and its moves that look like `known` to the seat."""
+    cards, moves = _read_known(known.deal, seat), []
+    hands, named_elsewhere = cards.hands(), _named_cards(known.moves)
     rows = engine.with_deal(blank, _written(hands))
     for number, text in enumerate(known.moves, 1):
         with at_move(number):
             if not rows["over"][0] and rows["seat"][0] != seat:
-                text = facts.learn(rows[0], text, spoken_for)
-                if not facts.allow(hands):
-                    hands = facts.hands()
+                text = cards.learn(rows[0], text, named_elsewhere)
+                if not cards.allow(hands):
+                    hands = cards.hands()
                     rows = _with_hands(engine, rows, hands)
             move, _ = engine.play(rows, text)
-            rows, facts.called = move.after, int(move.after["called"][0])
+            rows, cards.called = move.after, int(move.after["called"][0])
             moves.append(move.text)
     return Played(_written(hands), moves)
 
 
 @dataclass
-class Facts:
+class KnownHands:
     """What a seat knows of the cards that were dealt."""
 
     held: list[int]
@@ -62,7 +64,7 @@ class Facts:
     """The seat with the best winning hand (天牌), if any."""
     called: int = NO_CARD
 
-    def learn(self, s: Row, text: str, spoken_for: int) -> str:
+    def learn(self, s: Row, text: str, named_elsewhere: int) -> str:
         """Take in another seat's move, and give it with its suits."""
         verb, names = read_words(text)
         if verb == "call" and s.phase == CALLING:
@@ -73,11 +75,11 @@ class Facts:
                 raise IllegalMove("the dealer holds 7S, and cannot call a card of its own")
         if verb != "play" or s.phase != PLAYING or not names:
             return text
-        mover, cards = int(s.seat), _cards(name for name in names if name in CARD_NAMES)
+        mover, cards = int(s.seat), read_cards(names)
         if reason := self._why_not(mover, cards, int(s.played.sum())):
             raise IllegalMove(reason)
         for rank in (name for name in names if name not in CARD_NAMES):
-            cards |= 1 << self._any_suit(s, rank, cards, spoken_for)
+            cards |= 1 << self._any_suit(s, rank, cards, named_elsewhere)
         self.held[mover] |= cards
         return write_cards(cards)
 
@@ -91,8 +93,8 @@ class Facts:
             return f"the dealer called {CARD_NAMES[self.called]}, so it does not hold that card"
         return None
 
-    def _any_suit(self, s: Row, rank: str, taken: int, spoken_for: int) -> int:
-        """Suits make no difference, but for the called card's. Those named later are spared."""
+    def _any_suit(self, s: Row, rank: str, taken: int, named_elsewhere: int) -> int:
+        """A card for a rank typed alone. It avoids those that other moves name in full."""
         mover, played = int(s.seat), int(s.played.sum()) | taken
         cards = [card for card, name in enumerate(CARD_NAMES) if name[0] == rank]
         cards = [card for card in cards if not self._why_not(mover, 1 << card, played)]
@@ -100,12 +102,13 @@ class Facts:
             raise IllegalMove(f"no {rank} is left that seat {mover} could hold")
         if self.called in cards and len(cards) > 1:
             raise IllegalMove(f"give the suits, since {CARD_NAMES[self.called]} is the called card")
-        return min(cards, key=lambda card: (has(spoken_for, card), card != DEALER_CARD))
+        return min(cards, key=lambda card: (has(named_elsewhere, card), card != DEALER_CARD))
 
     def _denied(self, seat: int) -> int:
         return 1 << self.called if seat == self.dealer and self.called != NO_CARD else 0
 
     def allow(self, hands: Sequence[int]) -> bool:
+        """Whether these hands fit what is known."""
         lacks = any(held & ~hand for held, hand in zip(self.held, hands, strict=True))
         if lacks or hands[self.dealer] & self._denied(self.dealer):
             return False
@@ -114,7 +117,7 @@ class Facts:
         return claimant(s) == self.winner
 
     def hands(self) -> list[int]:
-        """A deal that agrees with the facts. The same facts give the same one."""
+        """A deal that fits what is known. The same knowledge always gives the same one."""
         for seat, held in enumerate(self.held):
             if count(held) > HAND_SIZE:
                 kept = ", with the dealer's 7S" * (seat == self.dealer)
@@ -151,9 +154,9 @@ def _for_a_winning_hand(held: int, free: Sequence[int], random: np.random.Genera
     return sum(1 << card for rank, card in of_each.items() if not of_rank(held, rank))
 
 
-def _read_facts(deal: Mapping[str, Any], seat: int) -> Facts:
+def _read_known(deal: Mapping[str, Any], seat: int) -> KnownHands:
     check_keys("deal", deal, ("hands",), ("dealer", "claimant"))
-    own = _cards(read_own_hand(deal["hands"], SEATS, seat, CARD_NAMES))
+    own = read_cards(read_own_hand(deal["hands"], SEATS, seat, CARD_NAMES))
     if count(own) != HAND_SIZE:
         raise InputError(
             f"hand {seat} has {count(own)} cards: give all {HAND_SIZE}, the played ones too"
@@ -167,12 +170,8 @@ def _read_facts(deal: Mapping[str, Any], seat: int) -> Facts:
     held[dealer] = 1 << DEALER_CARD
     held[seat] = own
     if deal.get("claimant") is not None:
-        return Facts(held, dealer, whole_number("claimant", deal["claimant"], 0, SEATS - 1))
-    return Facts(held, dealer, seat if is_dragon(own) or is_all_different(own) else NOBODY)
-
-
-def _cards(names: Iterable[str]) -> int:
-    return sum({1 << CARD_NAMES.index(name) for name in names})
+        return KnownHands(held, dealer, whole_number("claimant", deal["claimant"], 0, SEATS - 1))
+    return KnownHands(held, dealer, seat if is_dragon(own) or is_all_different(own) else NOBODY)
 
 
 def _named_cards(moves: Sequence[str]) -> int:
@@ -180,7 +179,7 @@ def _named_cards(moves: Sequence[str]) -> int:
     for text in moves:
         with contextlib.suppress(InputError):  # it is refused when its turn comes
             names += read_words(text)[1]
-    return _cards(name for name in names if name in CARD_NAMES)
+    return read_cards(names)
 
 
 def _with_hands(engine: Referee, rows: np.ndarray, hands: Sequence[int]) -> np.ndarray:

@@ -1,44 +1,28 @@
 """Banzipao's deals and moves as text."""
 
-import functools
-from collections.abc import Iterable
 from typing import Any
 
 from ...core.history import SeenMove
 from ...errors import IllegalMove, check_keys
 from ...kernels.bits import count, members
 from ...kernels.row import Row, Rows, allows
-from ...messages import Cards, join, message
+from ...messages import join, message
 from ...text.cards import SUITS, hand_piles, read_piles, read_verb
 from ..observe.history import KINDS, LED
 from ..rules.moves import called_bit, cards_for
-from ..rules.patterns import HAND_SIZE, RANK_NAMES, SIZE, WIDTH, of_rank
+from ..rules.patterns import HAND_SIZE, SIZE, WIDTH, of_rank
 from ..rules.state import CALL, CLAIM, COUNTER, PASS, PLAY, PLAY_CALLED, PLAYING, SEATS, SOLO
+from .names import CARD_NAMES, named, read_cards, write_cards
 from .refusals import expected
 from .words import VERBS, pattern_named, read_words, say_move
 
-CARD_NAMES = [rank + suit for rank in RANK_NAMES for suit in SUITS]
 WORDS = {"pass": PASS, "claim": CLAIM, "solo": SOLO, "counter": COUNTER}
-_read_words = functools.lru_cache(maxsize=4096)(read_words)  # a data set repeats its moves
-
-
-def named(cards: int) -> Cards:
-    """For a message."""
-    return Cards(CARD_NAMES[card] for card in members(cards))
-
-
-def write_cards(cards: int) -> str:
-    return str(named(cards))
-
-
-def _read_cards(names: Iterable[str]) -> int:
-    return sum(1 << CARD_NAMES.index(name) for name in names)
 
 
 def read_deal(s: Row, deal: Any) -> None:
     check_keys("deal", deal, ("hands",))
     hands = read_piles(hand_piles(deal["hands"], SEATS, HAND_SIZE), CARD_NAMES)
-    s.hands[:] = [_read_cards(hand) for hand in hands]
+    s.hands[:] = [read_cards(hand) for hand in hands]
 
 
 def write_deal(s: Row) -> dict[str, Any]:
@@ -49,14 +33,14 @@ def read_move(s: Row, text: str) -> list[int]:
     """An action leaves suits open, so a play's exact cards are also noted in the row."""
     if s.phase != PLAYING and read_verb(text, VERBS)[0] in (None, "play"):
         raise IllegalMove(expected(s))
-    verb, names = _read_words(text)
+    verb, names = read_words(text)
     if verb in WORDS:
         return [WORDS[verb]]
     if verb == "call":
         return [_read_call(s, names[0])]
     if not names:
         raise IllegalMove(expected(s))
-    exact = _read_cards(name for name in names if name in CARD_NAMES)
+    exact = read_cards(names)
     if absent := exact & ~int(s.hands[s.seat]):
         raise IllegalMove(message("the hand does not hold {cards}", cards=named(absent)))
     return [_read_play(s, pattern_named(names), exact)]

@@ -21,7 +21,8 @@ from ..rules.state import (
     UNDECIDED,
 )
 from . import briefing, score_sheet
-from .notation import CARD_NAMES, WORDS, named
+from .names import CARD_NAMES, named
+from .notation import WORDS
 from .words import describe, say_move
 
 _MODES = {

@@ -1,5 +1,6 @@
 """Banzipao's moves in words: as people type them, and as the table says them."""
 
+import functools
 from collections import Counter
 
 from ...errors import IllegalMove
@@ -54,6 +55,7 @@ def _ranks(pattern: int) -> list[str]:
 _PATTERN_OF = {"".join(_ranks(pattern)): pattern for pattern in range(PATTERNS)}
 
 
+@functools.lru_cache(maxsize=4096)  # a data set repeats its moves
 def read_words(text: str) -> tuple[str, list[str]]:
     """A typed move's verb and the names of its cards, with no hand. Some may be ranks alone.
 

@@ -4,22 +4,10 @@ from ...kernels.bits import has, mark
 from ...kernels.compiling import kernel
 from ...kernels.layout import Field, Layout
 from ...kernels.row import Row
-from ..rules.lines import (
-    CARDS,
-    LINES,
-    LINES_USED,
-    NUMBERS,
-    is_killed,
-    rank_of,
-)
+from ..rules.lines import CARDS, LINES, LINES_USED, NUMBERS, is_killed, rank_of
 from ..rules.moves import blind_draw
 from ..rules.scoring import points_won, stake_on
-from ..rules.state import (
-    ASSASSINATING,
-    SEATS,
-    line_of,
-    ten_of,
-)
+from ..rules.state import ASSASSINATING, SEATS, line_of, ten_of
 from .observation import HIGHEST_VALUE
 
 HIDDEN = Layout(

@@ -6,12 +6,7 @@ from ...kernels.bits import lowest, without_lowest
 from ...kernels.compiling import inlined, kernel, lookup
 from ...kernels.layout import Field
 from ...kernels.row import Row, Rows
-from ..rules.lines import (
-    CARDS,
-    FACES,
-    LINES,
-    NO_CARD,
-)
+from ..rules.lines import CARDS, FACES, LINES, NO_CARD
 from ..rules.moves import apply, line_and_card
 from ..rules.showdown import line_at_stake
 from ..rules.state import (

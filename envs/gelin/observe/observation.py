@@ -4,24 +4,9 @@ from ...kernels.bits import count, has, spread
 from ...kernels.compiling import inlined, kernel
 from ...kernels.layout import Field, Layout
 from ...kernels.row import Row
-from ..rules.lines import (
-    CARDS,
-    DECK,
-    LINES,
-    NO_CARD,
-    NUMBERS,
-    number_of,
-)
+from ..rules.lines import CARDS, DECK, LINES, NO_CARD, NUMBERS, number_of
 from ..rules.showdown import line_at_stake
-from ..rules.state import (
-    BETTING,
-    HIDING,
-    KINGED,
-    LIVES,
-    MOST_TURNS,
-    PHASES,
-    SEATS,
-)
+from ..rules.state import BETTING, HIDING, KINGED, LIVES, MOST_TURNS, PHASES, SEATS
 
 HIGHEST_VALUE = 19
 _BY_LINE, _BY_CARD, _BY_TURN = (SEATS, LINES), (SEATS, CARDS), (MOST_TURNS,)

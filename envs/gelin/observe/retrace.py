@@ -6,24 +6,8 @@ from ...kernels import bits
 from ...kernels.bits import below, has, lowest, without_lowest
 from ...kernels.compiling import kernel
 from ...kernels.row import Row, Rows
-from ..rules.lines import (
-    CARDS,
-    HIDDEN_COLOUR,
-    LINES,
-    NO_CARD,
-    NUMBERS,
-    OF_COLOUR,
-)
-from ..rules.state import (
-    BOOST,
-    DECLINE,
-    HIDE,
-    KING,
-    MOST_TURNS,
-    SEATS,
-    STAB,
-    SUPPORT,
-)
+from ..rules.lines import CARDS, HIDDEN_COLOUR, LINES, NO_CARD, NUMBERS, OF_COLOUR
+from ..rules.state import BOOST, DECLINE, HIDE, KING, MOST_TURNS, SEATS, STAB, SUPPORT
 from .history import BOOSTED, DECLINED, HID, KINGED, STABBED, SUPPORTED, laid_by
 
 

@@ -24,7 +24,7 @@ from ..text.words import VERBS as TYPED_VERBS
 _UNSEEN = re.compile("[?？]+")
 
 
-class Known(NamedTuple):
+class KnownMove(NamedTuple):
     """One move. The card of the opponent's face-down moves is settled later."""
 
     kind: int
@@ -32,46 +32,48 @@ class Known(NamedTuple):
     text: str
     drawn: int = NO_CARD
 
-    def with_card(self, card: int) -> "Known":
+    def with_card(self, card: int) -> "KnownMove":
         line = [LINE_NAMES[self.line]] * (self.kind != HID)
         return self._replace(text=" ".join([VERBS[self.kind - 1], *line, CARD_NAMES[card]]))
 
     @property
-    def place(self) -> str:
+    def verb_and_line(self) -> str:
         return f"{VERBS[self.kind - 1]} {LINE_NAMES[self.line]}"
 
 
 def write(engine: Referee, rows: np.ndarray, log: Rows, seat: int | None) -> Played:
+    """The deal and the moves as the seat knows them; without a seat, as in a whole record."""
     deal = write_deal(rows[0])
     if seat is not None:
         del deal["draws"]
         return Played(deal, [move for _, move in engine.moves_of(rows, log, seat)])
     seen = [engine.moves_of(rows, log, each) for each in range(SEATS)]
     own = [split_outcome(seen[mover][index][1]) for index, (mover, _) in enumerate(seen[0])]
-    moves = [Known(0, 0, text, _drawn(rows[0], text, news.split(","))) for text, news in own]
+    moves = [KnownMove(0, 0, text, _drawn(rows[0], text, news.split(","))) for text, news in own]
     draws = _played(engine, engine.with_deal(engine.blank, deal), moves)["draws"][0]
     return Played(deal | {"draws": draws.tolist()}, [move.text for move in moves])
 
 
 def read(engine: Referee, blank: np.ndarray, seat: int, known: Played) -> Played:
+    """A whole deal and its moves that look like `known` to the seat."""
     check_keys("deal", known.deal, ("open", "first"))
     deal = {**known.deal, "draws": [0] * MOST_TURNS}
     opening = rows = engine.with_deal(blank, deal)
-    story = Story(1 - seat, int(opening["hands"][0, 1 - seat]))
-    moves: list[Known] = []
+    cards = OpponentsCards(1 - seat, int(opening["hands"][0, 1 - seat]))
+    moves: list[KnownMove] = []
     for number, text in enumerate(known.moves, 1):
         with at_move(number):
             if rows["over"][0]:
                 raise IllegalMove("the game is over")
-            story.learn(rows[0], text)
-            earlier, moves = moves, story.whole_moves()
+            cards.learn(rows[0], text)
+            earlier, moves = moves, cards.whole_moves()
             unchanged = moves[:-1] == earlier
             rows = _played(engine, *((rows, moves[-1:]) if unchanged else (opening, moves)))
-            story.check_turned_up(rows[0])
+            cards.check_turned_up(rows[0])
     return Played(deal | {"draws": rows["draws"][0].tolist()}, [move.text for move in moves])
 
 
-def _played(engine: Referee, rows: np.ndarray, moves: Sequence[Known]) -> np.ndarray:
+def _played(engine: Referee, rows: np.ndarray, moves: Sequence[KnownMove]) -> np.ndarray:
     """The row after the moves, with each blind draw made to give the card that it gave."""
     for move in moves:
         if move.drawn != NO_CARD:
@@ -94,11 +96,11 @@ def _drawn(s: Row, move: str, news: list[str]) -> int:
     return read_card(s, names[0])
 
 
-class Story:
-    """The moves so far, and which cards each of the opponent's face-down moves may have had."""
+class OpponentsCards:
+    """Follows the moves, and keeps which cards each of the opponent's face-down ones may be."""
 
     def __init__(self, opponent: int, hand: int) -> None:
-        self._opponent, self._moves = opponent, list[Known]()
+        self._opponent, self._moves = opponent, list[KnownMove]()
         self._unspent = hand
         """Its cards that no king has taken out of the deal."""
         self._may_be: dict[int, int] = {}
@@ -106,11 +108,12 @@ class Story:
         self._turned_up: set[int] = set()
 
     def learn(self, s: Row, typed: str) -> None:
+        """Take in the next move, with what it showed after its `->`."""
         text, outcome = split_outcome(typed)
         news = [each for each in re.split("[,，、]", outcome) if each.strip()]
         action = _action(s, text)
         kind, (line, card) = int(KIND_OF_ACTION[action]), map(int, line_and_card(action))
-        move = Known(kind, int(s.line) if kind == HID else line, MOVES[action])
+        move = KnownMove(kind, int(s.line) if kind == HID else line, MOVES[action])
         move = move._replace(drawn=_drawn(s, move.text, news))
         theirs = s.seat == self._opponent
         if (face_down := theirs and kind < KINGED) != bool(_UNSEEN.search(text)):
@@ -137,14 +140,14 @@ class Story:
         if verb is None or len(names := read_names(rest)) != 2:
             raise IllegalMove(f"a card turned up is written 'stab red-left R2', not {shown(news)}")
         place = f"{verb} {LINE_NAMES[read_line(s, names[0])]}"
-        found = [index for index in self._may_be if self._moves[index].place == place]
+        found = [index for index in self._may_be if self._moves[index].verb_and_line == place]
         if not found or found[0] in self._turned_up:
             raise IllegalMove(f"seat {self._opponent} has no face-down card from {shown(place)}")
         self._may_be[found[0]] &= 1 << read_card(s, names[1])
         self._turned_up.add(found[0])
 
-    def whole_moves(self) -> list[Known]:
-        """With a different card for each face-down move: a matching, by augmenting paths."""
+    def whole_moves(self) -> list[KnownMove]:
+        """The moves, with a different card for each face-down one: a bipartite matching."""
         move_of: dict[int, int] = {}
 
         def place(index: int, tried: set[int]) -> bool:
@@ -167,13 +170,14 @@ class Story:
         return moves
 
     def check_turned_up(self, s: Row) -> None:
+        """Refuse unless the cards said to be turned up are just those of the settled duels."""
         for index in self._may_be:
             move = self._moves[index]
             owner = 1 - self._opponent if move.kind == STABBED else self._opponent
             if has(s.settled[owner], move.line) and index not in self._turned_up:
-                raise IllegalMove(f"a duel turned a card up: add '-> {move.place} CARD'")
+                raise IllegalMove(f"a duel turned a card up: add '-> {move.verb_and_line} CARD'")
             if index in self._turned_up and not has(s.settled[owner], move.line):
-                raise IllegalMove(f"the card from '{move.place}' is still face down")
+                raise IllegalMove(f"the card from '{move.verb_and_line}' is still face down")
 
 
 def _action(s: Row, text: str) -> int:

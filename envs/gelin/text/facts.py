@@ -6,11 +6,11 @@ from typing import Any
 from ...core.game import Move
 from ...kernels.bits import has
 from ...kernels.row import Row
-from ..rules.lines import FACES, LINE_NAMES, NO_CARD, is_killed, total_of
+from ..rules.lines import LINE_NAMES, NO_CARD, is_killed, total_of
 from ..rules.scoring import stake_on
 from ..rules.state import SEATS, line_of, ten_of
 from .names import CARD_NAMES, lines_used
-from .score_sheet import kings, winnings
+from .score_sheet import kings, own_line, winnings
 
 
 def facts(moves: Sequence[Move]) -> dict[str, Any]:
@@ -31,10 +31,8 @@ def facts(moves: Sequence[Move]) -> dict[str, Any]:
 
 
 def _duel(s: Row, line: int) -> dict[str, Any]:
-    """At a line of the seat that went first."""
-    own = [line if seat == s.first else FACES[line] for seat in range(SEATS)]
     return {
-        "sides": [_side(s, seat, own[seat]) for seat in range(SEATS)],
+        "sides": [_side(s, seat, own_line(s, seat, line)) for seat in range(SEATS)],
         "stake": int(stake_on(s, s.first, line)),
     }
 

@@ -125,7 +125,7 @@ def _notes(s: Row) -> list[str]:
         return [score_sheet.duel(s, settled[-1])]
     if s.turns and s.turn_kind[s.turns - 1] == KINGED:
         *_, king = score_sheet.kings(s)
-        return [king.told]
+        return [king.in_words]
     return []
 
 

@@ -25,7 +25,7 @@ class King(NamedTuple):
     """By the attacker."""
 
     @property
-    def told(self) -> str:
+    def in_words(self) -> str:
         tried = message(
             "seat {seat} tries for the king with {card}, and draws {drawn}",
             seat=self.attacker,
@@ -37,7 +37,7 @@ class King(NamedTuple):
 
 def scoring(s: Row) -> list[str]:
     duels = [duel(s, line) for line in lines_used(s)]
-    return [*(king.told for king in kings(s)), *duels, _net(s), *_lives(s)]
+    return [*(king.in_words for king in kings(s)), *duels, _net(s), *_lives(s)]
 
 
 def card_in_words(card: int, promoted: int) -> str:
@@ -77,6 +77,11 @@ def kings(s: Row) -> Iterator[King]:
         yield King(attacker, card_in_words(*cards[0]), card_in_words(*cards[1]), outcome, won)
 
 
+def own_line(s: Row, seat: int, line: int) -> int:
+    """The seat's line in a duel. A duel goes by the line of the seat that went first."""
+    return line if seat == s.first else FACES[line]
+
+
 def winnings(s: Row, seat: int, line: int) -> int:
     return int(points_won(s, seat, line) * stake_on(s, seat, line))
 
@@ -87,7 +92,7 @@ def ranked_total(s: Row, seat: int, line: int) -> str:
 
 
 def duel(s: Row, line: int) -> str:
-    """At a line of the seat that went first: both totals, then who wins and why."""
+    """Both totals of the duel at this line of `first`, and then who wins and why."""
     sides = ((s.first, line), (1 - s.first, FACES[line]))
     return join(NEW_LINE, [*(_worked_total(s, *side) for side in sides), _verdict(s, line)])
 
@@ -147,8 +152,8 @@ def _verdict(s: Row, line: int) -> str:
     points, stake = points_won(s, s.first, line), stake_on(s, s.first, line)
     if not points:
         return message("the lines rank alike, so nobody pays")
-    winner, own = (s.first, line) if points > 0 else (1 - s.first, FACES[line])
-    amount = str(abs(points))
+    winner = s.first if points > 0 else 1 - s.first
+    own, amount = own_line(s, winner, line), str(abs(points))
     if stake > 1:
         raises = plural("{count} raise", "{count} raises", stake - 1)
         amount = message(
@@ -185,7 +190,7 @@ def _why_it_wins(total: int, beaten: int, ten: int) -> str:
 
 def _net(s: Row) -> str:
     seat = int(s.net[1] > 0)
-    own = [line if seat == s.first else FACES[line] for line in lines_used(s)]
+    own = [own_line(s, seat, line) for line in lines_used(s)]
     tries = (king.won if king.attacker == seat else -king.won for king in kings(s))
     terms = [
         *labelled_terms((winnings(s, seat, line) for line in own), message("duels")),

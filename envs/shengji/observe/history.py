@@ -15,14 +15,7 @@ from ...kernels.row import Row, Rows
 from ..rules.bidding import is_turned, turned_card
 from ..rules.dealing import cards_drawn, pile_of, slot_at
 from ..rules.moves import apply, completes_move, picked_with
-from ..rules.order import (
-    CARD_IN,
-    NO_TRUMP_SUIT,
-    SLOT_UNDER,
-    SLOTS,
-    suit_slots,
-    with_trump_last,
-)
+from ..rules.order import CARD_IN, NO_TRUMP_SUIT, SLOT_UNDER, SLOTS, suit_slots, with_trump_last
 from ..rules.piles import EMPTY, BitPile, load, minus, one, size
 from ..rules.state import (
     BID,

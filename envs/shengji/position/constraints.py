@@ -1,6 +1,6 @@
-"""What the moves so far say of the unseen cards, as bounds and facts for `witness.find`.
+"""What the moves so far say of the unseen cards, as bounds and constraints for `solver.find`.
 
-`resampling` asks the same of a deal, but only counts its faults.
+`observe/resample.py` checks the same things, but only counts how many a deal gets wrong.
 """
 
 import functools
@@ -26,7 +26,7 @@ from ..rules.runs import best_fit, longest, shape_of
 from ..rules.state import FOLLOWING, LEADING, SEATS
 from ..rules.throws import beaten_part, is_throw, run_is_beaten
 from ..text.names import suit_word, write_cards
-from .solver import Bounds, Fact, Piles, ways_to_rid
+from .solver import Bounds, Constraint, Piles, ways_to_rid
 
 
 def pile_in(stored: Row) -> BitPile:
@@ -35,13 +35,13 @@ def pile_in(stored: Row) -> BitPile:
 
 
 def bounds_of(s: Row) -> Bounds:
-    """The banker may have buried what it showed, so that is a fact and not a bound."""
+    """The deductions as bounds. What a banker showed is left out, since it may be buried."""
     buried = s.banker if s.phase >= LEADING else None
     least = [EMPTY if seat == buried else pile_in(s.shown[seat]) for seat in range(SEATS)]
     return Bounds([*least, EMPTY], [*map(pile_in, s.most), doubled(EVERY_SLOT)])
 
 
-def facts_of(s: Row) -> Iterator[Fact]:
+def constraints_of(s: Row) -> Iterator[Constraint]:
     if s.phase < LEADING:
         return
     order, played_since = int(s.order), [EMPTY] * SEATS
@@ -57,7 +57,7 @@ def facts_of(s: Row) -> Iterator[Fact]:
     yield from _of_burial(s, played_since[s.banker])
 
 
-def _of_burial(s: Row, played: BitPile) -> Iterator[Fact]:
+def _of_burial(s: Row, played: BitPile) -> Iterator[Constraint]:
     banker, shown = int(s.banker), pile_in(s.shown[s.banker])
     points = int(POINT_SLOTS[s.level])
     plain = int(plain_cards(doubled(EVERY_SLOT), s.order, s.level).once)
@@ -78,12 +78,16 @@ def _of_burial(s: Row, played: BitPile) -> Iterator[Fact]:
         last_resort = [] if played.once & plain else [bounds.lacking(banker, plain)]
         return [*last_resort, bounds.lacking(KITTY, points)]
 
-    yield Fact(f"the banker could neither hold nor have buried {write_cards(s, shown)}", keep_shown)
+    yield Constraint(
+        f"the banker could neither hold nor have buried {write_cards(s, shown)}", keep_shown
+    )
     if not s.rules.bury_points:
-        yield Fact("the banker would have buried points that it was not allowed to", spare_points)
+        yield Constraint(
+            "the banker would have buried points that it was not allowed to", spare_points
+        )
 
 
-def _of_follow(s: Row, seat: int, led: BitPile, play: BitPile, played_since: Piles) -> Fact:
+def _of_follow(s: Row, seat: int, led: BitPile, play: BitPile, played_since: Piles) -> Constraint:
     order = int(s.order)
     suit, shape = suit_of_pile(led, order), shape_of(led.twice, order)
     given = best_fit(of_suit(play, order, suit).twice, order, shape)
@@ -98,12 +102,12 @@ def _of_follow(s: Row, seat: int, led: BitPile, play: BitPile, played_since: Pil
         return [*ways_to_rid(bounds, seat, held, played_since[seat], fits_better)]
 
     denial = f"seat {seat} would have had {suit_word(s, suit)} that fit {write_cards(s, led)}"
-    return Fact(f"{denial} better than {write_cards(s, play)} did", repairs)
+    return Constraint(f"{denial} better than {write_cards(s, play)} did", repairs)
 
 
 def _of_throw(
     s: Row, leader: int, tried: BitPile, led: BitPile, played_since: Piles
-) -> Iterator[Fact]:
+) -> Iterator[Constraint]:
     order, others = int(s.order), [seat for seat in range(SEATS) if seat != leader]
     suit, throw = suit_of_pile(tried, order), f"seat {leader}'s throw of {write_cards(s, tried)}"
     unplayed = minus(tried, played_since[leader])
@@ -135,9 +139,9 @@ def _of_throw(
         return [*ways_to_rid(bounds, seat, held, played_since[seat], offends)]
 
     outcome = "failed" if led == tried else f"failed on another part than {write_cards(s, led)}"
-    yield Fact(f"the cards of {throw} could not all be in its hand", keep_thrown)
-    yield Fact(f"nobody could have beaten {write_cards(s, led)} in {throw}", beat_led)
-    yield Fact(f"{throw} would have {outcome}", spare_the_rest)
+    yield Constraint(f"the cards of {throw} could not all be in its hand", keep_thrown)
+    yield Constraint(f"nobody could have beaten {write_cards(s, led)} in {throw}", beat_led)
+    yield Constraint(f"{throw} would have {outcome}", spare_the_rest)
 
 
 def _beats(hand: BitPile, part: BitPile, order: int) -> bool:

@@ -23,16 +23,16 @@ from ..text.names import read_cards, slots_in, so_many_cards, write_cards
 from ..text.refusals import expected
 from ..text.words import read_words
 from . import solver
-from .constraints import bounds_of, facts_of, pile_in
-from .typed_bids import Told
+from .constraints import bounds_of, constraints_of, pile_in
+from .typed_bids import TypedMove
 
 THE_REST = one(SLOTS)
 """A card of no suit. It stands for what another seat keeps, and obliges it to nothing."""
 UNSEEN_BURIAL = "bury ?"
 
 
-class Knowledge(NamedTuple):
-    """Which cards of a row's deal are real."""
+class RealCards(NamedTuple):
+    """Which cards of a row's deal the seat has given. All the others are stand-ins."""
 
     seat: int
     drawn: int
@@ -40,35 +40,37 @@ class Knowledge(NamedTuple):
     first_of_kitty: bool
 
 
-class Story:
-    """A row in which only the own cards are real, taken through the moves by the game's rules."""
+class Reconstruction:
+    """Takes a row through a position's moves, lending other seats the cards that they play."""
 
-    def __init__(self, engine: Referee, rows: np.ndarray, known: Knowledge) -> None:
+    def __init__(self, engine: Referee, rows: np.ndarray, known: RealCards) -> None:
         self.engine, self.known, self.seat = engine, known, known.seat
         self.rows = [rows]
         """At the start, and after each move."""
         self.moves: list[str] = []
 
-    def follow(self, told: Sequence[Told]) -> solver.Piles:
+    def follow(self, typed: Sequence[TypedMove]) -> solver.Piles:
         """Make the moves. Returns where the cards may now be, or refuses the first that fails."""
         refusal = None
-        for move in told:
+        for move in typed:
             try:
                 self._make(move)
             except InputError as error:
                 refusal = IllegalMove(f"move {move.number}: {error}")
                 break
-        found = self._witness(len(self.moves))
+        found = self._cards_after(len(self.moves))
         if isinstance(found, solver.Impossible):
             failed = bisect.bisect(range(len(self.moves)), False, key=self._is_impossible)
-            move, mover = told[failed - 1], self.rows[failed - 1]["seat"][0]
-            cause = f"seat {mover} cannot have played {shown(move.text)}: {self._witness(failed)}"
+            move, mover = typed[failed - 1], self.rows[failed - 1]["seat"][0]
+            cause = (
+                f"seat {mover} cannot have played {shown(move.text)}: {self._cards_after(failed)}"
+            )
             raise IllegalMove(f"move {move.number}: {cause}")
         if refusal:
             raise refusal
         return found
 
-    def _make(self, move: Told) -> None:
+    def _make(self, move: TypedMove) -> None:
         rows = copy_rows(self.rows[-1])
         s, (text, outcome) = rows[0], split_outcome(move.text)
         if s.over:
@@ -152,9 +154,10 @@ class Story:
         return hand, plus(minus(dealt, hand), kitty if self.known.kitty else EMPTY)
 
     def _is_impossible(self, moves_made: int) -> bool:
-        return isinstance(self._witness(moves_made), solver.Impossible)
+        return isinstance(self._cards_after(moves_made), solver.Impossible)
 
-    def _witness(self, moves_made: int) -> solver.Piles | solver.Impossible:
+    def _cards_after(self, moves_made: int) -> solver.Piles | solver.Impossible:
+        """One way that the cards can lie after so many moves, or the reason why there is none."""
         s = self.rows[moves_made][0]
         cards, (hand, aside) = minus(whole_deck(s), pile_in(s.gone)), self._own(s)
         sizes = [_cards_left(s, seat) for seat in range(SEATS)]
@@ -164,7 +167,9 @@ class Story:
                 held = write_cards(s, clash)
                 return solver.Impossible(f"the rules do not allow it while seat {seat} has {held}")
         try:
-            return solver.find(cards, [*sizes, size(cards) - sum(sizes)], bounds, [*facts_of(s)])
+            return solver.find(
+                cards, [*sizes, size(cards) - sum(sizes)], bounds, [*constraints_of(s)]
+            )
         except solver.Impossible as impossible:
             return impossible
 

@@ -24,11 +24,12 @@ from ..rules.piles import store
 from ..rules.state import BIDDING, HAND_SIZE, KITTY_SIZE, SEATS
 from ..text.names import DECK, named_turned, slots_as_dealt, write_cards
 from ..text.notation import read_level, read_setting, write_deal, write_dealt
-from .reconstruction import UNSEEN_BURIAL, Knowledge, Story
-from .typed_bids import in_time_for_bids, read_told, with_every_pass
+from .reconstruction import UNSEEN_BURIAL, RealCards, Reconstruction
+from .typed_bids import in_time_for_bids, read_typed, with_every_pass
 
 
 def write(engine: Referee, rows: np.ndarray, log: Rows, seat: int | None) -> Played:
+    """The deal and the moves as the seat knows them; without a seat, as in a whole record."""
     s, deal = rows[0], write_deal(rows[0])
     seen = engine.moves_of(rows, log, max(int(s.banker), 0) if seat is None else seat)
     moves = [move for _, move in seen if not move.startswith("draw")]
@@ -42,13 +43,14 @@ def write(engine: Referee, rows: np.ndarray, log: Rows, seat: int | None) -> Pla
 
 
 def read(engine: Referee, blank: np.ndarray, seat: int, known: Played) -> Played:
+    """A whole deal and its moves that look like `known` to the seat."""
     check_keys("deal", known.deal, ("hands", "level", "dealer"), ("kitty", "banker", "turned"))
     rows = copy_rows(blank)
     s = rows[0]
     read_setting(s, known.deal)
     hand, kitty, turned = _read_cards(s, known.deal, seat)
-    told = [read_told(number, text) for number, text in enumerate(known.moves, 1)]
-    turns, later = with_every_pass(s, told, seat, len(hand), bool(kitty or turned))
+    typed = [read_typed(number, text) for number, text in enumerate(known.moves, 1)]
+    turns, later = with_every_pass(s, typed, seat, len(hand), bool(kitty or turned))
     if len(hand) != (drawn := cards_drawn(s, seat, len(turns))) or (later and _lacks(s, hand)):
         due = HAND_SIZE[s.rules.decks] if later else drawn
         raise InputError(f"hand {seat} has {len(hand)} cards: give all {due}, the played ones too")
@@ -57,15 +59,17 @@ def read(engine: Referee, blank: np.ndarray, seat: int, known: Played) -> Played
     s.dealt[seat, : len(hand)] = slots_as_dealt(s, hand)
     s.dealt_kitty[: len(kitty or turned)] = slots_as_dealt(s, kitty or turned)
     engine.game.loops.start_given(rows)
-    story = Story(engine, rows, Knowledge(seat, len(hand), bool(kitty), bool(kitty or turned)))
-    piles = story.follow([*turns, *later])
-    end = story.rows[-1]
+    followed = Reconstruction(
+        engine, rows, RealCards(seat, len(hand), bool(kitty), bool(kitty or turned))
+    )
+    piles = followed.follow([*turns, *later])
+    end = followed.rows[-1]
     _check_saw(end[0], seat, kitty, turned)
     for stored, pile in zip([*end[0].hands, end[0].kitty], piles, strict=True):
         store(stored, pile)
     burial = f"bury {write_cards(end[0], piles[KITTY])}"
     _put_in_order()(end, seat)
-    moves = [burial if move == UNSEEN_BURIAL else move for move in story.moves]
+    moves = [burial if move == UNSEEN_BURIAL else move for move in followed.moves]
     return Played(write_deal(end[0]), moves)
 
 

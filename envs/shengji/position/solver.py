@@ -1,7 +1,8 @@
 """Finding one way that the unseen cards can lie, or proving that there is none.
 
-Bounds on what each pile holds are met by a matching. A fact that is no such bound, as that a seat
-had no tractor, is checked afterwards. If it fails, each way to mend it by a tighter bound is tried.
+A matching puts the cards within bounds on what each pile holds. A constraint that is no such bound
+(that a seat had no tractor, say) is checked afterwards. If it fails, the search goes on with each
+tighter bound that could mend it.
 """
 
 import itertools
@@ -13,7 +14,7 @@ from ...kernels.bits import lowest
 from ..rules.piles import BitPile, contains, copies, either, minus, one, plus, size
 from ..text.names import slots_in
 
-MOST_TRIALS = 2000
+MOST_MATCHINGS = 2000
 """Matchings in one search. Real deals take a few dozen at most."""
 
 Piles = Sequence[BitPile]
@@ -21,6 +22,8 @@ Piles = Sequence[BitPile]
 
 
 class Bounds(NamedTuple):
+    """The cards that each pile must hold, and those that it may."""
+
     least: Piles
     most: Piles
 
@@ -35,37 +38,41 @@ class Bounds(NamedTuple):
         return Bounds(self.least, most)
 
 
-class Fact(NamedTuple):
+class Constraint(NamedTuple):
+    """Something that the moves have shown, and that bounds alone cannot say."""
+
     denial: str
     """What to say if it cannot be so."""
     repairs: Callable[[Piles, Bounds], list[Bounds] | None]
-    """None if the piles agree with it. Otherwise all piles that do are within one of these."""
+    """None if the piles meet it; else tighter bounds, one of which every solution meets."""
 
 
 class Impossible(InputError):
     """The cards can lie in no way that fits."""
 
 
-def find(cards: BitPile, sizes: Sequence[int], bounds: Bounds, facts: Sequence[Fact]) -> Piles:
-    """These cards, in piles of these sizes."""
+def find(
+    cards: BitPile, sizes: Sequence[int], bounds: Bounds, constraints: Sequence[Constraint]
+) -> Piles:
+    """The cards, shared into piles of these sizes. Raises `Impossible` if no way fits."""
     denial = "the unseen cards would not fit into the hands that can still have them"
     pending = [bounds]
-    for _ in range(MOST_TRIALS):
+    for _ in range(MOST_MATCHINGS):
         if not pending:
             raise Impossible(denial)
         bounds = pending.pop()
         if (piles := _matching(cards, sizes, bounds)) is None:
             continue
         faults = [
-            ([each for each in repairs if _spare(cards, each) is not None], fact.denial)
-            for fact in facts
-            if (repairs := fact.repairs(piles, bounds)) is not None
+            ([each for each in repairs if _spare(cards, each) is not None], constraint.denial)
+            for constraint in constraints
+            if (repairs := constraint.repairs(piles, bounds)) is not None
         ]
         if not faults:
             return piles
         repairs, denial = min(faults, key=lambda fault: len(fault[0]))  # so as to fail early
         pending += repairs
-    raise Impossible(f"no deal was found in {MOST_TRIALS:,} trials; in the last, {denial}")
+    raise Impossible(f"no deal was found in {MOST_MATCHINGS:,} trials; in the last, {denial}")
 
 
 def _spare(cards: BitPile, bounds: Bounds) -> BitPile | None:
@@ -115,7 +122,10 @@ def _ways_in(
 def ways_to_rid(
     bounds: Bounds, holder: int, held: BitPile, played: BitPile, offends: Callable[[BitPile], bool]
 ) -> Iterable[Bounds]:
-    """For a hand that offended while it still had the cards `played`: it must lack a culprit."""
+    """Tighter bounds, each of which takes from a hand one card that made it offend.
+
+    `offends` judges the hand as it was then: `held` together with the cards since `played`.
+    """
     culprits = held
     for slot in slots_in(held):
         if offends(plus(fewer := minus(culprits, one(slot)), played)):

@@ -14,8 +14,8 @@ from ..text.words import NO_TRUMPS, read_words
 _WITH_SEAT = re.compile(r"\s*(?:seat\s*)?(\d)\s*(?:号位)?\s*[:：](.*)", re.IGNORECASE | re.DOTALL)
 
 
-class Told(NamedTuple):
-    """A move of a position."""
+class TypedMove(NamedTuple):
+    """A move of a position, as it was typed."""
 
     number: int
     """Its place in the record, from 1. A pass that was left out has that of a move near it."""
@@ -24,22 +24,22 @@ class Told(NamedTuple):
     """Who made it, if the record says so."""
 
 
-def read_told(number: int, text: str) -> Told:
+def read_typed(number: int, text: str) -> TypedMove:
     """`bid 2H`, or `1: bid 2H`."""
     named = _WITH_SEAT.fullmatch(text)
-    return Told(number, named[2].strip(), int(named[1])) if named else Told(number, text)
+    return TypedMove(number, named[2].strip(), int(named[1])) if named else TypedMove(number, text)
 
 
 def with_every_pass(
-    s: Row, told: Sequence[Told], seat: int, drawn: int, saw_kitty: bool
-) -> tuple[list[Told], list[Told]]:
-    """Every turn of the bidding, for a seat that has drawn so many cards, and the later moves.
+    s: Row, typed: Sequence[TypedMove], seat: int, drawn: int, saw_kitty: bool
+) -> tuple[list[TypedMove], list[TypedMove]]:
+    """Splits the moves into the bidding, with its missing passes put back, and the rest.
 
-    Bids whose moment is not told come as late as they can.
+    `drawn` is how many cards the seat has. A bid whose turn is not given comes as late as it can.
     """
-    count = next((place for place, move in enumerate(told) if not _is_bidding(move)), len(told))
-    later, turns = list(told[count:]), []
-    for move in told[:count]:
+    count = next((place for place, move in enumerate(typed) if not _is_bidding(move)), len(typed))
+    later, turns = list(typed[count:]), []
+    for move in typed[:count]:
         if move.seat is not None:
             turns += _passes((move.seat - s.dealer - len(turns)) % SEATS, move.number)
         turns.append(move)
@@ -62,12 +62,12 @@ def with_every_pass(
         end = max(last_bid, SEATS * whole * s.rules.live_bids) + closing
         return (turns[:end] if skips_draw else turns) + _passes(end - len(turns), number), later
     waiting = (seat - s.dealer - len(turns)) % SEATS
-    up_to_own_turn = (not told or not _is_pass(told[-1])) and (waiting < SEATS - 1 or not told)
+    up_to_own_turn = (not typed or not _is_pass(typed[-1])) and (waiting < SEATS - 1 or not typed)
     return turns + _passes(waiting * up_to_own_turn, number), later
 
 
-def in_time_for_bids(s: Row, hand: list[str], seat: int, turns: Sequence[Told]) -> list[str]:
-    """The hand in its order, unless it bid a card before drawing it: then its bids' cards first."""
+def in_time_for_bids(s: Row, hand: list[str], seat: int, turns: Sequence[TypedMove]) -> list[str]:
+    """The hand as typed, or with its bids' cards first if it would bid one before drawing it."""
     shown, in_time = Counter(), True
     for turn in range((seat - s.dealer) % SEATS, len(turns), SEATS):
         cards = Counter(read_words(turns[turn].text)[1]) & Counter(hand)
@@ -80,31 +80,31 @@ def in_time_for_bids(s: Row, hand: list[str], seat: int, turns: Sequence[Told]) 
     return [*shown.elements(), *rest]
 
 
-def _verb(move: Told) -> str | None:
+def _verb(move: TypedMove) -> str | None:
     try:
         return read_words(move.text)[0]
     except InputError:  # it is refused when its turn comes
         return None
 
 
-def _is_bidding(move: Told) -> bool:
+def _is_bidding(move: TypedMove) -> bool:
     return _verb(move) in ("pass", "bid", NO_TRUMPS)
 
 
-def _is_pass(move: Told) -> bool:
+def _is_pass(move: TypedMove) -> bool:
     return _verb(move) == "pass"
 
 
-def _passes(count: int, number: int) -> list[Told]:
-    return [Told(number, "pass")] * count
+def _passes(count: int, number: int) -> list[TypedMove]:
+    return [TypedMove(number, "pass")] * count
 
 
-def _up_to_last_bid(turns: Sequence[Told]) -> list[Told]:
+def _up_to_last_bid(turns: Sequence[TypedMove]) -> list[TypedMove]:
     bids = [place for place, move in enumerate(turns) if not _is_pass(move)]
     return list(turns[: max(bids, default=-1) + 1])
 
 
-def _without_idle_rounds(turns: Sequence[Told]) -> list[Told]:
+def _without_idle_rounds(turns: Sequence[TypedMove]) -> list[TypedMove]:
     """A round of passes before a bid was in the draw, and after it would end the bidding."""
     kept, passes = [], 0
     for move in turns:

@@ -3,14 +3,7 @@
 from ...kernels.compiling import kernel, lookup
 from ...kernels.row import Row, row_dtype
 from .options import RULEBOOK
-from .order import (
-    BIG_JOKER,
-    EVERY_SLOT,
-    FIRST_LEVEL_CARD,
-    NO_TRUMP_SUIT,
-    SLOTS,
-    SMALL_JOKER,
-)
+from .order import BIG_JOKER, EVERY_SLOT, FIRST_LEVEL_CARD, NO_TRUMP_SUIT, SLOTS, SMALL_JOKER
 from .piles import BitPile, load
 from .throws import Others
 

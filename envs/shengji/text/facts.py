@@ -7,19 +7,19 @@ from ...core.game import Move
 from ...kernels.row import Row
 from ...text.cards import SUITS
 from ..rules.bidding import is_void
-from ..rules.order import NO_TRUMP_SUIT, RANK_NAMES, points
+from ..rules.order import NO_TRUMP_SUIT, RANK_NAMES
 from ..rules.piles import load
 from ..rules.scoring import kitty_multiplier
-from ..rules.state import BIDDING, LEADING, SEATS, same_team
+from ..rules.state import BIDDING, same_team
 from .names import write_cards
+from .score_sheet import plays_to, points_of, throw_failed, winner_of
 
 
 def facts(moves: Sequence[Move]) -> dict[str, Any]:
     s = moves[-1].after[0]
     void, kitty_won = bool(is_void(s)), not is_void(s) and not same_team(s.winner, s.banker)
     bidding = [move for move in moves if move.before[0].phase == BIDDING]
-    plays = moves[len(bidding) + 1 :]
-    leads = [move for move in plays if move.before[0].phase == LEADING]
+    tricks = range(0 if void else s.tricks + 1)
     return {
         "void": void,
         "level": RANK_NAMES[s.level],
@@ -27,8 +27,8 @@ def facts(moves: Sequence[Move]) -> dict[str, Any]:
         "trump": None if void or s.trump == NO_TRUMP_SUIT else SUITS[s.trump],
         "bids": [_bid(move) for move in bidding if move.text != "pass"],
         "buried": None if void else write_cards(s, load(s.kitty)),
-        "tricks": [_trick(plays[first : first + SEATS]) for first in range(0, len(plays), SEATS)],
-        "failed_throws": [_failed_throw(move) for move in leads if _failed(move)],
+        "tricks": [_trick(s, trick) for trick in tricks],
+        "failed_throws": [_failed_throw(s, trick) for trick in tricks if throw_failed(s, trick)],
         "kitty_points": int(s.points_buried),
         "kitty_multiplier": int(kitty_multiplier(s)) if kitty_won else 0,
         "attacker_points": int(s.attacker_points),
@@ -40,34 +40,22 @@ def _bid(move: Move) -> dict[str, Any]:
     return {"seat": int(s.seat), "cards": move.text.removeprefix("bid "), "turn": int(s.turns)}
 
 
-def _trick(moves: Sequence[Move]) -> dict[str, Any]:
-    """The row forgets a trick's winner and points as the next one begins."""
-    first, last, end = moves[0].before[0], moves[-1].before[0], moves[-1].after[0]
-    seats = [int(move.before[0].seat) for move in moves]
-    plays = [{"seat": seat, "cards": _played(end, first.tricks, seat)} for seat in seats]
-    last_play = load(end.plays[first.tricks, seats[-1]])
+def _trick(s: Row, trick: int) -> dict[str, Any]:
+    plays = [{"seat": seat, "cards": write_cards(s, cards)} for seat, cards in plays_to(s, trick)]
     return {
-        "leader": seats[0],
+        "leader": int(s.leaders[trick]),
         "plays": plays,
-        "winner": int(end.winner if end.over else end.seat),
-        "points": int(last.trick_points + points(last_play, end.level)),
+        "winner": winner_of(s, trick),
+        "points": points_of(s, trick),
     }
 
 
-def _played(s: Row, trick: int, seat: int) -> str:
-    return write_cards(s, load(s.plays[trick, seat]))
-
-
-def _failed(move: Move) -> bool:
-    return move.after[0].failed_throws > move.before[0].failed_throws
-
-
-def _failed_throw(move: Move) -> dict[str, Any]:
-    s = move.before[0]
+def _failed_throw(s: Row, trick: int) -> dict[str, Any]:
+    leader, led = plays_to(s, trick)[0]
     return {
-        "trick": int(s.tricks),
-        "seat": int(s.seat),
-        "tried": move.text,
-        "led": _played(move.after[0], s.tricks, s.seat),
+        "trick": trick,
+        "seat": leader,
+        "tried": write_cards(s, load(s.tried[trick])),
+        "led": write_cards(s, led),
         "fine": int(s.rules.throw_fine),
     }

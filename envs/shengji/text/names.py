@@ -9,14 +9,7 @@ from ...kernels.bits import members
 from ...kernels.row import Row
 from ...messages import Cards, Message, message, plural
 from ...text.cards import SUITS as SUIT_LETTERS
-from ..rules.order import (
-    CARD_IN,
-    NO_TRUMP_SUIT,
-    RANK_NAMES,
-    SLOT_OF_CARD,
-    SUIT_LENGTH,
-    TRUMPS,
-)
+from ..rules.order import CARD_IN, NO_TRUMP_SUIT, RANK_NAMES, SLOT_OF_CARD, SUIT_LENGTH, TRUMPS
 from ..rules.piles import EMPTY, BitPile, one, plus
 
 DECK = [rank + suit for suit in SUIT_LETTERS for rank in RANK_NAMES] + ["BJ", "RJ"]

@@ -5,17 +5,8 @@ from ...messages import message
 from ..rules.bidding import is_turned
 from ..rules.dealing import cards_drawn, is_drawing
 from ..rules.piles import load
-from ..rules.state import (
-    BIDDING,
-    BURYING,
-    FOLLOWING,
-    LEADING,
-)
-from .names import (
-    named_turned,
-    so_many_cards,
-    write_cards,
-)
+from ..rules.state import BIDDING, BURYING, FOLLOWING, LEADING
+from .names import named_turned, so_many_cards, write_cards
 from .words import say_move
 
 

@@ -1,7 +1,6 @@
 """Shengji's deals and moves as text."""
 
 import contextlib
-import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -36,7 +35,6 @@ from .refusals import expected, short_of, what_bids_are
 from .words import NO_TRUMPS, VERBS, read_words
 
 _BIDS = [BitPile(*cards) for cards in BID_CARDS.tolist()]
-_read_words = functools.lru_cache(maxsize=4096)(read_words)  # a data set repeats its moves
 
 
 def read_deal(s: Row, deal: Any) -> None:
@@ -97,7 +95,7 @@ def write_deal(s: Row) -> dict[str, Any]:
 
 
 def write_dealt(s: Row, slots: np.ndarray) -> str:
-    """In their order, except under rules that use none of the newer options."""
+    """The cards in the order dealt, or sorted if the options from `live_bids` on are all off."""
     names = names_as_dealt(s, slots.tolist())
     newer = (name for name, option in RULEBOOK.options.items() if option.edition)
     return " ".join(
@@ -108,7 +106,7 @@ def write_dealt(s: Row, slots: np.ndarray) -> str:
 def read_move(s: Row, text: str) -> list[int]:
     if s.phase in (BIDDING, BURYING) and read_verb(text, VERBS)[0] is None:
         raise IllegalMove(expected(s))
-    verb, names = _read_words(text)
+    verb, names = read_words(text)
     if verb == "pass":
         return [PASS]
     if verb == NO_TRUMPS and s.phase == BIDDING:

@@ -88,7 +88,7 @@ def _notes(s: Row, viewer: int | None) -> list[str]:
         return [message("from the kitty: {cards}", cards=Cards(_just_taken(s, s.seat)))]
     if s.phase < LEADING or s.over:
         return []
-    # A failed throw is told for as long as its trick is the present one or the last.
+    # A failed throw stays in sight while its trick is the present one or the last.
     tricks = [trick for trick in (s.tricks - 1, s.tricks) if trick >= 0]
     failed = [trick for trick in tricks if score_sheet.throw_failed(s, trick)]
     return [line for trick in failed for line in score_sheet.why_the_throw_failed(s, trick)]
@@ -162,11 +162,10 @@ def _piles(s: Row, viewer: int | None) -> list[Pile]:
 
 
 def _trick(s: Row, trick: int) -> list[Place]:
-    seats = [int(s.leaders[trick] + offset) % SEATS for offset in range(SEATS)]
     winner = score_sheet.winner_of(s, trick)
     return [
-        Place(seat, (), played=_cards(s, load(s.plays[trick, seat])), on_top=bool(seat == winner))
-        for seat in seats
+        Place(seat, (), played=_cards(s, cards), on_top=seat == winner)
+        for seat, cards in score_sheet.plays_to(s, trick)
     ]
 
 

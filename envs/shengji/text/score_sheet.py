@@ -7,14 +7,13 @@ from ...kernels.row import Row
 from ...messages import Cards, in_context, join, message, plural
 from ...text.sums import Term, added_up
 from ..rules.bidding import is_void
-from ..rules.order import ACE, RANK_NAMES, suit_of_pile
-from ..rules.piles import BitPile, load, size
+from ..rules.order import ACE, RANK_NAMES, points, suit_of_pile
+from ..rules.piles import BitPile, load, one, size
 from ..rules.runs import longest
 from ..rules.scoring import BAND_PER_DECK, MUST_PLAY, kitty_multiplier, level_after
 from ..rules.state import SEATS, same_team
-from .names import named, rising_names, suit_word
+from .names import named, slots_in, suit_word
 
-POINTS = {"5": 5, "T": 10, "K": 10}
 _MUST_STOP = message("5, 10 and K must be played: a team stays there until it has held the bank")
 
 
@@ -38,8 +37,18 @@ def level_word(level: int) -> Cards:
 
 
 def winner_of(s: Row, trick: int) -> int:
-    """Of a finished trick. Nobody leads after the last."""
+    """The winner of a finished trick: the next leader, unless it was the last."""
     return int(s.winner if trick == s.tricks else s.leaders[trick + 1])
+
+
+def plays_to(s: Row, trick: int) -> list[tuple[int, BitPile]]:
+    """Each seat and its cards, from the leader on."""
+    seats = [int(s.leaders[trick] + offset) % SEATS for offset in range(SEATS)]
+    return [(seat, load(s.plays[trick, seat])) for seat in seats]
+
+
+def points_of(s: Row, trick: int) -> int:
+    return int(sum(points(cards, s.level) for _, cards in plays_to(s, trick)))
 
 
 def throw_failed(s: Row, trick: int) -> bool:
@@ -74,22 +83,19 @@ def _part_word(pairs: int) -> str:
     return in_context("shengji", "pair") if pairs else in_context("shengji", "single")
 
 
-def _points_in(s: Row, pile: BitPile) -> list[int]:
-    return [POINTS[name[0]] for name in rising_names(s, pile) if name[0] in POINTS]
-
-
 def _digs_the_kitty(s: Row) -> bool:
     return bool(s.points_buried) and not same_team(s.winner, s.banker)
 
 
 def _kitty(s: Row) -> Iterator[str]:
-    buried = _points_in(s, load(s.kitty))
+    values = (points(one(slot), s.level) for slot in slots_in(load(s.kitty)))
+    buried = [value for value in values if value]
     if not buried:
         yield message("the kitty holds no points")
         return
     worked = [added_up(map(Term, buried))] if buried[1:] else []
-    points = join(" = ", [*worked, str(s.points_buried)])
-    yield message("the kitty holds {points} points", points=points)
+    total = join(" = ", [*worked, str(s.points_buried)])
+    yield message("the kitty holds {points} points", points=total)
     if not _digs_the_kitty(s):
         yield message("the banker's side won the last trick, so the kitty does not count")
         return
@@ -106,7 +112,7 @@ def _kitty(s: Row) -> Iterator[str]:
 def _attackers_points(s: Row) -> str:
     tricks = range(s.tricks + 1)
     won = [trick for trick in tricks if not same_team(winner_of(s, trick), s.banker)]
-    taken = sum(sum(_points_in(s, load(play))) for trick in won for play in s.plays[trick])
+    taken = sum(points_of(s, trick) for trick in won)
     failed = [same_team(s.leaders[trick], s.banker) for trick in tricks if throw_failed(s, trick)]
     extras = [
         Term(s.points_buried * kitty_multiplier(s) * _digs_the_kitty(s), message("kitty")),

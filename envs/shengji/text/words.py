@@ -1,5 +1,7 @@
 """Shengji's moves in words: as people type them, and as the table says them."""
 
+import functools
+
 from ...errors import IllegalMove
 from ...messages import Cards, message
 from ...text.cards import JOKERS, PASS_WORDS, PLAY_WORDS, read_names, read_verb
@@ -18,6 +20,7 @@ VERBS = {
 }
 
 
+@functools.lru_cache(maxsize=4096)  # a data set repeats its moves
 def read_words(text: str) -> tuple[str, list[str]]:
     """A typed move's verb (pass, bid, bury or play) and the names of its cards, with no hand.
 
