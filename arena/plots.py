@@ -16,8 +16,10 @@ from matplotlib.lines import Line2D
 
 from ..envs.pictures.shapes import REGULAR
 from .contests.standings import Tournament
-from .stats.curves import Curve, Run, Runs, curves, has_groups
+from .stats.curves import Curve, Run, Runs, curves, has_groups, learning_table, read_metrics
 from .stats.text import CAVEATS, caveats, with_interval, with_note
+
+__all__ = ["learning_curves", "learning_table", "payoffs", "ratings", "read_metrics", "skills"]
 
 Arguments = ParamSpec("Arguments")
 
