@@ -10,7 +10,6 @@ import pandas as pd
 import pytest
 
 from paizhuo import agents, arena, envs
-from paizhuo.app import cli
 from paizhuo.arena import insights, plots
 from paizhuo.arena.contests import standings
 from paizhuo.arena.exploitability import exact
@@ -29,17 +28,6 @@ def shy(observation, mask):
 
 def shyer(observation, mask):
     return shy(observation, mask)
-
-
-@pytest.fixture
-def paizhuo(monkeypatch, capsys):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["paizhuo", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ending:
-            cli.main()
-        return ending.value.code, capsys.readouterr().out
-
-    return run
 
 
 def texts(figure):

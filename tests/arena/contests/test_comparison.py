@@ -3,14 +3,11 @@ from dataclasses import astuple
 import numpy as np
 import pytest
 from support import MATCH_GAMES, TINY, every_preset
+from support.policies import first_legal
 
 from paizhuo import agents, arena, envs
 from paizhuo.arena.play import duplicate
 from paizhuo.train import load_config, train
-
-
-def first_legal(observation, mask):
-    return mask.argmax(axis=1)
 
 
 @every_preset
@@ -65,3 +62,9 @@ def test_forgetting_the_rules_that_a_network_learned_is_an_error(tmp_path):
     with pytest.raises(envs.InputError, match="trained under the rules house,two_bombs=true"):
         arena.compare("banzipao", tmp_path, "random", 4)
     assert arena.compare("banzipao", tmp_path, "random", 4, rules={"two_bombs": True}).deals == 4
+
+
+def test_the_interval_covers_a_known_truth_95_times_in_100():
+    # Two copies of one random agent are equal, but only on average.
+    results = [arena.compare("gelin", "random", "random", 30, seed, "mini") for seed in range(1000)]
+    assert 0.93 < np.mean([each.low <= 0 <= each.high for each in results]) < 0.97

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from support.policies import last_legal
 
 from paizhuo import agents, arena
 from paizhuo.arena.play import duplicate
@@ -22,9 +23,6 @@ def test_neither_entrants_nor_order_nor_block_size_change_it(game, agent, deals,
     def in_tournament(*entrants):
         played = arena.tournament(game, list(entrants), deals, 3, progress=None)
         return played._pairings[agent, "heuristic"].returns
-
-    def last_legal(observation, mask):
-        return mask.shape[1] - 1 - mask[:, ::-1].argmax(axis=1)
 
     returns = in_tournament(agent, "heuristic")
     loaded = agents.load(agent, game, seed=99)

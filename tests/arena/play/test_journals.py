@@ -10,19 +10,12 @@ import numpy as np
 import pytest
 import torch
 from support import ROOT, python
+from support.policies import first_legal, last_legal
 from typer.testing import CliRunner
 
 from paizhuo import agents, arena, envs
 from paizhuo.agents.custom.fingerprints import digest
 from paizhuo.app.cli import app
-
-
-def first_legal(observation, mask):
-    return mask.argmax(axis=1)
-
-
-def last_legal(observation, mask):
-    return mask.shape[1] - 1 - mask[:, ::-1].argmax(axis=1)
 
 
 def lost(messages):

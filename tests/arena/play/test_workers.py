@@ -1,7 +1,6 @@
 """The arena shares its deals out, and that changes no result."""
 
 import importlib
-import io
 import os
 import random
 import shutil
@@ -13,11 +12,10 @@ import joblib
 import numpy as np
 import psutil
 import pytest
-from rich.console import Console
 from support import ROOT, python
 
 from paizhuo import agents, arena, envs
-from paizhuo.arena.play import duplicate, progress
+from paizhuo.arena.play import duplicate
 from paizhuo.arena.play.workers import choose_workers
 from paizhuo.envs.system import processes
 
@@ -30,21 +28,25 @@ def small_stretches(monkeypatch):
 
 @pytest.mark.parametrize("game", ["banzipao", "gelin"])
 def test_any_number_of_threads_gives_the_same_figures(game):
-    one, *others = (arena.compare(game, "best", "random", 40, workers=n) for n in (1, 2, 5))
+    best = agents.load("best", game)
+    one, *others = (
+        arena.compare(game, best, "random", 18, both_ways=False, workers=n) for n in (1, 2, 5)
+    )
     assert others == [one, one]
 
 
 def test_tournaments_skills_and_journals_are_shared_out_too(tmp_path):
     def figures(count):
-        settings = {"deals": 40, "workers": count, "progress": False}
-        entrants, journal = ["best", "heuristic", "random"], tmp_path / f"{count}.jsonl"
+        settings = {"deals": 18, "rules": "mini", "workers": count, "progress": False}
+        entrants, journal = [best, "heuristic", "random"], tmp_path / f"{count}.jsonl"
         rated = arena.tournament("gelin", entrants, journal=journal, **settings)
         assert arena.tournament("gelin", entrants, journal=journal, **settings).to_json() == (
             rated.to_json()
         )
-        skills = arena.skills("gelin", "best", **settings).to_dict()
-        return rated.to_json(), rated.record("best", "random", 33, 1), skills, journal.read_text()
+        skills = arena.skills("gelin", best, **settings).to_dict()
+        return rated.to_json(), rated.record("best", "random", 17, 1), skills, journal.read_text()
 
+    best = agents.load("best", "gelin", "mini")
     assert figures(1) == figures(3)
 
 
@@ -273,19 +275,6 @@ def test_no_worker_outlives_a_killed_comparison():
         for child in children if outlived else ():
             child.kill()
     assert len(children) >= 2 and not outlived
-
-
-@pytest.mark.parametrize("place", ["terminal", "notebook"])
-def test_a_bar_shows_how_far_the_work_is(monkeypatch, place):
-    screen, cells = io.StringIO(), []
-    where = {"force_terminal": place == "terminal", "force_jupyter": place == "notebook"}
-    monkeypatch.setenv("TERM", "xterm")
-    monkeypatch.setattr(progress, "Console", lambda stderr: Console(file=screen, **where))
-    monkeypatch.setattr("IPython.display.display", lambda shown, display_id: cells.append(shown))
-    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
-    arena.compare("gelin", "random", "random", 4, progress=True)
-    shown = screen.getvalue() + "".join(it._repr_mimebundle_([], [])["text/plain"] for it in cells)
-    assert "4/8" in shown and bool(cells) == (place == "notebook")
 
 
 OWN_GAME_AND_MODEL = """

@@ -124,3 +124,15 @@ def test_a_role_that_came_up_in_one_deal_has_no_interval():
     result = arena.tournament("banzipao", ["heuristic", "random"], 2)
     rows = strict_json(json.dumps(result.to_json()))["breakdown"]
     assert {row["low"] for row in rows if row["share"] == 1 / 8} == {None}
+
+
+def test_ratings_find_known_strengths_and_their_intervals_cover_them():
+    truth, random, covered = np.array([0, 100, 250]), np.random.default_rng(0), []
+    chances = 1 / (1 + np.exp((truth - truth[:, None]) / ELO))
+    for _ in range(20):
+        upper = np.where(random.random((3, 3, 500)) < chances[..., None], 1, -1)
+        upper *= np.triu(np.ones((3, 3), int), 1)[..., None]
+        rating, low, high = rate(upper - upper.transpose(1, 0, 2), anchor=0).T
+        assert rating == pytest.approx(truth, abs=60) and (high - low).max() < 70
+        covered += list(((low <= truth) & (truth <= high))[1:])
+    assert np.mean(covered) >= 0.85
