@@ -59,11 +59,11 @@ def feeding(name: str, threads: int) -> Contender:
         return answer
 
     ppo.network.legal_logits = remembered(ppo.network.legal_logits)
-    ppo._critic = remembered(ppo._critic)
+    ppo.critic = remembered(ppo.critic)
 
     def feed(play: Any, random: np.random.Generator) -> None:
         examples, _ = ppo.collect(play, random)
-        for part in minibatches(len(examples.choices), ppo.settings.minibatches, random):
+        for part in minibatches(len(examples), ppo.settings.minibatches, random):
             examples.take(part)
 
     def update() -> int:
@@ -85,7 +85,7 @@ def one_and_two(title: str, contender: Callable[[str, int], Contender], rounds: 
 
 def transfers(rounds: int) -> None:
     sys.path.append(str(Path(__file__).parents[1] / "tests"))
-    from pretend_gpu import transfers_in_an_update
+    from support.pretend_gpu import transfers_in_an_update
 
     rows = []
     for threads in (1, 2):

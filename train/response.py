@@ -6,8 +6,8 @@ from ..agents.core.names import as_text
 from ..agents.shipped import frozen_name
 from ..arena.play.entrants import load_entrants
 from ..envs import Rules, get_game
-from .config.load import load_config, shipped_configs, validated
-from .config.schema import Config
+from .config.load import load_config, shipped_configs
+from .config.schema import Config, validated
 from .run.warm_start import completed
 from .settings import Schedule
 
@@ -18,7 +18,13 @@ DECISIONS_A_MINUTE = 1_000_000
 def response_config(
     game: str, agent: str | Path, rules: Rules = None, minutes: float = 10, seed: int = 0
 ) -> Config:
-    """PPO against the frozen agent. It starts from `best`, since a stronger rival finds more."""
+    """A config that trains PPO for `minutes` against a frozen `agent`, given by name or path.
+
+    It starts from `best`, since a stronger rival finds more. Pass the result to `train`.
+
+    >>> response_config("gelin", "heuristic", minutes=5).opponent
+    'heuristic'
+    """
     played = get_game(game)
     load_entrants([agent], game, rules)  # refuses one that was trained for other rules
     rival = as_text(agent)

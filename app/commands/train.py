@@ -67,7 +67,7 @@ def run(
 def _changes(flags: Mapping[str, Any], rules: str | None, settings: Sequence[str]) -> list[str]:
     """All that the command line changes, in the form of `--set`."""
     from ...envs import InputError
-    from ...train.config.load import split_setting
+    from ...train.config.overrides import split_setting
 
     changes = {f"--{key}": [f"{key}={each}"] for key, each in flags.items() if each is not None}
     if rules is not None and rules.lstrip().startswith(("[", "［")):

@@ -21,7 +21,7 @@ from paizhuo.envs.gelin.rules.lines import FACES
 from paizhuo.envs.gelin.rules.moves import line_and_card
 from paizhuo.envs.gelin.rules.state import CHECK, KING, STAB, SUPPORT
 from paizhuo.train import RunFolder, train
-from paizhuo.train.algorithms.action_values import boost_of
+from paizhuo.train.algorithms.action_values import action_advantages
 from paizhuo.train.distributed.ranks import Ranks
 from paizhuo.train.rollouts.sampling import draw
 from paizhuo.train.run.state import RunState
@@ -31,7 +31,7 @@ DUELS = ("network.kind=duels", "ppo.action_critic_width=8", "evaluation.opponent
 
 
 def positions(rules="house"):
-    """Of random play, which has many kings, promotions and boosts, at every stage of a deal."""
+    """Of random play, which has many kings, promotions and judged, at every stage of a deal."""
     batch = envs.Batch("gelin", 256, 0, rules, skip_forced=True)
     batch.reset()
     for stage in range(40):
@@ -192,25 +192,26 @@ def test_a_plan_keeps_a_card_for_a_support_that_may_be_needed_later():
 
 def test_the_luck_of_a_draw_has_a_mean_of_zero_whatever_the_critic_says():
     algorithm = RunState(tiny("gelin", *DUELS), Ranks(torch.device("cpu"))).algorithm
-    critic, random = algorithm._action_critic, np.random.default_rng(0)
+    critic, random = algorithm.action_critic, np.random.default_rng(0)
     torch.nn.init.normal_(critic.values.weight, generator=torch.Generator().manual_seed(0))
 
     def decide(position):
         starts = position.decisions.starts
         draws = draw(random.normal(size=starts[-1]).astype("f4"), starts, random)
-        return draws.choices, draws.log_probs
+        return draws.choices, draws
 
     with torch.no_grad():
         turn = algorithm.play.turn(decide)
-        boosts = [
-            boost_of(critic, turn._replace(choices=np.full_like(turn.choices, place)), turn.notes)
-            for place in range(6)
+        judged = [
+            action_advantages(critic, turn._replace(choices=np.full_like(turn.choices, choice)))
+            for choice in range(6)
         ]
-    luck, chances = np.stack([each.luck for each in boosts], 1), np.exp(turn.notes).reshape(-1, 6)
+    luck = np.stack([each.luck for each in judged], 1)
+    chances = np.exp(turn.notes.log_probs).reshape(-1, 6)
     assert np.abs(luck).mean() > 0.01 and luck.sum(2) == pytest.approx(0, abs=1e-5)
     assert (luck * chances[..., None]).sum(1) == pytest.approx(0, abs=1e-5)
     own = luck[np.arange(len(luck)), :, turn.position.seat]
-    assert boosts[0].own == pytest.approx(own.ravel(), abs=1e-6)
+    assert judged[0].own == pytest.approx(own.ravel(), abs=1e-6)
 
 
 def test_such_a_run_resumes_exactly(tmp_path):

@@ -10,7 +10,8 @@ from unittest import mock
 
 import torch
 
-from paizhuo.train.algorithms import Algorithm, base, soap
+from paizhuo.train.algorithms import Algorithm, soap
+from paizhuo.train.algorithms.optimiser import Optimiser
 from paizhuo.train.distributed.ranks import Ranks
 from paizhuo.train.run.state import RunState
 
@@ -65,9 +66,9 @@ def pretending(events):
     with (
         mock.patch.object(torch.Tensor, "cpu", read),
         mock.patch.object(torch.Tensor, "to", send),
-        mock.patch.object(base.torch.optim, "Adam", lambda *a, fused, **k: adam(*a, **k)),
+        mock.patch.object(torch.optim, "Adam", lambda *a, fused, **k: adam(*a, **k)),
         mock.patch.object(soap, "_principal_axes", noting("axes", torch.clone)),
         mock.patch.object(Algorithm, "learn", noting("learn", Algorithm.learn)),
-        mock.patch.object(Algorithm, "_step", noting("step", Algorithm._step)),
+        mock.patch.object(Optimiser, "step", noting("step", Optimiser.step)),
     ):
         yield

@@ -7,7 +7,7 @@ import torch
 
 from paizhuo.envs.system.dotted_keys import flattened
 from paizhuo.train import load_config
-from paizhuo.train.config.schema import is_inherited
+from paizhuo.train.config.keys import is_inherited
 from support import TINY
 
 

@@ -169,10 +169,10 @@ def test_avoid_charges_for_a_feature_even_where_the_model_reads_none():
 def first_examples(monkeypatch, **settings):
     """What the first update learns from, and the loss that it descends on."""
     algorithm, found = ppo_after(0, minibatches=1, **settings), []
-    algorithm.config.steps, loss_of = 60, algorithm._loss
-    monkeypatch.setattr(algorithm, "_step", lambda loss, _: found.append(loss.item()))
+    algorithm.config.steps, loss_of = 60, algorithm.loss
+    monkeypatch.setattr(algorithm.optimiser, "step", lambda loss, _: found.append(loss.item()))
     monkeypatch.setattr(
-        algorithm, "_loss", lambda *given: (found.append(given[-1]), loss_of(*given))[1]
+        algorithm, "loss", lambda part, **more: found.append(part) or loss_of(part, **more)
     )
     algorithm.update(0, np.random.default_rng(0))
     return found

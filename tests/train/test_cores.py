@@ -25,7 +25,7 @@ from paizhuo.train.distributed import shards as sharding
 from paizhuo.train.distributed.ranks import Ranks
 from paizhuo.train.distributed.shards import Sharding
 from paizhuo.train.rollouts import sampling
-from paizhuo.train.rollouts.minibatches import dealt_out
+from paizhuo.train.rollouts.examples import dealt_out
 from paizhuo.train.run.state import RunState
 
 CPU, GPU = torch.device("cpu"), torch.device("cuda")
@@ -130,7 +130,7 @@ def test_shards_learn_what_their_examples_together_would_teach():
         ppo = state_of("gelin", "threads=1", "optimiser=adam").algorithm
         ((examples, _),) = ppo.in_shards(ppo.collect, np.random.default_rng(0))
         uneven = np.split(np.arange(len(examples.choices)), [5] * (shards - 1))
-        loss_of = lambda part, ppo=ppo: ppo._loss(0.1, part)  # noqa: E731
+        loss_of = lambda part, ppo=ppo: ppo.loss(part, 0.1)  # noqa: E731
         (figures,) = ppo.learn(
             loss_of, [*map(examples.take, uneven)], 1, 0, np.random.default_rng()
         )
@@ -218,7 +218,8 @@ def test_a_setting_that_is_given_comes_before_the_note():
 THREADS = """
 import joblib, os
 {}
-from paizhuo.train import Config, hardware
+from paizhuo.train import Config
+from paizhuo.train.distributed import hardware
 print(hardware.threads_for(Config(game="gelin")))
 """
 

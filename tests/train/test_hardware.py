@@ -10,9 +10,8 @@ import pytest
 import torch
 from support.run_folders import tiny
 
-from paizhuo.train import Config, train
+from paizhuo.train import Config, launch, train
 from paizhuo.train.distributed import hardware
-from paizhuo.train.run import loop
 
 CPU, GPU = torch.device("cpu"), torch.device("cuda")
 QUIET = "evaluation.opponents=[]"
@@ -99,7 +98,7 @@ def two_gpus(monkeypatch):
 
     monkeypatch.setattr(torch.cuda, "device", device)
     monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda **_: current[-1] == 1)
-    monkeypatch.setattr(loop, "choose_device", torch.device)
+    monkeypatch.setattr(launch, "choose_device", torch.device)
     return current
 
 
@@ -107,10 +106,10 @@ def two_gpus(monkeypatch):
 def test_a_run_takes_the_chosen_gpu_and_the_users_determinism(
     determinism, two_gpus, torch_put_back, monkeypatch, tmp_path
 ):
-    def seen(ranks, stop, config, *_):
+    def seen(config, *_):
         return two_gpus[-1], config.precision, torch.get_deterministic_debug_mode()
 
-    monkeypatch.setattr(loop, "_train_one", seen)
+    monkeypatch.setattr(launch, "train_one", seen)
     torch.set_deterministic_debug_mode(determinism)
     mode = torch.get_deterministic_debug_mode()
     assert train(tiny("gelin", "device=cuda:1"), tmp_path) == (1, "bf16", mode)

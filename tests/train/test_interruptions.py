@@ -13,7 +13,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from paizhuo import agents, envs
 from paizhuo.train import train
-from paizhuo.train.algorithms import Algorithm
+from paizhuo.train.algorithms.optimiser import Optimiser
 from paizhuo.train.run.state import RunState
 
 
@@ -147,12 +147,12 @@ def test_room_that_runs_out_in_the_middle_of_a_file_loses_nothing(room, tmp_path
 
 @pytest.mark.parametrize("name", ["banzipao", "banzipao-dmc"])
 def test_a_nan_loss_stops_the_run_at_the_checkpoint_before_it(name, tmp_path, monkeypatch):
-    step = Algorithm._step
+    step = Optimiser.step
 
     def poison(report):
         if report.updates == 2:  # a constant, which leaves the gradients finite
             monkeypatch.setattr(
-                Algorithm, "_step", lambda self, loss, at: step(self, loss + torch.nan, at)
+                Optimiser, "step", lambda self, loss, at: step(self, loss + torch.nan, at)
             )
 
     config = tiny(name, "updates=4", "checkpoint_seconds=1e-9")

@@ -14,11 +14,10 @@ from support.run_folders import tiny
 from test_ranks import LOOPBACK, torchrun
 
 from paizhuo import envs
-from paizhuo.train import train
+from paizhuo.train import launch, train
 from paizhuo.train.algorithms import soap
 from paizhuo.train.distributed import rendezvous
-from paizhuo.train.distributed.ranks import Ranks, placed
-from paizhuo.train.run import loop
+from paizhuo.train.distributed.ranks import Ranks, own_device
 from paizhuo.train.run.evaluation import Evaluator
 
 
@@ -117,15 +116,15 @@ def test_ranks_share_a_gpu_where_they_must(monkeypatch, asked, gpus, given, alon
     monkeypatch.setenv("LOCAL_WORLD_SIZE", "2")
     monkeypatch.setenv("LOCAL_RANK", "1")
     monkeypatch.setattr(torch.cuda, "device_count", lambda: gpus)
-    assert placed(torch.device(asked)) == (torch.device(given), alone)
+    assert own_device(torch.device(asked)) == (torch.device(given), alone)
 
 
 def test_soap_finds_its_axes_on_the_cpu_for_a_device_that_cannot():
     class OnApple:
         device, is_cuda = torch.device("meta"), False
 
-        def to(self, place):
-            return torch.eye(8, device=place) if place == "cpu" else pytest.fail("no eigh there")
+        def to(self, device):
+            return torch.eye(8) if device == "cpu" else pytest.fail("no eigh there")
 
     assert soap._principal_axes(OnApple()).device == OnApple.device
 
@@ -142,7 +141,7 @@ def test_the_others_wait_for_an_evaluation_without_a_steps_timeout(tmp_path, mon
             return tensor
 
     monkeypatch.setattr(
-        loop, "joined", lambda: contextlib.nullcontext(Watched(torch.device("cpu")))
+        launch, "joined", lambda: contextlib.nullcontext(Watched(torch.device("cpu")))
     )
     monkeypatch.setattr(Evaluator, "__call__", lambda *_: events.append("evaluate") or {})
     train(tiny("gelin", "updates=2", "evaluation.seconds=1e-9"), tmp_path)

@@ -6,9 +6,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from paizhuo import arena
 from paizhuo.train import RunFolder, load_config, train
-from paizhuo.train.algorithms import ppo
+from paizhuo.train.algorithms.critic import gae
 from paizhuo.train.config.load import shipped_configs
-from paizhuo.train.rollouts.collector import Turn
 from paizhuo.train.run import folder as runs
 
 WALKS_THE_TREE = [pytest.mark.slow, pytest.mark.xdist_group("exact")]
@@ -75,13 +74,9 @@ def test_the_logs_hold_the_games_statistics_and_the_evaluations(tiny_run):
 
 
 def test_advantages_reach_every_seat_and_stop_at_the_end_of_a_deal():
-    def turn(reward, done):
-        return Turn(None, None, None, np.array([[reward, -reward]]), np.array([done]), None)
-
-    turns = [turn(0, False), turn(6, True), turn(0, False)]
-    values = np.array([[[value, -value]] for value in (1, 2, 0)], np.float32)
-    estimates = ppo.advantages(turns, values, np.array([[8, -8]]), 0.5)
-    assert estimates[:, 0].tolist() == [[1 + 0.5 * 4, -3], [4, -4], [8, -8]]
+    rewards, values = (np.outer(each, [1, -1])[:, None] for each in ([0, 6, 0], [1, 2, 0, 8]))
+    advantages = gae(rewards, np.array([[False], [True], [False]]), values, 0.5)
+    assert advantages[:, 0].tolist() == [[1 + 0.5 * 4, -3], [4, -4], [8, -8]]
 
 
 def test_training_leaves_the_global_generators_alone(tmp_path):

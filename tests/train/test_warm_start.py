@@ -132,7 +132,7 @@ def test_a_guide_does_not_sample_a_policy_of_values_and_says_that_it_found_no_cr
 def test_a_student_learns_the_moves_of_a_teacher_whose_logits_are_values(tmp_path):
     train(config("banzipao", algorithm="dmc", network={"width": 16}, updates=1), tmp_path)
     student = begun(config("banzipao", algorithm="imitate", imitate={"teacher": str(tmp_path)}))
-    examples, _ = student._taught(student.play, np.random.default_rng(0))
+    examples, _ = student.collect(student.play, np.random.default_rng(0))
     assert set(examples.targets) == {0, 1}
 
 

@@ -4,10 +4,9 @@ The belief learns to tell the true hidden cards from others that the seat could 
 logit is then the log of the weight that turns evenly drawn worlds into likely ones.
 """
 
-import functools
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from pydantic import BaseModel
@@ -16,56 +15,48 @@ from torch import Tensor, nn
 from ...agents.core.chance import sample_indices
 from ...agents.models import MODELS
 from ...agents.neural.agent import NetworkAgent
-from ...agents.neural.decisions import Decisions
 from ...agents.neural.devices import download
 from ...agents.neural.search_heads import HeadSettings, SearchSettings
 from ...envs import InputError
 from ...envs.kernels.row import joined_rows
 from ..rollouts.collector import Position, SelfPlay
+from ..rollouts.examples import Examples
+from ..settings import RunSettings
 from .base import Algorithm, Loss, UpdateStatistics
-from .ppo import CriticSettings, advantages
-
-if TYPE_CHECKING:
-    from ..config.schema import Config
+from .critic import GAESettings, gae
 
 DECOYS = 3
 EVERY = 4
 """Neighbouring decisions teach much the same, so it learns at one step in this many."""
 
 
-class Notes(NamedTuple):
+@dataclass(frozen=True)
+class BeliefExamples(Examples):
+    decoys: np.ndarray
+    """[decisions, DECOYS, m] Hidden cards that are not the true ones, but might have been."""
     embedding: np.ndarray
-    """It has no columns if the model gives none."""
-    values: np.ndarray
+    """The policy's. It has no columns if the model gives none."""
+    returns: np.ndarray
+    """[decisions, seats] The critic's targets."""
 
 
-class Examples(NamedTuple):
-    decisions: Decisions
-    embedding: np.ndarray
-    worlds: np.ndarray
-    """[decisions, 1 + DECOYS, m] Hidden states, the true one first."""
-    targets: np.ndarray
-    """[decisions, seats] For the critic."""
+class BeliefTraining(Algorithm):
+    """A config names it as `algorithm = "guide"`."""
 
-    def take(self, rows: np.ndarray) -> "Examples":
-        return Examples(self.decisions.take(rows), *(each[rows] for each in self[1:]))
-
-
-class SearchTraining(Algorithm):
     losses = ("value_loss", "belief_loss")
     uses_shards = True
 
     @classmethod
     def sections(cls, name: str) -> Mapping[str, type[BaseModel]]:
-        return {"search": SearchSettings, "ppo": CriticSettings}
+        return {"search": SearchSettings, "ppo": GAESettings}
 
     @classmethod
-    def check(cls, config: "Config") -> None:
+    def check(cls, config: RunSettings) -> None:
         kind = config.network.kind
         if config.start_from is None or (kind in MODELS and MODELS.find(kind).tabular):
-            raise InputError('algorithm = "guide" needs start_from, a trained network to guide')
+            raise InputError('algorithm = "guide" needs start_from, a trained network')
         if config.snapshots.share:
-            raise InputError("a guide run's policy never changes, so it takes no snapshots.share")
+            raise InputError("belief training never changes the policy: drop snapshots.share")
 
     @property
     def mixed(self) -> bool:
@@ -84,48 +75,52 @@ class SearchTraining(Algorithm):
 
     def update(self, fraction: float, random: np.random.Generator) -> UpdateStatistics:
         steps = self.config.steps
-        shards, finals = zip(*self.in_shards(self._collect, random), strict=True)
-        losses = self.learn(self._loss, shards, math.ceil(steps / EVERY), fraction, random)
+        shards, finals = zip(*self.in_shards(self.collect, random), strict=True)
+        losses = self.learn(self.loss, shards, math.ceil(steps / EVERY), fraction, random)
         return UpdateStatistics(steps * self.batch.size, losses, finals)
 
-    def restore(self, state: Mapping[str, Tensor]) -> None:
-        self.network.load_tensors(self.averaged.tensors())
-        super().restore(state)
+    def collect(
+        self, play: SelfPlay, random: np.random.Generator
+    ) -> tuple[BeliefExamples, np.ndarray]:
+        """One update's examples from these games, and the last rows of the deals that ended."""
+        embeddings, values, decoys, steps = [], [], [], []
 
-    def _collect(self, play: SelfPlay, random: np.random.Generator) -> tuple[Examples, np.ndarray]:
-        decide, turns, decoys = functools.partial(self._decide, random), [], []
+        def act(position: Position) -> tuple[np.ndarray, None]:
+            logits, embedding = self.network(position.decisions)
+            value = self.critic(position.decisions, embedding, position.hidden)
+            kept = value[:, :0] if embedding is None else embedding
+            probs, kept, value = download(logits.softmax(1), kept, value)
+            embeddings.append(kept)
+            values.append(value)
+            return sample_indices(self.policy.as_played(probs), random), None
+
         play.prepare(random)
         for step in range(self.config.steps):
             if step % EVERY == 0:
                 worlds = self.batch.worlds(DECOYS, int(random.integers(2**63)), rows=play.rows)
                 decoys.append(worlds.hidden().reshape(len(play.rows), DECOYS, -1))
-            turns.append(play.turn(decide))
-        values = np.stack([turn.notes.values for turn in turns])
-        last_values = decide(play.position())[1].values
-        targets = values + advantages(turns, values, last_values, self.config.ppo.gae_lambda)
-        used = turns[::EVERY]
-        truth = np.concatenate([turn.position.hidden for turn in used])
-        examples = Examples(
-            Decisions.joined([turn.position.decisions for turn in used]),
-            np.concatenate([turn.notes.embedding for turn in used]),
-            np.concatenate([truth[:, None], np.concatenate(decoys)], axis=1),
-            np.concatenate(targets[::EVERY]),
-        )
-        return examples, joined_rows([turn.finals for turn in turns])
+            steps.append(play.turn(act))
+        act(play.position())  # for the value of where the games stand
 
-    def _decide(self, random: np.random.Generator, position: Position) -> tuple[np.ndarray, Notes]:
-        logits, embedding = self.network(position.decisions)
-        values = self.heads.critic(position.decisions, embedding, position.hidden)
-        kept = values[:, :0] if embedding is None else embedding
-        chances, *notes = download(logits.softmax(1), kept, values)
-        return sample_indices(self.policy.as_played(chances), random), Notes(*notes)
+        rewards, done = np.stack([s.rewards for s in steps]), np.stack([s.done for s in steps])
+        returns = gae(rewards, done, np.stack(values), self.config.ppo.gae_lambda) + values[:-1]
+        used = zip(steps[::EVERY], decoys, embeddings[:-1:EVERY], returns[::EVERY], strict=True)
+        parts = [
+            BeliefExamples(step.position.decisions, step.position.hidden, *arrays)
+            for step, *arrays in used
+        ]
+        return BeliefExamples.joined(parts), joined_rows([step.finals for step in steps])
 
-    def _loss(self, examples: Examples) -> Loss:
-        decisions, worlds = examples.decisions, examples.worlds
-        kept, targets = self.tensors(examples.embedding, examples.targets)
+    def loss(self, part: BeliefExamples) -> Loss:
+        kept, returns = self.tensors(part.embedding, part.returns)
         embedding = kept if kept.shape[1] else None
-        values = self.heads.critic(decisions, embedding, np.ascontiguousarray(worlds[:, 0]))
-        value_loss = (values - targets).square().mean()
-        logits = self.heads.belief_logits(decisions, embedding, worlds)
+        values = self.critic(part.decisions, embedding, part.hidden)
+        value_loss = (values - returns).square().mean()
+        worlds = np.concatenate([part.hidden[:, None], part.decoys], axis=1)  # the true one first
+        logits = self.heads.belief_logits(part.decisions, embedding, worlds)
         belief_loss = -logits.log_softmax(1)[:, 0].mean()
         return value_loss + belief_loss, [value_loss, belief_loss]
+
+    def restore(self, state: Mapping[str, Tensor]) -> None:
+        self.network.load_tensors(self.averaged.tensors())
+        super().restore(state)

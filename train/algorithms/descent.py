@@ -4,8 +4,6 @@ The policy learns against a response that has read it exactly. That is plain min
 unlike self-play it does not cycle. All values come from the game's tree, and no deal is sampled.
 """
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import torch
 from torch import nn
@@ -15,20 +13,17 @@ from ...envs import InputError
 from ...envs.core.inputs import Inputs
 from ...envs.tree.nodes import small_game_root
 from ...envs.tree.sequence_form import Level, sequence_form
-from ..settings import Schedule, Section
+from ..settings import RunSettings, Schedule, Section
 from .base import Algorithm, UpdateStatistics
 from .ppo import JUDGED_AT_ONCE
 from .subsampling import chances_to_keep
-
-if TYPE_CHECKING:
-    from ..config.schema import Config
 
 REFRESHED = 4
 """A step works out the policy anew in this many times the `games` sets that it learns from."""
 
 
 class DescentSettings(Section):
-    """`docs/training.md` explains each key."""
+    """`docs/configs.md` explains each key."""
 
     temperature: Schedule = Schedule(start=0.3, end=0.02)
     entropy: Schedule = Schedule(start=0.05, end=0.002)
@@ -40,7 +35,7 @@ class ExploitabilityDescent(Algorithm):
     losses = ("response_gain", "entropy")
 
     @classmethod
-    def check(cls, config: "Config") -> None:
+    def check(cls, config: RunSettings) -> None:
         if len(config.rule_sets) > 1 or config.opponent is not None or config.snapshots.share:
             raise InputError("descent takes no mix of rules, no opponent and no snapshots.share")
         small_game_root(config.game, config.rules)
@@ -92,7 +87,7 @@ class ExploitabilityDescent(Algorithm):
         return plan[:-1] * advantage, figures
 
     def _response(self, plan: np.ndarray, temperature: float) -> np.ndarray:
-        """It is softened, so that the gradient does not jump as its best action changes."""
+        """A best response, softened so that the gradient does not jump as its choice changes."""
         response, reach = np.zeros(self.form.size), self.form.reach(plan) + 1e-30
 
         def choose(level: Level, values: np.ndarray) -> np.ndarray:
@@ -120,7 +115,7 @@ class ExploitabilityDescent(Algorithm):
 
 
 def _softmax(logits: np.ndarray, firsts: np.ndarray) -> np.ndarray:
-    """Within each stretch that begins at one of the `firsts`."""
+    """Within each group that begins at one of the `firsts`."""
     counts = np.diff(firsts, append=len(logits))
     weights = np.exp(logits - np.maximum.reduceat(logits, firsts).repeat(counts))
     return weights / np.add.reduceat(weights, firsts).repeat(counts)

@@ -42,11 +42,11 @@ class DeepMonteCarlo(Algorithm):
             return play.whole_deals(random, choose)
 
         shards = self.in_shards(collect, random)
-        losses = self.learn(self._loss, shards, self.config.steps, fraction, random)
+        losses = self.learn(self.loss, shards, self.config.steps, fraction, random)
         finals = [each for shard in shards for each in shard.finals]
         return UpdateStatistics(sum(len(shard.choices) for shard in shards), losses, finals)
 
-    def _loss(self, deals: Deals) -> Loss:
+    def loss(self, deals: Deals) -> Loss:
         choices, returns = self.tensors(deals.choices, deals.returns)
         predicted = self.network(deals.decisions).logits.gather(1, choices[:, None]).squeeze(1)
         loss = (predicted - returns).square().mean()

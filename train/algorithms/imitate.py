@@ -2,8 +2,8 @@
 
 import copy
 import functools
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -15,7 +15,6 @@ from ...agents.core.chance import sample_indices
 from ...agents.core.names import frozen
 from ...agents.custom.fingerprints import declared
 from ...agents.neural.decisions import Decisions
-from ...agents.neural.settings import Depth, Width
 from ...envs import DecisionBatch, InputError, get_game, read_decisions
 from ...envs.core.engine import Engine
 from ...envs.core.inputs import Inputs
@@ -24,29 +23,24 @@ from ...envs.kernels.row import joined_rows
 from ...envs.records.datasets import decisions_of
 from ...envs.records.index import RecordIndex
 from ..rollouts.collector import Position, SelfPlay
-from ..rollouts.minibatches import minibatches
-from ..settings import Section, Weight
+from ..rollouts.examples import Examples, minibatches
+from ..settings import RunSettings, Weight
 from .base import Algorithm, Loss, UpdateStatistics
-
-if TYPE_CHECKING:
-    from ..config.schema import Config
+from .critic import CriticSettings, new_critic
 
 CRITIC_EVERY = 4
 """A deal's decisions share one return, so the critic learns from one in this many."""
 READ_AT_ONCE = 4096
 
 
-class ImitationSettings(Section):
-    """`docs/training.md` explains each key."""
+class ImitationSettings(CriticSettings):
+    """`docs/configs.md` explains each key."""
 
     teacher: str | None = None
     soft: bool = True
     records: str | list[str] | None = Field(default=None, min_length=1)
     seats: list[int] | None = Field(default=None, min_length=1)
     value_weight: Weight = 0.5
-    critic_reads_policy: bool = True
-    critic_width: Width = 128
-    critic_blocks: Depth = 0
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -64,22 +58,14 @@ class ImitationSettings(Section):
         return [] if self.teacher is None else [self.teacher]
 
 
-class Examples(NamedTuple):
-    decisions: Decisions
+@dataclass(frozen=True)
+class Demonstrations(Examples):
+    PER_ACTION = ("targets",)
+
     targets: np.ndarray
     """[legal] The teacher's probabilities."""
-    hidden: np.ndarray
     returns: np.ndarray
     """[decisions, seats] Of each decision's deal; NaN if it was not finished."""
-
-    def take(self, rows: np.ndarray) -> "Examples":
-        decisions, legal = self.decisions.take_with_legal(rows)
-        return Examples(decisions, self.targets[legal], self.hidden[rows], self.returns[rows])
-
-    @staticmethod
-    def joined(parts: Sequence["Examples"]) -> "Examples":
-        decisions, *arrays = zip(*parts, strict=True)
-        return Examples(Decisions.joined(decisions), *map(np.concatenate, arrays))
 
 
 class Imitation(Algorithm):
@@ -94,7 +80,7 @@ class Imitation(Algorithm):
     uses_shards = adds_side_loss = True
 
     @classmethod
-    def check(cls, config: "Config") -> None:
+    def check(cls, config: RunSettings) -> None:
         settings = cls.settings_in(config)
         if config.snapshots.share:
             raise InputError("snapshots.share is for self-play, and imitate follows its teacher")
@@ -114,14 +100,71 @@ class Imitation(Algorithm):
         else:
             self.records = self._indexed(settings.records)
             self._source = {str(settings.records): self.records.fingerprint}
-        self.critic = self._critic = self._new_critic(
-            settings.critic_width, settings.critic_reads_policy, settings.critic_blocks
-        )
-        return nn.ModuleList([network.model, self._critic])
+        self.critic = new_critic(network, settings)
+        return nn.ModuleList([network.model, self.critic])
 
     def can_use_shards(self) -> bool:
         is_read = self.settings.records is not None
         return (is_read or self.teacher.can_be_copied) and super().can_use_shards()
+
+    def sources(self) -> dict[str, str]:
+        return super().sources() | self._source
+
+    def update(self, fraction: float, random: np.random.Generator) -> UpdateStatistics:
+        if self.settings.records is None:
+            self.batch.keep_history()  # the teacher may ask for it
+            shards, finals = zip(*self.in_shards(self.collect, random), strict=True)
+        else:
+            read, finals = self._read(random), []
+            parts = minibatches(len(read), self.sharding.shards, random)
+            shards = [*map(read.take, parts)] if parts[1:] else [read]
+        losses = self.learn(self.loss, shards, self.config.steps, fraction, random)
+        return UpdateStatistics(sum(map(len, shards)), losses, finals)
+
+    def collect(
+        self, play: SelfPlay, random: np.random.Generator
+    ) -> tuple[Demonstrations, np.ndarray]:
+        """One deal in each game, played by the teacher."""
+        teacher = self.teacher if play is self.play else copy.deepcopy(self.teacher)
+        teacher.reseed(int(random.integers(2**32)))
+        turns, returns = play.turns_to_the_end(
+            random, functools.partial(self._ask, teacher, random)
+        )
+        decisions = Decisions.joined([turn.position.decisions for turn in turns])
+        targets, hidden = map(np.concatenate, zip(*(turn.notes for turn in turns), strict=True))
+        finals = joined_rows([turn.finals for turn in turns])
+        return Demonstrations(decisions, hidden, targets, returns), finals
+
+    def _ask(
+        self, teacher: agents.Agent, random: np.random.Generator, rows: np.ndarray, at: Position
+    ) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray]]:
+        """Draw the move from the teacher's odds, so the student also sees what follows a slip."""
+        inputs = Inputs.of_batch(self.batch, rows, self.batch.look(rows))
+        # A student that samples must learn the odds that the teacher really plays by.
+        gives_values = getattr(getattr(teacher, "network", None), "gives_values", False)
+        is_soft = self.settings.soft and not self.mixed and not gives_values
+        chances = teacher.soft_policy(inputs) if is_soft else teacher.policy(inputs)
+        targets = chances[inputs.action_mask].astype(np.float32)
+        choices = sample_indices(at.decisions.by_choice(targets), random)
+        return choices, (targets, self.batch.hidden(rows))
+
+    def loss(self, examples: Demonstrations) -> Loss:
+        decisions = examples.decisions
+        logits, embedding = self.network(decisions)
+        few = np.arange(max(2, len(logits) // CRITIC_EVERY))  # a minibatch is in random order
+        targets, returns = self.tensors(
+            decisions.by_choice(examples.targets), examples.returns[few]
+        )
+        divergence = torch.xlogy(targets, targets) - targets * logits.log_softmax(1)
+        policy_loss = divergence.sum(1).mean()
+        agreement = (logits.argmax(1) == targets.argmax(1)).float().mean()
+
+        seen = None if embedding is None else embedding[: len(few)]
+        values = self.critic(decisions.take(few), seen, examples.hidden[few])
+        errors = torch.where(returns.isnan(), 0, values - returns.nan_to_num())
+        value_loss = errors.square().mean()
+        loss = policy_loss + self.settings.value_weight * value_loss
+        return loss, [policy_loss, agreement, value_loss]
 
     def _indexed(self, files: str | list[str]) -> RecordIndex:
         book = self.game.rulebook
@@ -138,77 +181,19 @@ class Imitation(Algorithm):
             raise InputError("the records hold no decision to learn from")
         return index
 
-    def sources(self) -> dict[str, str]:
-        return super().sources() | self._source
-
-    def update(self, fraction: float, random: np.random.Generator) -> UpdateStatistics:
-        if self.settings.records is None:
-            self.batch.keep_history()  # the teacher may ask for it
-            shards, finals = zip(*self.in_shards(self._taught, random), strict=True)
-        else:
-            read, finals = self._read(random), []
-            parts = minibatches(len(read.returns), self.sharding.shards, random)
-            shards = [*map(read.take, parts)] if parts[1:] else [read]
-        losses = self.learn(self._loss, shards, self.config.steps, fraction, random)
-        return UpdateStatistics(sum(len(each.returns) for each in shards), losses, finals)
-
-    def _read(self, random: np.random.Generator) -> Examples:
-        """Drawn afresh for each update, so that there is no place in the files to save."""
+    def _read(self, random: np.random.Generator) -> Demonstrations:
+        """Deals from the records, drawn afresh for each update so that there is nothing to save."""
         seats, history, parts = self.settings.seats, self.network.reads_history, []
         while not parts:  # a few short deals may have had no choice in them
             drawn = self.records.sample(self.config.games, random)
             parts = [*map(self._recorded, decisions_of(drawn, READ_AT_ONCE, seats, True, history))]
-        return Examples.joined(parts)
+        return Demonstrations.joined(parts)
 
-    def _recorded(self, batch: DecisionBatch) -> Examples:
+    def _recorded(self, batch: DecisionBatch) -> Demonstrations:
         history: Any = None if batch.history is None else (batch.history, batch.lengths)
         arrays = batch.observation, batch.action_mask, history, batch.rules
         decisions = self.network.encode(Inputs.of_arrays(self.game, *arrays))
         targets = decisions.actions == np.repeat(batch.action, decisions.counts)
-        return Examples(decisions, targets.astype(np.float32), batch.hidden, batch.deal_returns)
-
-    def _taught(self, play: SelfPlay, random: np.random.Generator) -> tuple[Examples, np.ndarray]:
-        """One deal in each game, played by the teacher."""
-        teacher = self.teacher if play is self.play else copy.deepcopy(self.teacher)
-        teacher.reseed(int(random.integers(2**32)))
-        turns, returns = play.turns_to_the_end(
-            random, functools.partial(self._ask, teacher, random)
+        return Demonstrations(
+            decisions, batch.hidden, targets.astype(np.float32), batch.deal_returns
         )
-        decisions = Decisions.joined([turn.position.decisions for turn in turns])
-        targets, hidden = map(np.concatenate, zip(*(turn.notes for turn in turns), strict=True))
-        finals = joined_rows([turn.finals for turn in turns])
-        return Examples(decisions, targets, hidden, returns), finals
-
-    def _ask(
-        self, teacher: agents.Agent, random: np.random.Generator, rows: np.ndarray, at: Position
-    ) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray]]:
-        """The move is drawn from the targets, so the student also sees what follows a slip."""
-        inputs = Inputs.of_batch(self.batch, rows, self.batch.look(rows))
-        # A student that samples must learn the odds that the teacher really plays by.
-        gives_values = getattr(getattr(teacher, "network", None), "gives_values", False)
-        is_soft = self.settings.soft and not self.mixed and not gives_values
-        chances = teacher.soft_policy(inputs) if is_soft else teacher.policy(inputs)
-        targets = chances[inputs.action_mask].astype(np.float32)
-        choices = sample_indices(at.decisions.by_choice(targets), random)
-        return choices, (targets, self.batch.hidden(rows))
-
-    def _loss(self, examples: Examples) -> Loss:
-        decisions = examples.decisions
-        logits, embedding = self.network(decisions)
-        few = np.arange(max(2, len(logits) // CRITIC_EVERY))  # a minibatch is in random order
-        targets, returns = self.tensors(
-            decisions.by_choice(examples.targets), examples.returns[few]
-        )
-        divergence = torch.xlogy(targets, targets) - targets * logits.log_softmax(1)
-        policy_loss = divergence.sum(1).mean()
-        agreement = (logits.argmax(1) == targets.argmax(1)).float().mean()
-
-        seen = None if embedding is None else embedding[: len(few)]
-        values = self._critic(decisions.take(few), seen, examples.hidden[few])
-        errors = torch.where(returns.isnan(), 0, values - returns.nan_to_num())
-        value_loss = errors.square().mean()
-        loss = policy_loss + self.settings.value_weight * value_loss
-        figures = [policy_loss, agreement, value_loss]
-        if (side_loss := self.network.model.side_loss(decisions, examples.hidden)) is not None:
-            loss, figures = loss + side_loss.mean(), [*figures, side_loss.mean()]
-        return loss, figures

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import torch
@@ -17,18 +17,16 @@ from ...agents.neural.network import Network
 from ...agents.neural.torch_threads import one_dnn
 from ...envs import Batch, Game, InputError
 from ..distributed.ranks import Ranks
-from ..rollouts.pool import Pool
+from ..rollouts.snapshot_pool import SnapshotPool
 from ..sb3 import CardVecEnv  # first, since it says how to install what follows
-from ..settings import Schedule, Section, Share
-from .base import DIVERGED, Algorithm, UpdateStatistics, check_finite
+from ..settings import RunSettings, Schedule, Section, Share
+from .base import Algorithm, UpdateStatistics
+from .optimiser import DIVERGED, check_finite
 
 # isort: split
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
-
-if TYPE_CHECKING:
-    from ..config.schema import Config
 
 NEVER = 2**62
 LATEST_SHARE = 0.5
@@ -55,7 +53,7 @@ class ScaledObservation(BaseFeaturesExtractor):
         return observations * self.scale
 
 
-class Opponent(NetworkAgent):
+class PoolOpponent(NetworkAgent):
     def sample(self, inputs: Inputs) -> np.ndarray:
         # Most calls are for the last few games of a step, where oneDNN's set-up is the main cost.
         with one_dnn(len(inputs) >= 64):
@@ -67,17 +65,17 @@ class PoolPPO(Algorithm):
     losses = ("value_loss", "entropy", "kl")
     default_model = "plain"
 
-    def __init__(self, config: "Config", ranks: Ranks, network: Network) -> None:
+    def __init__(self, config: RunSettings, ranks: Ranks, network: Network) -> None:
         super().__init__(config, ranks, network)
-        self.model.policy.optimizer = self.adam
-        self.adam.register_step_pre_hook(lambda *_: self._share_gradients())
-        self.pool, self.updates = Pool("pool", network, self._latest), 0
+        self.model.policy.optimizer = self.optimiser.adam
+        self.optimiser.adam.register_step_pre_hook(lambda *_: self._share_gradients())
+        self.pool, self.updates = SnapshotPool("pool", network, self._latest), 0
 
     def _latest(self, updates: int) -> range:
         return range(0, updates + 1, self.settings.snapshot_updates)[-self.settings.pool :]
 
     @classmethod
-    def check(cls, config: "Config") -> None:
+    def check(cls, config: RunSettings) -> None:
         refusals = {
             'needs network.kind = "plain", its own MlpPolicy': config.network.kind != "plain",
             'needs optimiser = "adam"': config.optimiser != "adam",
@@ -93,7 +91,7 @@ class PoolPPO(Algorithm):
         config, plain = self.config, self.network.model
         for weight in plain.get_submodule("read_rules").parameters():
             nn.init.zeros_(weight)  # SB3's policy has no such layer
-        self.opponent = Opponent("the pool", self.frozen_copy(self.network), None, True, 0)
+        self.opponent = PoolOpponent("the pool", self.frozen_copy(self.network), None, True, 0)
         self.opponent.network.to(self.ranks.device)
         self.vec_env = CardVecEnv(
             self.game.name,
@@ -111,7 +109,7 @@ class PoolPPO(Algorithm):
         plain.trunk, plain.head = policy.mlp_extractor.policy_net, policy.action_net
         if config.start_from is not None:
             plain.load_state_dict(first_weights)
-        self._take_up(np.asarray(self.vec_env.reset()))
+        self._continue_from(np.asarray(self.vec_env.reset()))
         return policy
 
     @property
@@ -147,7 +145,7 @@ class PoolPPO(Algorithm):
         super().restore(state)
         self.updates = int(state["updates"])
         self.pool.restore(state, self.updates - 1)
-        self._take_up(self.vec_env.env.resume()[0])
+        self._continue_from(self.vec_env.env.resume()[0])
 
     def _learn(self, decisions: int) -> None:
         try:
@@ -158,7 +156,7 @@ class PoolPPO(Algorithm):
                 raise FloatingPointError(DIVERGED) from error
             raise
 
-    def _take_up(self, observations: np.ndarray) -> None:
+    def _continue_from(self, observations: np.ndarray) -> None:
         """Tell SB3 where the games stand, or it would reset them."""
         self.model._last_obs = observations
         self.model._last_episode_starts = np.ones(len(observations), np.bool_)
@@ -173,7 +171,7 @@ class PoolPPO(Algorithm):
 
 
 def _maskable_ppo(
-    config: "Config", sizes: Mapping[str, Any], game: Game, env: CardVecEnv, device: torch.device
+    config: RunSettings, sizes: Mapping[str, Any], game: Game, env: CardVecEnv, device: torch.device
 ) -> MaskablePPO:
     model = MaskablePPO(
         "MlpPolicy",

@@ -110,6 +110,6 @@ def _turn_axes(state: dict[str, Tensor]) -> None:
 
 
 def _principal_axes(covariance: Tensor) -> Tensor:
-    """Other devices than these two, such as Apple's, cannot find them."""
-    place = covariance.device if covariance.is_cuda else "cpu"
-    return torch.linalg.eigh(covariance.to(place))[1].contiguous().to(covariance.device)
+    """Only CUDA and the CPU can find them. Other devices, such as Apple's, use the CPU."""
+    device = covariance.device if covariance.is_cuda else "cpu"
+    return torch.linalg.eigh(covariance.to(device))[1].contiguous().to(covariance.device)

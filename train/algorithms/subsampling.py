@@ -13,6 +13,7 @@ FLOOR = 0.1
 
 
 def gradient_sizes(advantage: np.ndarray, norms: np.ndarray) -> np.ndarray:
+    """How much each decision would teach. `norms` are of its log_prob's gradient."""
     sizes = np.abs(advantage) * (norms + CRITIC_SHARE)
     return sizes + FLOOR * sizes.mean() + 1e-12
 
@@ -24,3 +25,13 @@ def chances_to_keep(sizes: np.ndarray, share: float) -> np.ndarray:
         chances = np.minimum(chances, 1)
         chances *= share / chances.mean()
     return np.minimum(chances, 1)
+
+
+def subsample(
+    sizes: np.ndarray, share: float, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Which decisions are kept, and the weight of each."""
+    chances = chances_to_keep(sizes, share)
+    kept = random.random(chances.shape) < chances
+    kept.flat[chances.argmax()] = True  # never none at all
+    return kept, (kept.mean() / chances).astype(np.float32)

@@ -1,1 +1,1 @@
-"""A run's settings: what they are, and how they are read."""
+"""A run's config: read from a file and overrides, and checked against its algorithm and model."""

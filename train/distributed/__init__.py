@@ -1,1 +1,1 @@
-"""Shares a run between devices, threads and processes."""
+"""Fits a run to its machines: memory, devices, threads and processes."""

@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, TypeVar, cast
 
 import torch
 
@@ -11,10 +11,9 @@ from ...agents.neural.devices import rounding_on_gpus
 from ...envs import InputError
 from ...envs.system.processes import cores, default_workers
 from ...envs.system.threads import MOST_THREADS
-from ..settings import Machine
+from ..settings import Machine, RunSettings
 
-if TYPE_CHECKING:
-    from ..config.schema import Config
+Settings = TypeVar("Settings", bound=RunSettings)
 
 OPEN = {"device": "auto", "threads": 0}
 """These leave the choice to the machine, again whenever a run resumes."""
@@ -33,8 +32,8 @@ def choose_device(name: str) -> torch.device:
     return device
 
 
-def on_noted_machine(config: "Config", ranks: int, resumed: "Config | None") -> "Config":
-    """A new run from a stored config takes what that run found, and keeps it as its settings."""
+def on_noted_machine(config: Settings, ranks: int, resumed: Settings | None) -> Settings:
+    """A new run from a stored config takes the device and threads that its `machine` notes."""
     if (machine := config.machine) is None:
         return config
     if resumed is None and machine.ranks > ranks == 1:
@@ -46,7 +45,7 @@ def on_noted_machine(config: "Config", ranks: int, resumed: "Config | None") -> 
     return config.model_copy(update={key: getattr(resumed or machine, key) for key in noted})
 
 
-def with_machine_noted(config: "Config", device: torch.device, ranks: int = 1) -> "Config":
+def with_machine_noted(config: Settings, device: torch.device, ranks: int = 1) -> Settings:
     """The config to store: with its precision, and a note of what else the machine decided."""
     found = {"device": device.type, "threads": threads_for(config)}
     machine = {key: found[key] for key in OPEN if getattr(config, key) == OPEN[key]}
@@ -63,8 +62,8 @@ def _has_bf16(device: torch.device) -> bool:
     return device.type == "cpu" and any(map(torch.cpu.get_capabilities().get, BF16_INSTRUCTIONS))
 
 
-def threads_for(config: "Config") -> int:
-    """They bear on what is learned, so a number that is given holds even on fewer cores."""
+def threads_for(config: RunSettings) -> int:
+    """Threads bear on what is learned, so a number that is given holds even on fewer cores."""
     share = max(cores() // int(os.environ.get("LOCAL_WORLD_SIZE", 1)), 1)
     return config.threads or min(torch.get_num_threads(), default_workers(), share, MOST_THREADS)
 

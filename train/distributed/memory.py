@@ -10,7 +10,7 @@ import torch
 
 from ...agents.models import MODELS
 from ...envs import InputError, get_game
-from ..config.schema import Config
+from ..settings import RunSettings
 
 COPIES_OF_WEIGHTS = 8
 """Weights, average, gradients and two moments; and most of those again as a checkpoint is saved."""
@@ -22,7 +22,7 @@ class TooLarge(InputError, MemoryError):
     """The settings ask for more memory than there is."""
 
 
-def check_fits(config: Config) -> None:
+def check_fits(config: RunSettings) -> None:
     """The system would grant this much, and kill the process without a word once it was used."""
     game, room = get_game(config.game), _memory()
     # Deep Monte Carlo keeps whole deals, however many steps it takes.
@@ -41,7 +41,7 @@ def check_fits(config: Config) -> None:
 
 
 @contextlib.contextmanager
-def explaining_no_memory(config: Config) -> Iterator[None]:
+def explaining_no_memory(config: RunSettings) -> Iterator[None]:
     try:
         yield
     except (MemoryError, RuntimeError) as error:
@@ -61,7 +61,7 @@ def _memory() -> int:
     return total
 
 
-def _bytes_of_weights(config: Config) -> int:
+def _bytes_of_weights(config: RunSettings) -> int:
     """0 for a model that cannot be built without memory. Building it for real will tell."""
     model, game = MODELS.find(config.network.kind), get_game(config.game)
     arguments = config.network.arguments(model)

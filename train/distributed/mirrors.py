@@ -1,37 +1,46 @@
 """Only rank 0 has the run's folder. The others read a copy, so machines need share no disk."""
 
 import contextlib
+import io
 import tempfile
 from collections.abc import Iterator
+from typing import TypeVar
+from zipfile import ZipFile
 
-from ..run.folder import RunFolder
-from ..run.stages import STAGES
+from ...agents.weights.run_folder import RunFiles
 from .ranks import Ranks
+
+Folder = TypeVar("Folder", bound=RunFiles)
 
 
 @contextlib.contextmanager
-def mirrored(ranks: Ranks, folder: RunFolder, resume: bool) -> Iterator[RunFolder]:
+def mirrored(ranks: Ranks, folder: Folder, resume: bool) -> Iterator[Folder]:
     """The folder for this rank to use."""
     with contextlib.ExitStack() as stack:
         if not ranks.writes:
-            folder = RunFolder(stack.enter_context(tempfile.TemporaryDirectory(prefix="paizhuo-")))
+            copy = stack.enter_context(tempfile.TemporaryDirectory(prefix="paizhuo-"))
+            folder = type(folder)(copy)
         if resume:
             refresh(ranks, folder)
         yield folder
 
 
-def refresh(ranks: Ranks, folder: RunFolder) -> None:
+def refresh(ranks: Ranks, folder: RunFiles) -> None:
     """Bring each rank's copy up to date with all that a run, or a stage of it, starts from."""
     if ranks.count == 1:
         return
+    packed = _packed(folder) if ranks.writes else b""
+    ranks.wait()  # here the others hear of it if that failed
+    packed = ranks.broadcast_bytes(packed)
+    if not ranks.writes:
+        with ZipFile(io.BytesIO(packed)) as archive:
+            archive.extractall(folder.path)  # which writes nothing outside that folder
 
-    def contents() -> dict[str, bytes]:
-        runs = [folder, *map(RunFolder, folder.path.glob(f"{STAGES}/*"))]
-        files = (file for run in runs for file in (run.config, run.checkpoint, run.weights))
-        there = (file for file in files if file.is_file())
-        return {file.relative_to(folder.path).as_posix(): file.read_bytes() for file in there}
 
-    for name, data in ranks.from_writer(contents).items():
-        if not ranks.writes:
-            (folder.path / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder.path / name).write_bytes(data)
+def _packed(folder: RunFiles) -> bytes:
+    runs, packed = [folder, *folder.stages()], io.BytesIO()
+    with ZipFile(packed, "w") as archive:
+        for file in {file for run in runs for file in (run.config, run.checkpoint, run.weights)}:
+            if file.is_file():
+                archive.writestr(file.relative_to(folder.path).as_posix(), file.read_bytes())
+    return packed.getvalue()

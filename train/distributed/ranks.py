@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, TypeVar
 
+import numpy as np
 import torch
 import torch.distributed as distributed
 from torch import Tensor
@@ -23,15 +25,18 @@ STEP_TIMEOUT = timedelta(minutes=30)
 PATIENCE = timedelta(days=7)
 """For work that rank 0 does alone, such as an evaluation."""
 DEALS_PER_RANK = 2**44
-"""Each rank plays its own stretch of the seed's deals."""
+"""Each rank plays its own range of the seed's deals."""
 
 
 @dataclass
 class Ranks:
+    """This process among the run's. All must make the same calls, in the same order."""
+
     device: torch.device
     rank: int = 0
     count: int = 1
     patient_group: Any = None
+    """For exchanges that may have to wait for rank 0."""
     gpu_group: Any = None
     """Only where each rank has a GPU to itself. Otherwise all goes through the CPU."""
 
@@ -65,17 +70,28 @@ class Ranks:
                 distributed.broadcast(flat, 0, group=self.gpu_group)
             _fill(alike, flat)
 
+    def broadcast_bytes(self, data: bytes, source: int = 0) -> bytes:
+        """The bytes that rank `source` gives, on every rank.
+
+        Torch's own way to send objects unpickles them, which would run a false peer's code.
+        """
+        if self.count == 1:
+            return data
+        size = torch.tensor(len(data))
+        with self._exchanging():
+            distributed.broadcast(size, source, self.patient_group)
+            buffer = np.frombuffer(bytearray(data if self.rank == source else int(size)), np.uint8)
+            distributed.broadcast(torch.from_numpy(buffer), source, self.patient_group)
+        return buffer.tobytes()
+
     def from_writer(self, make: Callable[[], Result]) -> Result:
-        """Rank 0 makes it, for every rank."""
-        box: list[Any] = [make() if self.writes else None]
+        """A value that JSON can hold, which rank 0 makes for every rank."""
+        value = make() if self.writes else None
         self.wait()  # here the others hear of it if that failed
-        if self.count > 1:
-            with self._exchanging():
-                distributed.broadcast_object_list(box, 0)
-        return box[0]
+        return self._of_each(value)[0]
 
     def wait(self, failure: str | None = None) -> None:
-        """Until all ranks are here, however long one works alone. One may bring a `failure`."""
+        """Wait for all ranks, however long one works alone. One may bring a `failure`."""
         failures = self._of_each(failure)
         first = next((each for each in failures if each is not None), None)
         if first != failure:
@@ -96,17 +112,14 @@ class Ranks:
         if len(set(self._of_each(text))) > 1:
             raise InputError(f"the ranks have different {what}: give each the same command")
 
-    def _of_each(self, own: Result) -> list[Result]:
-        values = [own] * self.count
-        if self.count > 1:
-            with self._exchanging():
-                distributed.all_gather_object(values, own, self.patient_group)
-        return values
+    def _of_each(self, own: object) -> list[Any]:
+        data = json.dumps(own).encode()
+        return [json.loads(self.broadcast_bytes(data, rank)) for rank in range(self.count)]
 
     @contextlib.contextmanager
     def using(self, device: torch.device) -> Iterator[None]:
         """Meanwhile this rank works on that device, or on its own one of that kind."""
-        self.device, has_own_gpu = placed(device) if self.count > 1 else (device, False)
+        self.device, has_own_gpu = own_device(device) if self.count > 1 else (device, False)
         with torch.cuda.device(self.device if device.type == "cuda" else -1):
             if self.total(has_own_gpu and distributed.is_nccl_available()) == self.count:
                 self.gpu_group = distributed.new_group(backend="nccl", timeout=STEP_TIMEOUT)
@@ -154,7 +167,7 @@ def is_writer() -> bool:
     return rank_and_count()[0] == 0
 
 
-def placed(device: torch.device) -> tuple[torch.device, bool]:
+def own_device(device: torch.device) -> tuple[torch.device, bool]:
     """This rank's device, and whether it is a GPU that no other rank on the machine uses."""
     if device.type != "cuda":
         return device, False

@@ -4,7 +4,7 @@ import copy
 import functools
 import math
 from collections.abc import Callable, Collection, Sequence
-from typing import TYPE_CHECKING, Generic, NamedTuple, Self, TypeVar
+from typing import Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 import torch
@@ -17,10 +17,8 @@ from ...envs import Batch, Step
 from ...envs.core.inputs import Inputs
 from ...envs.core.turns import choose_actions
 from ..distributed.ranks import Ranks
+from ..settings import RunSettings
 from .sampling import draw
-
-if TYPE_CHECKING:
-    from ..config.schema import Config
 
 Notes = TypeVar("Notes")
 
@@ -31,18 +29,22 @@ class Position(NamedTuple):
     seat: np.ndarray
     decisions: Decisions
     hidden: np.ndarray
-    """For a critic. It is empty unless all the games are in step."""
+    """The hidden cards, for a critic. It is empty if only some of the games were asked for."""
 
 
-class Turn(NamedTuple, Generic[Notes]):
+class Transition(NamedTuple, Generic[Notes]):
+    """One step of some games: where they stood, what was chosen, and what followed."""
+
     position: Position
     choices: np.ndarray
-    """Of the chosen actions, among their decisions' legal ones."""
+    """Each chosen action's index among its decision's legal ones."""
     notes: Notes
     """What the algorithm worked out when it chose."""
     rewards: np.ndarray
+    """[games, seats]"""
     done: np.ndarray
     finals: np.ndarray
+    """The last rows of the deals that ended."""
 
 
 class Deals(NamedTuple):
@@ -50,7 +52,7 @@ class Deals(NamedTuple):
 
     decisions: Decisions
     choices: np.ndarray
-    """Of the chosen actions, among their decisions' legal ones."""
+    """Each chosen action's index among its decision's legal ones."""
     returns: np.ndarray
     """What each decision's seat got in the end."""
     finals: list[np.ndarray]
@@ -63,10 +65,13 @@ Decide = Callable[[Position], tuple[np.ndarray, Notes]]
 
 
 class SelfPlay:
-    """Moves that leave no choice are made by the engine, and never reach the network."""
+    """A batch of games in which the network has every seat.
+
+    Moves that leave no choice are made by the engine, and never reach the network.
+    """
 
     def __init__(
-        self, config: "Config", ranks: Ranks, network: Network, also: Collection[str]
+        self, config: RunSettings, ranks: Ranks, network: Network, also: Collection[str]
     ) -> None:
         """`also` names inputs to compute beside those that the model needs."""
         game, games, seed, rules = config.game, config.games, config.seed, config.rules
@@ -86,7 +91,7 @@ class SelfPlay:
         return True
 
     def split(self, shards: int) -> Sequence[Self]:
-        """For threads to play side by side, until the end of the update."""
+        """Shards of the games, for threads to play side by side until the update ends."""
         if shards == 1:
             return [self]
         self._step = None
@@ -100,6 +105,7 @@ class SelfPlay:
         return shard
 
     def position(self, rows: np.ndarray | None = None) -> Position:
+        """The decisions that are due in every game, or in these."""
         chosen = self.rows if rows is None else rows
         step = self._step if rows is None and self._step is not None else self.batch.look(chosen)
         inputs, forgetful = Inputs.of_batch(self.batch, chosen, step), self._forgetful[chosen]
@@ -110,14 +116,17 @@ class SelfPlay:
     def prepare(self, random: np.random.Generator) -> None:
         """Call this before each update's turns."""
 
-    def turn(self, decide: Decide[Notes], rows: np.ndarray | None = None) -> Turn[Notes]:
-        """Make one decision in every game, or in these."""
+    def turn(self, decide: Decide[Notes], rows: np.ndarray | None = None) -> Transition[Notes]:
+        """Make one decision in every game, or in these.
+
+        `decide(position)` gives the choices, and any notes to keep with them.
+        """
         position, chosen = self.position(rows), self.rows if rows is None else rows
         choices, notes = decide(position)
         step = self.batch.step(position.decisions.action_at(choices), chosen)
         self._step = step if rows is None else None
         finals = self.batch.finals(chosen[step.done])
-        return Turn(position, choices, notes, step.rewards, step.done, finals)
+        return Transition(position, choices, notes, step.rewards, step.done, finals)
 
     @torch.no_grad()
     def whole_deals(
@@ -145,10 +154,10 @@ class SelfPlay:
         self,
         random: np.random.Generator,
         decide: Callable[[np.ndarray, Position], tuple[np.ndarray, Notes]],
-    ) -> tuple[list[Turn[Notes]], np.ndarray]:
-        """Of each game's deal; and [decisions, seats] how the deal of each decision ended.
+    ) -> tuple[list[Transition[Notes]], np.ndarray]:
+        """Finish each game's deal. Gives the steps, and [decisions, seats] their deals' returns.
 
-        `decide` is also told the rows that are still going.
+        `decide(rows, position)` is also told which games are still going.
         """
         self.prepare(random)
         turns, games, rows = [], [], self.rows
@@ -162,7 +171,7 @@ class SelfPlay:
 
 
 class AgainstOpponent(SelfPlay):
-    """The network has one lineup of each game, and a frozen agent has the other seats.
+    """Games in which the network has one side, and a frozen agent has the other seats.
 
     With `snapshots.share` that goes for only some games, and the run gives each update's opponent.
     """
@@ -170,7 +179,7 @@ class AgainstOpponent(SelfPlay):
     opponent: agents.Agent
 
     def __init__(
-        self, config: "Config", ranks: Ranks, network: Network, also: Collection[str]
+        self, config: RunSettings, ranks: Ranks, network: Network, also: Collection[str]
     ) -> None:
         super().__init__(config, ranks, network, also)
         game = self.batch.game
@@ -202,7 +211,7 @@ class AgainstOpponent(SelfPlay):
         self.opponent.reseed(int(random.integers(2**32)))
         self._play_opponent(self.rows)
 
-    def turn(self, decide: Decide[Notes], rows: np.ndarray | None = None) -> Turn[Notes]:
+    def turn(self, decide: Decide[Notes], rows: np.ndarray | None = None) -> Transition[Notes]:
         turn = super().turn(decide, rows)
         moved = self.rows if rows is None else rows
         rewards, done = self._play_opponent(moved)
@@ -212,21 +221,21 @@ class AgainstOpponent(SelfPlay):
         return turn._replace(rewards=rewards, done=done, finals=self.batch.finals(moved[done]))
 
     def _play_opponent(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Until the learner is to move. Gives the first ending in each row."""
-        self._step, step, places = None, self.batch.look(rows), np.arange(len(rows))
+        """Step until the learner is to move. Gives the rewards of the first deal to end in each."""
+        self._step, step, waiting = None, self.batch.look(rows), np.arange(len(rows))
         rewards, done = step.rewards.copy(), step.done.copy()
-        while (theirs := ~self._learners[rows[places], step.seat]).any():
-            places, step = places[theirs], step.select(theirs)
-            whose = np.zeros(len(places), np.int64)
-            actions = choose_actions(self.batch, rows[places], step, [self.opponent], whose)
-            step = self.batch.step(actions, rows[places])
-            rewards[places] += step.rewards * ~done[places, None]
-            done[places] |= step.done
+        while (theirs := ~self._learners[rows[waiting], step.seat]).any():
+            waiting, step = waiting[theirs], step.select(theirs)
+            whose = np.zeros(len(waiting), np.int64)
+            actions = choose_actions(self.batch, rows[waiting], step, [self.opponent], whose)
+            step = self.batch.step(actions, rows[waiting])
+            rewards[waiting] += step.rewards * ~done[waiting, None]
+            done[waiting] |= step.done
         return rewards, done
 
 
 def new_play(
-    config: "Config", ranks: Ranks, network: Network, also: Collection[str] = ()
+    config: RunSettings, ranks: Ranks, network: Network, also: Collection[str] = ()
 ) -> SelfPlay:
     kind = SelfPlay if config.opponent is None and not config.snapshots.share else AgainstOpponent
     return kind(config, ranks, network, also)

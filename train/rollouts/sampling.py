@@ -9,7 +9,7 @@ from ...envs.kernels.compiling import compile_loop
 
 class Draws(NamedTuple):
     choices: np.ndarray
-    """Of the chosen actions, among their decisions' legal ones."""
+    """Each chosen action's index among its decision's legal ones."""
     log_probs: np.ndarray
     """[legal]"""
     gradient_norms: np.ndarray

@@ -23,6 +23,15 @@ NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class RunFolder(RunFiles):
+    """The folder of a run, whether or not it exists yet.
+
+    `config`, `weights`, `checkpoint` and `metrics` are the paths of its files, and `saved_config()`
+    gives the `Config` to resume it with.
+
+    >>> RunFolder("runs/mine").weights.as_posix()
+    'runs/mine/weights.safetensors'
+    """
+
     @classmethod
     @contextlib.contextmanager
     def chosen(
@@ -69,11 +78,13 @@ class RunFolder(RunFiles):
         return {int(match[1] or 1): match[0] for match in found if match}
 
     def saved_config(self, overrides: Iterable[str] = ()) -> Config:
+        """The run's `config.toml`, with overrides as for `load_config`."""
         if not self.config.is_file():
             raise InputError(f"there is no run to resume in {self.path}")
         return load_config(self.config, overrides)
 
     def locked(self) -> contextlib.AbstractContextManager[None]:
+        """Hold the folder's lock, or raise `InputError` if another process does."""
         return locked(self.path / LOCK_FILE, f"another process is training in {self.path}")
 
     @contextlib.contextmanager
@@ -83,7 +94,7 @@ class RunFolder(RunFiles):
         self.path.mkdir(parents=True, exist_ok=True)
         with self.locked(), self._explaining_a_full_disk():
             self.check(config, resume)
-            for each in [*self.stages(), *[self] * (not resume)]:
+            for each in self.stages() if resume else [*self.stages(), self]:
                 if not each.has_trained:
                     each._clear()
             for partial in self._partial_files():
@@ -110,11 +121,12 @@ class RunFolder(RunFiles):
         return [each for name in names for each in self.path.glob(f"{name}*{PARTIAL}")]
 
     def copy_weights_up(self) -> None:
-        """For other programs, a run in stages has its latest weights where any run has them."""
+        """Copy the latest stage's weights to where any run has them, for other programs."""
         if (latest := self.weights) != self.path / WEIGHTS:
             write_whole(self.path / WEIGHTS, latest.read_bytes())
 
     def resume_command(self, config: Config) -> str:
+        """The command that goes on with this run."""
         flags = "--allow-code --resume" if config.functions() else "--resume"
         return f"paizhuo train {pasteable(self.path)} {flags}"
 
@@ -133,6 +145,7 @@ class RunFolder(RunFiles):
             ) from error
 
     def refusal(self, change: Change) -> InputError:
+        """The error for a setting that a resumed run may not change."""
         key, before, now = change
         return InputError(
             f"the run in {self.path} has {key} = {before!r}, and cannot be resumed with {now!r}; "
@@ -164,15 +177,15 @@ class RunFolder(RunFiles):
 
     def _check_writable(self) -> None:
         """Try a folder that exists: runs that start together may be making the others."""
-        places = (self.path, *self.path.absolute().parents)
+        paths = (self.path, *self.path.absolute().parents)
         try:
-            check_writable(next(each for each in places if each.exists()))
+            check_writable(next(each for each in paths if each.exists()))
         except InputError as error:
             raise InputError(f"there can be no run in {self.path}: {error}") from error
 
 
 def resumed(config: Config, folder: RunFolder) -> Config:
-    """The config to go on by. The saved hardware is the writer's, and other ranks' may differ."""
+    """The config to resume by. Only rank 0 keeps the saved hardware, which was its own."""
     return with_kept_settings(config, folder.saved_config(), folder, is_writer())
 
 

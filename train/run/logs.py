@@ -13,19 +13,34 @@ import math
 import os
 import time
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from tensorboard.compat.proto import event_pb2
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from ...agents.weights.run_folder import RunFiles
+from ...agents.weights.run_folder import Clock, RunFiles
 from ...envs.system.files import write_whole
 
 Figures = Mapping[str, float]
-Log = Callable[[Figures], None]
-"""Writes one update's figures."""
+CLOCK_COLUMNS = ("update", "decisions", "seconds")
+
+
+@contextlib.contextmanager
+def opened_logs(
+    folder: RunFiles, columns: Sequence[str], clock: Clock
+) -> Iterator[Callable[[Figures], None]]:
+    """Gives the function that logs an update's figures. `clock` is where the run begins."""
+    table = CsvLog(folder, [*CLOCK_COLUMNS, *columns], clock.updates)
+    board = TensorBoardLog(folder, clock.decisions)
+
+    def log(figures: Figures) -> None:
+        table.add(figures)
+        board.add(figures)
+
+    with contextlib.closing(table):
+        yield log
 
 
 class Appender:
@@ -73,13 +88,13 @@ class CsvLog:
             )
 
     def _catch_up(self) -> OSError | None:
-        """The rows and columns that are there stay, with any notes in them."""
+        """Add the journal's rows that the file lacks, keeping its own and any notes in them."""
         try:
             self._path.open("a").close()  # while it is locked, there is no need to read anything
             header, *rows = _table(self._path)
-            place = header.index("update")
-            rows = [row for row in rows if not _number(row[place]) > self._good_until]
-            last = max([0, *(_number(row[place]) for row in rows)])  # a NaN is never larger
+            column = header.index("update")
+            rows = [row for row in rows if not _number(row[column]) > self._good_until]
+            last = max([0, *(_number(row[column]) for row in rows)])  # a NaN is never larger
             new = [each for each in self._journalled() if last < each["update"] <= self._updates]
             # An earlier release's file keeps its columns until a new one has something to hold.
             if not rows or _outgrows(header, new):
@@ -110,7 +125,7 @@ def _stamp(path: Path) -> tuple[int, ...]:
 
 
 def _write(path: Path, table: Iterable[Sequence[object]]) -> None:
-    """By adding to the file if that will do, since Windows cannot replace one that is open."""
+    """Append to the file if that will do, since Windows cannot replace one that is open."""
     before, now = path.read_bytes(), _encoded(table)
     if now.startswith(before):
         _append(path, now.removeprefix(before))
@@ -119,7 +134,7 @@ def _write(path: Path, table: Iterable[Sequence[object]]) -> None:
 
 
 def _append(path: Path, data: bytes) -> None:
-    """A row that a full disk cut short would pass for a whole one."""
+    """Append all or nothing, since a row that a full disk cut short would pass for a whole one."""
     with path.open("ab", buffering=0) as file:
         if (written := file.write(data)) < len(data):
             file.truncate(file.tell() - written)
@@ -168,7 +183,7 @@ def _cells(figures: Figures, header: Sequence[str]) -> list[int | str]:
 
 
 class TensorBoardLog:
-    """TensorBoard's own writer has a thread, which a full disk crashes and a kill leaves behind."""
+    """Writes events without TensorBoard's own writer, whose thread a full disk would crash."""
 
     def __init__(self, folder: RunFiles, decisions: int) -> None:
         seconds, nanoseconds = divmod(time.time_ns(), 10**9)

@@ -1,171 +1,110 @@
-"""The training loop: update, log, evaluate and save, until the budget is spent or Ctrl-C."""
+"""The training loop: update, evaluate, log and save, until the budget is spent or Ctrl-C."""
 
 import contextlib
-import functools
 import time
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Callable
+from typing import NamedTuple
 
 from ...agents.neural.torch_threads import torch_threads
-from ..config.load import validated
-from ..config.pinned_best import with_best_pinned, with_pinned_names
+from ...agents.weights.run_folder import Clock
+from ..config.pinned_best import with_pinned_names
 from ..config.schema import Config
-from ..distributed.hardware import choose_device, on_noted_machine, with_machine_noted
-from ..distributed.memory import check_fits, explaining_no_memory
-from ..distributed.mirrors import mirrored, refresh
-from ..distributed.ranks import Ranks, is_writer, joined
+from ..distributed.ranks import Ranks
 from .evaluation import Evaluator
-from .folder import RunFolder, resumed
-from .logs import CsvLog, Log, TensorBoardLog
-from .reports import OnUpdate, Report
-from .resume import HARDWARE
+from .folder import RunFolder
+from .logs import CLOCK_COLUMNS, Figures, opened_logs
 from .sources import checked_sources, digests
-from .stages import check_stages, train_stages
 from .state import RunState
 from .stop_signals import Stop
-from .warm_start import completed, completed_stages
 
 
-def train(
-    config: Config, out: str | Path, resume: bool = False, on_update: OnUpdate = None
+class Report(NamedTuple):
+    """Where a run stands, through all its stages. `train` returns one, and `on_update` gets one."""
+
+    updates: int
+    """Made so far, those before a resumption included."""
+    decisions: int
+    """Made by all ranks together."""
+    seconds: float
+    """Spent on updates. Evaluating, logging and saving are not counted."""
+    fraction: float
+    """The share of the budget that is spent. Below 1 at the end, the run was interrupted."""
+    figures: Figures
+    """The latest update's row of the logs, by column. It is empty if no update was made."""
+
+
+OnUpdate = Callable[[Report], object] | None
+
+
+def spent(clock: Clock, minutes: float, updates: int | None) -> float:
+    """The share of a budget that is used: of its minutes, or its updates if they run out sooner."""
+    return min(max(clock.seconds / (60 * minutes), clock.updates / updates if updates else 0), 1)
+
+
+def train_one(
+    config: Config, folder: RunFolder, resume: bool, ranks: Ranks, stop: Stop, on_update: OnUpdate
 ) -> Report:
-    """Train into the folder `out`. With `resume`, go on exactly where its checkpoint stands."""
-    stop = Stop()
-    with contextlib.ExitStack() as stack:
-        stack.enter_context(explaining_no_memory(config))
-        ranks = stack.enter_context(joined())
-        with ranks.starting():
-            folder = stack.enter_context(mirrored(ranks, RunFolder(out), resume))
-            config = _checked(config, folder, resume)
-            config = on_noted_machine(
-                config, ranks.count, folder.saved_config() if resume else None
-            )
-            device = choose_device(config.device)
-            if (whole := folder.whole()) is not folder:
-                stack.enter_context(whole.locked())  # a stage is also its run's to write
-        ranks.check_same("settings", config.model_dump_json(exclude=set(HARDWARE)))
-        stack.enter_context(ranks.using(device))
-        config = with_machine_noted(config, ranks.device, ranks.count)
-        train_one = functools.partial(_train_one, ranks, stop)
-        if config.stages is None:
-            return train_one(config, folder, resume, on_update)
-        ranks.wait()
-        if ranks.writes:
-            stack.enter_context(folder.claim(config, resume))
+    """Train a run that has no stages, or one stage. Only rank 0 evaluates, logs and reports."""
+    with ranks.starting():
+        # A run that was killed before its first checkpoint has still to take its first weights.
+        checkpoint = folder.checkpoint if resume and folder.checkpoint.exists() else None
+        state = RunState(with_pinned_names(config), ranks, checkpoint)
+        evaluate = Evaluator(config, state.agent()) if ranks.writes else None
+        played = digests(state.algorithm.sources())
+        if evaluate is not None:
+            state.sources = checked_sources(folder, played | digests(evaluate.sources()))
+    ranks.check_same("opponents, teachers or records", str([*played.values()]))
 
-        def goes_on() -> bool:
-            refresh(ranks, folder)
-            return not any(ranks.largest([stop.requested]))
+    def report_of(figures: Figures) -> Report:
+        return Report(*state.clock, spent(state.clock, config.minutes, config.updates), figures)
 
-        return train_stages(config, folder, train_one, on_update, goes_on, ranks.writes)
-
-
-def _train_one(
-    ranks: Ranks,
-    stop: Stop,
-    config: Config,
-    folder: RunFolder,
-    resume: bool,
-    on_update: OnUpdate,
-) -> Report:
-    with contextlib.ExitStack() as stack:
-        with ranks.starting():
-            state = _first_state(with_pinned_names(config), ranks, folder, resume)
-            evaluate = Evaluator(config, state.agent()) if ranks.writes else None
-            played = digests(state.algorithm.sources())
-            if evaluate is not None:
-                state.sources = checked_sources(folder, played | digests(evaluate.sources()))
-        ranks.check_same("opponents, teachers or records", str([*played.values()]))
-        stack.enter_context(stop.listening())
+    with stop.listening(), contextlib.ExitStack() as stack:
         if ranks.writes:
             stack.enter_context(folder.claim(config, resume))
         if resume:
             state.restore(folder)
-        state.save(folder, is_last=_spent(state) >= 1)
-        logs: list[Log] = []
+        report, log = report_of({}), None
+        state.save(folder, is_last=(ended := report.fraction >= 1))
         if evaluate is not None:
-            columns = ["update", "decisions", "seconds", *evaluate.columns, *state.columns]
-            table = CsvLog(folder, columns, state.updates)
-            stack.callback(table.close)
-            logs += [table.add, TensorBoardLog(folder, state.decisions).add]
-        return _run(state, evaluate, folder, stop, logs, on_update if ranks.writes else None)
+            columns = [*evaluate.columns, *state.columns]
+            log = stack.enter_context(opened_logs(folder, columns, state.clock))
 
+        evaluated_at = saved_at = state.seconds
+        while not ended:
+            # Update. All ranks go by one clock and one request to stop, so they act together.
+            started = time.perf_counter()
+            figures, failure = state.update(), None
+            took, stopping = ranks.largest([time.perf_counter() - started, stop.requested])
+            state.seconds += took
+            finished = spent(state.clock, config.minutes, config.updates) >= 1
 
-def _checked(config: Config, folder: RunFolder, resume: bool) -> Config:
-    """The config with the `best` that it means, once sure that it fits the folder and memory."""
-    config = resumed(config, folder) if resume else config
-    # A program may have changed the config since it was validated.
-    config = completed(validated(config.given()), folder if resume else None)
-    config = with_best_pinned(config)
-    if is_writer():
-        folder.check(config, resume)
-        if resume and config.stages is not None:
-            check_stages(config, folder)
-    for each in completed_stages(config, folder if resume else None) or [config]:
-        check_fits(each)
-    return config
+            # Evaluate. If this or `on_update` raises, what has been learned is saved first.
+            is_due = config.evaluation.is_due(state.updates, state.seconds - evaluated_at)
+            if finished or (is_due and not stopping):
+                try:
+                    with stop.interrupting(), torch_threads(1):
+                        figures |= evaluate(state.agent()) if evaluate is not None else {}
+                except Exception as error:
+                    failure = error
+                ranks.wait()
+                evaluated_at = state.seconds
 
-
-def _first_state(config: Config, ranks: Ranks, folder: RunFolder, resume: bool) -> RunState:
-    # A run that was killed before its first checkpoint has still to take its first weights.
-    has_checkpoint = resume and folder.checkpoint.exists()
-    return RunState(config, ranks, folder.checkpoint if has_checkpoint else None)
-
-
-def _run(
-    state: RunState,
-    evaluate: Evaluator | None,
-    folder: RunFolder,
-    stop: Stop,
-    logs: Sequence[Log],
-    on_update: OnUpdate,
-) -> Report:
-    """If an evaluation or `on_update` raises, what has been learned is saved first."""
-    config, ranks, report = state.config, state.ranks, _report(state, {})
-    evaluated = saved = state.seconds
-    ended = _spent(state) >= 1
-    while not ended:
-        started = time.perf_counter()
-        figures, failure = state.update(), None
-        # All ranks go by one clock and one request to stop, so that they act together.
-        took, stopping = ranks.largest([time.perf_counter() - started, stop.requested])
-        state.seconds += took
-        finished = _spent(state) >= 1
-        is_due = config.evaluation.is_due(state.updates, state.seconds - evaluated)
-        if finished or (is_due and not stopping):
+            # Log, before the checkpoint, which then never lacks its row.
+            report = report_of(figures | dict(zip(CLOCK_COLUMNS, state.clock, strict=True)))
+            if log is not None:
+                log(report.figures)
             try:
-                with stop.interrupting(), torch_threads(1):
-                    figures |= evaluate(state.agent()) if evaluate is not None else {}
-            except Exception as error:
-                failure = error
-            ranks.wait()
-            evaluated = state.seconds
-        clock = {"update": state.updates, "decisions": state.decisions, "seconds": state.seconds}
-        report = _report(state, figures | clock)
-        for log in logs:  # before the checkpoint, which then never lacks its row
-            log(report.figures)
-        try:
-            if on_update is not None:
-                on_update(report)
-        except BaseException as error:  # a search prunes so, and sys.exit() counts too
-            failure = failure or error
-        ended = finished or any(ranks.largest([stop.requested or failure is not None]))
-        if ended or state.seconds - saved >= config.checkpoint_seconds:
-            state.save(folder, is_last=ended)
-            saved = state.seconds
-        if failure is not None:
-            ranks.wait()  # the others end as after Ctrl-C, and wait for this one as they leave
-            raise failure
-    return report
+                if on_update is not None and ranks.writes:
+                    on_update(report)
+            except BaseException as error:  # a search prunes so, and sys.exit() counts too
+                failure = failure or error
 
-
-def _spent(state: RunState) -> float:
-    """The share of the budget used: of `minutes`, or of `updates` if that runs out sooner."""
-    config = state.config
-    of_updates = state.updates / config.updates if config.updates else 0
-    return max(state.seconds / (60 * config.minutes), of_updates)
-
-
-def _report(state: RunState, figures: Mapping[str, float]) -> Report:
-    fraction = min(_spent(state), 1)
-    return Report(state.updates, state.decisions, state.seconds, fraction, figures)
+            # Save.
+            ended = finished or any(ranks.largest([stop.requested or failure is not None]))
+            if ended or state.seconds - saved_at >= config.checkpoint_seconds:
+                state.save(folder, is_last=ended)
+                saved_at = state.seconds
+            if failure is not None:
+                ranks.wait()  # the others end as after Ctrl-C, and wait for this one as they leave
+                raise failure
+        return report

@@ -1,14 +1,13 @@
 """What a resumed run may change, and the checks that it changes nothing else."""
 
 import contextlib
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import safetensors
-from torch import Tensor
 
+from ...agents.migrations.runs import settings_shown_by
 from ...agents.weights import files
 from ...agents.weights.run_folder import Clock, RunFiles
 from ...envs import InputError, get_game
@@ -26,14 +25,17 @@ _KEPT_IN_TABLES = (
     *(("evaluation", {key}) for key in ("deals", "opponents", "exploitability")),
     ("snapshots", {"keep"}),
 )
+"""Each is a table and some of its keys, which stay as saved unless one of them is given."""
 
 Change = tuple[str, Any, Any]
 """A dotted key, the value that it had, and the one that it is given."""
 
 
 def forbidden_change(before: Config, now: Config) -> Change | None:
-    """A run that has noted no `best` may still come to name it, as a yardstick."""
-    free = {*MAY_CHANGE, *(["best"] if before.best is None else [])}
+    """The first setting that differs and may not, if there is one."""
+    free = set(MAY_CHANGE)
+    if before.best is None:  # it may come to be evaluated against `best`
+        free.add("best")
     if not before.snapshots.share and not now.snapshots.share:  # then they bear on nothing learned
         free.add("snapshots")
     if before.stages is not None and now.stages is not None:  # each is checked once it has begun
@@ -42,7 +44,7 @@ def forbidden_change(before: Config, now: Config) -> Change | None:
 
 
 def with_kept_settings(config: Config, saved: Config, run: RunFiles, hardware: bool) -> Config:
-    """Of the settings that may change, those that the config leaves unsaid stay as saved."""
+    """The config, with the saved values of the settings that may change and that it leaves out."""
     clock = Clock(0, 0, 0.0)
     with contextlib.suppress(InputError):  # it may have no checkpoint yet
         clock = run.clock()
@@ -89,28 +91,15 @@ def _change_from_checkpoint(path: Path, config: Config) -> Change | None:
         ) from error
     if "config" in metadata:
         return forbidden_change(config_of(metadata["config"], path), with_pinned_names(config))
-    # Before 0.4.0 a checkpoint did not hold its config, but it shows this much of it.
+    # It is of 0.3.0 or earlier, and only some of its settings can be told.
     game = get_game(config.game)
-    label, _, state = files.read(path, game)
+    label, _, training = files.read(path, game)
     if unlike := label.unlike(config.network):
         return unlike[0]
     if game.mixed_strategy and label.network.cutoff != config.network.cutoff:
         return "network.cutoff", label.network.cutoff, config.network.cutoff
-    shown = {
-        "rules": game.rulebook.resolve(json.loads(metadata["rules"])),
-        **_settings_of_state(state),
-    }
+    shown = {"rules": game.rulebook.resolve(label.rules), **settings_shown_by(training)}
     return _first_change(shown, config.model_dump(include=set(shown)))
-
-
-def _settings_of_state(state: Mapping[str, Tensor]) -> dict[str, Any]:
-    settings: dict[str, Any] = {}
-    if "games.numbers" in state:
-        settings["games"] = state["games.numbers"].shape[-1]
-    if moments := [name for name in state if name.startswith("optimiser.")]:
-        has_axes = any(name.endswith(".row_axes") for name in moments)
-        settings["optimiser"] = "soap" if has_axes else "adam"
-    return settings
 
 
 def _first_change(before: Mapping[str, Any], now: Mapping[str, Any]) -> Change | None:

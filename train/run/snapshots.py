@@ -11,7 +11,7 @@ from ...envs import InputError
 from ...envs.system.files import write_whole
 from ..algorithms import Algorithm
 from ..rollouts.collector import AgainstOpponent
-from ..rollouts.pool import Pool
+from ..rollouts.snapshot_pool import SnapshotPool
 
 
 def kept(updates: int, most: int) -> range:
@@ -27,7 +27,7 @@ class SnapshotFiles:
     def __init__(self, most: int) -> None:
         self._most, self._last = most, -1
         self.most_ever = most
-        """Files are thinned by this, so that a run resumed with a lower `keep` loses none."""
+        """Files are pruned by this, so that a run resumed with a lower `keep` loses none."""
         self._unwritten: dict[int, bytes] = {}
 
     def take(self, updates: int, agent: NetworkAgent) -> None:
@@ -37,7 +37,7 @@ class SnapshotFiles:
             self._unwritten[updates], self._last = files.serialise(agent), updates
 
     def write(self, run: RunFiles) -> None:
-        """Before the checkpoint, which then never lacks one."""
+        """Call this before writing the checkpoint, so that it never lacks a snapshot."""
         for updates in list(self._unwritten):
             path = run.snapshot(updates)
             path.parent.mkdir(exist_ok=True)
@@ -45,8 +45,8 @@ class SnapshotFiles:
                 write_whole(path, self._unwritten[updates])
                 del self._unwritten[updates]
 
-    def thin(self, run: RunFiles, updates: int) -> None:
-        """After the checkpoint, since the one before it may have needed what goes."""
+    def prune(self, run: RunFiles, updates: int) -> None:
+        """Call this after writing the checkpoint, since the last one may need what is deleted."""
         wanted = kept(updates, self.most_ever) if self._most else range(updates + 1)
         for at, path in run.snapshots().items():
             if at not in wanted:
@@ -62,12 +62,12 @@ class PastOpponents:
         if not isinstance(play, AgainstOpponent) or play.batch is not algorithm.batch:
             name = type(algorithm).__name__
             raise InputError(f"{name} has games of its own, so it takes no snapshots.share")
-        self.pool = Pool("snapshots", algorithm.averaged, lambda updates: kept(updates, most))
+        self.pool = SnapshotPool("snapshots", algorithm.averaged, lambda at: kept(at, most))
         self._play, self._mixed = play, algorithm.mixed
         self._network = algorithm.frozen_copy(algorithm.averaged)
 
     def seat_one(self, random: np.random.Generator) -> None:
-        """One for the whole update, since many would each be asked about only a few games."""
+        """Draw the opponent for a whole update. Several would each get too few games a pass."""
         members = self.pool.members
         self._network.load_tensors(members[random.choice(len(members))])
         seed = int(random.integers(2**32))

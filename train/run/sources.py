@@ -6,18 +6,13 @@ import inspect
 import json
 import sys
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
-
-import safetensors
 
 from ...agents.core.names import Searcher, is_built_in, names_code
 from ...agents.core.registry import imported
-from ...agents.weights.run_folder import RunFiles, metadata_of
+from ...agents.migrations.runs import checkpoint_notes
+from ...agents.weights.run_folder import RunFiles
 from ...envs import InputError
-
-NOTE = "sources"
-"""A checkpoint's note of them."""
 
 
 def digests(fingerprints: Mapping[str, str]) -> dict[str, str]:
@@ -35,7 +30,7 @@ def checked_sources(folder: RunFiles, now: Mapping[str, str]) -> dict[str, str]:
     before, whole = {}, folder.whole()
     for part in whole.stages() or [folder]:
         if part.has_trained and part.checkpoint.exists():
-            before |= _noted(part)
+            before |= json.loads(checkpoint_notes(part)["sources"])
     for name in now:
         if before.get(name, now[name]) != now[name]:
             raise InputError(
@@ -43,23 +38,6 @@ def checked_sources(folder: RunFiles, now: Mapping[str, str]) -> dict[str, str]:
                 f"or begin a new run with start_from = '{whole.path}'"
             )
     return before | dict(now)
-
-
-def _noted(run: RunFiles) -> dict[str, str]:
-    notes = metadata_of(run.checkpoint)
-    if NOTE in notes:
-        return json.loads(notes[NOTE])
-    # Release 0.4.0 noted only what a run imitates.
-    imitated = run.settings().get("imitate", {})
-    if not (name := imitated.get("teacher") or imitated.get("records")):
-        return {}
-    digest = _old_source(run.checkpoint)
-    return {} if digest == _digest("") else {str(name): digest}
-
-
-def _old_source(checkpoint: Path) -> str:
-    with safetensors.safe_open(checkpoint, "np") as file:
-        return bytes(file.get_tensor("training.source").tolist()).hex()
 
 
 def _code(name: str) -> str:

@@ -11,23 +11,22 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from ...agents.migrations.runs import checkpoint_notes
 from ...agents.neural.agent import NetworkAgent
 from ...agents.neural.torch_threads import torch_threads
 from ...agents.weights import files
-from ...agents.weights.run_folder import metadata_of
+from ...agents.weights.run_folder import Clock
 from ...envs import InputError, get_game
 from ...envs.core.engine import Engine
 from ...envs.kernels.row import joined_rows, take_rows
-from ...envs.system.files import parse_toml, write_whole
-from ..algorithms import ALGORITHMS, Algorithm, UpdateStatistics
-from ..config.load import explaining
+from ...envs.system.files import write_whole
+from ..algorithms import UpdateStatistics
 from ..config.schema import Config
 from ..distributed.hardware import matrix_precision, threads_for
 from ..distributed.ranks import Ranks
 from . import warm_start
 from .folder import RunFolder
 from .snapshots import PastOpponents, SnapshotFiles
-from .sources import NOTE
 
 MOST_DEALS_IN_STATISTICS = 4096
 """Of one update. More would keep a GPU waiting."""
@@ -36,7 +35,10 @@ PATIENCE = 60
 
 
 class RunState:
-    """What an update does depends on the config and the updates before it, never on the clock."""
+    """An algorithm, with the run's clock and snapshots.
+
+    What an update does depends on the config and the updates before it, and never on the time.
+    """
 
     def __init__(self, config: Config, ranks: Ranks, checkpoint: Path | None = None) -> None:
         """Given a `checkpoint`, it is made ready to `restore` that."""
@@ -44,18 +46,21 @@ class RunState:
         self.config, self.ranks, self.game = config, ranks, get_game(config.game)
         # The same seed gives every rank the same first weights.
         with _torch_seeded(config.seed, ranks.device), torch_threads(threads_for(config)):
-            self.algorithm = _new_algorithm(config, ranks, checkpoint)
+            self.algorithm = warm_start.new_algorithm(config, ranks, checkpoint)
         self.updates, self.decisions, self.seconds = 0, 0, 0.0
-        self._files = SnapshotFiles(config.snapshots.keep if ranks.writes else 0)
         keep, share = config.snapshots.keep, config.snapshots.share
+        self._snapshots = SnapshotFiles(keep if ranks.writes else 0)
         self._past = PastOpponents(keep, self.algorithm) if share else None
-        self._pool = self._past and self._past.pool
         self.sources: dict[str, str] = {}
         """The digests of all that the run has read by name."""
 
     @property
+    def clock(self) -> Clock:
+        return Clock(self.updates, self.decisions, self.seconds)
+
+    @property
     def columns(self) -> list[str]:
-        """A game may keep some statistics only under the rules that they are about."""
+        """The names of an update's figures. A game's statistics may depend on the rules."""
         name, rule_sets = self.game.name, self.config.rule_sets
         blanks = [Engine(name, rules).blank for rules in rule_sets]
         statistics = [f"play/{each}" for each in self.game.statistics(joined_rows(blanks))]
@@ -66,6 +71,7 @@ class RunState:
         return NetworkAgent("the run", network, network.rule_sets, mixed, seed=0)
 
     def update(self) -> dict[str, float]:
+        """Make one update, and give its figures for the logs."""
         random = np.random.default_rng([self.config.seed, self.updates, self.ranks.rank])
         fraction = self.decisions / self.config.anneal_decisions
         for_torch = int(random.spawn(1)[0].integers(2**63))  # for dropout and the like
@@ -81,6 +87,9 @@ class RunState:
             self.algorithm.finish_update(self.updates + 1)
         self.updates += 1
         self.decisions += self.ranks.total(done.decisions)
+        return self._figures(done)
+
+    def _figures(self, done: UpdateStatistics) -> dict[str, float]:
         finals = joined_rows([np.zeros(0, self.game.row), *_a_sample_of(done.finals)])
         samples = {f"play/{name}": each for name, each in self.game.statistics(finals).items()}
         for name in self.algorithm.losses:
@@ -89,9 +98,9 @@ class RunState:
         return {name: float(each.mean()) for name, each in samples.items() if each.size}
 
     def _take_snapshot(self) -> None:
-        self._files.take(self.updates, self.agent())
-        if self._pool is not None:
-            self._pool.take(self.updates)
+        self._snapshots.take(self.updates, self.agent())
+        if self._past is not None:
+            self._past.pool.take(self.updates)
 
     def _checked(self, done: object) -> UpdateStatistics:
         name = type(self.algorithm).__name__
@@ -102,7 +111,7 @@ class RunState:
         return done
 
     def save(self, folder: RunFolder, is_last: bool = False) -> None:
-        """Every rank calls this, and one writes.
+        """Write the snapshots, the checkpoint and the weights. Every rank must call this.
 
         Windows cannot replace a file that a reader holds, so that is left for the next save.
         """
@@ -119,12 +128,14 @@ class RunState:
             "seconds": torch.tensor(self.seconds, dtype=torch.float64),
         }
         self._take_snapshot()
-        state = clock | games | self.algorithm.state() | (self._pool.state() if self._pool else {})
-        self._files.write(folder)
+        state = clock | games | self.algorithm.state()
+        if self._past is not None:
+            state |= self._past.pool.state()
+        self._snapshots.write(folder)
         notes = {
             "config": self.config.to_toml(),
-            NOTE: json.dumps(self.sources),
-            "snapshots": str(self._files.most_ever),
+            "sources": json.dumps(self.sources),
+            "snapshots": str(self._snapshots.most_ever),
         }
         checkpoint = files.serialise(self.agent(), state, notes)
         try:
@@ -134,7 +145,7 @@ class RunState:
                 raise
         else:
             self._save_weights(folder, is_last)
-            self._files.thin(folder, self.updates)
+            self._snapshots.prune(folder, self.updates)
 
     def _save_weights(self, folder: RunFolder, is_last: bool) -> None:
         notes = {"updates": str(self.updates)}
@@ -150,6 +161,7 @@ class RunState:
                 )
 
     def restore(self, folder: RunFolder) -> None:
+        """Go back to the folder's checkpoint, unless the run was killed before its first."""
         if folder.checkpoint.exists():
             try:
                 self._restore(*files.read(folder.checkpoint, self.game)[1:])
@@ -157,7 +169,8 @@ class RunState:
                 raise InputError(
                     f"{folder.checkpoint} is not a checkpoint of this run's config.toml"
                 ) from error
-            self._files.most_ever = max(self._files.most_ever, _most_kept(folder.checkpoint))
+            most = int(checkpoint_notes(folder)["snapshots"])
+            self._snapshots.most_ever = max(self._snapshots.most_ever, most)
         elif folder.weights.exists():
             raise InputError(f"{folder.path} has lost its {folder.checkpoint.name}")
 
@@ -169,8 +182,8 @@ class RunState:
             )
         self.algorithm.averaged.load_tensors(averaged)
         self.algorithm.restore(state)
-        if self._pool is not None:
-            self._pool.restore(state, int(state["updates"]))
+        if self._past is not None:
+            self._past.pool.restore(state, int(state["updates"]))
         self.updates, self.decisions = int(state["updates"]), int(state["decisions"])
         self.seconds = float(state["seconds"])
 
@@ -184,38 +197,11 @@ def _write_patiently(path: Path, content: bytes, seconds: float) -> None:
     return write_whole(path, content)
 
 
-def _most_kept(checkpoint: Path) -> int:
-    """Release 0.4.0 noted only its config, and those before it kept no snapshots."""
-    notes = metadata_of(checkpoint)
-    in_config = parse_toml(notes.get("config", "")).get("snapshots", {}).get("keep", 0)
-    return int(notes.get("snapshots") or in_config)
-
-
 def _a_sample_of(finals: Sequence[np.ndarray]) -> Sequence[np.ndarray]:
     every = math.ceil(sum(map(len, finals)) / MOST_DEALS_IN_STATISTICS)
     if every <= 1:
         return finals
     return [take_rows(each, np.arange(0, len(each), every)) for each in finals]
-
-
-def _new_algorithm(config: Config, ranks: Ranks, checkpoint: Path | None) -> Algorithm:
-    kind, config, start = ALGORITHMS.find(config.algorithm), config.model_copy(), None
-    with explaining(dict(config)):
-        config.take_up(kind)
-    if checkpoint is not None:
-        network = warm_start.as_in_checkpoint(config, checkpoint)
-    elif config.start_from is not None:
-        start = warm_start.read_start(config)
-        network = warm_start.started_from(config, start)
-    else:
-        network = warm_start.untrained(config)
-    if config.without_history and not network.reads_history:
-        raise InputError(f"the {config.network.kind} model reads no history to be without_history")
-    algorithm = kind(config, ranks, network)
-    if start is not None:
-        warm_start.take_critics(algorithm, start)
-        algorithm.averaged.load_tensors(network.tensors())  # which may hold that critic
-    return algorithm
 
 
 @contextlib.contextmanager

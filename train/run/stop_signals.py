@@ -10,12 +10,15 @@ SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 
 
 class Stop:
+    """Notes a signal, so that the run can end between two updates."""
+
     def __init__(self) -> None:
         self.requested = False
         self._interrupts = False
 
     @contextlib.contextmanager
     def listening(self) -> Iterator[None]:
+        """Meanwhile a signal only sets `requested`."""
         can_listen = threading.current_thread() is threading.main_thread()
         numbers = [getattr(signal, name) for name in SIGNALS if hasattr(signal, name)]
         before = {number: signal.getsignal(number) for number in numbers if can_listen}

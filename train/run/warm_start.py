@@ -25,14 +25,39 @@ from ...agents.weights.growth import GAINING_SIGNALS, can_grow, grown, widened
 from ...agents.weights.run_folder import weights_file
 from ...envs import InputError, get_game
 from ..algorithms import ALGORITHMS, Algorithm
-from ..config.load import in_sequence, inheriting, validated
+from ..config.inheritance import inheriting
 from ..config.pinned_best import pinned_name, with_best_pinned
-from ..config.schema import Config
+from ..config.schema import Config, explaining, validated
+from ..distributed.ranks import Ranks
 from .folder import RunFolder
 
 
+def new_algorithm(config: Config, ranks: Ranks, checkpoint: Path | None) -> Algorithm:
+    """The config's algorithm with its first weights, or with a `checkpoint` ready to restore."""
+    kind, config, start = ALGORITHMS.find(config.algorithm), config.model_copy(), None
+    with explaining(dict(config)):
+        config.read_tables(kind)
+    if checkpoint is not None:
+        network = _as_in_checkpoint(config, checkpoint)
+    elif config.start_from is not None:
+        start = read_start(config)
+        network = started_from(config, start)
+    else:
+        network = _untrained(config)
+    if config.without_history and not network.reads_history:
+        raise InputError(f"the {config.network.kind} model reads no history to be without_history")
+    algorithm = kind(config, ranks, network)
+    if start is not None:
+        _take_critics(algorithm, start)
+        algorithm.averaged.load_tensors(network.tensors())  # which may hold that critic
+    return algorithm
+
+
 def completed(config: Config, resumed: RunFolder | None = None) -> Config:
-    """What it leaves open is as in its `start_from`, or as the `resumed` run took it from there."""
+    """The config with the rules and sizes that it leaves to its `start_from`.
+
+    A `resumed` run has them in its own config, and does not need that source again.
+    """
     if config.start_from is None:
         return config
     if resumed is not None:
@@ -45,18 +70,8 @@ def completed(config: Config, resumed: RunFolder | None = None) -> Config:
     return config if config.stages else validated(config.model_dump(warnings=False))
 
 
-def completed_stages(config: Config, resumed: RunFolder | None = None) -> list[Config]:
-    """Each with the network that it will have, so that a bad one is refused before any trains."""
-    stages = dict(zip(config.stages or {}, config.stage_configs(), strict=True))
-    begun = (
-        {each.path.name: each for each in resumed.stages() if each.has_trained} if resumed else {}
-    )
-    known = [name for place, name in enumerate(stages) if place == 0 or name in begun]
-    return in_sequence(stages | {name: completed(stages[name], begun.get(name)) for name in known})
-
-
 def read_start(config: Config) -> WeightsFile:
-    """A run's checkpoint also has its critic; but if that is lost or damaged, its weights do."""
+    """What `start_from` names: a run's checkpoint, which has the critic, or else its weights."""
     game, source = (
         get_game(config.game),
         pinned_name(str(config.start_from), with_best_pinned(config)),
@@ -69,7 +84,7 @@ def read_start(config: Config) -> WeightsFile:
 
 
 def _rules_of(config: Config, label: Label) -> dict[str, Any]:
-    """None of a `best`, since there the rules choose the weights."""
+    """The rules to inherit. `best` has none to give, since the rules choose its weights."""
     return {} if built_in(config.start_from) in shipped.NAMES else {"rules": label.rule_sets}
 
 
@@ -103,7 +118,7 @@ def _stored_critic(start: WeightsFile) -> dict[str, Tensor]:
 
 
 def _critic_sizes(tensors: Mapping[str, Tensor]) -> dict[str, Any]:
-    """None, unless they are a `NetworkCritic`'s."""
+    """The settings of the `NetworkCritic` that has these tensors. Another critic has none."""
     if "read_hidden.weight" not in tensors:
         return {}
     return {
@@ -113,15 +128,15 @@ def _critic_sizes(tensors: Mapping[str, Tensor]) -> dict[str, Any]:
     }
 
 
-def untrained(config: Config, interface: Interface | None = None) -> Network:
+def _untrained(config: Config, interface: Interface | None = None) -> Network:
     model, game = MODELS.find(config.network.kind), get_game(config.game)
     return new_network(model, game, config.network, config.rule_sets, interface)
 
 
-def as_in_checkpoint(config: Config, checkpoint: Path) -> Network:
-    """Without its weights. It takes the inputs that it began with, whatever came since."""
+def _as_in_checkpoint(config: Config, checkpoint: Path) -> Network:
+    """The checkpoint's network without its weights. It keeps the inputs that it began with."""
     label = files.read(checkpoint, get_game(config.game)).label
-    network = untrained(config, label.interface)
+    network = _untrained(config, label.interface)
     files.check_inputs(checkpoint, label, network)
     network.was_mixed, network.gives_values = label.mixed, label.gives_values
     if label.heads is not None:
@@ -130,7 +145,7 @@ def as_in_checkpoint(config: Config, checkpoint: Path) -> Network:
 
 
 def started_from(config: Config, start: WeightsFile) -> Network:
-    """With today's inputs if its layers can be widened for them, and otherwise with its own."""
+    """The stored policy, grown to the config's sizes, and with today's inputs if it can be."""
     label, source = start.label, str(config.start_from)
     if gains_signals := _gains_signals(label, config):
         label = _with_signals(label)
@@ -144,7 +159,7 @@ def started_from(config: Config, start: WeightsFile) -> Network:
         if label.heads is None or not name.startswith(HEADS_PREFIX)
     }
     for interface in (None, label.interface):
-        network = untrained(config, interface)
+        network = _untrained(config, interface)
         files.check_inputs(source, label, network)
         if _load_fitted(network.model, policy, label, network, bool(unlike) or gains_signals):
             network.was_mixed, network.gives_values = label.mixed, label.gives_values
@@ -164,7 +179,7 @@ def _with_signals(label: Label) -> Label:
     return label.model_copy(update={"network": network, "interface": interface})
 
 
-def take_critics(algorithm: Algorithm, start: WeightsFile) -> None:
+def _take_critics(algorithm: Algorithm, start: WeightsFile) -> None:
     """Fill all that the algorithm trains beside the model, and say what had to be lost."""
     network, source = algorithm.network, algorithm.config.start_from
     names = {id(each): name.strip("_").replace("_", " ") for name, each in vars(algorithm).items()}
@@ -192,7 +207,7 @@ def take_critics(algorithm: Algorithm, start: WeightsFile) -> None:
 
 
 def _take_beliefs(heads: SearchHeads, tensors: Mapping[str, Tensor]) -> None:
-    """They are what a guide adds, so its source need have none."""
+    """Belief training adds them, so its source need have none."""
     fitted = grown(tensors, heads) if tensors else {}
     beliefs = {name: each for name, each in fitted.items() if not name.startswith("critic.")}
     heads.load_state_dict(heads.state_dict() | beliefs)
@@ -216,7 +231,7 @@ def _reduced(before: Mapping[str, Tensor], after: Mapping[str, Tensor]) -> str:
 def _load_fitted(
     module: nn.Module, tensors: Mapping[str, Tensor], label: Label, network: Network, resizes: bool
 ) -> bool:
-    """If they do not fit, the module stays as it was."""
+    """Load the tensors and say whether they fit. If not, the module stays as it was."""
     before = copy.deepcopy(module.state_dict())
     try:
         fitted = widened(tensors, label.interface, label.rules, module, network)

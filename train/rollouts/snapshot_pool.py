@@ -8,8 +8,8 @@ from ...agents.neural.network import Network
 from ...agents.weights.files import under
 
 
-class Pool:
-    """A checkpoint holds the members, so resuming needs no other file."""
+class SnapshotPool:
+    """Copies of a network as it was. A checkpoint holds them, so resuming needs no other file."""
 
     def __init__(self, name: str, network: Network, wanted: Callable[[int], range]) -> None:
         """`wanted(updates)` are the updates whose weights it holds by then."""
@@ -36,7 +36,7 @@ class Pool:
         }
 
     def restore(self, state: Mapping[str, Tensor], last_taken: int) -> None:
-        """Only the stored members' order counts, since earlier releases numbered some from 0."""
+        """The stored members count by their order, whatever their numbers."""
         stored = under(f"{self._name}.", state)
         numbers = sorted({int(name.partition(".")[0]) for name in stored})
         pairs = zip(self._wanted(last_taken), numbers, strict=False)
