@@ -1,8 +1,8 @@
-"""The models that can be trained, by name. `docs/models.md` says how to add your own."""
+"""The built-in models, and all that you need to write your own. `docs/models.md` explains it."""
 
 from ..neural.interface import feature_layout, signal_layouts, summary_layout
 from ..neural.layers import Block, RuleLayer
-from ..neural.model import MODELS, Model
+from ..neural.model import MODELS, Model, register
 from ..neural.model_inputs import ModelInputs
 from .featured import Featured, Signalled, Summarised
 from .plain import Plain
@@ -12,12 +12,10 @@ from .tabular import Tabular
 MODELS.build_in("options", Featured)
 MODELS.build_in("summary", Summarised)
 MODELS.build_in("signals", Signalled)
-MODELS.build_in("duels", "paizhuo.agents.gelin.duels.model:Duels")
+MODELS.build_in("duels", "paizhuo.agents.gelin.duels.model:Duels")  # by name: it builds on these
 MODELS.build_in("plain", Plain)
 MODELS.build_in("sequence", Sequence)
 MODELS.build_in("table", Tabular)
-
-register = MODELS.register
 
 __all__ = [
     "Block",

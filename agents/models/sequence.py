@@ -1,6 +1,7 @@
 """The reference model: the observation and the history, with no hand-written features.
 
-To start a model of your own, copy this file, and take these names from `paizhuo.agents.models`.
+To start a model of your own, copy this file. Import `Model`, `ModelInputs`, `Block` and `RuleLayer`
+from `paizhuo.agents.models`, and write `int` for `Width` and `Depth`.
 """
 
 import numpy as np
@@ -43,10 +44,13 @@ class Sequence(Model):
 
 
 class HistoryReader(nn.Module):
-    """Each event is a token: who did what with which card. All are summed, and the last are read
-    in their order. That costs far less than running a recurrent layer over the whole deal."""
+    """Reads the sum of all the events' tokens, and the last few tokens in their order.
+
+    A token says who did what with which card. This costs far less than a recurrent layer.
+    """
 
     places: Tensor
+    """The place value of each of an event's fields in its token's number."""
 
     def __init__(self, game: Game, width: int) -> None:
         super().__init__()
@@ -67,8 +71,8 @@ class HistoryReader(nn.Module):
         device = history.device
         happened = torch.arange(history.shape[1], device=device) < lengths[:, None]
         # Unlike `history[happened]`, this does not wait for a GPU to count the events.
-        places = happened.flatten().nonzero_static(size=events)[:, 0]
-        tokens = (history.flatten(0, 1).index_select(0, places) * self.places).sum(1)
+        indices = happened.flatten().nonzero_static(size=events)[:, 0]
+        tokens = (history.flatten(0, 1).index_select(0, indices) * self.places).sum(1)
         ends = lengths.cumsum(0)
         whole = nn.functional.embedding_bag(tokens, self.tokens.weight, ends - lengths, mode="sum")
         back = torch.arange(RECENT, 0, -1, device=device)

@@ -28,10 +28,10 @@ def _fingerprints(vectors: np.ndarray, salt: int) -> np.ndarray:
     prints, whole_words = np.zeros(len(vectors), np.int64), vectors.shape[1] // 8 * 8
     for row in range(len(vectors)):
         total = 0
-        for place, word in enumerate(vectors[row, :whole_words].view(np.int64)):
-            total += fork(word + salt, place)
-        for place in range(whole_words, vectors.shape[1]):
-            total += fork(vectors[row, place] + salt, place)
+        for index, word in enumerate(vectors[row, :whole_words].view(np.int64)):
+            total += fork(word + salt, index)
+        for index in range(whole_words, vectors.shape[1]):
+            total += fork(vectors[row, index] + salt, index)
         prints[row] = total
     return prints
 
@@ -39,16 +39,22 @@ def _fingerprints(vectors: np.ndarray, salt: int) -> np.ndarray:
 fingerprints = compile_loop(_fingerprints, "table")
 
 
-def _places_in(keys: Tensor, wanted: np.ndarray) -> np.ndarray:
+def _indices_in(keys: Tensor, wanted: np.ndarray) -> np.ndarray:
     """Where each wanted key is among the ascending keys; one past their end if it is not there."""
     known = keys.cpu().numpy()
-    places = np.searchsorted(known, wanted)
-    return np.where(known.take(places, mode="clip") == wanted, places, len(known))
+    indices = np.searchsorted(known, wanted)
+    return np.where(known.take(indices, mode="clip") == wanted, indices, len(known))
 
 
 class Tabular(Model):
+    """The model `table`: a logit for each legal action of each information set.
+
+    `prepare` lists the positions of one set of rules. It plays any other position uniformly.
+    """
+
     tabular = True
     keys: Tensor
+    """In ascending order, the hash of each listed observation plus each of its legal actions."""
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
@@ -62,6 +68,7 @@ class Tabular(Model):
         self.scores = nn.Parameter(torch.zeros(len(keys) + 1, device=keys.device))
 
     def prepare(self, rule_sets: Sequence[Mapping[str, Any]]) -> None:
+        """List every position under the one set of rules."""
         if len(rule_sets) > 1:
             raise InputError("a table cannot tell rules apart, so it takes no mix of rules")
         observation, mask, _ = sequence_form(get_game(self.game.name), rule_sets[0]).positions()
@@ -71,7 +78,7 @@ class Tabular(Model):
     def of_policy(
         game: Game, observation: np.ndarray, mask: np.ndarray, probabilities: np.ndarray
     ) -> "Tabular":
-        """`probabilities` has one for each legal action of each position, in order."""
+        """A table that plays by these probabilities: one for each legal action, row by row."""
         table = Tabular(game)
         keys, order = np.unique(table._keys(Decisions.bare(observation, mask)), return_index=True)
         table._list(torch.from_numpy(keys))
@@ -86,12 +93,15 @@ class Tabular(Model):
         return np.repeat(fingerprints(observation, 0), decisions.counts) + decisions.actions
 
     def precompute(self, decisions: Decisions) -> np.ndarray:
-        return _places_in(self.keys, self._keys(decisions))
+        """[legal] Where each legal action's logit is in the table."""
+        return _indices_in(self.keys, self._keys(decisions))
 
     def forward(self, inputs: ModelInputs) -> Tensor:
+        """[legal] The logits."""
         return self.scores.index_select(0, *upload(inputs.device, inputs.raw.precomputed))
 
     def own_critic(self, rule_sets: Sequence[Mapping[str, Any]]) -> Critic:
+        """A critic that is a table too."""
         return TableCritic(get_game(self.game.name), rule_sets[0])
 
     def _load_from_state_dict(
@@ -126,5 +136,5 @@ class TableCritic(Critic):
     def from_anchor(
         self, decisions: Decisions, embedding: Tensor | None, hidden: np.ndarray
     ) -> Tensor:
-        places = _places_in(self.keys, self._keys(decisions.observation, hidden))
-        return self.values.index_select(0, *upload(self.values.device, places))
+        indices = _indices_in(self.keys, self._keys(decisions.observation, hidden))
+        return self.values.index_select(0, *upload(self.values.device, indices))

@@ -1,1 +1,1 @@
-"""What surrounds a model: its inputs, its critics, and the agent that plays by it."""
+"""What surrounds a model: its base class and inputs, its critics, and the agent that plays it."""

@@ -69,7 +69,10 @@ class NetworkAgent(Agent):
         return actions
 
     def as_played(self, policy: np.ndarray) -> np.ndarray:
-        """Training keeps bad moves in play to learn the replies. The agent need not make them."""
+        """The policy that it plays: the likeliest action, or if `mixed` all above the cutoff.
+
+        Training keeps bad moves in play to learn the replies, but the agent need not make them.
+        """
         if not self.mixed:
             return (np.arange(policy.shape[1]) == policy.argmax(axis=1)[:, None]).astype(float)
         least = self.network.settings.cutoff * policy.max(axis=1, keepdims=True, initial=0)

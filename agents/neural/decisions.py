@@ -7,7 +7,11 @@ import numpy as np
 
 
 class Decisions(NamedTuple):
-    """An array that the network does not need has no columns."""
+    """Arrays of integers. One that the network does not need has no columns.
+
+    "legal" in a shape is the number of legal actions in all the decisions together. A *choice* is
+    an action's index among the legal actions of its own decision.
+    """
 
     starts: np.ndarray
     """[decisions + 1] Decision i has the legal actions from `starts[i]` up to `starts[i + 1]`."""
@@ -34,6 +38,7 @@ class Decisions(NamedTuple):
 
     @staticmethod
     def bare(observation: np.ndarray, mask: np.ndarray) -> "Decisions":
+        """With only the observations and the legal actions."""
         legal, width = np.flatnonzero(mask), mask.shape[1]
         starts = np.searchsorted(legal, np.arange(len(mask) + 1) * width)
         by_decision, by_action = (np.zeros((len(each), 0), np.int8) for each in (mask, legal))
@@ -50,7 +55,7 @@ class Decisions(NamedTuple):
 
     @property
     def counts(self) -> np.ndarray:
-        """[decisions] Of legal actions."""
+        """[decisions] How many legal actions each has."""
         return self.starts[1:] - self.starts[:-1]
 
     @property
@@ -59,21 +64,21 @@ class Decisions(NamedTuple):
         return np.repeat(np.arange(len(self.observation)), self.counts)
 
     def by_choice(self, values: np.ndarray, fill: float = 0) -> np.ndarray:
-        """[decisions, most legal] A value for each legal action, laid out as logits are."""
+        """Values [legal] as a table [decisions, most choices], which is how logits are laid out."""
         counts = self.counts
         table = np.full((len(counts), counts.max()), fill, values.dtype)
         table[np.arange(table.shape[1]) < counts[:, None]] = values
         return table
 
     def action_at(self, choices: np.ndarray) -> np.ndarray:
-        """The action at one place among each decision's legal ones."""
+        """The action that each decision's choice stands for."""
         return self.actions[self.starts[:-1] + choices]
 
     def take(self, rows: np.ndarray) -> "Decisions":
         return self.take_with_legal(rows)[0]
 
     def take_with_legal(self, rows: np.ndarray) -> tuple["Decisions", np.ndarray]:
-        """Those decisions, and where their legal actions were."""
+        """Those decisions, and the indices that their legal actions had here."""
         counts = self.starts[rows + 1] - self.starts[rows]
         starts = np.append(0, counts.cumsum())
         legal = np.repeat(self.starts[rows] - starts[:-1], counts) + np.arange(starts[-1])

@@ -15,12 +15,13 @@ _rounding: list[None] = []
 
 
 def upload(device: torch.device, *arrays: np.ndarray) -> list[Tensor]:
-    """In one transfer, which nothing waits for. On the CPU the tensors are the arrays' memory."""
+    """The arrays as tensors on the device. On the CPU they share the arrays' memory."""
     tensors = [torch.from_numpy(each) for each in arrays]
     return tensors if device.type == "cpu" else sent_together(device, tensors)
 
 
 def sent_together(device: torch.device, tensors: list[Tensor]) -> list[Tensor]:
+    """Copies on the device, made in one transfer that nothing waits for."""
     rooms = (-(-each.nbytes // ALIGNMENT) * ALIGNMENT for each in tensors)
     *starts, size = itertools.accumulate(rooms, initial=0)
 
@@ -38,7 +39,7 @@ def sent_together(device: torch.device, tensors: list[Tensor]) -> list[Tensor]:
 
 
 def download(*tensors: Tensor) -> list[np.ndarray]:
-    """As float32, with one wait for the device."""
+    """The tensors as float32 arrays, with one wait for the device."""
     flat = torch.cat([each.detach().flatten() for each in tensors]).float().cpu().numpy()
     parts = np.split(flat, list(itertools.accumulate(each.numel() for each in tensors[:-1])))
     return [part.reshape(each.shape) for part, each in zip(parts, tensors, strict=True)]
@@ -46,7 +47,7 @@ def download(*tensors: Tensor) -> list[np.ndarray]:
 
 @contextlib.contextmanager
 def rounding_on_gpus() -> Iterator[None]:
-    """Meanwhile, in every thread, the networks' passes on a GPU multiply in bf16."""
+    """Within this context, the networks' passes on a GPU multiply in bf16, in every thread."""
     _rounding.append(None)
     try:
         yield
@@ -55,7 +56,7 @@ def rounding_on_gpus() -> Iterator[None]:
 
 
 def in_set_precision(device: torch.device) -> contextlib.AbstractContextManager[object]:
-    """For one forward pass, whose results must then be made float32 again."""
+    """The context for one forward pass. Make its results float32 afterwards."""
     if _rounding and device.type == "cuda":
         return torch.autocast(device.type, torch.bfloat16)
     return contextlib.nullcontext()

@@ -13,6 +13,8 @@ from .features import describer
 
 
 class Interface(BaseModel):
+    """What a network takes and gives. It is stored with the weights."""
+
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     rule_inputs: tuple[str, ...]
@@ -42,7 +44,7 @@ class Interface(BaseModel):
 
 
 def rule_columns(game: Game) -> list[str]:
-    """A flag has one column, for being on."""
+    """The name of each of the game's rule inputs. A flag has one, for being on."""
     return [
         f"{field.name}={choice}"
         for field in game.rule_inputs.fields
@@ -60,10 +62,11 @@ class _GameAsTrained(Game):
 
 
 def as_trained(game: Game, interface: Interface) -> Game:
+    """The game with just the rule inputs and features of this interface."""
     today = Interface.current(game)
     if (interface.rule_inputs, interface.features) == (today.rule_inputs, today.features):
         return game
-    interface.rule_indices(game)
+    interface.rule_indices(game)  # refuses an option that the game has lost
     older = object.__new__(_GameAsTrained)
     layout = _rule_layout(game, interface.rule_inputs)
     vars(older).update(vars(game), rule_inputs=layout, interface=interface)
@@ -79,7 +82,16 @@ def _rule_layout(game: Game, columns: Sequence[str]) -> Layout:
 
 
 def feature_layout(game: Game) -> Layout:
-    """The layout of `inputs.features`, for the game that a model was given."""
+    """The layout of `inputs.features`: its `size`, and `fields` that name and explain each part.
+
+    In a model, pass the `game` that its constructor got. Older weights then get the layout that
+    they were trained on.
+
+    >>> from paizhuo import envs
+    >>> from paizhuo.agents import models
+    >>> [field.name for field in models.feature_layout(envs.get_game("banzipao")).fields[:3]]
+    ['passes', 'kind', 'size']
+    """
     layout = describer(get_game(game.name)).layout
     if not isinstance(game, _GameAsTrained):
         return layout
@@ -89,10 +101,10 @@ def feature_layout(game: Game) -> Layout:
 
 
 def summary_layout(game: Game) -> Layout:
-    """The layout of `inputs.summary`."""
+    """The layout of `inputs.summary`. In a game without a summary it is the observation's."""
     return describer(get_game(game.name)).summary
 
 
 def signal_layouts(game: Game) -> tuple[Layout, Layout]:
-    """The layouts of `inputs.signals` and `inputs.action_signals`."""
+    """The layouts of `inputs.signals` and of `inputs.action_signals`, in that order."""
     return describer(get_game(game.name)).signal_layouts

@@ -20,36 +20,41 @@ class Scaled(nn.Module):
         self.register_buffer("scale", torch.tensor(scale, dtype=torch.float32), persistent=stored)
 
     def forward(self, vectors: Tensor) -> Tensor:
-        """Later columns, of features that are newer than the weights, are left out."""
+        """Floats. Columns past the layout's end, features newer than the weights, are dropped."""
         return vectors[..., : len(self.scale)].float().mul_(self.scale)
 
 
 def usual_size(rows: int) -> int:
-    """One of a few sizes, at most 6% larger. On a CPU, torch sets a product up anew for each
-    size that it meets, which can take as long as the product, and holds up other threads."""
+    """The number of rows, rounded up by at most 6% to one of a few sizes.
+
+    On a CPU, torch sets a product up anew for each size that it meets. That can take as long as
+    the product itself, and holds up other threads.
+    """
     unit = 1 << max(rows.bit_length() - 5, 0)
     return rows if rows < 256 else -(-rows // unit) * unit
 
 
 def padded(tensor: Tensor) -> Tensor:
-    """With rows of zeros, up to the `usual_size`."""
+    """The tensor with rows of zeros added, up to the `usual_size`."""
     missing = usual_size(len(tensor)) - len(tensor)
     return torch.cat([tensor, tensor.new_zeros(missing, *tensor.shape[1:])]) if missing else tensor
 
 
 def rows_of(table: Tensor, rows: Tensor) -> Tensor:
-    """Each device has its own quickest way to sum the gradients of a row that is taken often."""
+    """`table[rows]`, in the way whose gradient is quickest on the table's device."""
     return table.index_select(0, rows) if table.is_cpu else nn.functional.embedding(rows, table)
 
 
 class RuleLayer(nn.Module):
-    """A linear layer for `inputs.rules`, which `start_from` can widen for a later option.
+    """A linear layer from `inputs.rules` to `width` units. Add its output to a layer that wide.
 
-    It reads how the rules differ from those that it was first trained under, and starts at zero.
-    So an option that training never varied changes nothing.
+    It reads how the rules differ from those that it was first trained under, and starts at zero,
+    so an option that training never varied changes nothing. When the game gains an option,
+    `start_from` can add a row for it.
     """
 
     usual: Tensor
+    """The rule inputs that it was first trained under."""
 
     def __init__(self, game: Game, width: int) -> None:
         super().__init__()
@@ -59,24 +64,27 @@ class RuleLayer(nn.Module):
             self.register_buffer("usual", torch.zeros(self.size))
 
     def forward(self, rules: Tensor) -> Tensor | float:
+        """[n, width], or 0.0 where no row's rules differ from the usual ones."""
         return 0.0 if self._are_usual(rules) else (rules - self.usual) @ self.weight
 
     def added_to(self, units: Tensor, rules: Tensor) -> Tensor:
+        """`units + self(rules)`, in one product."""
         return units if self._are_usual(rules) else units.addmm(rules - self.usual, self.weight)
 
     def _are_usual(self, rules: Tensor) -> bool:
-        """Most runs have one set of rules, and can skip the product. A GPU is not asked."""
+        """Whether the product can be skipped. On a GPU, finding out would cost more than it."""
         return not self.size or (rules.is_cpu and bool((rules.numpy() == self.usual.numpy()).all()))
 
 
 def set_usual_rules(module: nn.Module, rules: np.ndarray) -> None:
+    """Tell each `RuleLayer` in a new module the rule inputs that it will be trained under."""
     for layer in module.modules():
         if isinstance(layer, RuleLayer) and layer.size:
             layer.usual.copy_(torch.from_numpy(rules))
 
 
 class Block(nn.Module):
-    """A residual block."""
+    """A residual block from `width` units to as many: a layer norm and two linear layers."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -84,11 +92,12 @@ class Block(nn.Module):
         self.inner, self.outer = nn.Linear(width, width), nn.Linear(width, width)
 
     def forward(self, x: Tensor) -> Tensor:
+        """[…, width] to […, width]."""
         return x + self.outer(self.inner(self.norm(x)).relu_())
 
 
 def head(width: int, outputs: int) -> nn.Sequential:
-    """What follows a first layer of this width."""
+    """A ReLU, a hidden layer and an output layer, to follow a first layer of this width."""
     return nn.Sequential(
         nn.ReLU(True), nn.Linear(width, width), nn.ReLU(True), nn.Linear(width, outputs)
     )

@@ -14,6 +14,8 @@ from .layers import Scaled
 
 
 class Scales(nn.Module):
+    """The scale of each input, on the model's device."""
+
     def __init__(self, game: Game) -> None:
         super().__init__()
         self.actions = game.actions
@@ -24,7 +26,7 @@ class Scales(nn.Module):
 
 
 class Unscaled(NamedTuple):
-    """The integers of `Decisions`, on the device, but for the observation, often unread."""
+    """The arrays of `Decisions` as tensors. The observation is sent apart, and only if read."""
 
     rows: Tensor
     starts: Tensor
@@ -39,25 +41,34 @@ class Unscaled(NamedTuple):
 
 
 class ModelInputs:
-    """n decisions, as tensors on the model's device. Each is made when it is first read.
+    """What `Model.forward` gets: n decisions, as tensors on the model's device.
 
-    What the model's `needs` do not name is None.
+    `len(inputs)` is n, and "legal" in a shape is the number of legal actions in all n together.
+    Each tensor is made when it is first read. `history`, `lengths`, `features`, `summary` and the
+    signals are None unless the model's `needs` ask for them.
     """
+
+    raw: Decisions
+    """The same decisions as NumPy arrays of integers."""
+    unscaled: Unscaled
+    """Those integers as tensors, for a model that scales them itself."""
+    device: torch.device
+    """Where the tensors are."""
 
     def __init__(self, raw: Decisions, scales: Scales, needs: frozenset[str]) -> None:
         self.raw, self._scales, self._needs = raw, scales, needs
         self.device = scales.observation.scale.device
-        rows = raw.rows
         arrays = (getattr(raw, name) for name in Unscaled._fields[1:])
-        self.unscaled = Unscaled(*upload(self.device, rows, *arrays))
+        self.unscaled = Unscaled(*upload(self.device, raw.rows, *arrays))
         self.missed: set[str] = set()
-        """What was read but not asked for."""
+        """The inputs that the model has read although its `needs` lack them."""
 
     def __len__(self) -> int:
         return len(self.raw.observation)
 
     @cached_property
     def unscaled_observation(self) -> Tensor:
+        """[n, game.observation.size] int8."""
         return upload(self.device, self.raw.observation)[0]
 
     @cached_property
@@ -113,7 +124,7 @@ class ModelInputs:
 
     @cached_property
     def action_signals(self) -> Tensor:
-        """[legal, signal_layouts(game)[1].size] Likewise."""
+        """[legal, signal_layouts(game)[1].size] The same for each legal action."""
         return self._scaled("action_signals", "signals")
 
     def _scaled(self, name: str, need: str) -> Tensor:

@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeGuard
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -11,7 +11,6 @@ from torch import Tensor, nn
 
 from ...envs import Batch, Game, InputError, get_game
 from ...envs.core.inputs import Histories, Inputs
-from ...envs.errors import shown, unknown
 from ..core.rules import with_shown_options
 from .decisions import Decisions
 from .devices import in_set_precision
@@ -19,26 +18,28 @@ from .features import describer
 from .interface import Interface, as_trained
 from .layers import set_usual_rules
 from .model import Model
+from .model_checks import check_history, checked_call, checked_needs
 from .model_inputs import ModelInputs, Scales
 from .search_heads import HeadSettings, SearchHeads
 from .settings import NetworkSettings
 
 MASKED_LOGIT = -1e9
-"""The logit in the unused choices of a decision. It is finite, so that 0 × it is 0."""
+"""What pads a decision's logits after its last choice. It is finite, so that 0 × it is 0."""
 HEADS_PREFIX = "guide."
-NEEDS = ("history", "features", "summary", "signals", "observation", "action_mask", "rules")
-"""The last three are given in any case."""
+"""Before the stored names of the search heads' tensors."""
 FROM_HISTORY = frozenset({"history", "signals"})
 
 
 class Output(NamedTuple):
     logits: Tensor
-    """[decisions, most legal] By place among the decision's legal actions; then `MASKED_LOGIT`."""
+    """[decisions, most choices] One for each legal action in order, and then `MASKED_LOGIT`."""
     embedding: Tensor | None
     """[decisions, width]"""
 
 
 class Network(nn.Module):
+    """`encode` packs inputs for the model, and a call gives their logits and embedding."""
+
     def __init__(
         self,
         model: Model,
@@ -49,18 +50,17 @@ class Network(nn.Module):
         """`rule_sets` are those that it trains under."""
         super().__init__()
         self.model, self.settings, self.interface = model, settings, interface
-        self.needs, self.tabular = _checked_needs(model, settings.kind), model.tabular
+        self.needs, self.tabular = checked_needs(model, settings.kind), model.tabular
         self.game, self.rule_sets = get_game(model.game.name), list(rule_sets)
         self.expected_rules = self.rule_sets
-        """Where it is told no rules, it takes those of these that its observations agree with."""
+        """Where inputs come without rules, it assumes the one of these that fits what it sees."""
         self.heads: SearchHeads | None = None
         self.was_mixed = self.game.mixed_strategy
         """Whether the agent that a run took these weights from sampled its policy."""
         self.gives_values = False
         """Its logits are the actions' values, so their softmax is no policy."""
         self.learns = False
-        """Its passes that record gradients are in training mode. All others are in evaluation
-        mode."""
+        """If true, passes that record gradients run in training mode. No others ever do."""
         self._rule_indices = interface.rule_indices(self.game)
         self.usual_rules = self.game.rule_vector(rule_sets[0])[self._rule_indices]
         first = next(itertools.chain(model.parameters(), model.buffers()), torch.zeros(0))
@@ -82,9 +82,9 @@ class Network(nn.Module):
         threads: int = 1,
         forgetful: np.ndarray | None = None,
     ) -> Decisions:
-        """The decisions with what the model needs, and `also` with these.
+        """The inputs, packed with all that the model needs and whatever else `also` names.
 
-        Those that are marked `forgetful` get no history.
+        `forgetful` flags the decisions that are to get no history.
         """
         needs, describe = {*self.needs, *also}, describer(self.game)
         packed, given = Decisions.bare(inputs.observation, inputs.action_mask), inputs.rules
@@ -107,7 +107,7 @@ class Network(nn.Module):
         return packed if own is None else packed._replace(precomputed=own)
 
     def _history(self, inputs: Inputs, forgetful: np.ndarray | None) -> Histories:
-        """Without one, it is as if nothing had happened yet."""
+        """The inputs' history, or an empty one if they have none."""
         history, lengths, layout = inputs.history, inputs.lengths, self.game.history
         if history is None or lengths is None or not history.shape[1]:
             size = 0 if layout is None else layout.size
@@ -126,50 +126,20 @@ class Network(nn.Module):
         return Output(table.index_copy(0, rows * most + choices, logits).view(-1, most), embedding)
 
     def legal_logits(self, decisions: Decisions) -> tuple[Tensor, Tensor | None]:
-        """As a call, but the logits are [legal], with no table made of them."""
+        """Like a call, but quicker: the logits are [legal], and are not padded into a table."""
         return self._pass(ModelInputs(decisions, self._scales, self.needs))
 
     def _pass(self, inputs: ModelInputs) -> tuple[Tensor, Tensor | None]:
         self.set_mode()
         mode = contextlib.nullcontext() if self.learns else _evaluating(self.model)
         with mode, in_set_precision(inputs.device):
-            logits, embedding = self._checked(self._answer(inputs), inputs)
+            logits, embedding = checked_call(self.model, self.settings.kind, inputs)
         return logits[inputs.rows, inputs.actions] if logits.ndim == 2 else logits, embedding
 
     def set_mode(self) -> None:
-        """Passes do this themselves, but threads that run them at once must find it done."""
+        """Put the model in training or evaluation mode. Call it before threads share the model."""
         if self.learns and self.model.training != torch.is_grad_enabled():
             self.model.train(torch.is_grad_enabled())
-
-    def _answer(self, inputs: ModelInputs) -> Any:
-        try:
-            return self.model(inputs)
-        except (AttributeError, IndexError, TypeError, RuntimeError) as error:
-            if not inputs.missed:
-                raise
-            raise InputError(
-                f"the {self.settings.kind} model reads what it does not ask for: "
-                f"give its class needs = {set(self.needs | inputs.missed)}"
-            ) from error
-
-    def _checked(self, answer: Any, inputs: ModelInputs) -> tuple[Tensor, Tensor | None]:
-        is_pair = isinstance(answer, tuple | list) and len(answer) == 2
-        logits, embedding = answer if is_pair else (answer, None)
-        count, name = len(inputs), f"the {self.settings.kind} model"
-        dense, legal = (count, self.game.actions), (len(inputs.raw.actions),)
-        if not _is_float(logits) or logits.shape not in (dense, legal):
-            raise InputError(
-                f"{name} must return float logits of shape [n, game.actions], here {list(dense)}, "
-                f"or one for each legal action, but it returned {_described(logits)}"
-            )
-        if embedding is None:
-            return logits.float(), None
-        if not (_is_float(embedding) and embedding.ndim == 2 and len(embedding) == count):
-            raise InputError(
-                f"the embedding of {name} must be floats of shape [n, width], "
-                f"here with n = {count}, but it is {_described(embedding)}"
-            )
-        return logits.float(), embedding.float() if embedding.shape[1] else None
 
     def tensors(self) -> dict[str, Tensor]:
         """The weights, under the names that they are stored by."""
@@ -192,7 +162,7 @@ def build_model(
     try:
         return cls(as_trained(game, interface), **arguments).eval()
     except (AssertionError, AttributeError, TypeError, ValueError) as error:
-        _check_history(game, cls.needs, settings.kind)
+        check_history(game, cls.needs, settings.kind)
         raise InputError(f"cannot build the {settings.kind} model: {_said(error)}") from error
 
 
@@ -203,7 +173,7 @@ def new_network(
     rule_sets: Sequence[Mapping[str, Any]],
     interface: Interface | None = None,
 ) -> Network:
-    """An untrained one, which has been tried on some decisions."""
+    """An untrained network. Raises `InputError` if its model fails on a few decisions."""
     interface = interface or Interface.current(game)
     network = Network(build_model(cls, game, settings, interface), settings, interface, rule_sets)
     network.model.prepare(rule_sets)
@@ -218,7 +188,7 @@ def new_network(
 
 @torch.no_grad()
 def _tried(network: Network) -> Output:
-    """Also gives lazy layers their sizes."""
+    """Its output for a few decisions. This also gives lazy layers their sizes."""
     batch = Batch(network.game.name, 7, 0, network.rule_sets[0], skip_forced=True)
     step = batch.reset()
     for _ in range(2):
@@ -237,27 +207,9 @@ def _tried(network: Network) -> Output:
     return output
 
 
-def _checked_needs(model: Model, kind: str) -> frozenset[str]:
-    if not isinstance(getattr(model, "game", None), Game):
-        raise InputError(f"the {kind} model must call super().__init__(game)")
-    needs = [model.needs] if isinstance(model.needs, str) else model.needs
-    for need in needs:
-        if need not in NEEDS:
-            raise InputError(f"the {kind} model has an {unknown('need', need, NEEDS)}")
-    _check_history(model.game, needs, kind)
-    return frozenset(needs)
-
-
-def _check_history(game: Game, needs: Collection[str], kind: str) -> None:
-    if "history" in needs and game.history is None:
-        raise InputError(f"the {kind} model needs a history, and {game.name} has none")
-    if "signals" in needs and not describer(get_game(game.name)).has_signals:
-        raise InputError(f"the {kind} model needs signals, and {game.name} has none")
-
-
 @contextlib.contextmanager
 def _evaluating(model: nn.Module) -> Iterator[None]:
-    """A user's own model is left in the mode that it was in."""
+    """Evaluation mode for a while. A user's model then goes back to the mode that it had."""
     if not model.training:
         yield
         return
@@ -268,15 +220,6 @@ def _evaluating(model: nn.Module) -> Iterator[None]:
     finally:
         for module, was in before:
             module.training = was
-
-
-def _is_float(value: Any) -> TypeGuard[Tensor]:
-    return isinstance(value, Tensor) and value.is_floating_point()
-
-
-def _described(value: Any) -> str:
-    is_tensor = isinstance(value, Tensor)
-    return f"{value.dtype} of shape {list(value.shape)}" if is_tensor else shown(value)
 
 
 def _said(error: Exception) -> str:

@@ -26,6 +26,8 @@ class SearchSettings(BaseModel):
 
 
 class HeadSettings(SearchSettings):
+    """Those, and the shapes of the heads, as weights store them."""
+
     critic_width: Width
     critic_reads_policy: bool
     critic_blocks: Depth = 0

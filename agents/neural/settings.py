@@ -20,6 +20,8 @@ OptionDepth = Annotated[int, Field(ge=0, le=8)]
 
 
 class NetworkSettings(BaseModel):
+    """`docs/models.md` explains the kinds and their settings."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
     kind: str = "options"
@@ -52,7 +54,7 @@ class NetworkSettings(BaseModel):
         } | given
 
     def completed(self, model: type[Model]) -> "NetworkSettings":
-        """With the defaults of the short keys that the model takes."""
+        """A copy whose short keys, where they were left out, hold the model's defaults."""
         arguments = self.arguments(model)
         short = (key for key in SHORT_KEYS if key not in self.settings)
         return self.model_copy(
@@ -60,6 +62,7 @@ class NetworkSettings(BaseModel):
         )
 
     def key(self, name: str) -> str:
+        """The config key of a setting, for messages."""
         is_short = name in SHORT_KEYS and name not in self.settings
         return f"network.{name}" if is_short else f"network.settings.{name}"
 
@@ -74,7 +77,7 @@ class NetworkSettings(BaseModel):
 
 
 def parameters(model: type[Model]) -> dict[str, inspect.Parameter]:
-    """The constructor's named ones, after `self` and the game."""
+    """The model's settings: its constructor's named parameters after the game."""
     after_game = list(inspect.signature(model.__init__).parameters.values())[2:]
     return {
         each.name: each

@@ -1,1 +1,1 @@
-"""Networks on disk: weights files, a run's folder, and fitting old weights to new networks."""
+"""Networks on disk: weights files, a run's folder, and growing weights for `start_from`."""

@@ -1,16 +1,14 @@
 """A network as a safetensors file that says what it is, and what it was trained for."""
 
 import contextlib
-import json
 import threading
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import safetensors
 import safetensors.torch
 import torch
-from pydantic import BaseModel, Field, Json
 from torch import Tensor, nn
 
 from ...envs import Game, InputError
@@ -21,47 +19,12 @@ from ..neural.agent import NetworkAgent
 from ..neural.features import describer
 from ..neural.interface import Interface
 from ..neural.network import Network, build_model, new_network
-from ..neural.search_heads import HeadSettings
 from ..neural.settings import NetworkSettings
+from .label import FORMAT, Label, label_as_text
 from .run_folder import weights_file
 
-FORMAT = 2
 TRAINING_PREFIX = "training."
 """A checkpoint is a weights file that also has tensors under this prefix."""
-
-
-class Label(BaseModel):
-    """A file's metadata, which safetensors holds as text."""
-
-    format: int
-    game: str
-    rules: Json[dict[str, Any]]
-    """The first of the `rule_sets`."""
-    rule_sets: Json[Annotated[list[dict[str, Any]], Field(min_length=1)]]
-    encoding_version: int
-    features_version: int
-    network: Json[NetworkSettings]
-    source: str
-    """Where the model's class was, as `module:Class`."""
-    interface: Json[Interface]
-    heads: Json[HeadSettings | None]
-    mixed: Json[bool]
-    gives_values: Json[bool] = False
-
-    def is_another_model(self, kind: str) -> bool:
-        return self.network.kind != kind and self.source != source_of(MODELS.find(kind))
-
-    def unlike(self, other: NetworkSettings) -> list[tuple[str, Any, Any]]:
-        """Each config key in which that model differs, with the value here and the one there."""
-        model = MODELS.find(other.kind)
-        if self.is_another_model(other.kind):
-            return [("network.kind", self.network.kind, other.kind)]
-        ours, theirs = self.network.arguments(model), other.arguments(model)
-        return [
-            (other.key(name), ours.get(name), theirs.get(name))
-            for name in ours | theirs
-            if ours.get(name) != theirs.get(name)
-        ]
 
 
 class WeightsFile(NamedTuple):
@@ -71,53 +34,29 @@ class WeightsFile(NamedTuple):
     """Empty unless it is a checkpoint."""
 
 
-def source_of(model: type[Model]) -> str:
-    return f"{model.__module__}:{model.__qualname__}"
-
-
 def serialise(
     agent: NetworkAgent,
     training: Mapping[str, Tensor] | None = None,
     notes: Mapping[str, str] | None = None,
 ) -> bytes:
-    game, network = agent.game, agent.network
-    settings, model = network.settings, type(network.model)
-    # With its defaults, so that a later change to them leaves these weights as they are.
-    whole = {
-        "kind": settings.kind,
-        "cutoff": settings.cutoff,
-        "settings": settings.arguments(model),
-    }
-    label = {
-        "format": str(FORMAT),
-        "game": game.name,
-        "rules": json.dumps(network.rule_sets[0]),
-        "rule_sets": json.dumps(network.rule_sets),
-        "encoding_version": str(game.version),
-        "features_version": str(describer(game).version),
-        "network": json.dumps(whole),
-        "source": source_of(model),
-        "interface": network.interface.model_dump_json(),
-        "heads": "null" if network.heads is None else network.heads.settings.model_dump_json(),
-        "mixed": json.dumps(agent.mixed),
-        "gives_values": json.dumps(network.gives_values),
-    }
+    """The agent as a weights file; with `training` tensors, a checkpoint. `notes` are metadata."""
     extra = {TRAINING_PREFIX + name: tensor for name, tensor in (training or {}).items()}
     # Copies, since safetensors refuses tied weights.
     copies = {
         name: tensor.clone(memory_format=torch.contiguous_format)
-        for name, tensor in (network.tensors() | extra).items()
+        for name, tensor in (agent.network.tensors() | extra).items()
     }
-    return safetensors.torch.save(copies, label | dict(notes or {}))
+    return safetensors.torch.save(copies, label_as_text(agent) | dict(notes or {}))
 
 
 def serialise_table(table: Tabular, rules: Mapping[str, Any]) -> bytes:
-    """A mixed strategy that was solved for, not trained."""
+    """A weights file for a mixed strategy that was solved for, not trained."""
     network = Network(table, NetworkSettings(kind="table"), Interface.current(table.game), [rules])
     return serialise(NetworkAgent("the table", network, rules, True, 0))
 
 
 def under(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """The tensors whose names begin with the prefix, named without it."""
     return {key.removeprefix(prefix): tensors[key] for key in tensors if key.startswith(prefix)}
 
 
@@ -177,6 +116,7 @@ def agent_of(model: Model | type[Model], game: Game, seed: int | None, name: str
 
 
 def model_class(file: Path | str, label: Label, allow_code: bool = False) -> type[Model]:
+    """The class that the label names. Nothing is imported for it unless code is allowed."""
     kind = label.network.kind
     if kind in MODELS:
         return MODELS.find(kind)
@@ -198,7 +138,7 @@ def model_class(file: Path | str, label: Label, allow_code: bool = False) -> typ
 
 
 def check_inputs(file: Path | str, label: Label, network: Network) -> None:
-    """Refuse weights whose inputs can no longer be given, or not yet."""
+    """Refuse weights that read another version of the history, or newer features than these."""
     game = network.game
     theirs, ours = label.interface.history_version, Interface.current(game).history_version
     if network.reads_history and theirs != ours:
@@ -238,7 +178,7 @@ def _filled_network(
 
 @contextlib.contextmanager
 def _no_larger_than(weights: Mapping[str, Tensor]) -> Iterator[None]:
-    """A small file's label must not be able to ask for gigabytes."""
+    """Stop a constructor that makes far more weights than these, so no label can use up memory."""
     # A constructor may make weights that it then replaces.
     left, thread = 4 * sum(each.numel() for each in weights.values()) + 2**20, threading.get_ident()
 

@@ -1,7 +1,8 @@
-"""Grows trained weights into a larger network that computes the same (Net2Net, Chen et al. 2016).
+"""Fits trained weights to a larger network, or to newer inputs, so that it computes the same.
 
-A layer is widened by copying each unit. Whatever read the unit then reads its copies, in random
-shares that add up to one, so that the copies learn apart. Added layers begin by adding nothing.
+As in Net2Net (Chen et al. 2016), a layer is widened by copying each unit. Whatever read the unit
+then reads its copies, in random shares that add up to one, so that the copies learn apart. Added
+layers and added inputs begin by adding nothing.
 """
 
 from collections.abc import Mapping
@@ -45,7 +46,7 @@ def _is_built_in_featured(model: type) -> bool:
 
 
 def grown(tensors: Mapping[str, Tensor], module: nn.Module) -> dict[str, Tensor]:
-    """Those of another size of this module, fitted to it. Layers that it lacks are left out.
+    """The tensors of another size of this module, fitted to it. Layers that it lacks are dropped.
 
     It computes what they did if no layer is lost and each width is a multiple of what it was.
     """
@@ -62,6 +63,7 @@ def grown(tensors: Mapping[str, Tensor], module: nn.Module) -> dict[str, Tensor]
 
 
 def _copied(tensor: Tensor, shape: torch.Size, is_matrix: bool) -> Tensor:
+    """The tensor in a new shape, with each unit copied as often as that takes."""
     for axis, (old, new) in enumerate(zip(tensor.shape, shape, strict=False)):
         if 0 < old != new:
             units, is_input = torch.arange(new) * old // new, is_matrix and axis == 1
@@ -70,26 +72,26 @@ def _copied(tensor: Tensor, shape: torch.Size, is_matrix: bool) -> Tensor:
 
 
 def _shared(matrix: Tensor, units: Tensor) -> Tensor:
-    """The copies of a column add up to it."""
+    """The matrix with these columns, where the copies of a column are random and add up to it."""
     noise, copies = torch.randn(len(matrix), len(units)) * matrix.std(), units.bincount()[units]
     means = torch.zeros(matrix.shape).index_add_(1, units, noise)[:, units] / copies
     return (matrix[:, units] + noise - means) / copies
 
 
 def _share_worth(tensors: dict[str, Tensor], copies: int) -> None:
-    """A logit sums over the action's units, and so would count each once for every copy."""
+    """Divide each unit's worth among its copies, since a logit sums over them all."""
     for name in ("context.weight", "context.bias"):
         shift, worth = tensors[name].chunk(2)
         tensors[name] = torch.cat([shift, worth / copies])
 
 
 def _make_room_in_trunk(tensors: dict[str, Tensor], model: Featured) -> None:
-    """Its norm comes last, so added blocks change that one's name."""
+    """Rename the trunk's norm, which comes after any added blocks."""
     last = len(model.trunk) - 1
-    for place in range(last):
+    for index in range(last):
         for kind in ("weight", "bias"):
-            if f"trunk.{place}.{kind}" in tensors:
-                tensors[f"trunk.{last}.{kind}"] = tensors.pop(f"trunk.{place}.{kind}")
+            if f"trunk.{index}.{kind}" in tensors:
+                tensors[f"trunk.{last}.{kind}"] = tensors.pop(f"trunk.{index}.{kind}")
 
 
 def _added_layers(module: nn.Module) -> dict[str, Tensor]:
@@ -141,7 +143,7 @@ def widened(
 
 
 def _add_features(tensors: dict[str, Tensor], prefix: str, described: Scaled) -> None:
-    """A new version of the features only adds some at the end."""
+    """Give no weight to newer features, which always come at the end."""
     scale = tensors[f"{prefix}described.scale"].float()
     added = described.scale[len(scale) :].cpu()
     tensors[f"{prefix}described.scale"] = torch.cat([scale, added])

@@ -18,13 +18,18 @@ _SNAPSHOT = re.compile(r"update-(0|[1-9][0-9]*)\.safetensors")
 
 
 class Clock(NamedTuple):
+    """How far a run has trained."""
+
     updates: int
     decisions: int
     seconds: float
 
 
 class RunFiles:
-    """The weights and checkpoint of a run in stages are those of its latest stage."""
+    """The paths in a run's folder, and what can be read from them without torch.
+
+    The weights and the checkpoint of a run in stages are those of its latest stage.
+    """
 
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path).expanduser()
@@ -35,15 +40,17 @@ class RunFiles:
 
     @property
     def weights(self) -> Path:
+        """The file that an agent is loaded from."""
         return self.parts()[-1].path / WEIGHTS
 
     @property
     def checkpoint(self) -> Path:
+        """The file that the run resumes from."""
         return self.parts()[-1].path / CHECKPOINT
 
     @property
     def has_trained(self) -> bool:
-        """Whether it holds any update's work. What cannot be read may."""
+        """Whether it holds the work of any update. If it cannot be read, it is taken to."""
         if any(type(self)(each).has_trained for each in self.path.glob(f"{STAGES}/*")):
             return True
         try:
@@ -68,10 +75,11 @@ class RunFiles:
             raise InputError(f"cannot read {self.config}: {error}") from error
 
     def stage(self, name: str) -> Self:
+        """The folder of the stage with this name."""
         return type(self)(self.path / STAGES / name)
 
     def stages(self) -> list[Self]:
-        """Those that have begun, in order."""
+        """The stages that have begun, in order."""
         names = self.settings().get("stages") if (self.path / STAGES).is_dir() else None
         stages = map(self.stage, names if isinstance(names, dict) else ())
         return [stage for stage in stages if stage.config.exists()]
@@ -88,10 +96,11 @@ class RunFiles:
         return outer if is_stage else self
 
     def snapshot(self, updates: int) -> Path:
+        """The file for this folder's weights after that many updates."""
         return self.path / SNAPSHOTS / f"update-{updates}.safetensors"
 
     def snapshots(self) -> dict[int, Path]:
-        """By their number of updates, counted through all stages, and earliest first."""
+        """Its snapshots, earliest first, by their updates counted through all stages."""
         found, earlier, parts = {}, 0, self.parts()
         for part in parts:
             for path in (part.path / SNAPSHOTS).glob("*"):
@@ -102,12 +111,12 @@ class RunFiles:
         return dict(sorted(found.items()))
 
     def updates(self) -> int | None:
-        """Those that made its weights, through all stages. Before 0.4.0 weights did not say."""
+        """How many updates made its weights, through all stages; None if they do not say."""
         counts = [metadata_of(part.weights).get("updates", "") for part in self.parts()]
         return sum(map(int, counts)) if all(map(str.isdecimal, counts)) else None
 
     def clock(self) -> Clock:
-        """As its checkpoint has it, through all stages."""
+        """How far its checkpoint has trained, through all stages."""
         clocks = [_clock(part.checkpoint) for part in self.parts()]
         return Clock(*map(sum, zip(*clocks, strict=True)))
 

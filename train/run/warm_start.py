@@ -20,8 +20,9 @@ from ...agents.neural.network import HEADS_PREFIX, Network, new_network
 from ...agents.neural.search_heads import SearchHeads
 from ...agents.neural.settings import SHORT_KEYS
 from ...agents.weights import files
-from ...agents.weights.files import Label, WeightsFile, under
+from ...agents.weights.files import WeightsFile, under
 from ...agents.weights.growth import GAINING_SIGNALS, can_grow, grown, widened
+from ...agents.weights.label import Label
 from ...agents.weights.run_folder import weights_file
 from ...envs import InputError, get_game
 from ..algorithms import ALGORITHMS, Algorithm
