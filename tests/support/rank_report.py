@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import torch
-import user_code  # noqa: F401 (it registers its models)
 
 from paizhuo.train.distributed.ranks import joined
 from paizhuo.train.run.state import RunState
+from support import user_code  # noqa: F401 (it registers its models)
 from support.run_folders import tiny
 
 with joined() as ranks:

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import torch
-import user_code
+from support import user_code
 from support.run_folders import assert_same_run, logged, saved, tiny
 
 from paizhuo import arena, envs
@@ -18,7 +18,8 @@ QUIET = "evaluation.opponents=[]"
 
 
 @pytest.mark.parametrize(
-    ("name", "table"), [("test-reinforce", "test-reinforce"), ("user_code:Reinforce", "reinforce")]
+    ("name", "table"),
+    [("test-reinforce", "test-reinforce"), ("support.user_code:Reinforce", "reinforce")],
 )
 def test_a_users_algorithm_takes_its_settings_and_resumes_exactly(name, table, tmp_path):
     def config(*changes):

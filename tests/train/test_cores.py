@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 import torch
-import user_code
 from scipy.special import log_softmax
-from support import python
+from support import python, user_code
 from support.pretend_gpu import transfers_in_an_update
 from support.run_folders import assert_same_run, logged, tiny
 

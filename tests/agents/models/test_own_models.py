@@ -9,8 +9,7 @@ import sys
 import numpy as np
 import pytest
 import torch
-import user_code
-from support import ROOT, every_game, play_deal
+from support import ROOT, every_game, play_deal, user_code
 from support.run_folders import assert_same_run, saved
 from torch import nn
 
@@ -215,7 +214,9 @@ def test_only_a_model_is_registered_and_not_over_a_built_in_one():
 
 @pytest.mark.parametrize("kind", ["borrowed:Recall", "test-borrowed"])
 def test_weights_name_their_model_and_import_it_only_if_allowed(kind, tmp_path, monkeypatch):
-    source = (ROOT / "tests" / "user_code.py").read_text().partition("models.register")[0]
+    source = (
+        (ROOT / "tests" / "support" / "user_code.py").read_text().partition("models.register")[0]
+    )
     (tmp_path / "borrowed.py").write_text(source)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(models.MODELS, "_classes", dict(models.MODELS._classes))
