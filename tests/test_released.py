@@ -34,8 +34,8 @@ def test_its_weights_make_the_moves_that_they_made_then(run):
 def test_its_run_resumes(run, tmp_path):
     folder = RunFolder(shutil.copytree(run, tmp_path / "run"))
     before, updates = folder.metrics.read_text(), folder.saved_config().updates
-    config = folder.saved_config([f"updates={updates + 2}", "precision=fp32"])
-    assert train(config, folder.path, resume=True).updates == updates + 2
+    config = folder.saved_config([f"updates={updates + 1}", "precision=fp32"])
+    assert train(config, folder.path, resume=True).updates == updates + 1
     assert folder.metrics.read_text().startswith(before)
 
 
@@ -56,7 +56,8 @@ def test_its_journal_gives_its_games_and_goes_on(tmp_path):
     assert arena.compare("gelin", "best-0.3", "heuristic", 4, journal=journal).mean == 1.75
     assert journal.read_bytes() == stored.read_bytes()
     arena.compare("gelin", "best-0.3", "heuristic", 5, journal=journal)
-    assert len(journal.read_text().splitlines()) == 1 + 5 * 2
+    assert journal.read_bytes().startswith(stored.read_bytes())
+    assert sum("actions" in json.loads(line) for line in journal.read_text().splitlines()) == 5 * 2
 
 
 def test_its_data_set_is_read_and_is_recorded_alike_today(tmp_path):

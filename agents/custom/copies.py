@@ -94,6 +94,8 @@ class _Packer(pickle.Pickler):
             return True
         if torch and isinstance(part, torch.nn.Parameter):
             return True
+        if torch and kind is torch.utils.hooks.RemovableHandle:  # a copy removes its own hooks
+            return False
         is_resource = hasattr(kind, "close") or hasattr(kind, "__exit__")
         return is_resource and not self._is_policy(part)
 

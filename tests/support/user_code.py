@@ -35,8 +35,8 @@ class Awkward(models.Model):
         self.tied, self.twin, self.frozen, self.unused = (nn.Linear(16, 16) for _ in range(4))
         self.twin.weight = self.tied.weight
         self.frozen.requires_grad_(False)
-        self.guide = nn.Embedding(game.actions, 16, sparse=True)
-        self.features = nn.Linear(models.feature_layout(game).size, 16)
+        self.guide = nn.Embedding(self.game.actions, 16, sparse=True)
+        self.features = nn.Linear(models.feature_layout(self.game).size, 16)
         self.register_buffer("causal", torch.full((2, 2), -torch.inf).triu(1).T)
 
     def forward(self, inputs):

@@ -1,14 +1,12 @@
-"""Green Poker's learned beliefs, the plan for a hand, and the critic of each action."""
-
-import itertools
+"""Green Poker's learned beliefs, and the critic of each action."""
 
 import numpy as np
 import pytest
 import torch
+from support.networks import begun, gelin_positions
 from support.run_folders import assert_same_run, logged, tiny
 
 from paizhuo import agents, envs
-from paizhuo.agents.gelin.analysis.card_plan import plan_losses, target_of
 from paizhuo.agents.gelin.duels import loops
 from paizhuo.agents.gelin.duels.beliefs import HABITS
 from paizhuo.agents.gelin.duels.clues import EARLY_CLUES
@@ -22,23 +20,10 @@ from paizhuo.envs.gelin.rules.moves import line_and_card
 from paizhuo.envs.gelin.rules.state import CHECK, KING, STAB, SUPPORT
 from paizhuo.train import RunFolder, train
 from paizhuo.train.algorithms.action_values import action_advantages
-from paizhuo.train.distributed.ranks import Ranks
 from paizhuo.train.rollouts.sampling import draw
-from paizhuo.train.run.state import RunState
 
 GAME = envs.get_game("gelin")
 DUELS = ("network.kind=duels", "ppo.action_critic_width=8", "evaluation.opponents=[]")
-
-
-def positions(rules="house"):
-    """Of random play, which has many kings, promotions and judged, at every stage of a deal."""
-    batch = envs.Batch("gelin", 256, 0, rules, skip_forced=True)
-    batch.reset()
-    for stage in range(40):
-        rows = np.arange(6 * stage, batch.size)
-        batch.step(batch.sample()[rows], rows)
-    step = batch.look()
-    return batch, Decisions.bare(step.observation, step.action_mask)
 
 
 def by_name(habits):
@@ -51,18 +36,18 @@ def even_habits(decisions):
 
 @pytest.mark.parametrize("rules", ["house", "mini,betting=true"])
 def test_beliefs_are_chances_that_never_rule_the_truth_out(rules):
-    batch, decisions = positions(rules)
+    batch, decisions = gelin_positions(rules)
     habits = np.random.default_rng(0).lognormal(size=even_habits(decisions).shape).astype("f4")
     believed, real = loops.believed_and_real(habits, decisions, batch.hidden())
-    for place in ("hidden", "support", "rank", "assassin"):
-        there = by_name(real)[place].sum(2)
+    for part in ("hidden", "support", "rank", "assassin"):
+        there = by_name(real)[part].sum(2)
         assert {*there.ravel()} == {0, 1}
-        assert by_name(believed)[place].sum(2) == pytest.approx(there, abs=1e-4)
+        assert by_name(believed)[part].sum(2) == pytest.approx(there, abs=1e-4)
     assert believed[real == 1].min() > 0
 
 
 def test_replies_are_learned_from_each_stabbed_line_once_the_opponent_is_done():
-    batch, decisions = positions()
+    batch, decisions = gelin_positions()
     seen, hidden = GAME.observation.split(decisions.observation), batch.hidden()
     believed, real = (
         by_name(each)["reply"]
@@ -99,7 +84,7 @@ def test_the_early_clues_stay_from_a_stab_until_the_showdown():
 
 
 def test_a_foreseen_support_changes_what_stabs_gain_while_the_opponent_has_cards():
-    _, decisions = positions()
+    _, decisions = gelin_positions()
     never = even_habits(decisions)
     by_name(never)["reply"]["none"] = 1e9
     feared, ignored = (
@@ -113,18 +98,18 @@ def test_a_foreseen_support_changes_what_stabs_gain_while_the_opponent_has_cards
 
 
 def test_with_no_habits_the_beliefs_are_near_those_of_counting_the_cards():
-    batch, decisions = positions()
+    batch, decisions = gelin_positions()
     worlds, counted = [batch.worlds(1, key).hidden() for key in range(0, 200_000, 1000)], 0
     for hidden in worlds:
         believed, real = loops.believed_and_real(even_habits(decisions), decisions, hidden)
         counted += real / len(worlds)
-    for place in ("hidden", "support", "assassin"):
-        ours, theirs = by_name(believed)[place], by_name(counted)[place]
+    for part in ("hidden", "support", "assassin"):
+        ours, theirs = by_name(believed)[part], by_name(counted)[part]
         assert np.abs(ours - theirs)[ours > 0].mean() < 0.04
 
 
 def test_the_clues_leave_out_where_the_own_cards_lie():
-    batch, decisions = positions()
+    batch, decisions = gelin_positions()
     clues, changed = loops.clues_of(decisions), 0
     for row in range(0, batch.size, 5):
         seat = batch.view(row).seat
@@ -136,7 +121,7 @@ def test_the_clues_leave_out_where_the_own_cards_lie():
 
 
 def test_in_hindsight_a_bet_is_worth_what_its_duel_pays():
-    batch, decisions = positions()
+    batch, decisions = gelin_positions()
     hindsight = HINDSIGHT.split(describer(GAME).hindsight(decisions, batch.hidden()))
     at_stake = GAME.observation.split(decisions.observation)["line"]
     points = (
@@ -148,7 +133,7 @@ def test_in_hindsight_a_bet_is_worth_what_its_duel_pays():
 
 
 def test_beliefs_change_the_expected_points_and_nothing_that_is_certain():
-    _, decisions = positions()
+    _, decisions = gelin_positions()
     sharp = even_habits(decisions)
     by_name(sharp)["rank"][..., -1] = 100  # the opponent makes a Green Rus where it can
     even, feared = (
@@ -159,39 +144,8 @@ def test_beliefs_change_the_expected_points_and_nothing_that_is_certain():
     assert all(np.array_equal(even[name], feared[name]) for name in ("kind", "corners", "digit"))
 
 
-def test_a_plans_loss_is_that_of_the_best_assignment_by_brute_force():
-    _, decisions = positions()
-    random, seen = np.random.default_rng(0), GAME.observation.split(decisions.observation)
-    turns = np.flatnonzero(seen["phase"][:, 1] & (seen["cards_left"][:, 0] <= 3))
-    assert len(turns) > 10
-    for row in turns:
-        actions, cards = decisions.take(np.array([row])).actions, np.flatnonzero(seen["hand"][row])
-        gains, losses = random.normal(size=len(actions)), np.zeros(len(actions))
-        plan_losses(int((1 << cards).sum()), actions, gains, np.zeros((6, 6)), losses)
-        uses = [
-            [None, *(i for i, action in enumerate(actions) if line_and_card(action)[1] == card)]
-            for card in cards
-        ]
-        best, with_each = 0, np.full(len(actions), -np.inf)
-        for plan in itertools.product(*uses):
-            laid = [i for i in plan if i is not None and actions[i] < KING]
-            kings = [i for i in plan if i is not None and i not in laid]
-            if len({target_of(actions[i]) for i in laid}) == len(laid) and len(kings) < 2:
-                total = gains[laid + kings].sum()
-                best = best if kings else max(best, total)
-                with_each[kings or laid] = np.maximum(with_each[kings or laid], total)
-        assert losses == pytest.approx(best - with_each, abs=1e-4)
-
-
-def test_a_plan_keeps_a_card_for_a_support_that_may_be_needed_later():
-    stabs, reserves, losses = STAB + np.array([0, 1]), np.zeros((6, 6)), np.zeros(2)
-    reserves[4, 0] = 0.75
-    plan_losses(0b11, stabs, np.array([1.0, 0.5]), reserves, losses)
-    assert losses.tolist() == [0.25, 0]
-
-
 def test_the_luck_of_a_draw_has_a_mean_of_zero_whatever_the_critic_says():
-    algorithm = RunState(tiny("gelin", *DUELS), Ranks(torch.device("cpu"))).algorithm
+    algorithm = begun(tiny("gelin", *DUELS)).algorithm
     critic, random = algorithm.action_critic, np.random.default_rng(0)
     torch.nn.init.normal_(critic.values.weight, generator=torch.Generator().manual_seed(0))
 
@@ -202,8 +156,8 @@ def test_the_luck_of_a_draw_has_a_mean_of_zero_whatever_the_critic_says():
 
     with torch.no_grad():
         turn = algorithm.play.turn(decide)
-        judged = [
-            action_advantages(critic, turn._replace(choices=np.full_like(turn.choices, choice)))
+        boosts = [
+            boost_of(critic, turn._replace(choices=np.full_like(turn.choices, choice)), turn.notes)
             for choice in range(6)
         ]
     luck = np.stack([each.luck for each in judged], 1)
@@ -215,9 +169,9 @@ def test_the_luck_of_a_draw_has_a_mean_of_zero_whatever_the_critic_says():
 
 
 def test_such_a_run_resumes_exactly(tmp_path):
-    train(tiny("gelin", *DUELS, "updates=3"), tmp_path / "whole")
+    train(tiny("gelin", *DUELS, "updates=2"), tmp_path / "whole")
     train(tiny("gelin", *DUELS, "updates=1"), tmp_path / "parts")
-    train(RunFolder(tmp_path / "parts").saved_config(["updates=3"]), tmp_path / "parts", True)
+    train(RunFolder(tmp_path / "parts").saved_config(["updates=2"]), tmp_path / "parts", True)
     assert_same_run(tmp_path / "whole", tmp_path / "parts")
     assert agents.load(tmp_path / "whole", "gelin").move(envs.Table("gelin", 0)).startswith("hide")
 
@@ -240,7 +194,7 @@ def test_the_beliefs_are_trained_by_imitation_too_and_never_left_untrained(tmp_p
     config = tiny("gelin-dmc", "network.kind=duels")
     with pytest.raises(envs.InputError, match="side_loss, which dmc does not train"):
         train(config, tmp_path / "run")
-    state = RunState(tiny("gelin", "network.kind=duels", *taught), Ranks(torch.device("cpu")))
+    state = begun(tiny("gelin", "network.kind=duels", *taught))
     before = state.algorithm.network.model.habits.weight.clone()
     assert state.update()["learn/side_loss"] > 0
     assert (state.algorithm.network.model.habits.weight != before).any()

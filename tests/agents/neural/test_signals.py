@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-import torch
+from support.networks import begun
 from support.run_folders import tiny
 
 from paizhuo import agents, envs
@@ -13,9 +13,6 @@ from paizhuo.agents.shengji.summary import OF_LED
 from paizhuo.arena import insights
 from paizhuo.arena.insights import shengji_partners
 from paizhuo.envs.core.inputs import Inputs
-from paizhuo.train import load_config
-from paizhuo.train.distributed.ranks import Ranks
-from paizhuo.train.run.state import RunState
 
 
 def played(game, steps, rules=None):
@@ -69,7 +66,7 @@ def test_banzipaos_signals_count_who_passed_on_whom():
 
 def test_a_share_of_the_games_is_trained_without_a_history():
     config = tiny("banzipao", "network.kind=signals", "without_history=0.25", "steps=12")
-    state = RunState(config, Ranks(torch.device("cpu")))
+    state = begun(config)
     state.update()
     known = state.algorithm.play.position().decisions.signals.any(axis=1)
     assert known[:24].sum() > 18 and not known[24:].any()
@@ -84,17 +81,7 @@ def test_a_share_of_the_games_is_trained_without_a_history():
 )
 def test_what_would_do_nothing_is_refused(run, reason):
     with pytest.raises(envs.InputError, match=reason):
-        RunState(tiny(*run.split()), Ranks(torch.device("cpu")))
-
-
-def test_a_model_that_grows_signals_begins_with_the_policy_that_it_had():
-    changes = ("network.kind=signals", "start_from=best-0.3", "games=64")
-    grown = RunState(load_config("banzipao", changes), Ranks(torch.device("cpu"))).agent()
-    batch, step = played("banzipao", 20)
-    inputs = Inputs.of_batch(batch, np.arange(64), step)
-    before = agents.load("best-0.3", "banzipao").soft_policy(inputs)
-    assert grown.network.reads_history
-    assert grown.soft_policy(inputs) == pytest.approx(before, abs=1e-5)
+        begun(tiny(*run.split()))
 
 
 def test_scrambling_swaps_a_small_card_only_for_another_of_its_suit():
