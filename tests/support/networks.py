@@ -1,4 +1,4 @@
-"""Shared by the tests of networks: the smallest runs, positions to try them on, and their answers."""
+"""Shared by the tests of networks: the smallest runs, and positions to try them on."""
 
 import functools
 

@@ -12,8 +12,8 @@ from paizhuo.envs.gelin.rules.state import KING, STAB
 
 
 def test_a_plans_loss_is_that_of_the_best_assignment_by_brute_force():
-    _, decisions = gelin_positions()
-    random, seen = np.random.default_rng(0), GAME.observation.split(decisions.observation)
+    batch, decisions = gelin_positions()
+    random, seen = np.random.default_rng(0), batch.game.observation.split(decisions.observation)
     turns = np.flatnonzero(seen["phase"][:, 1] & (seen["cards_left"][:, 0] <= 3))
     assert len(turns) > 10
     for row in turns:
