@@ -11,7 +11,7 @@ from ...envs import InputError
 from ...envs.errors import shown
 from ...envs.system.dotted_keys import flattened, merged, without
 from ..core.names import frozen
-from .classes import MOVED
+from .classes import KINDS
 
 VERSION = 3
 """Of what a config's keys mean."""
@@ -65,8 +65,8 @@ def _from_version_1(settings: Settings, unused: KeyFinder) -> Settings:
 
 def _from_version_2(settings: Settings, without_effect: KeyFinder) -> Settings:
     """It allowed settings that had no effect, and had two models elsewhere."""
-    if isinstance(kind := flattened(settings).get("network.kind"), str) and kind in MOVED:
-        settings = merged(settings, {"network": {"kind": MOVED[kind]}})
+    if isinstance(kind := flattened(settings).get("network.kind"), str) and kind in KINDS:
+        settings = merged(settings, {"network": {"kind": KINDS[kind]}})
     stages, shared = settings.get("stages"), without(settings, {"stages"})
     keys = {*without_effect(settings)}
     for name, own in stages.items() if isinstance(stages, dict) else ():

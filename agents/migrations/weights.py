@@ -6,7 +6,7 @@ from typing import Any
 
 from torch import Tensor
 
-from .classes import MOVED
+from .classes import KINDS, SOURCES
 
 _TRUNK = {"width": 128, "blocks": 1}
 _FEATURED = _TRUNK | {"option_width": 48, "option_blocks": 0}
@@ -18,9 +18,9 @@ def migrated_label(metadata: Mapping[str, str], tensors: Mapping[str, Tensor]) -
     if metadata.get("format") == "1":
         return _from_format_1(metadata, tensors)
     network, source = json.loads(metadata["network"]), metadata["source"]
-    if network.get("kind") in MOVED:
-        network["kind"] = MOVED[network["kind"]]
-    return {**metadata, "network": json.dumps(network), "source": MOVED.get(source, source)}
+    if network.get("kind") in KINDS:
+        network["kind"] = KINDS[network["kind"]]
+    return {**metadata, "network": json.dumps(network), "source": SOURCES.get(source, source)}
 
 
 def _from_format_1(metadata: Mapping[str, str], tensors: Mapping[str, Tensor]) -> dict[str, str]:
