@@ -19,7 +19,6 @@ from paizhuo.envs.gelin.rules.lines import FACES
 from paizhuo.envs.gelin.rules.moves import line_and_card
 from paizhuo.envs.gelin.rules.state import CHECK, KING, STAB, SUPPORT
 from paizhuo.train import RunFolder, train
-from paizhuo.train.algorithms.action_values import action_advantages
 from paizhuo.train.rollouts.sampling import draw
 
 GAME = envs.get_game("gelin")
