@@ -86,11 +86,10 @@ class Rulebook:
         """The options that say how the game is played, without those that only narrow the deal."""
         return {name: value for name, value in rules.items() if not self.options[name].pins_deal}
 
-    def nearest(self, rules: Rules, among: Iterable[str] | None = None) -> str:
+    def nearest(self, rules: Rules) -> str:
         """The preset that shares the most options with the rules; on a tie, the earlier options."""
         played = self.without_pins(self.resolve(rules))
-        presets = self.presets if among is None else among
-        return max(presets, key=lambda preset: likeness(self.resolve(preset), played))
+        return max(self.presets, key=lambda preset: likeness(self.resolve(preset), played))
 
     def describe(self, rules: Rules) -> str:
         """The nearest preset and what differs from it, as text that `resolve` reads back."""

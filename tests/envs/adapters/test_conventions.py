@@ -15,7 +15,7 @@ from stable_baselines3.common.env_checker import check_env as check_sb3_env
 from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.vec_env import VecNormalize
 from support import deals_and_matches, every_game, python
-from test_gymnasium import last_legal, make, make_vec
+from support.environments import last_legal, make, make_vec
 
 from paizhuo import agents, envs
 from paizhuo.train.sb3 import CardVecEnv

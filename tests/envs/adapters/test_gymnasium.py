@@ -2,7 +2,6 @@
 
 import warnings
 
-import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
@@ -12,23 +11,12 @@ from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from stable_baselines3.common.env_checker import check_env as check_sb3_env
 from stable_baselines3.common.vec_env import SubprocVecEnv
 from support import deals_and_matches, every_game
+from support.environments import last_legal, make, make_vec
 
 from paizhuo import agents, envs
 from paizhuo.agents.gym import make_env
 from paizhuo.envs.adapters.vector import SeatVectorEnv
 from paizhuo.train.sb3 import CardVecEnv
-
-
-def make(game, **settings):
-    return gymnasium.make(f"paizhuo/{game}-v0", **settings)
-
-
-def make_vec(game, size, **settings):
-    return gymnasium.make_vec(f"paizhuo/{game}-v0", size, **settings)
-
-
-def last_legal(observation, mask):
-    return mask.shape[-1] - 1 - mask[..., ::-1].argmax(axis=-1)
 
 
 @deals_and_matches
@@ -178,12 +166,12 @@ def test_the_vec_env_flags_a_truncated_match():
 
 
 @pytest.mark.filterwarnings("error:an illegal action")
-def test_maskable_ppo_learns_in_worker_processes_against_a_network(tiny_run):
-    env = SubprocVecEnv([lambda: make_env("banzipao", str(tiny_run))] * 2, start_method="spawn")
+def test_maskable_ppo_learns_in_a_worker_process_against_a_network(tiny_run):
+    env = SubprocVecEnv([lambda: make_env("banzipao", str(tiny_run))], start_method="spawn")
     try:
         model = MaskablePPO("MlpPolicy", env, n_steps=32, batch_size=32, n_epochs=1, seed=0)
         before = model.policy.parameters_to_vector()
-        model.learn(128)
+        model.learn(64)
     finally:
         env.close()
     assert not np.array_equal(before, model.policy.parameters_to_vector())

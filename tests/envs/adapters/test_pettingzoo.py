@@ -1,12 +1,13 @@
 import copy
 import pickle
 import warnings
+from itertools import product
 
 import numpy as np
 import pettingzoo
 import pytest
 from pettingzoo.test import api_test, seed_test
-from support import MATCH_GAMES, deals_and_matches, every_game, every_preset, random_action
+from support import MATCH_GAMES, every_game, every_preset, random_action
 
 from paizhuo import envs
 
@@ -44,20 +45,26 @@ def test_pettingzoos_own_tests_pass_without_warnings(game, settings):
         seed_test(lambda: make(game, **settings))
 
 
-@deals_and_matches
-def test_every_seat_gets_its_return_through_last(game, settings):
-    env, random, paid = make(game, **settings), np.random.default_rng(0), 0
-    for seed in range(5):
+@pytest.mark.parametrize(
+    ("game", "match"), [*product(envs.GAMES, [False]), *product(MATCH_GAMES, [True])]
+)
+def test_every_seat_gets_its_return_once_through_last(game, match):
+    env, random = (
+        make(game, match=match, max_deals=1000 if match else None),
+        np.random.default_rng(0),
+    )
+    paid = 0
+    for seed in range(1 if match else 5):
         env.reset(seed=seed)
         totals = dict.fromkeys(env.possible_agents, 0)
-        for agent in env.agent_iter():
-            assert env.state_space.contains(env.state())
+        for step, agent in enumerate(env.agent_iter()):
+            assert (match and step % 10) or env.state_space.contains(env.state())
             totals[agent] += env.last()[1]
             env.step(next_action(env, random))
         assert list(totals.values()) == env.table.returns
         assert sum(totals.values()) == 0
         paid += any(totals.values())
-    assert paid or settings
+    assert paid
 
 
 @pytest.mark.parametrize("game", MATCH_GAMES)

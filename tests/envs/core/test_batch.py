@@ -196,6 +196,18 @@ def test_every_field_varies(game):
     assert [name for name, seen in values.items() if len(seen) < 2] == []
 
 
+@pytest.mark.parametrize("spoilt", ["illegal", "finished"])
+def test_a_position_that_does_not_replay_is_refused(spoilt):
+    batch, taken = envs.Batch("gelin", 1, 0), []
+    step = batch.reset()
+    while not step.done[0]:
+        taken.append(batch.sample())
+        step = batch.step(taken[-1])
+    actions = np.array(taken if spoilt == "finished" else [taken[0], [batch.game.actions]]).T
+    with pytest.raises(envs.InputError, match="row 0 of the position does not replay"):
+        batch.restore(np.array([0]), np.array([actions.size]), actions)
+
+
 def _step_with_threads():
     played(envs.Batch("banzipao", 8, 0, threads=2), 3)
 

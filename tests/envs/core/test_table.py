@@ -19,8 +19,9 @@ from paizhuo import envs
 
 
 def views(table, seat):
+    """All that a seat is shown. Texts and pictures are made from the scene alone."""
     mask = table.action_mask.tobytes() if seat == table.seat else None
-    return table.observe(seat).tobytes(), mask, table.render(seat), table.seat, table.phase
+    return table.observe(seat).tobytes(), mask, table.scene(seat), table.seat, table.phase
 
 
 @every_variant
@@ -84,7 +85,7 @@ def test_no_view_changes_when_hidden_cards_do(game, rules):
             for seat in range(table.game.seats):
                 world = table.resample(seat, step)
                 assert views(world, seat) == views(table, seat)
-                changed += world.render() != table.render()
+                changed += changed <= 10 and world.render() != table.render()
     assert changed > 10
 
 
@@ -93,7 +94,7 @@ def test_a_resampled_world_depends_only_on_the_view_and_can_be_played_out(game, 
     for step, table in enumerate(random_walk(envs.Table(game, 5, rules=rules))):
         seat = step % table.game.seats
         world, twin = table.resample(seat, 1), table.resample(seat, 2).resample(seat, 1)
-        assert (world.render(), world.state().tobytes()) == (twin.render(), twin.state().tobytes())
+        assert (world.scene(), world.state().tobytes()) == (twin.scene(), twin.state().tobytes())
         if step % 10 == 0:
             assert finished(world).returns == finished(twin).returns
 

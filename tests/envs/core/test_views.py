@@ -56,9 +56,9 @@ def test_a_view_does_not_keep_the_seed_or_the_key_that_dealt_it(game):
 
 @every_variant
 def test_a_history_only_grows_and_tells_apart_moves_that_looked_different(game, rules):
-    stories, layout = {}, envs.get_game(game).history
+    narrations, layout = {}, envs.get_game(game).history
     for seed, walk in [(0, 0), (0, 1), (1, 2)]:
-        before, told = {}, {}
+        before, heard = {}, {}
         for table in random_walk(envs.Table(game, seed, rules=rules), walk):
             if table.last_move is None:
                 continue
@@ -70,8 +70,8 @@ def test_a_history_only_grows_and_tells_apart_moves_that_looked_different(game, 
                 assert history.tobytes().startswith(before.get(seat, b""))
                 assert len(history.tobytes()) > len(before.get(seat, b""))
                 before[seat] = history.tobytes()
-                told[seat] = (*told.get(seat, ()), table.narrate(seat))
-                assert stories.setdefault((seed, seat, before[seat]), told[seat]) == told[seat]
+                heard[seat] = (*heard.get(seat, ()), table.narrate(seat))
+                assert narrations.setdefault((seed, seat, before[seat]), heard[seat]) == heard[seat]
 
 
 @every_variant
@@ -89,7 +89,7 @@ def test_a_seat_sees_its_own_moves_whole_and_in_their_order(game, rules):
 
 @deals_and_matches
 @pytest.mark.parametrize("skip_forced", [False, True])
-def test_a_batch_gives_the_histories_and_views_of_its_tables(game, settings, skip_forced):
+def test_a_batch_gives_the_hinarrations_and_views_of_its_tables(game, settings, skip_forced):
     presets = list(envs.get_game(game).rulebook.presets)
     batch = envs.Batch(game, 4, 0, presets, 2, skip_forced=skip_forced, **settings)
     batch.reset()
@@ -112,7 +112,7 @@ def test_a_batch_gives_the_histories_and_views_of_its_tables(game, settings, ski
 
 
 @every_game
-def test_histories_follow_given_deals_restored_positions_and_ended_episodes(game):
+def test_hinarrations_follow_given_deals_restored_positions_and_ended_episodes(game):
     deal = envs.Table(game, 9).record()["deal"]
     batch, table = envs.Batch(game, 1, 0), envs.Table(game, deal=deal)
     step = batch.reset([deal])

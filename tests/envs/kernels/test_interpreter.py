@@ -1,10 +1,10 @@
 """With Numba switched off the kernels run as Python, and play just as they do compiled."""
 
 import os
-import subprocess
-import sys
 
 from support import python
+
+from paizhuo.envs.kernels.compiling import compile_loop, kernel
 
 SCRIPT = """
 import hashlib, sys, warnings
@@ -31,25 +31,19 @@ print("apply" in called)
 """
 
 
-def test_a_deal_of_each_game_is_the_same_without_the_compiler():
-    *compiled, traced = python("-c", SCRIPT).splitlines()
+def test_a_deal_of_each_game_is_the_same_without_the_compiler(capsys):
+    exec(SCRIPT, {})
+    *compiled, traced = capsys.readouterr().out.splitlines()
     assert traced == "False" and [line.split()[1] for line in compiled] == ["True"] * len(compiled)
     interpreted = python("-c", SCRIPT, env=os.environ | {"NUMBA_DISABLE_JIT": "1"})
     assert interpreted.splitlines() == [*compiled, "True"]
 
 
-PRINTING = """
-from paizhuo.envs.kernels.compiling import compile_loop, kernel
+def test_a_compiled_kernel_can_print(capsys):
+    @kernel
+    def inner(x):
+        print("x is", x)
 
-@kernel
-def inner(x):
-    print("x is", x)
-
-compile_loop(lambda x: inner(x), "tiny")(3)
-compile_loop(lambda x: inner(x + 1), "tiny")(3)
-"""
-
-
-def test_a_compiled_kernel_can_print():
-    done = subprocess.run([sys.executable, "-c", PRINTING], capture_output=True, timeout=300)
-    assert done.stdout.splitlines() == [b"x is 3", b"x is 4"]
+    compile_loop(lambda x: inner(x), "tiny")(3)
+    compile_loop(lambda x: inner(x + 1), "tiny")(3)
+    assert capsys.readouterr().out.splitlines() == ["x is 3", "x is 4"]

@@ -1,7 +1,7 @@
 """The disk cache of compiled loops, tried on tiny loops whose kernels are in another module."""
 
 import errno
-import itertools
+import multiprocessing
 import operator
 import os
 import re
@@ -285,7 +285,6 @@ def test_the_files_that_have_gone_unused_the_longest_are_deleted(load, files, mo
 
 
 GAMES = """
-import sys
 from paizhuo.envs.kernels.compiling import compile_loop, kernel
 
 def game(bonus):
@@ -293,26 +292,26 @@ def game(bonus):
     def inner(x):
         return x + bonus + (x in {1, 2, 3})
 
-    return compile_loop(lambda x: inner(x), "tiny")
-
-print(*(game(int(bonus))(10) for bonus in sys.argv[1:]))
+    return compile_loop(lambda x: inner(x), "apart")
 """
 
 
-def test_loops_that_were_compiled_apart_are_shared_by_other_copies_and_never_confused(tmp_path):
-    """Their kernels have one name, and Numba numbers them alike in each process."""
-    copies = itertools.count()
-
-    def play(*bonuses):
-        script = tmp_path / f"copy-{next(copies)}.py"
-        script.write_text(GAMES)
-        env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-        done = subprocess.run([sys.executable, script, *bonuses], env=env, capture_output=True)
-        return done.stdout.split(), done.stderr
-
-    compiling = b"Compiling the tiny kernels"
-    assert compiling in play("1")[1] and compiling in play("2")[1]
-    assert play("1", "2") == ([b"11", b"12"], b"")
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_loops_that_were_compiled_apart_are_shared_by_other_copies_and_never_confused(
+    tmp_path, monkeypatch, capfd
+):
+    """Their kernels have one name, and Numba numbers them alike in each fork."""
+    monkeypatch.setattr(cache, "folder", lambda: tmp_path / "paizhuo")
+    exec(compile(GAMES, "elsewhere.py", "exec"), copy := {"__name__": "__main__"})
+    for bonus in (1, 2):
+        fork = multiprocessing.get_context("fork").Process(target=copy["game"](bonus), args=[10])
+        fork.start()
+        fork.join(300)
+        assert fork.exitcode == 0 and "Compiling the apart kernels" in capfd.readouterr().err
+    script = [sys.executable, "-c", f"{GAMES}\nprint(game(1)(10), game(2)(10))"]
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    done = subprocess.run(script, env=env, capture_output=True)
+    assert (done.stdout.split(), done.stderr) == ([b"11", b"12"], b"")
 
 
 def test_numba_s_private_names_are_in_one_file():

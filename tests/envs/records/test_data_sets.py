@@ -277,6 +277,14 @@ def test_a_bad_line_is_named_by_its_number(records, tmp_path, spoil, fault):
         list(envs.read_decisions(path))
 
 
+def test_a_matchs_moves_cannot_run_on_into_its_next_deal():
+    record = finished(envs.Table("gelin", 0, match=True, max_deals=2)).record()
+    first, second = record["deals"]
+    first["moves"].append(second["moves"][0])
+    with pytest.raises(envs.IllegalMove, match=r"deal 1, move \d+: the deal is over"):
+        joined(record)
+
+
 def test_a_source_without_records_is_refused(tmp_path):
     (tmp_path / "empty.txt").touch()
     faults = {
