@@ -49,11 +49,8 @@ def test_pettingzoos_own_tests_pass_without_warnings(game, settings):
     ("game", "match"), [*product(envs.GAMES, [False]), *product(MATCH_GAMES, [True])]
 )
 def test_every_seat_gets_its_return_once_through_last(game, match):
-    env, random = (
-        make(game, match=match, max_deals=1000 if match else None),
-        np.random.default_rng(0),
-    )
-    paid = 0
+    env = make(game, match=match, max_deals=1000 if match else None)  # long enough to be won
+    random, paid = np.random.default_rng(0), 0
     for seed in range(1 if match else 5):
         env.reset(seed=seed)
         totals = dict.fromkeys(env.possible_agents, 0)
