@@ -5,7 +5,8 @@ python tests/soak.py [GAME ...] [--deals N] [--seed S] [--agents]
 
 import os
 
-os.environ["NUMBA_BOUNDSCHECK"] = "1"  # before Numba is imported
+if __name__ == "__main__":
+    os.environ["NUMBA_BOUNDSCHECK"] = "1"  # before Numba is imported
 
 import functools
 import itertools

@@ -1,6 +1,7 @@
 """The fields that every game's row has, and the set of legal actions kept in it."""
 
 from collections.abc import Iterable, Sequence
+from types import SimpleNamespace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -102,6 +103,14 @@ def allow_each(s: Row, first: int, offsets: int) -> None:
 @kernel
 def allows(s: Row, action: int) -> bool:
     return 0 <= action < WORD_BITS * len(s.legal) and has(s.legal[action >> 6], action & 63)
+
+
+def unpacked(s: Row) -> Row:
+    """The row's fields as plain attributes, which Python reads many times faster. Do not write."""
+    fields = ((name, s[name]) for name in s.dtype.names)
+    return SimpleNamespace(
+        **{name: unpacked(each) if isinstance(each, np.void) else each for name, each in fields}
+    )
 
 
 def legal_actions(s: Row) -> list[int]:

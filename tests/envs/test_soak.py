@@ -1,9 +1,9 @@
 """A slice of `soak.py`, and proof that its checks can fail."""
 
-import os
 import re
 
 import pytest
+import soak
 from support import ROOT, every_game, finished, python
 from support.invariants import INVARIANTS
 
@@ -19,15 +19,8 @@ def test_random_deals_keep_the_invariants_with_bounds_checking_on(game):
 
 
 def test_the_proof_of_bounds_checking_fails_when_it_is_off():
-    script = (
-        "import numba, os, soak\n"
-        "del os.environ['NUMBA_BOUNDSCHECK']\n"
-        "numba.config.reload_config()\n"
-        "try: soak.prove_bounds_checking(soak.envs.get_game('banzipao'))\n"
-        "except AssertionError as error: print(error)"
-    )
-    environment = os.environ | {"PYTHONPATH": str(ROOT / "tests")}
-    assert "do not check their bounds" in python("-c", script, env=environment)
+    with pytest.raises(AssertionError, match="do not check their bounds"):
+        soak.prove_bounds_checking(envs.get_game("banzipao"))
 
 
 @every_game

@@ -1,7 +1,7 @@
 """What there is to see at a Banzipao table."""
 
 from ...kernels.bits import count, has, members
-from ...kernels.row import Row, allows, legal_actions
+from ...kernels.row import Row, allows, legal_actions, unpacked
 from ...messages import message
 from ...scene import Card, Offer, Pile, Place, Scene, face_down, with_turn_or_result
 from ..rules.deductions import possible_partners
@@ -39,7 +39,8 @@ _PROMPTS = (
 )
 
 
-def scene(s: Row, viewer: int | None) -> Scene:
+def scene(row: Row, viewer: int | None) -> Scene:
+    s = unpacked(row)
     facts, piles = [] if s.mode == UNDECIDED else [_MODES[int(s.mode)]], []
     if s.called != NO_CARD:
         facts.append(message("called {card}", card=named(called_bit(s))))

@@ -1,7 +1,7 @@
 """What there is to see at a Green Poker table."""
 
 from ...kernels.bits import count, has, members
-from ...kernels.row import Row, legal_actions
+from ...kernels.row import Row, legal_actions, unpacked
 from ...messages import message
 from ...scene import Card, Offer, Pile, Place, Scene, Target, face_down, with_turn_or_result
 from ..rules.lines import HIDDEN_COLOUR, LINES, NO_CARD, is_killed
@@ -28,7 +28,8 @@ from .names import CARD_NAMES, COLOUR_WORDS, LINE_WORDS, lines_used
 from .words import VERB_WORDS
 
 
-def scene(s: Row, viewer: int | None) -> Scene:
+def scene(row: Row, viewer: int | None) -> Scene:
+    s = unpacked(row)
     triangles = [_triangle(s, seat, colour, viewer) for seat in range(SEATS) for colour in (0, 1)]
     table = Scene(
         title=message("Green Poker 格林扑克"),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...kernels.bits import has, members
-from ...kernels.row import Row, legal_actions
+from ...kernels.row import Row, legal_actions, unpacked
 from ...messages import Cards, in_context, message
 from ...scene import Card, Offer, Pile, Place, Scene, face_down, with_turn_or_result
 from ..rules.bidding import UNDECIDED, is_turned, standing_trump
@@ -42,7 +42,8 @@ from .names import (
 from .words import say_move
 
 
-def scene(s: Row, viewer: int | None) -> Scene:
+def scene(row: Row, viewer: int | None) -> Scene:
+    s = unpacked(row)
     # A finished trick stays on the table until the next lead.
     shown_trick = s.tricks - (s.phase == LEADING)
     last_trick = s.tricks - (not s.over)

@@ -14,6 +14,7 @@ from paizhuo.envs.shengji.rules.scoring import bankers_return
 from paizhuo.envs.shengji.text.names import rising_names
 
 LEVELS = "23456789TJQKA"
+CHECKED_FIELDS = ("phase", "hand", "picked", "unseen", "kitty", "may_hold", "shown", "cards_left")
 OPTIONS = ("must_trump", "bury_points", "throws", "mixed_jokers")
 
 
@@ -28,10 +29,11 @@ def test_the_level_table(decks, results):
     assert {points: bankers_return(points, decks) for points in results} == results
 
 
-@pytest.mark.parametrize("values", list(product((1, 2), *[(False, True)] * 4)), ids=str)
-def test_every_combination_of_options_conserves_cards_and_deduces_only_truths(values):
-    rules = dict(zip(("decks", *OPTIONS), values, strict=True))
-    batch = envs.Batch("shengji", 64, 0, rules)
+@pytest.mark.parametrize("decks", [1, 2])
+def test_every_combination_of_options_conserves_cards_and_deduces_only_truths(decks):
+    switches = product((False, True), repeat=len(OPTIONS))
+    mix = [dict(zip(OPTIONS, values, strict=True), decks=decks) for values in switches]
+    batch = envs.Batch("shengji", size := 64 * len(mix), 0, mix)
     heuristic, step = agents.load("heuristic", "shengji"), batch.reset()
     for turn in range(300):
         seen = batch.game.observation.split(step.observation)
@@ -39,28 +41,27 @@ def test_every_combination_of_options_conserves_cards_and_deduces_only_truths(va
         from_anchor = step.seat[:, None] + np.arange(1, 4) - truth["anchor"].argmax(axis=1)[:, None]
         live = seen["phase"][:, 0] == 0  # while bidding, the two are in different slots
         hands = np.take_along_axis(truth["hands"], from_anchor[:, :, None] % 4, axis=1)[live]
-        seen = {name: each[live] for name, each in seen.items()}
+        seen = {name: seen[name][live] for name in CHECKED_FIELDS}
         kitty = truth["kitty"][live] * (1 - seen["phase"][:, 1:2])  # not the picks for it
         assert np.array_equal(seen["unseen"], hands.sum(axis=1) + kitty - seen["kitty"])
-        assert (seen["hand"] + seen["picked"] + hands.sum(axis=1) + kitty <= rules["decks"]).all()
+        assert (seen["hand"] + seen["picked"] + hands.sum(axis=1) + kitty <= decks).all()
         assert (hands <= seen["may_hold"]).all()
         assert (seen["shown"] <= hands + kitty[:, None]).all()
         assert np.array_equal(seen["cards_left"][:, 1:], hands.sum(axis=2))
         actions = heuristic.act(step.observation, step.action_mask)
-        step = batch.step(np.where((np.arange(64) + turn) % 3, actions, batch.sample()))
+        step = batch.step(np.where((np.arange(size) + turn) % 3, actions, batch.sample()))
 
 
 def test_picks_and_the_burial_are_hidden_and_a_burial_is_always_eight_steps():
     for seed in range(8):
         table, steps, before = envs.Table("shengji", seed, rules="standard"), 0, None
         for _ in random_walk(table, seed):
-            moves = len(table.record()["moves"])
             others = [
                 (table.observe(s).tobytes(), table.render(s)) for s in range(4) if s != table.seat
             ]
-            if before and before[0] == moves:
-                assert others == before[1]
-            before = moves, others
+            if before and table.last_move is None:  # the step was a pick
+                assert others == before
+            before = others
             steps += table.phase == "bury"
         assert steps in (0, 8)
     assert "seat 0: bury 8 cards" == shengji("").narrate(1) != shengji("").narrate(0)
@@ -124,8 +125,8 @@ def dealt_again(table, world):
     # The banker was dealt its bids, and any eight of its other cards may have been the kitty.
     banker = hands[s.banker] + kitty
     bids = Counter()
-    for move, before in zip(record["moves"], envs.Table.replay(record), strict=False):
-        if move.startswith("bid") and before.seat == s.banker:
+    for turn, move in enumerate(record["moves"]):
+        if move.startswith("bid") and (s.dealer + turn) % 4 == s.banker:
             bids |= Counter(move.split()[1:])
     picked_up = Counter(list((banker - bids).elements())[: kitty.total()])
     hands[s.banker] = banker - picked_up
@@ -179,7 +180,7 @@ def test_all_passing_ends_the_deal_but_not_a_match():
 def test_a_match_runs_from_two_to_a_held_ace(seed):
     match, heuristic = envs.Table("shengji", seed, match=True), agents.load("heuristic", "shengji")
     while not match.over:
-        match.play(heuristic.move(match))
+        match.advance(heuristic.act(*match.look()))
     record, levels, banker, winner = match.record(), [0, 0], None, None
     for played in record["deals"]:
         assert winner is None
