@@ -15,7 +15,7 @@ from ..records.format import Played, Record
 from ..records.positions import read_position
 from ..records.transcripts import Choice, moves_in, record_of
 from ..text.cards import with_joker_note
-from ..text.prompt import tell
+from ..text.prompt import write_prompt
 from .display import Display
 from .engine import LAST_DEAL_NUMBER, Engine
 from .game import Game, Move
@@ -400,7 +400,7 @@ class View(BaseView):
 
         It has the rules in force, the moves so far, the table, the hand, and how to write a move.
         """
-        return tell(self, language)
+        return write_prompt(self, language)
 
 
 def _resample_key(seed: int) -> int:

@@ -14,7 +14,8 @@ from .scene_text import indented, labelled, seat_word, write_choices, write_scen
 MOST_MOVES_LISTED = 30
 
 
-def tell(view: BaseView, language: str) -> str:
+def write_prompt(view: BaseView, language: str) -> str:
+    """What `view.text()` gives: the rules, the moves so far, the table, and the seat's turn."""
     checked_language(language)
     game = view.game
     table = write_scene(view.scene()) if game.scene else view.render()
@@ -38,7 +39,7 @@ def _rules(game: Game, rules: Mapping[str, Any], match: bool) -> list[str]:
 
 
 def rules_in_force(game: Game, rules: Mapping[str, Any], match: bool) -> list[str]:
-    """Those sentences of the rules that each belong to an option."""
+    """The sentences of the rules that an option decides."""
     if game.briefing is None:
         return _settings(rules)
     decided = game.briefing.options_in_words(rules).values()
@@ -46,12 +47,13 @@ def rules_in_force(game: Game, rules: Mapping[str, Any], match: bool) -> list[st
 
 
 def rules_in_a_minute(game: Game, rules: Mapping[str, Any], match: bool) -> list[str]:
-    """The other sentences, to be read first."""
+    """The sentences of the rules that no option decides, which a newcomer reads first."""
     in_force = rules_in_force(game, rules, match)
     return [line for line in _rules(game, rules, match) if line not in in_force]
 
 
 def preset_lines(game: Game) -> dict[str, str]:
+    """A line on each preset, by its name."""
     if game.briefing is None:
         presets = game.rulebook.presets.items()
         return {name: join(COMMA, _settings(rules)) for name, rules in presets}
@@ -63,21 +65,21 @@ def _settings(rules: Mapping[str, Any]) -> list[str]:
 
 
 def _moves(view: BaseView) -> Iterator[str]:
-    """One to a line, except for more than a round of the same, such as the passes of a draw."""
+    """A move to a line. One line stands for a run of the same move that goes round the table."""
     moves = view.narrated_moves()
     if not moves:
         yield message("None yet.")
-    for told, same in itertools.groupby(moves, key=lambda move: move[1]):
+    for narrated, same in itertools.groupby(moves, key=lambda move: move[1]):
         seats = [seat for seat, _ in same]
         if len(seats) <= view.game.seats or len(set(seats)) < view.game.seats:
-            yield from (labelled(seat_word(seat), told) for seat in seats)
+            yield from (labelled(seat_word(seat), narrated) for seat in seats)
         else:
             yield message(
                 "{count} turns in a row, from seat {first} round to seat {last}: {move}",
                 count=len(seats),
                 first=seats[0],
                 last=seats[-1],
-                move=told,
+                move=narrated,
             )
 
 
