@@ -111,7 +111,7 @@ def _added_layers(module: nn.Module) -> dict[str, Tensor]:
     return added
 
 
-def widened(
+def with_new_inputs(
     tensors: Mapping[str, Tensor],
     old: Interface,
     old_rules: Mapping[str, Any],

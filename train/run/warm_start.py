@@ -21,7 +21,7 @@ from ...agents.neural.search_heads import SearchHeads
 from ...agents.neural.settings import SHORT_KEYS
 from ...agents.weights import files
 from ...agents.weights.files import WeightsFile, under
-from ...agents.weights.growth import GAINING_SIGNALS, can_grow, grown, widened
+from ...agents.weights.growth import GAINING_SIGNALS, can_grow, grown, with_new_inputs
 from ...agents.weights.label import Label
 from ...agents.weights.run_folder import weights_file
 from ...envs import InputError, get_game
@@ -235,7 +235,7 @@ def _load_fitted(
     """Load the tensors and say whether they fit. If not, the module stays as it was."""
     before = copy.deepcopy(module.state_dict())
     try:
-        fitted = widened(tensors, label.interface, label.rules, module, network)
+        fitted = with_new_inputs(tensors, label.interface, label.rules, module, network)
         module.load_state_dict(grown(fitted, module) if resizes else fitted)
     except (KeyError, RuntimeError):
         module.load_state_dict(before)

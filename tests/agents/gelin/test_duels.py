@@ -19,6 +19,7 @@ from paizhuo.envs.gelin.rules.lines import FACES
 from paizhuo.envs.gelin.rules.moves import line_and_card
 from paizhuo.envs.gelin.rules.state import CHECK, KING, STAB, SUPPORT
 from paizhuo.train import RunFolder, train
+from paizhuo.train.algorithms.action_values import action_advantages
 from paizhuo.train.rollouts.sampling import draw
 
 GAME = envs.get_game("gelin")
@@ -155,8 +156,8 @@ def test_the_luck_of_a_draw_has_a_mean_of_zero_whatever_the_critic_says():
 
     with torch.no_grad():
         turn = algorithm.play.turn(decide)
-        boosts = [
-            boost_of(critic, turn._replace(choices=np.full_like(turn.choices, choice)), turn.notes)
+        judged = [
+            action_advantages(critic, turn._replace(choices=np.full_like(turn.choices, choice)))
             for choice in range(6)
         ]
     luck = np.stack([each.luck for each in judged], 1)
