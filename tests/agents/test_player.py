@@ -1,4 +1,4 @@
-"""Policies in cards and whole moves, and subclasses of `Agent`, wherever an agent goes."""
+"""Policies in cards and whole moves, wherever an agent goes."""
 
 import pickle
 from collections import Counter
@@ -7,7 +7,7 @@ from itertools import islice
 import gymnasium
 import numpy as np
 import pytest
-from support import ROOT, TINY, every_game, finished, python, random_walk
+from support import ROOT, TINY, every_game, python
 
 from paizhuo import agents, arena, envs
 from paizhuo.app.table.play.session import GameSession
@@ -15,9 +15,17 @@ from paizhuo.envs.core.turns import choose_actions
 from paizhuo.train import load_config, train
 
 
-class First(agents.Player):
+class Copier(agents.Player):
     def play(self, view):
-        return next(view.legal_moves())
+        return agents.load("heuristic", view.game.name).move(view)
+
+
+@every_game
+def test_a_player_scores_as_the_agent_that_it_copies(game):
+    scores = [
+        arena.compare(game, each, "random", 2, both_ways=False) for each in (Copier, "heuristic")
+    ]
+    assert scores[0].mean == scores[1].mean and scores[0].agent == "Copier"
 
 
 class Careful(agents.Player):
@@ -38,19 +46,6 @@ class Careful(agents.Player):
         self.seat, self.before, self.said = view.seat, moves, legal[len(moves) % len(legal)]
         Careful.asked[self.said.split()[0]] += 1
         return self.said
-
-
-class Copier(agents.Player):
-    def play(self, view):
-        return agents.load("heuristic", view.game.name).move(view)
-
-
-@every_game
-def test_a_player_scores_as_the_agent_that_it_copies(game):
-    scores = [
-        arena.compare(game, each, "random", 2, both_ways=False) for each in (Copier, "heuristic")
-    ]
-    assert scores[0].mean == scores[1].mean and scores[0].agent == "Copier"
 
 
 @every_game
@@ -109,6 +104,11 @@ def test_banzipao_plays_the_very_suits_that_a_player_names():
     own = [(0, b.last_move) for a, b in zip(tables, tables[1:], strict=False) if a.seat == 0]  # noqa: RUF007
     said = iter(LastSuits.said)
     assert all(move in said for move in own) and not before.over
+
+
+class First(agents.Player):
+    def play(self, view):
+        return next(view.legal_moves())
 
 
 def test_on_the_ladder_in_skills_and_in_a_match():
@@ -210,129 +210,3 @@ def test_what_cannot_be_seated_is_refused_at_once():
     ]:
         with pytest.raises(envs.InputError, match=message):
             agents.load(spec, "gelin")
-
-
-SEARCHERS = [pytest.param(name, marks=pytest.mark.slow) for name in ("rollout@8", "search@8")]
-
-
-@every_game
-@pytest.mark.parametrize("spec", ["random", "heuristic", "best", *SEARCHERS, First])
-def test_every_agent_moves_from_a_view_as_from_its_table(game, spec):
-    agent = agents.load(spec, game)
-    for table in islice(random_walk(envs.Table(game, 1)), 3, 22, 6):
-        moves = []
-        for position in (table, pickle.loads(pickle.dumps(table.view()))):
-            agent.reseed(0)
-            moves.append(agent.move(position))
-        assert moves[0] == moves[1]
-
-
-def test_a_view_without_a_move_is_refused():
-    table, agent = envs.Table("gelin", 0), agents.load("heuristic", "gelin")
-    for position, message in [
-        (table.view(1 - table.seat), "is to move"),
-        (finished(table.copy()).view(0), "is over"),
-        (envs.Table("banzipao", 0).view(), "not banzipao"),
-        (table.observe(0), "a view or a table"),
-    ]:
-        with pytest.raises(envs.InputError, match=message):
-            agent.move(position)
-
-
-HEURISTIC = agents.load("heuristic", "gelin")
-
-
-class Chooses(agents.Agent):
-    def choose(self, observation, mask):
-        return mask.argmax(axis=1)
-
-
-class Moves(Chooses):
-    def move(self, table):
-        return HEURISTIC.move(table)
-
-
-class Acts(Chooses):
-    def act(self, observation, action_mask):
-        return HEURISTIC.act(observation, action_mask)
-
-
-class GivesProbabilities(Chooses):
-    def probabilities(self, observation, action_mask):
-        return HEURISTIC.probabilities(observation, action_mask)
-
-
-class Weighs(agents.Agent):
-    def weigh(self, observation, mask):
-        return HEURISTIC.probabilities(observation, mask)
-
-
-class HasPolicy(agents.Agent):
-    def policy(self, inputs):
-        assert inputs.rules.shape == (len(inputs), 2) and len(inputs.history) == len(inputs)
-        return HEURISTIC.probabilities(inputs.observation, inputs.action_mask)
-
-
-@pytest.mark.parametrize("kind", [Moves, Acts, GivesProbabilities, Weighs, HasPolicy])
-def test_whichever_method_a_subclass_defines_is_the_one_that_plays(kind):
-    agent, table = kind("mine", HEURISTIC.game), envs.Table("gelin", 1)
-    expected = arena.compare("gelin", "heuristic", "random", 6).mean
-    assert arena.compare("gelin", agent, "random", 6).mean == expected
-    assert arena.compare("gelin", Chooses("mine", agent.game), "random", 6).mean != expected
-    assert agent.move(table) == HEURISTIC.move(table)
-
-
-def test_overrides_that_call_the_base_class_play_as_before():
-    class Counting(Chooses):
-        calls = Counter()  # noqa: RUF012
-
-        def move(self, table):
-            self.calls["move"] += 1
-            return super().move(table)
-
-        def act(self, observation, action_mask):
-            self.calls["act"] += 1
-            return super().act(observation, action_mask)
-
-        def probabilities(self, observation, action_mask):
-            self.calls["probabilities"] += 1
-            return super().probabilities(observation, action_mask)
-
-    scores = [
-        arena.compare("gelin", kind("it", HEURISTIC.game), "random", 3)
-        for kind in (Counting, Chooses)
-    ]
-    assert scores[0].mean == scores[1].mean and len(Counting.calls) == 3
-
-
-def test_an_override_that_takes_the_history_and_the_rules_is_given_them():
-    best = agents.load("best", "shengji")
-
-    class Relays(agents.Agent):
-        def act(self, observation, action_mask, history=None, rules=None):
-            return best.act(observation, action_mask, history, rules)
-
-    relayed, own = (
-        arena.tournament("shengji", {"a": each, "b": "heuristic"}, 2, 0, "standard", progress=None)
-        for each in (Relays("it", best.game), best)
-    )
-    assert relayed.record("a", "b", 1) == own.record("a", "b", 1)
-
-
-def test_a_subclass_that_moves_is_shown_no_true_hidden_card():
-    shown = []
-
-    class Peeks(agents.Agent):
-        def move(self, table):
-            shown.append(table)
-            return next(table.view().legal_moves())
-
-    agent, table = (
-        agents.load(Peeks("it", envs.get_game("shengji")), "shengji"),
-        envs.Table("shengji", 0),
-    )
-    for each in (table, table.resample(table.seat, 1)):
-        agent.reseed(0)
-        agent.move(each)
-    assert np.array_equal(shown[0].state(), shown[1].state())
-    assert not np.array_equal(shown[0].state(), table.state())

@@ -14,6 +14,8 @@ import torch
 from paizhuo import agents, arena, envs
 from paizhuo.agents import models
 from paizhuo.agents.custom.copies import own_copy
+from paizhuo.agents.neural.search_heads import HeadSettings
+from paizhuo.agents.weights import files
 from paizhuo.arena import insights
 from paizhuo.arena.play.deals import DealSet
 from paizhuo.arena.play.games import play_out
@@ -158,6 +160,19 @@ def test_a_policy_remembers_its_own_seat_and_no_other(place, kind, tmp_path):
     PLACES[place](POLICIES[kind](), tmp_path)
     held, leaks = zip(*CALLS, strict=True)
     assert max(held) > 0 and not any(leaks)
+
+
+def test_so_does_a_users_model_that_is_loaded_from_its_weights_or_searched_with(tmp_path):
+    agent = agents.load(f"{__name__}:Recalls", "gelin")
+    agent.network.add_heads(HeadSettings(depth=0, critic_width=8, critic_reads_policy=False))
+    (path := tmp_path / "recalls.safetensors").write_bytes(files.serialise(agent))
+    at_a_table(path, None)
+    held, leaks = zip(*CALLS, strict=True)
+    assert max(held) > 0 and not any(leaks)
+    search = agents.load(f"search@8={path}", "gelin")
+    CALLS.clear()
+    search.move(envs.Table("gelin", 0))
+    assert CALLS[-1][0] > 0 and not search.base.network.model.memory
 
 
 def test_that_check_finds_a_memory_that_seats_share():

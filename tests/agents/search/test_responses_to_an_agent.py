@@ -1,0 +1,61 @@
+"""The response that reads an agent and plays its choices out, and the one that is learned."""
+
+import itertools
+
+import pytest
+from support import random_walk
+
+from paizhuo import agents, arena, envs
+from paizhuo.agents.search import response
+from paizhuo.train import response_config, train
+
+
+@pytest.mark.parametrize("game", ["gelin", "banzipao"])
+def test_the_hidden_cards_change_no_move_of_the_response(game, monkeypatch):
+    monkeypatch.setattr(response, "WORLDS", 8)
+    heuristic = agents.load("heuristic", game)
+    reader = response.ReadingResponse(heuristic, heuristic)
+    for table in itertools.islice(random_walk(envs.Table(game, 1)), 9, 24, 5):
+        moves = []
+        for each in (table, table.resample(table.seat, 5)):
+            reader.reseed(0)
+            moves.append(reader.move(each))
+        assert moves[0] == moves[1]
+
+
+@pytest.mark.slow
+def test_the_response_finds_most_of_what_the_exact_one_does():
+    exact = arena.exploit("gelin", "heuristic", "mini").exploitability
+    found = arena.respond("gelin", "heuristic", "mini", deals=80, stream="tuning")
+    assert found.deals == 80 and found.low < exact and found.mean > 0.7 * exact
+
+
+@pytest.mark.slow
+def test_the_response_wins_nothing_from_an_equilibrium():
+    """It would if it saw a hidden card."""
+    assert arena.respond("gelin", "best", "mini", deals=80, stream="tuning").low < 0
+
+
+class Lowest(agents.Player):
+    def play(self, view):
+        return next(view.legal_moves())
+
+
+@pytest.mark.parametrize(
+    ("agent", "model"), [(Lowest, "best"), ("rollout@8", "heuristic"), ("random", "random")]
+)
+def test_any_agent_is_answered_within_the_budget(agent, model):
+    found = arena.respond("gelin", agent, "mini", minutes=1e-4)
+    assert (found.deals, found.modelled_as) == (2, model)
+    with pytest.raises(envs.InputError, match="minutes must be"):
+        arena.respond("gelin", agent, "mini", minutes=0)
+
+
+def test_a_learned_response_gains_on_a_frozen_agent(tmp_path):
+    config = response_config("gelin", "heuristic")
+    config.updates, config.evaluation.opponents = 12, []
+    train(config, tmp_path)
+    learned, start = (
+        arena.compare("gelin", each, "heuristic", 3000) for each in (tmp_path, "best")
+    )
+    assert learned.low > start.high

@@ -1,0 +1,53 @@
+"""A network with beliefs, improved at play time."""
+
+import numpy as np
+from support import TINY, random_walk
+
+from paizhuo import agents, arena, envs
+from paizhuo.agents.search.agent import believed_worlds
+from paizhuo.agents.search.playouts import returns_after
+from paizhuo.arena import insights
+from paizhuo.train import load_config, train
+
+
+def test_search_prefers_what_its_values_say_is_better():
+    """Under a flipped sign, its choices would be worth less than those of its policy."""
+    search = agents.load("search@16", "gelin", seed=0).under(None)
+    last_bets = []
+    for seed in range(40):
+        table = envs.Table("gelin", seed, stream="tuning")
+        *before, _ = (each.copy() for each in random_walk(table, seed))
+        last_bets += [each for each in before[-1:] if each.action_mask.sum() > 1]
+    inputs = agents.Inputs.of_views([table.view() for table in last_bets])
+    shift = search.soft_policy(inputs) - search.base.soft_policy(inputs)
+    gains = []
+    for table, change in zip(last_bets, shift, strict=True):
+        view = table.view()
+        worlds, belief = believed_worlds(search.base, view, 512, 1)
+        actions = np.flatnonzero(view.action_mask)
+        returns = returns_after(agents.load("heuristic", "gelin"), worlds, actions, search.random)
+        gains.append(change[actions] @ returns[..., view.seat] @ belief)
+    assert len(gains) > 20 and np.mean(gains) > 0.01
+
+
+def test_beliefs_guess_the_partner_better_than_counting_does():
+    table = insights.partner_guesses(deals=200).table
+    believed, counted = (
+        np.average(part["mean"], weights=part["deals"])
+        for _, part in table.groupby("agent", sort=False)
+    )
+    assert believed > counted + 0.02
+
+
+def test_a_guide_leaves_the_policy_as_it_was_and_lets_it_search(tiny_run, tmp_path):
+    settings = [*TINY, "updates=3", "algorithm=guide", f"start_from={tiny_run}"]
+    train(load_config("banzipao", settings), tmp_path)
+    step = envs.Batch("banzipao", 64, 0).reset()
+    before, after = (
+        agents.load(run, "banzipao").probabilities(step.observation, step.action_mask, soft=True)
+        for run in (tiny_run, tmp_path)
+    )
+    assert np.array_equal(before, after)
+    assert (
+        arena.compare("banzipao", f"search@8={tmp_path}", "random", 2, both_ways=False).deals == 2
+    )
