@@ -43,7 +43,7 @@ def _is_flag(option: Option) -> bool:
 
 
 def _marked(option: Option) -> tuple[Any, ...]:
-    """The choices that have a place of their own."""
+    """The choices that each get a number in the vector."""
     return (True,) if _is_flag(option) else option.choices
 
 

@@ -76,14 +76,14 @@ def append_whole(path: Path, lines: Iterable[str]) -> None:
 
 def check_writable(path: str | Path) -> None:
     """Refuse now a folder that could not be made or written after the work. Nothing is left."""
-    place = Path(os.path.normpath(Path(path).expanduser().absolute()))
-    nearest = next(filter(os.path.lexists, (place, *place.parents)), Path(place.anchor))
+    target = Path(os.path.normpath(Path(path).expanduser().absolute()))
+    nearest = next(filter(os.path.lexists, (target, *target.parents)), Path(target.anchor))
     # Other processes may be making the real folders. On Windows, tempfile spins if it is denied.
     probe = _partial(nearest / "probe")
     try:
         if not nearest.is_dir():
             raise InputError(f"cannot save to {path}: {nearest} is not a folder")
-        (folder := probe / place.relative_to(nearest)).mkdir(parents=True)
+        (folder := probe / target.relative_to(nearest)).mkdir(parents=True)
         (folder / "byte").write_bytes(b"\0")
     except OSError as error:
         raise InputError(f"cannot save to {path}: {error.strerror}") from error

@@ -45,7 +45,8 @@ class SequenceForm:
     def __init__(self, root: Node) -> None:
         if root.engine.game.seats != 2:
             raise InputError(f"{root.engine.game.name} does not have two seats")
-        self.game, self.rules, self._nodes = root.engine.game, root.engine.rules, {(): root}
+        self.game, self.rules = root.engine.game, root.engine.rules
+        self._nodes: dict[tuple[int, ...], Node] = {(): root}
         sets, endings, self._rows = _walk(root)
         sets.sort(key=lambda each: each.depth)
         self._paths = [each.path for each in sets]

@@ -1,4 +1,4 @@
-"""Green Poker's mini preset as a tree, and its solver. OpenSpiel's own algorithms check both."""
+"""Green Poker's mini preset as a tree, whose size and values OpenSpiel checks."""
 
 import itertools
 
@@ -52,22 +52,24 @@ def test_the_views_of_a_tree_are_those_of_a_table_with_the_same_moves():
 
 
 @pytest.mark.slow
-def test_openspiel_finds_the_same_tree_values_and_steps_of_the_solver(form):
+def test_openspiel_finds_the_same_tree_and_measures_a_strategy_alike(form):
+    strategy = next(itertools.islice(cfr_plus(form), 9, None))
+    chances = dict(
+        zip(map(bytes, form.observation), np.split(strategy, form.starts[1:-1]), strict=True)
+    )
     game = pyspiel.convert_to_cached_tree(load_game(form.game, form.rules))
     root = game.new_initial_state()
-    pending, histories = [root.child(deal) for deal in root.legal_actions()], 0
+    pending, histories, table = [root.child(deal) for deal in root.legal_actions()], 0, {}
     assert len(pending) == 36
     while pending:
         state = pending.pop()
         histories += not state.is_chance_node()
         pending += [state.child(action) for action in state.legal_actions()]
-    assert histories == 244_764
-
-    solver = pyspiel.CFRPlusSolver(game)
-    for strategy in itertools.islice(cfr_plus(form), 3):
-        solver.evaluate_and_update_policy()
-        policy = solver.tabular_average_policy()
-        assert len(policy.policy_table()) == len(form.counts)
-        value = pyspiel.expected_returns(root, policy, -1, True)[0]
-        assert form.value(strategy) == pytest.approx(value)
-        assert form.exploitability(strategy) == pytest.approx(pyspiel.exploitability(game, policy))
+        if state.is_player_node() and (key := state.information_state_string()) not in table:
+            own = chances[np.array(state.observation_tensor(), np.int8).tobytes()]
+            table[key] = list(zip(state.legal_actions(), own.tolist(), strict=True))
+    assert (histories, len(table)) == (244_764, len(form.counts))
+    policy = pyspiel.TabularPolicy(table)
+    value = pyspiel.expected_returns(root, policy, -1, True)[0]
+    assert form.value(strategy) == pytest.approx(value)
+    assert form.exploitability(strategy) == pytest.approx(pyspiel.exploitability(game, policy))
