@@ -1,5 +1,6 @@
 """One agent against another."""
 
+import functools
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,10 @@ import numpy as np
 from ...agents import AgentSpec
 from ...envs import Rules
 from ..play.deals import DealSet
+from ..play.duplicate import play_pairs
 from ..play.entrants import are_twins, load_entrants
 from ..play.progress import Progress
-from ..play.results import results_of_pairs
+from ..play.results import AgentResults
 from ..stats.estimates import Estimate
 from ..stats.scores import GameScore, Score, mean_return, score
 
@@ -80,9 +82,8 @@ def compare(
     players = load_entrants([agent, opponent], game, rules, deal_set.seed)
     twins = are_twins(*players)
     pairs = [(0, 1), (1, 0)] if both_ways and deal_set.is_outnumbered else [(0, 1)]
-    ours, *theirs = results_of_pairs(
-        deal_set, players, pairs, progress=progress, journal=journal, workers=workers
-    )
+    summarise = functools.partial(AgentResults.of, deal_set)
+    ours, *theirs = play_pairs(deal_set, players, pairs, summarise, progress, journal, workers)
     reverse = edge = None
     if theirs:
         reverse = score(deal_set, theirs[0], twins)

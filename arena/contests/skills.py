@@ -1,6 +1,6 @@
 """Whether an agent has learned a skill: swap only those decisions, and see what changes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from itertools import product
 from typing import Any
@@ -15,12 +15,14 @@ from ...envs import Batch, Game, Rules, get_game
 from ...envs.core.game import Skill
 from ...envs.core.inputs import Inputs
 from ..play.deals import DealSet
+from ..play.duplicate import play_pairs
 from ..play.entrants import load_entrants
+from ..play.games import Block
 from ..play.progress import Progress
-from ..play.results import results_of_pairs
+from ..play.results import AgentResults
 from ..play.workers import games_at_once
 from ..stats.estimates import Estimate
-from ..stats.scores import score
+from ..stats.scores import Score, score
 from ..stats.text import rules_in_short
 
 OWN, RANDOM, HEURISTIC = range(3)
@@ -92,12 +94,13 @@ def skills(
     for (name, skill), (measure, (host, guest)) in product(in_play.items(), MEASURES.items()):
         pairs[name, measure] = len(players), host
         players.append(Hybrid(players[host], players[guest], skill))
-    played = results_of_pairs(
-        deal_set, players, list(pairs.values()), progress=progress, workers=workers
-    )
+
+    def summarise(blocks: Iterable[Block]) -> Score:
+        return score(deal_set, AgentResults.of(deal_set, blocks))
+
+    gains = play_pairs(deal_set, players, [*pairs.values()], summarise, progress, workers=workers)
     rows = []
-    for ((name, measure), (_, host)), results in zip(pairs.items(), played, strict=True):
-        gain = score(deal_set, results)
+    for ((name, measure), (_, host)), gain in zip(pairs.items(), gains, strict=True):
         worth = -gain if host == OWN else Estimate(gain.mean, gain.low, gain.high)
         fallbacks = gain.opponent_fallback_rate if host == OWN else gain.fallback_rate
         rates = {"void_rate": gain.void_rate, "fallback_rate": fallbacks}

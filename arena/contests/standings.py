@@ -158,8 +158,8 @@ class Tournament:
     def caveats(self) -> str:
         """The shares of all games that were void or truncated, and each agent's of random moves."""
         games = caveats({it: self.payoffs[it].mean() for it in ("void_rate", "truncated_rate")})
-        rows = self.ratings[["agent", "fallback_rate"]].to_dict("records")
-        moves = [f"{row['agent']}: {caveats(row)}" for row in rows if row["fallback_rate"] > 0]
+        rates = self.ratings[["agent", "fallback_rate"]].to_numpy()
+        moves = [f"{agent}: {caveats({'fallback_rate': rate})}" for agent, rate in rates if rate]
         return "; ".join(filter(None, [games, *moves]))
 
     def _summary(self) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """Every pairing of several agents, on the same deals."""
 
 import functools
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain, combinations, permutations
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -14,7 +14,7 @@ from ...envs import InputError, Rules, get_game
 from ..play.deals import DealSet
 from ..play.duplicate import play_pairs
 from ..play.entrants import are_twins, load_entrants
-from ..play.games import PlayedGames
+from ..play.games import Block
 from ..play.progress import Progress
 from ..play.results import AgentResults
 from ..stats.scores import score
@@ -56,9 +56,9 @@ def tournament(
     summarise = functools.partial(_sides, deal_set)
     played = play_pairs(deal_set, players, pairs, summarise, progress, journal, workers)
     pairings = {}
-    for (one, other), blocks, are_one in zip(pairs, played, twins, strict=True):
+    for (one, other), sides, are_one in zip(pairs, played, twins, strict=True):
         keys = (names[one], names[other]), (names[other], names[one])
-        for key, side in zip(keys, zip(*blocks, strict=True), strict=False):
+        for key, side in zip(keys, sides, strict=False):
             pairings[key] = _pairing(deal_set, side, are_one)
     return Tournament(deal_set, names, pairings)
 
@@ -102,26 +102,23 @@ class _Side(NamedTuple):
     steps: list[Sequence[Any]]
 
 
-def _sides(deals: DealSet, by_lineup: list[PlayedGames]) -> list[_Side]:
-    """The agent's side of the games, and the opponent's too if the table has two equal sides."""
-    orders = [by_lineup] if deals.is_outnumbered else [by_lineup, by_lineup[::-1]]
-    return [
-        _Side(
-            AgentResults.of(deals, games),
-            _roles(deals, games),
-            list(zip(*(each.steps() for each in games), strict=True)),
-        )
-        for games in orders
-    ]
+def _sides(deals: DealSet, blocks: Iterable[Block]) -> list[list[_Side]]:
+    """The agent's side of each block, and the opponent's too if the table has two equal sides."""
+    sides: list[list[_Side]] = [[]] if deals.is_outnumbered else [[], []]
+    for block in blocks:
+        for side, games in zip(sides, (block, block[::-1]), strict=False):
+            steps = list(zip(*(each.steps() for each in games), strict=True))
+            side.append(_Side(AgentResults.of(deals, [games]), _roles(deals, games), steps))
+    return sides
 
 
-def _roles(deals: DealSet, by_lineup: Sequence[PlayedGames]) -> dict[str, np.ndarray]:
+def _roles(deals: DealSet, block: Block) -> dict[str, np.ndarray]:
     """The agent's [deals, lineups] labels, for each way of breaking results down."""
     if deals.match or (roles := get_game(deals.game).roles) is None:
         return {}
     columns = [
         {by: labels[:, seats[0]] for by, labels in roles(games.finals).items()}
-        for games, seats in zip(by_lineup, deals.lineups, strict=True)
+        for games, seats in zip(block, deals.lineups, strict=True)
     ]
     return {by: np.stack([each[by] for each in columns], axis=1) for by in columns[0]}
 

@@ -13,7 +13,7 @@ from ...envs.banzipao.rules.patterns import CARDS, RANK_NAMES, RANKS
 from ...envs.banzipao.rules.state import CALL, SOLO
 from ...envs.text.cards import SUITS
 from .. import plots
-from .self_play import Finding, SelfPlay, compared, shares_by
+from .self_play import Finding, WatchedPlay, compared, shares_by
 
 WORLDS = 128
 CARDS_A_POINT = 4
@@ -27,7 +27,7 @@ def solo_rate(
     Strength is the heuristic's count: the leads that a hand wins, less those that it needs.
     """
 
-    def measure(play: SelfPlay) -> pd.DataFrame:
+    def measure(play: WatchedPlay) -> pd.DataFrame:
         made, describe = play.decisions("solo"), describer(play.game)
         tenths = describe.summary.records(describe.summarise(made.observation))["burden"]
         return shares_by(made.deal, np.round(-tenths / 5) / 2, made.action == SOLO)
@@ -42,7 +42,7 @@ def called_cards(
 ) -> Finding:
     """Banzipao: how often each agent, as the dealer, calls a card of each rank."""
 
-    def measure(play: SelfPlay) -> pd.DataFrame:
+    def measure(play: WatchedPlay) -> pd.DataFrame:
         made = play.decisions("call")
         row, rank = np.indices((len(made.deal), RANKS)).reshape(2, -1)
         frame = shares_by(made.deal[row], rank, (made.action[row] - CALL) // len(SUITS) == rank)
@@ -54,7 +54,7 @@ def called_cards(
 
 def partner_guesses(agent: AgentSpec = "best", deals: int = 1500, rules: Rules = None) -> Finding:
     """Banzipao: the chance that an agent gives to the dealer's true partner, while it is hidden."""
-    play, samples = SelfPlay("banzipao", agent, deals, rules), []
+    play, samples = WatchedPlay("banzipao", agent, deals, rules), []
     player, game, batch = play.agent.under(rules), play.game, play.batch
     for rows, step, _ in play.steps():
         seen, truth = game.observation.split(step.observation), batch.hidden()[rows]

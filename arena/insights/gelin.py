@@ -11,14 +11,14 @@ from ...envs.gelin.rules.lines import CARDS, LINE_NAMES, NUMBERS, TEN
 from ...envs.gelin.rules.state import STAB, SUPPORT
 from ...envs.gelin.text.names import CARD_NAMES
 from .. import plots
-from .self_play import Finding, SelfPlay, compared, shares_by
+from .self_play import Finding, WatchedPlay, compared, shares_by
 
 OWN, THEIRS = 0, 1
 
 
 def stab_map(agent: AgentSpec = "best", deals: int = 4000, rules: Rules = None) -> Finding:
     """Green Poker: the share of all stabs that put each card on each of the opponent's lines."""
-    stabs = _stabs(play := SelfPlay("gelin", agent, deals, rules))
+    stabs = _stabs(play := WatchedPlay("gelin", agent, deals, rules))
     table = pd.crosstab(stabs["line"], stabs["card"], normalize="all")
     table = table.rename(index=LINE_NAMES.__getitem__, columns=CARD_NAMES.__getitem__)
     table = table.rename_axis(index="the opponent's line", columns="the assassin (red, then black)")
@@ -32,7 +32,7 @@ def stab_aim(agent: AgentSpec = "best", deals: int = 4000, rules: Rules = None) 
 
     An assassin kills a card of its own number, and a line's corners say which is likeliest.
     """
-    stabs = _stabs(play := SelfPlay("gelin", agent, deals, rules))
+    stabs = _stabs(play := WatchedPlay("gelin", agent, deals, rules))
     table = pd.crosstab(stabs["for_rus"], stabs["card"] % NUMBERS + 1, normalize="index")
     table = table.rename_axis(
         index="hidden number that makes the line a Green Rus", columns="the assassin's number"
@@ -47,7 +47,7 @@ def stab_mix(
 ) -> Finding:
     """Green Poker: how often a stab is the agent's likeliest move, and so could be foreseen."""
 
-    def measure(play: SelfPlay) -> pd.DataFrame:
+    def measure(play: WatchedPlay) -> pd.DataFrame:
         agent, game, parts = play.agent, play.game, []
         for rows, step, actions in play.steps():
             if (stabs := (actions >= STAB) & (actions < SUPPORT)).any():
@@ -61,7 +61,7 @@ def stab_mix(
     return compared("gelin", agents, deals, rules, measure, *labels)
 
 
-def _stabs(play: SelfPlay) -> pd.DataFrame:
+def _stabs(play: WatchedPlay) -> pd.DataFrame:
     made = play.decisions("assassinate", opening=False)
     stabs = made.action < SUPPORT
     line, card = np.divmod(made.action[stabs] - STAB, CARDS)

@@ -41,7 +41,7 @@ class PhaseDecisions(NamedTuple):
     action: np.ndarray
 
 
-class SelfPlay:
+class WatchedPlay:
     """An agent in every seat, on the benchmark's first deals."""
 
     def __init__(self, game: str, spec: AgentSpec, deals: int, rules: Rules) -> None:
@@ -82,11 +82,11 @@ def compared(
     specs: Sequence[AgentSpec],
     deals: int,
     rules: Rules,
-    measure: Callable[[SelfPlay], pd.DataFrame],
+    measure: Callable[[WatchedPlay], pd.DataFrame],
     *labels: str,
 ) -> Finding:
     """Each agent's `shares_by` in one plot, whose `labels` are its title and those of its axes."""
-    plays = [SelfPlay(game, spec, deals, rules) for spec in specs]
+    plays = [WatchedPlay(game, spec, deals, rules) for spec in specs]
     parts = [measure(play).assign(agent=play.agent.name, rules=play.rules) for play in plays]
     table = pd.concat(parts, ignore_index=True)
     return Finding(table, plots.shares(table, *labels))

@@ -15,7 +15,7 @@ from ...envs.shengji.rules.order import (
     SUIT_LENGTH,
 )
 from ...envs.shengji.rules.state import BID, PASS
-from .self_play import Finding, SelfPlay, compared, shares_by
+from .self_play import Finding, WatchedPlay, compared, shares_by
 
 CARD_KINDS = np.array([*(rank.replace("T", "10") for rank in RANK_NAMES), "trump"])
 
@@ -28,7 +28,7 @@ def bid_rate(
     With `live_bids` each turn is a chance, and the trumps are those drawn by then.
     """
 
-    def measure(play: SelfPlay) -> pd.DataFrame:
+    def measure(play: WatchedPlay) -> pd.DataFrame:
         made = play.decisions("bid")
         seen = play.game.observation.split(made.observation)
         in_suit = seen["hand"][:, :FIRST_LEVEL_CARD].reshape(-1, 4, SUIT_LENGTH).sum(axis=2)
@@ -49,7 +49,7 @@ def bid_timing(
     if not get_game("shengji").rulebook.resolve(rules)["live_bids"]:
         raise InputError("bids have a timing only with the option live_bids, as in the preset club")
 
-    def measure(play: SelfPlay) -> pd.DataFrame:
+    def measure(play: WatchedPlay) -> pd.DataFrame:
         made = play.decisions("bid")
         seen = play.game.observation.split(made.observation)
         could = made.mask[:, BID:].any(axis=1) & ~seen["bidder"].any(axis=1)
@@ -65,7 +65,7 @@ def buried_cards(
 ) -> Finding:
     """Shengji: what share of its side cards of each rank, and of its trumps, a banker buries."""
 
-    def measure(play: SelfPlay) -> pd.DataFrame:
+    def measure(play: WatchedPlay) -> pd.DataFrame:
         made = play.decisions("bury")
         last = play.game.observation.records(made.observation)["to_pick"] == 1
         seen = play.game.observation.split(made.observation[last])

@@ -11,7 +11,7 @@ from ...agents import Agent
 from ...envs.system.threads import ShouldStop
 from .deals import DealSet
 from .entrants import are_twins
-from .games import PlayedGames, play_out
+from .games import Block, PlayedGames, play_out
 from .generators import restarted_generators
 from .journal import Journal, Pair, opened_journal
 from .progress import Progress, counter
@@ -35,15 +35,15 @@ def play_pairs(
     deals: DealSet,
     agents: Sequence[Agent],
     pairs: Sequence[Pair],
-    summarise: Callable[[list[PlayedGames]], Summary],
+    summarise: Callable[[Iterator[Block]], Summary],
     progress: Progress = None,
     journal: str | Path | None = None,
     workers: int | None = None,
-) -> list[list[Summary]]:
+) -> list[Summary]:
     """Play all the deals in every lineup, for each pair of indexes into `agents`.
 
-    `summarise` is given a block of deals at a time, as its games in each lineup. The result has its
-    answers, by pair and block. The blocks never depend on the workers, so neither do the results.
+    It gives what `summarise` makes of each pair's games, which come a block at a time. The blocks
+    never depend on the workers, so neither do the results.
     """
     with (
         WorkerPool(workers, agents) as pool,
@@ -57,11 +57,11 @@ def _play_pair(
     deals: DealSet,
     agents: Sequence[Agent],
     pair: Pair,
-    summarise: Callable[[list[PlayedGames]], Summary],
+    summarise: Callable[[Iterator[Block]], Summary],
     advance: Callable[[int], None],
     pool: WorkerPool,
     journal: Journal | None,
-) -> list[Summary]:
+) -> Summary:
     players, lineups = [agents[index] for index in pair], range(len(deals.lineups))
     waits = games_at_once(*players) is not None
     searches = not waits and any(each.needs_views for each in players)
@@ -86,20 +86,20 @@ def _play_pair(
                     numbers = list(alike)
                     yield Chunk(lineup, range(numbers[0], numbers[-1] + 1))
 
+    def gathered(block: range, played: Iterator[PlayedGames]) -> Block:
+        by_lineup: list[list[PlayedGames]] = [[] for _ in lineups]
+        for lineup, numbers in chunks(block):
+            if journal is not None and is_saved(lineup, numbers[0]):
+                by_lineup[lineup].append(journal.games(pair, lineup, numbers))
+            else:
+                by_lineup[lineup].append(next(played))
+            advance(len(numbers))
+        return [PlayedGames.joined(parts) for parts in by_lineup]
+
     every = (chunk for block in deals.blocks(size) for chunk in chunks(block))
     new = (chunk for chunk in every if not is_saved(chunk.lineup, chunk.numbers[0]))
-    summaries = []
     with play_chunks(deals, players, new, pool, save) as played:
-        for block in deals.blocks(size):
-            by_lineup: list[list[PlayedGames]] = [[] for _ in lineups]
-            for lineup, numbers in chunks(block):
-                if journal is not None and is_saved(lineup, numbers[0]):
-                    by_lineup[lineup].append(journal.games(pair, lineup, numbers))
-                else:
-                    by_lineup[lineup].append(next(played))
-                advance(len(numbers))
-            summaries.append(summarise([PlayedGames.joined(parts) for parts in by_lineup]))
-    return summaries
+        return summarise(gathered(block, played) for block in deals.blocks(size))
 
 
 def single_games(numbers: range, lineups: range) -> Iterator[Chunk]:

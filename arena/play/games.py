@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -48,12 +48,16 @@ class PlayedGames(NamedTuple):
         """[deals, seats]"""
         return self.finals["episode"]["returns"].astype(np.float64)
 
-    def steps(self) -> list[Sequence[Any]]:
-        """Each deal's actions, with its named moves in their places."""
+    def steps(self) -> list[Any]:
+        """Each deal's actions, with each named move standing in for its action."""
         return [
             [*with_moves(row, moves)] if moves else row
             for row, moves in zip(self.actions, self.named_moves, strict=True)
         ]
+
+
+Block: TypeAlias = Sequence[PlayedGames]
+"""The games of the same deals in each lineup."""
 
 
 def _forks(keys: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -1,17 +1,13 @@
 """One agent's results against another, game by game."""
 
-import functools
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from ...agents import Agent
 from ...envs import get_game
 from .deals import DealSet
-from .duplicate import play_pairs
-from .games import PlayedGames
-from .journal import Pair
+from .games import Block
 
 
 class AgentResults(NamedTuple):
@@ -24,27 +20,23 @@ class AgentResults(NamedTuple):
     """[deals, lineups, 2, 2] The agent's `tally`, and then the opponent's."""
 
     @staticmethod
-    def of(deals: DealSet, by_lineup: Sequence[PlayedGames]) -> "AgentResults":
-        """From some deals' games, for the agent that had the seats of each lineup in turn."""
-        game, columns = get_game(deals.game), []
-        for seats, games in zip(game.lineups, by_lineup, strict=True):
-            truncated = games.finals["episode"]["truncated"]
-            void = np.zeros_like(truncated)
-            if game.void is not None and not deals.match:  # a match goes on after a void deal
-                void = game.void(games.finals)
-            ours = np.isin(range(game.seats), seats)
-            tallies = np.stack([games.tallies[:, side].sum(axis=1) for side in (ours, ~ours)], 1)
-            columns.append((games.returns[:, seats[0]], void, truncated, tallies))
-        return AgentResults(*(np.stack(each, axis=1) for each in zip(*columns, strict=True)))
+    def of(deals: DealSet, blocks: Iterable[Block]) -> "AgentResults":
+        """For the agent that had the seats of each lineup in turn."""
+        return AgentResults.joined([_of_block(deals, block) for block in blocks])
 
     @staticmethod
-    def joined(blocks: Sequence["AgentResults"]) -> "AgentResults":
-        return AgentResults(*map(np.concatenate, zip(*blocks, strict=True)))
+    def joined(parts: Sequence["AgentResults"]) -> "AgentResults":
+        return AgentResults(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def results_of_pairs(
-    deals: DealSet, agents: Sequence[Agent], pairs: Sequence[Pair], **settings: Any
-) -> list[AgentResults]:
-    """The results of the first agent of each pair. It takes the settings of `play_pairs`."""
-    summarise = functools.partial(AgentResults.of, deals)
-    return list(map(AgentResults.joined, play_pairs(deals, agents, pairs, summarise, **settings)))
+def _of_block(deals: DealSet, block: Block) -> AgentResults:
+    game, columns = get_game(deals.game), []
+    for seats, games in zip(game.lineups, block, strict=True):
+        truncated = games.finals["episode"]["truncated"]
+        void = np.zeros_like(truncated)
+        if game.void is not None and not deals.match:  # a match goes on after a void deal
+            void = game.void(games.finals)
+        ours = np.isin(range(game.seats), seats)
+        tallies = np.stack([games.tallies[:, side].sum(axis=1) for side in (ours, ~ours)], 1)
+        columns.append((games.returns[:, seats[0]], void, truncated, tallies))
+    return AgentResults(*(np.stack(each, axis=1) for each in zip(*columns, strict=True)))
