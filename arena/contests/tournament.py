@@ -99,7 +99,7 @@ class _Side(NamedTuple):
 
     results: AgentResults
     roles: dict[str, np.ndarray]
-    steps: list[Sequence[Any]]
+    steps: Sequence[Sequence[Any]]
 
 
 def _sides(deals: DealSet, blocks: Iterable[Block]) -> list[list[_Side]]:
