@@ -51,10 +51,11 @@ def test_a_built_in_games_knowledge_cannot_be_replaced():
 
 
 @pytest.mark.slow
-def test_the_search_prunes_trials_and_each_is_saved_where_it_stopped(tmp_path):
+def test_the_search_prunes_trials_and_each_is_saved_where_it_stopped(tmp_path, monkeypatch, capsys):
     (code,) = [block for block in python_blocks("docs/guide.md") if "import optuna" in block]
-    (tmp_path / "tune.py").write_text(code, encoding="utf-8")
-    states = re.findall("COMPLETE|PRUNED", python("tune.py", cwd=tmp_path))
+    monkeypatch.chdir(tmp_path)
+    exec(code, {"__name__": "__main__"})
+    states = re.findall("COMPLETE|PRUNED", capsys.readouterr().out)
     assert set(states) == {"COMPLETE", "PRUNED"}
     for number, state in enumerate(states):
         run = tmp_path / "runs" / f"trial-{number}"

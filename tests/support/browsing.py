@@ -12,15 +12,13 @@ import pytest
 import uvicorn
 from playwright.sync_api import sync_playwright
 
-from paizhuo import agents, envs
 from paizhuo.app.table.play.lobby import Lobby
-from paizhuo.app.table.saved.games import GameDetails, GameWriter
 from paizhuo.app.table.web import routes, server
+from support.card_table import SEED, saved
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 LAPTOP, PHONE = {"width": 1366, "height": 700}, {"width": 390, "height": 780}
 SMALL_PHONE, SIDEWAYS = {"width": 360, "height": 640}, {"width": 844, "height": 390}
-SEED = 5
 PATIENCE = 180
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
@@ -116,39 +114,6 @@ def new_tab(context, address, pace=0, key=None):
     page.goto(address)
     page.wait_for_selector("body[data-mode]", state="attached")
     return page
-
-
-def played_until(table, is_reached, agent="heuristic"):
-    """The table, played on by an agent until it is as wanted or over."""
-    player = agents.load(agent, table.game.name, table.rules, 0)
-    while not table.over and not is_reached(table):
-        table.play(player.move(table))
-    return table
-
-
-def before_the_end(table):
-    """The heuristic's game, one move short of its end."""
-    return list(envs.Table.replay(played_until(table, lambda _: False).record()))[-2]
-
-
-def saved(table, seat=None, agent="heuristic"):
-    """The name of a saved game in this position. By default the person is to move."""
-    record, seat = table.record(), table.seat if seat is None else seat
-    ends = filter(None, (each.ended_returns() for each in envs.Table.replay(record)))
-    details = GameDetails(
-        game=table.game.name,
-        rules=table.game.rulebook.describe(table.rules),
-        agent=agent,
-        seat=seat,
-        match="deals" in record,
-        seed=SEED,
-        number=0,
-        returns=[each[seat] for each in ends],
-        over=table.over,
-    )
-    writer = GameWriter(details.game)
-    writer.save(record, details)
-    return writer.name
 
 
 def staged(context, address, table, seat=None, agent="heuristic", pace=0):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....agents.shipped import RELEASES
+from ....agents import shipped
 from ....arena import Estimate
 from ....envs import GAMES
 from ....envs.messages import message, plural
@@ -38,7 +38,7 @@ def _write_average(matchup: Matchup, returns: list[int]) -> str:
     estimate = Estimate.of_returns(np.array(returns, float)[:, None], GAMES[matchup.game].returns)
     return message(
         "against {agent}, over {deals}, your average is {result}",
-        agent=agent_word("best" if matchup.opponent == RELEASES[-1] else matchup.opponent),
+        agent=agent_word("best" if matchup.opponent == shipped.RELEASES[-1] else matchup.opponent),
         deals=plural("{count} deal", "{count} deals", len(returns)),
         result=write_estimate(estimate),
     )

@@ -1,12 +1,10 @@
-"""The commands that open the notebooks, and that draw a run's snapshots."""
+"""`paizhuo notebooks`, and the notebooks that it copies."""
 
 import json
 import re
-import shutil
 import sys
 
 import pytest
-from PIL import Image
 from support import ROOT
 from typer.testing import CliRunner
 
@@ -56,12 +54,3 @@ def test_a_notebook_is_saved_with_its_outputs_and_no_path_of_a_machine(path):
         text = "".join(output.get("text", output.get("data", {}).get("text/plain", [])))
         assert output["output_type"] != "error"
         assert not re.search(r"(?<![\w.])/(tmp|home|root|work|Users|var)/", text)
-
-
-def test_one_command_plays_and_draws_a_runs_snapshots(tiny_run, tmp_path):
-    folder = shutil.copytree(tiny_run, tmp_path / "run")
-    result = json.loads(run("snapshots", folder, "--deals=4", "--most=2", "--json"))
-    assert result["updates"] == [0, 2] and len(result["edges"]) == 1
-    assert Image.open(folder / "snapshots.png").width > 500
-    with pytest.raises(envs.InputError, match="ending"):
-        run("snapshots", folder, "--out", folder / "weights.safetensors")

@@ -1,25 +1,20 @@
-"""The card table where Shengji is bid during the draw."""
+"""A person among the agents: the draw, the deals of a match, and the agents on offer."""
 
 import json
-import re
 from types import SimpleNamespace
 
 import pytest
+from support.card_table import finish_deal
 
 from paizhuo import envs
 from paizhuo.app.table.frames import Frame
 from paizhuo.app.table.play import session as sessions
 from paizhuo.app.table.play.live_game import LiveGame
+from paizhuo.app.table.play.lobby import Lobby
 from paizhuo.app.table.play.session import GameSession
-from paizhuo.app.table.terminal.play import play
 from paizhuo.app.table.web import payloads
 
 CLUB, SEED = {"preset": "club"}, 3
-
-
-@pytest.fixture(autouse=True)
-def no_waiting(monkeypatch):
-    monkeypatch.setattr(sessions, "BIDDING_STEP", 0)
 
 
 @pytest.mark.parametrize("seat", [2, 3])
@@ -68,13 +63,24 @@ def test_each_step_of_the_bidding_takes_the_same_time_and_nobody_searches(monkey
     assert set(thoughts) == {("heuristic", False), ("heuristic", True)}
 
 
-def test_the_chinese_terminal_takes_the_pass_that_it_prompts_for(monkeypatch, capsys):
-    session = GameSession("shengji", CLUB, "heuristic", 3, False, SEED)
-    monkeypatch.setattr(
-        "builtins.input", lambda _: "过" if session.frame.scene.draw_pass else "退出"
-    )
-    play(session, "zh")
-    text = capsys.readouterr().out
-    choices = re.findall("亮主，或者过\n  着法的写法：(.*)", text)
-    assert session.turn >= 100 and 1 < len(choices) < 8
-    assert all(each.startswith("亮 ") for each in choices[:-1]) and text.count("号位：过\n") < 4
+@pytest.mark.parametrize(("game", "rules"), [("gelin", "mini"), ("shengji", "standard")])
+def test_a_match_pauses_after_each_deal_and_its_record_has_only_finished_ones(game, rules):
+    session, deals = GameSession(game, {"preset": rules}, "random", 0, True, 1), 0
+    while not (session.frame.over and session.standing):
+        if deals:
+            session.go_on()
+            assert len(session.record()["deals"]) == deals and not session.frame.log
+        finish_deal(session)
+        deals += 1
+    ended = envs.Table.from_record(session.record())
+    assert deals > 1 and ended.over
+    assert session.standing == f"you {'win' if ended.returns[0] > 0 else 'lose'} the match"
+
+
+def test_weights_from_the_command_line_are_offered_for_their_own_game(tiny_run):
+    lobby = Lobby(named=[str(tiny_run)])
+    assert (lobby.default.game, lobby.default.agent) == ("banzipao", str(tiny_run))
+    assert str(tiny_run) not in lobby.menus["shengji"].agents
+    assert lobby.sit(lobby.default).adviser.name == str(tiny_run)
+    with pytest.raises(envs.InputError, match="trained for banzipao"):
+        Lobby("gelin", [str(tiny_run)])

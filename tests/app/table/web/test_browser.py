@@ -15,17 +15,14 @@ from support.browsing import (
     IN_CHROMIUM,
     LAPTOP,
     PHONE,
-    SEED,
     SIDEWAYS,
     SMALL_PHONE,
-    before_the_end,
     hinted,
     in_sight,
     lifted,
     make_hinted_move,
     make_move,
     new_tab,
-    played_until,
     press,
     serving,
     settled,
@@ -34,6 +31,7 @@ from support.browsing import (
     turn,
     window,
 )
+from support.card_table import SEED, before_the_end, played_until
 from support.stacking import banzipao, shengji
 
 from paizhuo import agents, envs
@@ -194,7 +192,7 @@ def test_a_failed_request_on_an_agents_turn_is_tried_again(laptop, address):
 def last_pass():
     """A Banzipao deal that the agents end after the seat to move has passed."""
     for seed in range(100):
-        record = played_until(envs.Table("banzipao", seed), lambda _: False).record()
+        record = played_until(envs.Table("banzipao", seed)).record()
         if record["moves"][-2:-1] == ["pass"]:
             return list(envs.Table.replay(record))[-3], record
     raise AssertionError("no such deal")
@@ -333,7 +331,7 @@ def test_a_slow_hint_shows_that_it_is_working_and_does_not_hold_up_a_move(
 
 @slow
 def test_green_pokers_board_can_be_read_on_a_phone(phone, address):
-    tables = (played_until(envs.Table("gelin", seed), lambda _: False) for seed in range(100))
+    tables = (played_until(envs.Table("gelin", seed)) for seed in range(100))
     table = next(each for each in tables if "killed" in "".join(each.scene().scoring))
     page = staged(phone, address, table)
     sizes = page.locator(".board text", has_text=re.compile(r"\w")).evaluate_all(

@@ -8,16 +8,15 @@ from support.browsing import (
     IN_CHROMIUM,
     LAPTOP,
     PHONE,
-    SEED,
     in_sight,
     new_tab,
-    played_until,
     served,
     serving,
     staged,
     turn,
     window,
 )
+from support.card_table import SEED, played_until
 from support.stacking import banzipao
 
 from paizhuo import envs
@@ -33,7 +32,7 @@ OPENING = [*["pass"] * 4, "call AD"]
 @pytest.fixture(scope="module")
 def record():
     table = banzipao("3S", "5H", "AD", moves=OPENING)
-    return played_until(table, lambda _: False, "random").record()
+    return played_until(table, agent="random").record()
 
 
 def replaying(record, seat=None, agent="heuristic"):
@@ -110,7 +109,7 @@ def test_next_stays_put_the_arrows_step_and_a_reload_keeps_the_place(browser, re
 
 @slow
 def test_the_first_page_of_a_thousand_deals_needs_only_a_few_of_them(laptop, monkeypatch):
-    tables = (played_until(envs.Table("gelin", seed), lambda _: False) for seed in range(500))
+    tables = (played_until(envs.Table("gelin", seed)) for seed in range(500))
     ties = (table.record() for table in tables if not any(table.returns))
     pair = [next(each for each in ties if each["deal"]["first"] == seat) for seat in (0, 1)]
     deal, other = ({key: each.pop(key) for key in ("deal", "moves")} for each in pair)
@@ -146,7 +145,7 @@ def test_review_opens_a_finished_deal_with_its_costliest_moves_first(phone, addr
 
 @slow
 def test_the_command_marks_moves_and_keeps_names_as_text(laptop, tmp_path, tiny_run):
-    record = played_until(envs.Table("banzipao", SEED), lambda _: False).record()
+    record = played_until(envs.Table("banzipao", SEED)).record()
     envs.save_record(record, tmp_path / "deal.json")
     run = shutil.copytree(tiny_run, tmp_path / MARKUP)
     with served("replay", tmp_path / "deal.json", "--agent", run) as address:

@@ -1,33 +1,22 @@
-"""The table's server, its hints, and the terminal."""
+"""What the table's server answers, and what it refuses."""
 
-import io
 import mimetypes
-import re
-import socket
-from urllib.parse import urlsplit
 
 import pytest
-from fastapi.testclient import TestClient
-from support import cases, every_game, every_preset, legal_moves, play_deal
-from support.browsing import served
+from support.card_table import HOME, before_the_end, new_client, played_until, saved
 from support.stacking import banzipao
 
-from paizhuo import agents, envs
-from paizhuo.app.table.play.lobby import Lobby
-from paizhuo.app.table.play.session import GameSession
-from paizhuo.app.table.review.hints import likely_moves, objection
-from paizhuo.app.table.review.review import Review
-from paizhuo.app.table.terminal.play import play
-from paizhuo.app.table.terminal.replay import step_through
-from paizhuo.app.table.web import routes, server
+from paizhuo import envs
+from paizhuo.app.table.saved.games import SavedGame, games_folder, saved_games
+from paizhuo.app.table.web import server
 
-HOME = "http://127.0.0.1:8000"
+pytestmark = pytest.mark.usefixtures("data_folder")
 GELIN = {"game": "gelin", "rules": "house", "agent": "heuristic", "seat": 0, "match": False}
 
 
 @pytest.fixture
 def client():
-    return TestClient(server.application(routes.for_play(Lobby(seed=5))), HOME)
+    return new_client()
 
 
 def seated(client, **changes):
@@ -39,16 +28,20 @@ def test_the_page_is_served_with_its_own_types_whatever_the_system_says(monkeypa
     expected = {".css": "css", ".html": "html", ".js": "javascript", ".svg": "svg"}
     for suffix in expected:
         monkeypatch.setitem(mimetypes.types_map, suffix, "text/plain")
-    client = TestClient(server.application(routes.for_play(Lobby(seed=5))), HOME)
+    client = new_client()
     for path in server.PAGE.iterdir():
         assert expected[path.suffix] in client.get(f"/{path.name}").headers["content-type"]
 
 
-def test_it_listens_on_the_loopback_address_alone():
-    with served("play") as address:
-        assert urlsplit(address).hostname == "127.0.0.1"
-        # This would be refused if the server had taken the port on every address.
-        socket.create_server(("127.0.0.2", urlsplit(address).port)).close()
+def test_it_listens_on_the_loopback_address_alone(paizhuo, monkeypatch):
+    bound = []
+    monkeypatch.setattr(
+        "uvicorn.Server.run",
+        lambda _, sockets: bound.extend(each.getsockname() for each in sockets),
+    )
+    code, text = paizhuo("play", "--no-browser")
+    ((host, port),) = bound
+    assert code == 0 and host == "127.0.0.1" and f"http://127.0.0.1:{port}/" in text
 
 
 @pytest.mark.parametrize(
@@ -79,15 +72,6 @@ def test_the_page_can_choose_only_what_is_offered(client, tiny_run):
     assert client.get("/%2e%2e/server.py").status_code == 404
 
 
-def test_weights_from_the_command_line_are_offered_for_their_own_game(tiny_run):
-    lobby = Lobby(named=[str(tiny_run)])
-    assert (lobby.default.game, lobby.default.agent) == ("banzipao", str(tiny_run))
-    assert str(tiny_run) not in lobby.menus["shengji"].agents
-    assert lobby.sit(lobby.default).adviser.name == str(tiny_run)
-    with pytest.raises(envs.InputError, match="trained for banzipao"):
-        Lobby("gelin", [str(tiny_run)])
-
-
 def test_a_request_sent_twice_acts_once(client):
     game = seated(client)
     move = client.get(f"{game}/hint").json()["moves"][0]["move"]
@@ -106,75 +90,47 @@ def test_nothing_can_be_had_out_of_turn(client):
         assert answer.status_code == 400 and reason in answer.json()["detail"]
 
 
-@pytest.mark.parametrize(("game", "rules"), [("gelin", "mini"), ("shengji", "standard")])
-def test_a_match_pauses_after_each_deal_and_its_record_has_only_finished_ones(game, rules):
-    session, deals = GameSession(game, {"preset": rules}, "random", 0, True, 1), 0
-    while not (session.frame.over and session.standing):
-        if deals:
-            session.go_on()
-            assert len(session.record()["deals"]) == deals and not session.frame.log
-        play_deal(session)
-        deals += 1
-    ended = envs.Table.from_record(session.record())
-    assert deals > 1 and ended.over
-    assert session.standing == f"you {'win' if ended.returns[0] > 0 else 'lose'} the match"
+def test_a_game_that_cannot_be_saved_goes_on_and_says_so(data_folder, client):
+    (data_folder / "games").write_text("in the way")
+    choice = {"game": "gelin", "rules": "mini", "agent": "random", "seat": 0, "match": False}
+    game = "/api/sittings/" + client.post("/api/sittings", json=choice).json()["key"]
+    view = client.get(game).json()
+    while view["to_move"] is not None:
+        move = client.get(f"{game}/hint").json()["moves"][0]["move"] if view["my_turn"] else None
+        view = client.post(game, json={"turn": view["turn"], "move": move}).json()
+    assert "cannot be saved" in view["save_fault"]
+    assert client.get(f"/api/reviews/{view['saved']}").json()["frames"][-1]["returns"]
 
 
-def test_the_last_trick_of_banzipao_is_remembered():
-    moves = [*["pass"] * 4, "call AD", "3S", "5H", "pass", "pass", "pass"]
-    record = banzipao("3S", "5H", "AD", moves=moves).record()
-    *_, before, after = Review(record, "heuristic").moments(0, 3)
-    plays = [(each.seat, each.played[0].name, each.on_top) for each in after.frame.scene.last_trick]
-    assert plays == [(0, "3S", False), (1, "5H", True)] and not before.frame.scene.last_trick
+def test_an_unfinished_deal_never_reaches_the_page(client):
+    alone = saved(before_the_end(envs.Table("gelin", 5)))
+    match = envs.Table("gelin", 5, match=True)
+    played_until(match, lambda table: len(table.record()["deals"]) == 2)
+    match.play(next(match.view().legal_moves()))
+    in_match = saved(match)
+    for part in ("", "/marks", "/cost"):
+        answer = client.get(f"/api/reviews/{alone}{part}?deal=0&move=1")
+        assert answer.status_code == 400 and "must wait" in answer.text
+        assert client.get(f"/api/reviews/{in_match}{part}?deal=1&move=1").status_code == 400
+    assert client.get(f"/api/reviews/{in_match}").json()["deals"] == 1
+    listed = client.get("/api/saved").json()["unfinished"]
+    assert [set(each) for each in listed] == [
+        {"name", "seat", "deals", "game", "facts", "obstacle"}
+    ] * 2
 
 
-@every_preset
-def test_hints_begin_with_the_agents_move_and_give_each_moves_chance(game, rules):
-    table, agent = envs.Table(game, 2, rules=rules), agents.load("best", game, rules)
-    while not table.over:
-        advice = likely_moves(agent, table)
-        for move, chance, _ in advice:
-            trial, product = table.copy(), 1.0
-            for action in table.actions_of(move):
-                product *= agent.soft_policy(agents.Inputs.of_table(trial))[0, action]
-                trial.step(action)
-            assert chance == pytest.approx(product)
-        assert len({each.move for each in advice}) == len(advice)
-        assert table.game.mixed_strategy or advice[0].move == agent.move(table)
-        table.play(advice[0].move)
+def test_a_saved_game_cannot_bring_its_own_agent(client):
+    name = saved(banzipao("3S", moves=["pass"]), agent="mine:Bot")
+    answer = client.post(f"/api/saved/{name}")
+    assert answer.status_code == 400 and "--agent mine:Bot" in answer.text
+    assert "--agent mine:Bot" in client.get("/api/saved").json()["unfinished"][0]["obstacle"]
 
 
-def test_a_play_that_differs_only_in_suits_is_not_marked():
-    table = banzipao("3S 3H", moves=[*["pass"] * 4])
-    table.play(legal_moves(table)[0])
-    lowest = agents.load(lambda _, mask: mask.argmax(axis=1), "banzipao")
-    assert not objection(lowest, table, "3S") and not objection(lowest, table, "3H")
-    assert objection(lowest, table, "3S 3H")[0].chance == 1
-
-
-@every_game
-def test_a_deal_in_the_terminal(game, monkeypatch, capsys, tmp_path):
-    session = GameSession(game, {}, "heuristic", 0, False, 5)
-    opening = iter(["save", "nonsense", "hint"])
-    ending = iter(["save", "save", "quit"])
-
-    def typed(_):
-        return next(ending) if session.frame.over else next(opening, session.hint()[0].move.lower())
-
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("builtins.input", typed)
-    play(session, "en")
-    text = capsys.readouterr().out
-    assert "must wait for the end" in text and re.search(r"best: .* \(\d+%\)", text)
-    assert "your total is" in text and len(list(tmp_path.iterdir())) == 2
-    assert envs.Table.from_record(envs.load_record(f"{game}.json")).over
-
-
-def test_stepping_through_a_record_in_the_terminal(monkeypatch, capsys):
-    review = Review(cases("gelin")[0]["record"], "heuristic")
-    marks = [at for at, moment in enumerate(review.moments(0, 1)) if moment.instead]
-    monkeypatch.setattr("sys.stdin", io.StringIO("\n\nb\nm\nq\n"))
-    step_through(review, 1, "en")
-    text = capsys.readouterr().out
-    assert [*map(int, re.findall(r"^(\d+) / ", text, re.MULTILINE))] == [0, 1, 2, 1, marks[0]]
-    assert text.count("heuristic would have played") == 1
+def test_damaged_and_strange_files_are_left_alone(client):
+    good, damaged = (saved(banzipao("3S", moves=["pass"])) for _ in range(2))
+    SavedGame.named(damaged).path.write_text("{")
+    (games_folder() / "notes.toml").write_text("not = [toml")
+    assert {each.name for each in saved_games()} == {good, damaged}
+    assert "not a JSON record" in client.post(f"/api/saved/{damaged}").text
+    assert client.post("/api/saved/notes").status_code == 404
+    assert SavedGame.named(damaged).path.read_text() == "{"
