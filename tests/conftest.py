@@ -7,7 +7,6 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 import pytest
 from hypothesis import HealthCheck, settings
 from support import TINY
-from support.browsing import address, browser, laptop, phone, playwright  # noqa: F401 (fixtures)
 
 from paizhuo.app.cli import main
 from paizhuo.train import load_config, train

@@ -1,12 +1,10 @@
 """Runs the table's server, stages games on it, and plays on its page as a person would."""
 
 import contextlib
-import re
 import shutil
 import socket
-import subprocess
-import sys
 import threading
+import time
 
 import pytest
 import uvicorn
@@ -28,32 +26,42 @@ IN_CHROMIUM = [
     pytest.mark.xdist_group("browser"),
 ]
 CARD_CORNER = {"x": 8, "y": 12}
+APPEARS = """([selector, seconds]) => new Promise((resolve, reject) => {
+    const look = () => {
+        const found = document.querySelector(selector);
+        if (!found?.checkVisibility()) return;
+        watcher.disconnect();
+        resolve({ ...found.dataset });
+    };
+    const watcher = new MutationObserver(look);
+    watcher.observe(document, { attributes: true, childList: true, subtree: true });
+    AbortSignal.timeout(seconds * 1000).onabort = () => reject(new Error(`no ${selector}`));
+    look();
+})"""
+SHORT_PAUSES = """const later = setTimeout;
+window.setTimeout = (task, delay) => later(task, delay < 1000 ? delay : delay / 10);"""
 
 
 @contextlib.contextmanager
-def served(*arguments):
-    """The address of a `paizhuo` command's page."""
-    command = [sys.executable, "-m", "paizhuo.app", *map(str, arguments), "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+def running(router=None, port=0):
+    """A server in this process, which has its kernels loaded already; and its page's address."""
+    application = server.application(router or routes.for_play(Lobby(seed=SEED)))
+    started = uvicorn.Server(uvicorn.Config(application, log_level="warning"))
+    with socket.create_server((server.LOOPBACK, port)) as listener:
+        thread = threading.Thread(target=started.run, args=([listener],))
+        thread.start()
         try:
-            yield re.search(r"http://\S+", process.stdout.readline())[0]
+            yield started, f"http://{server.LOOPBACK}:{listener.getsockname()[1]}/"
         finally:
-            process.terminate()
+            started.should_exit = True
+            thread.join()
 
 
 @contextlib.contextmanager
 def serving(router=None, port=0):
-    """As `served`, but in this process, which has its kernels and networks loaded already."""
-    application = server.application(router or routes.for_play(Lobby(seed=SEED)))
-    running = uvicorn.Server(uvicorn.Config(application, log_level="warning"))
-    with socket.create_server((server.LOOPBACK, port)) as listener:
-        thread = threading.Thread(target=running.run, args=([listener],))
-        thread.start()
-        try:
-            yield f"http://{server.LOOPBACK}:{listener.getsockname()[1]}/"
-        finally:
-            running.should_exit = True
-            thread.join()
+    """The address of a server of the test's own."""
+    with running(router, port) as (_, address):
+        yield address
 
 
 @contextlib.contextmanager
@@ -85,34 +93,48 @@ def browser(playwright):
     return playwright.chromium.launch(executable_path=CHROMIUM, args=[*QUIET, "--disable-gpu"])
 
 
-@pytest.fixture
-def address():
-    with serving() as started:
+@pytest.fixture(scope="module")
+def shared_server():
+    with running() as started:
         yield started
 
 
 @pytest.fixture
-def laptop(browser):
+def address(shared_server, data_folder):
+    """Of the module's server, which must not save a late move among the next test's games."""
+    started, address = shared_server
+    yield address
+    while started.server_state.tasks:
+        time.sleep(0.01)
+
+
+@pytest.fixture
+def laptop(browser, address):
     with window(browser) as context:
         yield context
 
 
 @pytest.fixture
-def phone(browser):
+def phone(browser, address):
     with window(browser, PHONE) as context:
         yield context
 
 
+def appears(page, selector):
+    """The `data-` attributes of a match, as soon as it is visible. Playwright's own wait polls."""
+    return page.evaluate(APPEARS, [selector, PATIENCE])
+
+
 def new_tab(context, address, pace=0, key=None):
-    """With a `key`, the tab has that game already."""
+    """With a `key`, the tab has that game already. With no `pace`, its pauses are short too."""
     page = context.new_page()
-    page.add_init_script(f"localStorage.pace = {pace}")
+    page.add_init_script(f"localStorage.pace = {pace};" + SHORT_PAUSES * (not pace))
     if key is not None:  # only at the first load, since a test may go on to another game
         keep = f"sessionStorage.setItem('key', '{key}'); sessionStorage.staged = 'yes'"
         page.add_init_script(f"if (!sessionStorage.staged) {{ {keep} }}")
     page.set_default_timeout(PATIENCE * 1000)  # the kernels may have to be compiled
     page.goto(address)
-    page.wait_for_selector("body[data-mode]", state="attached")
+    appears(page, "body[data-mode]")
     return page
 
 
@@ -120,12 +142,12 @@ def staged(context, address, table, seat=None, agent="heuristic", pace=0):
     """A tab whose game has reached this position."""
     key = context.request.post(f"{address}api/saved/{saved(table, seat, agent)}").json()["key"]
     page = new_tab(context, address, pace, key)
-    page.wait_for_selector("body[data-turn]")
+    appears(page, "body[data-turn]")
     return page
 
 
 def sit_down(page, game, agent="heuristic", rules="house", seat=0, match=False):
-    if page.wait_for_selector("dialog[open], body[data-turn]").get_attribute("data-turn"):
+    if appears(page, "dialog[open], body[data-turn]").get("turn"):
         press(page.locator("#new-game"))
     for name, value in {"game": game, "rules": rules, "agent": agent, "seat": seat}.items():
         page.select_option(f"[name={name}]", str(value))
@@ -135,8 +157,7 @@ def sit_down(page, game, agent="heuristic", rules="house", seat=0, match=False):
 
 def settled(page):
     """Waits for the agents, and for any draw. Gives "mine" or "over"."""
-    found = page.wait_for_selector("[data-state=mine], [data-state=over]")
-    return found.get_attribute("data-state")
+    return appears(page, "[data-state=mine], [data-state=over]")["state"]
 
 
 def turn(page):
@@ -157,14 +178,14 @@ def hinted(page):
     """Asks for a hint, and gives the answer once it is shown."""
     with page.expect_response("**/hint?*") as hint:
         press(page.locator("#hint"))
-    page.wait_for_selector("#advice .option")
+    appears(page, "#advice .option")
     return hint.value.json()
 
 
 def make_hinted_move(page):
     started, move = turn(page), hinted(page)["moves"][0]["move"]
     make_move(page, move)
-    page.wait_for_selector(f"body:not([data-turn='{started}'])")
+    appears(page, f"body:not([data-turn='{started}'])")
     return move
 
 

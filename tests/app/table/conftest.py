@@ -1,4 +1,12 @@
 import pytest
+from support.browsing import (  # noqa: F401 (fixtures)
+    address,
+    browser,
+    laptop,
+    phone,
+    playwright,
+    shared_server,
+)
 
 from paizhuo.app.table.play import session
 from paizhuo.app.table.review import costs

@@ -64,7 +64,10 @@ def test_each_step_of_the_bidding_takes_the_same_time_and_nobody_searches(monkey
 
 
 @pytest.mark.parametrize(("game", "rules"), [("gelin", "mini"), ("shengji", "standard")])
-def test_a_match_pauses_after_each_deal_and_its_record_has_only_finished_ones(game, rules):
+def test_a_match_pauses_after_each_deal_and_its_record_has_only_finished_ones(
+    monkeypatch, game, rules
+):
+    monkeypatch.setattr(LiveGame, "save", lambda _: None)  # it would take most of the time
     session, deals = GameSession(game, {"preset": rules}, "random", 0, True, 1), 0
     while not (session.frame.over and session.standing):
         if deals:

@@ -30,8 +30,8 @@ def counts():
     return {each.opponent: int(re.search(r"over (\d+) deal", text)[1]) for each, text in found}
 
 
-def finished_against(agent, game="gelin", match=False):
-    finish_deal(session := GameSession(game, {}, str(agent), 0, match, 1))
+def finished_against(agent, game="gelin", rules=None, match=False):
+    finish_deal(session := GameSession(game, rules or {}, str(agent), 0, match, 1))
     return session
 
 
@@ -55,7 +55,7 @@ def test_each_release_of_best_has_its_own_average_even_within_a_match(monkeypatc
     session = resumed()
     assert session.average == ""
     finish_deal(session)
-    assert counts() == {today: 1, "best-99": 1}
+    assert len(saved_games()) == 1 and counts() == {today: 1, "best-99": 1}
     assert "against best, over 1 deal" in session.average
     assert f"against {today}, over 2 deals" in finished_against(today).average
 
@@ -96,7 +96,7 @@ def test_a_function_is_another_opponent_once_its_code_has_changed(tmp_path, monk
 
 
 def test_the_deals_before_two_tables_went_on_with_a_match_count_once():
-    first = finished_against("heuristic", match=True)
+    first = finished_against("heuristic", rules={"preset": "mini"}, match=True)
     second = resumed()
     for session in (first, second):
         finish_deal(session)

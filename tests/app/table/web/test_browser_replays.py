@@ -8,9 +8,9 @@ from support.browsing import (
     IN_CHROMIUM,
     LAPTOP,
     PHONE,
+    appears,
     in_sight,
     new_tab,
-    served,
     serving,
     staged,
     turn,
@@ -21,7 +21,7 @@ from support.stacking import banzipao
 
 from paizhuo import envs
 from paizhuo.app.table.review.review import Review
-from paizhuo.app.table.web import routes
+from paizhuo.app.table.web import routes, server
 
 pytestmark = [*IN_CHROMIUM, pytest.mark.usefixtures("data_folder")]
 slow = pytest.mark.slow
@@ -35,19 +35,25 @@ def record():
     return played_until(table, agent="random").record()
 
 
-def replaying(record, seat=None, agent="heuristic"):
-    return serving(routes.for_replay(Review(record, agent), seat))
+@pytest.fixture(scope="module")
+def review(record):
+    """It remembers its marks and costs from test to test."""
+    return Review(record, "heuristic")
+
+
+def replaying(review, seat=None):
+    return serving(routes.for_replay(review, seat))
 
 
 def marked(page):
     """Waits until all marks and costs have come."""
     page.wait_for_selector("[data-state=replay]")
-    page.wait_for_selector("#progress .busy", state="detached")
+    appears(page, "body:not(:has(#progress .busy))")
     return page
 
 
-def test_a_seats_view_shows_nothing_that_it_did_not_yet_know(laptop, record):
-    with replaying(record, seat=3) as address:
+def test_a_seats_view_shows_nothing_that_it_did_not_yet_know(laptop, review):
+    with replaying(review, seat=3) as address:
         page = marked(new_tab(laptop, address))
         for _ in OPENING:
             page.click("#forward")
@@ -58,8 +64,8 @@ def test_a_seats_view_shows_nothing_that_it_did_not_yet_know(laptop, record):
 
 
 @slow
-def test_a_late_answer_does_not_turn_the_cards_up(laptop, record):
-    with replaying(record, seat=1) as address:
+def test_a_late_answer_does_not_turn_the_cards_up(laptop, review):
+    with replaying(review, seat=1) as address:
         page, held = marked(new_tab(laptop, address)), []
         page.route(re.compile(r"reviews/file\?(?!.*seat)"), lambda route: held.append(route))
         page.select_option("#viewer", "")
@@ -82,15 +88,15 @@ def test_a_call_of_another_suit_that_the_seat_also_lacks_is_not_marked(laptop):
 
     for called, marks in (("2H", 0), ("AD", 1)):
         record = table.record() | {"moves": [*["pass"] * 4, f"call {called}"]}
-        with replaying(record, agent=calls_the_club) as address:
+        with replaying(Review(record, calls_the_club)) as address:
             page = marked(new_tab(laptop, address))
             assert page.locator("#log .mark", has_text="call").count() == marks
 
 
 @slow
 @pytest.mark.parametrize("size", [LAPTOP, PHONE], ids=["laptop", "phone"])
-def test_next_stays_put_the_arrows_step_and_a_reload_keeps_the_place(browser, record, size):
-    with replaying(record) as address, window(browser, size) as context:
+def test_next_stays_put_the_arrows_step_and_a_reload_keeps_the_place(browser, review, size):
+    with replaying(review) as address, window(browser, size) as context:
         page = marked(new_tab(context, address))
         box = page.locator("#forward").bounding_box()
         for _ in range(20):
@@ -103,7 +109,7 @@ def test_next_stays_put_the_arrows_step_and_a_reload_keeps_the_place(browser, re
         assert (turn(page), page.input_value("#viewer")) == (19, "2")
         page.reload()
         assert (turn(marked(page)), page.input_value("#viewer")) == (19, "2")
-        page.locator("#step").fill(str(len(record["moves"])))
+        page.locator("#step").fill(str(len(review.moves[0])))
         assert page.locator("#forward").bounding_box() == box
 
 
@@ -115,7 +121,8 @@ def test_the_first_page_of_a_thousand_deals_needs_only_a_few_of_them(laptop, mon
     deal, other = ({key: each.pop(key) for key in ("deal", "moves")} for each in pair)
     played, play = [], envs.Table.play
     monkeypatch.setattr(envs.Table, "play", lambda *move: played.append(play(*move)))
-    with replaying(pair[0] | {"max_deals": 1000, "deals": [deal, other] * 500}) as address:
+    match = pair[0] | {"max_deals": 1000, "deals": [deal, other] * 500}
+    with replaying(Review(match, "heuristic")) as address:
         page = marked(new_tab(laptop, address))
         assert page.locator("#deal option").count() == 1000
         assert len(played) < 25 * len(deal["moves"])
@@ -144,11 +151,16 @@ def test_review_opens_a_finished_deal_with_its_costliest_moves_first(phone, addr
 
 
 @slow
-def test_the_command_marks_moves_and_keeps_names_as_text(laptop, tmp_path, tiny_run):
+def test_the_command_marks_moves_and_keeps_names_as_text(
+    laptop, paizhuo, monkeypatch, tmp_path, tiny_run
+):
     record = played_until(envs.Table("banzipao", SEED)).record()
     envs.save_record(record, tmp_path / "deal.json")
     run = shutil.copytree(tiny_run, tmp_path / MARKUP)
-    with served("replay", tmp_path / "deal.json", "--agent", run) as address:
+    routers = []
+    monkeypatch.setattr(server, "serve", lambda router, *_: routers.append(router))
+    paizhuo("replay", "deal.json", "--agent", run, "--no-browser")
+    with serving(routers.pop()) as address:
         page = marked(new_tab(laptop, address))
         assert page.locator("#log li").count() == len(record["moves"])
         assert page.locator("#felt .card.back").count() == 0

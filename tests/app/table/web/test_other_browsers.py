@@ -101,7 +101,7 @@ def firefox(profile):
 @pytest.mark.skipif(not FIREFOX, reason="it needs Firefox on the PATH")
 def test_a_deal_in_firefox(address, tmp_path):
     with firefox(tmp_path) as page:
-        page.open(address)
+        page.open(f"{address}icon.svg")
         page.evaluate("localStorage.pace = 0")
         page.open(address)
         play_a_deal(page.click, page.attribute)
@@ -129,9 +129,9 @@ def test_a_deal_in_webkit(address):
                 waiting = WebDriverWait(driver, PATIENCE, poll_frequency=0.1)
                 return waiting.until(lambda _: driver.find_element(By.CSS_SELECTOR, selector))
 
-            driver.get(address)
+            driver.get(f"{address}icon.svg")
             driver.execute_script("localStorage.pace = 0")
-            driver.refresh()
+            driver.get(address)
             play_a_deal(
                 lambda selector: found(selector).click(),
                 lambda selector, name: found(selector).get_dom_attribute(name),
