@@ -109,7 +109,7 @@ def test_deals_that_differ_only_in_hidden_cards_get_the_same_move(game, rules, n
     assert differed > 1
 
 
-@pytest.mark.parametrize("name", ["best", "rollout", "search"])
+@pytest.mark.parametrize("name", ["best", "rollout@8", "search@8"])
 def test_green_pokers_draws_change_no_move(name):
     deal, agent, played = envs.Table("gelin", 2).record()["deal"], agents.load(name, "gelin"), []
     for draw in range(4):

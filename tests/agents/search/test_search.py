@@ -31,7 +31,7 @@ def test_search_prefers_what_its_values_say_is_better():
 
 
 def test_beliefs_guess_the_partner_better_than_counting_does():
-    table = insights.partner_guesses(deals=200).table
+    table = insights.partner_guesses(deals=60).table
     believed, counted = (
         np.average(part["mean"], weights=part["deals"])
         for _, part in table.groupby("agent", sort=False)

@@ -12,7 +12,6 @@ from paizhuo import agents, arena, envs
 from paizhuo.agents import shipped
 from paizhuo.agents.core.names import frozen
 from paizhuo.agents.search import agent as search
-from paizhuo.agents.shipped import weights_of
 
 PIN_FILES = [ROOT / "tests" / "fixtures" / f"{release}.jsonl" for release in shipped.RELEASES]
 PINS = [line for file in PIN_FILES for line in file.read_text().splitlines()]
@@ -47,21 +46,24 @@ def test_a_search_whose_pinned_moves_change_gets_another_version_and_fingerprint
     assert agent.fingerprint() != before
 
 
-def every_mix(game):
-    options = envs.get_game(game).rulebook.options
+def mixes_but_the_presets(game):
+    book = envs.get_game(game).rulebook
+    options, presets = book.options, [book.resolve(each) for each in book.presets]
     choices = itertools.product(*(option.choices for option in options.values()))
-    return [(game, dict(zip(options, values, strict=True))) for values in choices]
+    mixes = (dict(zip(options, values, strict=True)) for values in choices)
+    return [(game, mix) for mix in mixes if book.resolve(mix) not in presets]
+
+
+def against_the_heuristic(game, rules):
+    return arena.compare(game, "best", "heuristic", 600, 1, rules, stream="tuning", both_ways=False)
 
 
 @pytest.mark.filterwarnings("ignore:.*was trained under")
-@pytest.mark.parametrize(("game", "rules"), every_mix("gelin") + every_mix("banzipao"), ids=str)
-def test_best_beats_the_heuristic_under_every_mix_of_options(game, rules):
-    assert (
-        arena.compare(
-            game, "best", "heuristic", 600, 1, rules, stream="tuning", both_ways=False
-        ).low
-        > 0
-    )
+@pytest.mark.parametrize(
+    ("game", "rules"), mixes_but_the_presets("gelin") + mixes_but_the_presets("banzipao"), ids=str
+)
+def test_best_beats_the_heuristic_under_every_other_mix_of_options(game, rules):
+    assert against_the_heuristic(game, rules).low > 0
 
 
 @pytest.mark.slow
@@ -88,17 +90,9 @@ def test_best_beats_the_heuristic_on_observations_and_masks_alone(game):
 
 
 @every_preset
-def test_best_is_small_has_a_card_and_beats_the_heuristic(game, rules):
-    weights = weights_of("best", envs.get_game(game), rules)
-    assert (
-        weights.stat().st_size < 5e6
-        and "core-hours" in weights.with_suffix(".md").read_text().lower()
-    )
+def test_best_beats_the_heuristic_under_every_preset(game, rules):
     with warnings.catch_warnings(action="error"):
-        result = arena.compare(
-            game, "best", "heuristic", 600, 1, rules, stream="tuning", both_ways=False
-        )
-    assert result.low > 0.1
+        assert against_the_heuristic(game, rules).low > 0.1
 
 
 def test_one_network_plays_every_rulebook_and_the_earlier_release_keeps_its_own():
@@ -117,7 +111,7 @@ def test_mini_with_betting_has_its_own_search():
         assert agents.load("search", "gelin", MINI_BETTING).under(MINI_BETTING).needs_views
 
 
-def test_every_shipped_file_has_a_card_is_used_and_is_stored_once():
+def test_every_shipped_file_is_small_has_a_card_is_used_and_is_stored_once():
     files = sorted(shipped.FOLDER.rglob("*.safetensors"))
     assert sum(file.stat().st_size for file in files) < 25e6
     assert len({file.read_bytes() for file in files}) == len(files)
@@ -125,6 +119,7 @@ def test_every_shipped_file_has_a_card_is_used_and_is_stored_once():
         game = envs.get_game(file.stem.partition("-")[0])
         rules = shipped.rules_of(game, file) or BEYOND_THE_PRESETS[game.name]
         assert shipped.weights_of(file.parent.name, game, rules) == file
+        assert file.stat().st_size < 5e6
         assert "core-hours" in file.with_suffix(".md").read_text().lower()
 
 
