@@ -72,26 +72,13 @@ def first_run(rounds: int, release: str) -> None:
     print_table(("Seconds with an empty cache", release, "Now", "Sooner (range)"), *rows)
 
 
-def feed_then(rounds: int, release: str) -> None:
-    """To go beside `training.py feed`. That release timed the share that its networks took."""
-    with checked_out(release) as path:
-        script = [sys.executable, path / "paizhuo" / "benchmarks" / "training_share.py"]
-        environment = FREE | {"PYTHONPATH": str(path), "OMP_NUM_THREADS": "1"}
-        said = subprocess.check_output([*script, f"--rounds={rounds}"], env=environment, text=True)
-    rows = [
-        (name, speed, f"{int(speed.replace(',', '')) / (1 - int(share) / 100):,.0f}")
-        for name, speed, share in re.findall(r"\| (`\S+`) \| ([\d,]+) \| (\d+)%", said)
-    ]
-    print_table((f"{release}, on one thread", "Training", "With networks that take no time"), *rows)
-
-
-PARTS = {"cores": cores, "first-run": first_run, "feed-then": feed_then}
+PARTS = {"cores": cores, "first-run": first_run}
 
 
 def main(
     parts: Annotated[list[str] | None, typer.Argument(help=", ".join(PARTS))] = None,
     rounds: int = 3,
-    release: Annotated[str, typer.Option(help="The commit to compare with: 0.3.0.")] = "80d4258",
+    release: Annotated[str, typer.Option(help="The commit to compare with: 0.4.0.")] = "f9ae952",
 ) -> None:
     for part in chosen(parts, PARTS):
         part(rounds, release)

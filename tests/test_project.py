@@ -1,32 +1,85 @@
-"""The layout, the packaging and the documentation."""
+"""The rules of the tree, which docs/architecture.md states."""
 
 import ast
+import graphlib
+import importlib
+import inspect
 import re
-import runpy
+from collections import Counter
 
 import pytest
-from support import ROOT, python, python_blocks
+from support import ROOT, python
+
+from paizhuo import envs
 
 LAYERS = ["envs", "agents", "arena", "train", "app"]
+GAMES = [game.name for game in envs.BUILT_IN]
+SOURCES = {
+    path.relative_to(ROOT): ast.parse(path.read_text(encoding="utf-8"))
+    for layer in LAYERS
+    for path in sorted((ROOT / layer).rglob("*.py"))
+}
+FILES = {
+    path.parts[:-1] if path.stem == "__init__" else path.with_suffix("").parts: path
+    for path in SOURCES
+}
 
 
-def imported_layers(path):
-    package = path.relative_to(ROOT).parts[:-1]
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.ImportFrom) and node.level > len(package):
-            yield from (
-                [node.module.split(".")[0]] if node.module else (each.name for each in node.names)
-            )
+def imported_by(path):
+    """The package's files that one imports, also for types or inside a function."""
+    for node in ast.walk(SOURCES[path]):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            package = path.parts[: -node.level]
+            module = (*package, *(node.module.split(".") if node.module else ()))
+            yield from (FILES.get((*module, each.name)) or FILES[module] for each in node.names)
         elif isinstance(node, ast.ImportFrom | ast.Import):
             names = [getattr(node, "module", None) or "", *(each.name for each in node.names)]
             assert not any(name.split(".")[0] == "paizhuo" for name in names), path
 
 
+IMPORTS = {path: set(imported_by(path)) - {path} for path in SOURCES}
+
+
 @pytest.mark.parametrize("layer", LAYERS)
 def test_imports_run_one_way(layer):
-    used = {each for path in (ROOT / layer).rglob("*.py") for each in imported_layers(path)}
-    assert used <= set(LAYERS[: LAYERS.index(layer)])
-    assert used or layer == "envs"
+    used = {each.parts[0] for path in IMPORTS if path.parts[0] == layer for each in IMPORTS[path]}
+    assert {layer, "envs"} <= used <= set(LAYERS[: LAYERS.index(layer) + 1])
+
+
+def test_no_imports_go_round_in_a_circle():
+    assert len(list(graphlib.TopologicalSorter(IMPORTS).static_order())) == len(SOURCES)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_games_rules_import_no_text_and_no_drawing(game):
+    rules = [path for path in IMPORTS if path.parts[:3] == ("envs", game, "rules")]
+    rooms = {
+        part for path in rules for each in IMPORTS[path] for part in each.with_suffix("").parts
+    }
+    assert rules and not rooms & {"text", "position", "pictures", "scene", "messages"}
+
+
+def test_shared_files_import_no_game():
+    def game_of(path):
+        return set(GAMES) & set(path.with_suffix("").parts)
+
+    users = {
+        path.as_posix()
+        for path in IMPORTS
+        if any(game_of(each) - game_of(path) for each in IMPORTS[path])
+    }
+    listings = {"envs/__init__.py", "agents/knowledge.py", "arena/insights/__init__.py"}
+    assert "envs/__init__.py" in users and users <= listings
+
+
+def test_no_two_classes_have_one_name():
+    names = Counter(
+        node.name
+        for tree in SOURCES.values()
+        for node in tree.body
+        if isinstance(node, ast.ClassDef)
+    )
+    assert names["Table"] and [name for name in names if names[name] > 1] == []
 
 
 @pytest.mark.parametrize(
@@ -45,36 +98,32 @@ def test_heavy_libraries_are_imported_only_when_needed(script, absent):
     assert not set(absent) & set(loaded)
 
 
-def test_the_field_tables_in_the_docs_are_current():
-    for page, text in runpy.run_path(ROOT / "docs" / "field_tables.py")["pages"]().items():
-        assert page.read_text(encoding="utf-8") == text, "run `make docs`"
+@pytest.mark.parametrize(
+    "package",
+    [
+        "envs",
+        "envs.adapters",
+        "agents",
+        "agents.models",
+        "arena",
+        "arena.insights",
+        "train",
+        "train.algorithms",
+    ],
+)
+def test_every_public_name_has_a_docstring(package):
+    module, public = importlib.import_module(f"paizhuo.{package}"), {}
+    for name in module.__all__:
+        public[name] = value = getattr(module, name)
+        if inspect.isclass(value):
+            public |= {f"{name}.{key}": each for key, each in vars(value).items() if key[0] != "_"}
 
+    def lacks_one(value):
+        value = getattr(value, "fget", getattr(value, "__func__", value))
+        if not (inspect.isfunction(value) or inspect.isclass(value)):
+            return False
+        written = inspect.getdoc(value) if inspect.isfunction(value) else vars(value).get("__doc__")
+        # Named tuples and data classes make one up from their fields.
+        return not written or bool(re.match(rf"{value.__name__}\(", written))
 
-EXAMPLES = [
-    pytest.param(block, id=f"{page.name}-{number}")
-    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-    for number, block in enumerate(python_blocks(page))
-]
-
-
-@pytest.mark.parametrize("example", EXAMPLES)
-def test_examples_run_as_printed_and_their_agents_beat_random(example):
-    if "import kuhn" in example:  # it registers a game, which the other tests must not see
-        python("-c", f"{example}\nassert result.low > 0, result", cwd=ROOT / "docs")
-        return
-    names = {}
-    exec(example, names)
-    if "result" in names:
-        assert names["result"].low > 0
-
-
-def test_the_chinese_readme_has_the_english_ones_code_links_and_figures():
-    def contents(name):
-        text = (ROOT / name).read_text(encoding="utf-8")
-        code = [ast.dump(ast.parse(block)) for block in python_blocks(name)]
-        other, *links = re.findall(r'(?:\]\(|src=")([^)"]+)', text)
-        return other, (code, links, text.count("\n## "), re.findall(r"\d+\.\d+|\d+×", text))
-
-    to_chinese, english = contents("README.md")
-    to_english, chinese = contents(to_chinese)
-    assert to_english == "README.md" and chinese == english
+    assert public and [name for name, value in public.items() if lacks_one(value)] == []

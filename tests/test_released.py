@@ -1,6 +1,7 @@
 """What each release stored must open in every later one."""
 
 import json
+import pkgutil
 import shutil
 import tarfile
 
@@ -119,3 +120,8 @@ def test_an_environment_id_plays_as_it_always_has(game):
         (name, part) for name in then for part in then[name] if now[name][part] != then[name][part]
     ]
     assert then and not changed, f"{golden.env_id(declared)} has changed: raise the game's version"
+
+
+def test_every_name_that_its_docs_showed_is_still_there():
+    names = (FIXTURES / "0.4.0" / "documented-names.txt").read_text().split()
+    assert len([pkgutil.resolve_name(f"paizhuo.{name}") for name in names]) > 100
