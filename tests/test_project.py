@@ -61,15 +61,15 @@ def test_a_games_rules_import_no_text_and_no_drawing(game):
 
 def test_shared_files_import_no_game():
     def game_of(path):
-        return set(GAMES) & set(path.with_suffix("").parts)
+        return {game for game in GAMES if game in path.as_posix()}
 
     users = {
         path.as_posix()
         for path in IMPORTS
         if any(game_of(each) - game_of(path) for each in IMPORTS[path])
     }
-    listings = {"envs/__init__.py", "agents/knowledge.py", "arena/insights/__init__.py"}
-    assert "envs/__init__.py" in users and users <= listings
+    listings = {"envs/__init__.py", "arena/insights/__init__.py"}
+    assert users == listings
 
 
 def test_no_two_classes_have_one_name():
@@ -120,7 +120,7 @@ def test_every_public_name_has_a_docstring(package):
 
     def lacks_one(value):
         value = getattr(value, "fget", getattr(value, "__func__", value))
-        if not (inspect.isfunction(value) or inspect.isclass(value)):
+        if not (inspect.isfunction(value) or inspect.isclass(value)) or value is str:
             return False
         written = inspect.getdoc(value) if inspect.isfunction(value) else vars(value).get("__doc__")
         # Named tuples and data classes make one up from their fields.
