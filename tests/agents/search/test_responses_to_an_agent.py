@@ -55,7 +55,5 @@ def test_a_learned_response_gains_on_a_frozen_agent(tmp_path):
     config = response_config("gelin", "heuristic")
     config.updates, config.evaluation.opponents = 2, []
     train(config, tmp_path)
-    learned, start = (
-        arena.compare("gelin", each, "heuristic", 300) for each in (tmp_path, "best")
-    )
+    learned, start = (arena.compare("gelin", each, "heuristic", 300) for each in (tmp_path, "best"))
     assert learned.low > start.high
