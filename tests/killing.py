@@ -25,7 +25,7 @@ from paizhuo.train.run import snapshots
 CONFIGS = ("banzipao", "shengji", "gelin", "banzipao-dmc", "banzipao-sb3")
 AGAINST_SNAPSHOTS = ("gelin", "banzipao-dmc")
 KEEP = 3
-"""So few that kills often fall where snapshots are thinned."""
+"""So few that kills often fall where snapshots are pruned."""
 KILLS_A_RUN = 10
 PATIENCE = 120
 
@@ -72,9 +72,8 @@ def updates_kept(folder, game):
 
 
 def break_one_run(name, root, chance, tally):
-    quiet = ["evaluation.opponents=[]", "threads=1"]
-    train(tiny(name, *quiet, "updates=1", "seed=1"), root / "source")
-    settings = [*quiet, "checkpoint_seconds=1e-9", f"start_from='{root / 'source'}'"]
+    train(tiny(name, "threads=1", "updates=1", "seed=1"), root / "source")
+    settings = ["threads=1", "checkpoint_seconds=1e-9", f"start_from='{root / 'source'}'"]
     settings += [f"snapshots.keep={KEEP}", f"snapshots.share={0.25 * (name in AGAINST_SNAPSHOTS)}"]
     config, folder, kept = tiny(name, *settings), RunFolder(root / "broken"), 0
     for _ in range(KILLS_A_RUN):

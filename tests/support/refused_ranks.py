@@ -17,7 +17,7 @@ def outcome(*changes, out="run", resume=False, by_command=False):
     try:
         if by_command:
             training.run("gelin", settings=[*changes])
-        config = tiny("gelin", "evaluation.opponents=[]", *changes)
+        config = tiny("gelin", f"precision={['fp32', 'bf16'][rank]}", *changes)
         return train(config, out, resume).updates
     except (envs.InputError, ConnectionError) as error:
         return str(error)

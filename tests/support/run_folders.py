@@ -1,12 +1,13 @@
 """Shared by the tests of training: tiny runs, and what their folders hold."""
 
 import csv
+import signal
 
 import safetensors.torch
 import torch
 
 from paizhuo.envs.system.dotted_keys import flattened
-from paizhuo.train import load_config
+from paizhuo.train import RunFolder, load_config, train
 from paizhuo.train.config.keys import is_inherited
 from support import TINY
 
@@ -23,7 +24,14 @@ def tiny_settings(name, *changes):
 
 
 def tiny(name, *changes):
-    return load_config(name, tiny_settings(name, *changes))
+    """Evaluating, and setting up products in bf16, would take most of such a run's time."""
+    cheap = ["evaluation.opponents=[]", "precision=fp32"]
+    return load_config(name, [*cheap, *tiny_settings(name, *changes)])
+
+
+def stop_at(updates):
+    """An `on_update` that presses Ctrl-C."""
+    return lambda report: report.updates == updates and signal.raise_signal(signal.SIGINT)
 
 
 def saved(folder):
@@ -57,3 +65,13 @@ def assert_same_run(folder, other):
         for each in (folder, other)
     ]
     assert learned[0] == learned[1]
+
+
+def assert_resumes_exactly(settings, folder):
+    """Gives the checkpoint that `folder / "parts"` was resumed from."""
+    train(tiny(*settings, "updates=3"), folder / "whole")
+    train(tiny(*settings, "updates=2"), parts := folder / "parts")
+    halfway = saved(parts)
+    train(RunFolder(parts).saved_config(["updates=3"]), parts, resume=True)
+    assert_same_run(folder / "whole", parts)
+    return halfway

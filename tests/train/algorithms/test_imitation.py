@@ -7,12 +7,13 @@ import pytest
 from support import finished
 
 from paizhuo import agents, arena, envs, train
+from paizhuo.agents.weights import files
 from paizhuo.train import Config
 
 
 def config(imitate, game="gelin", **settings):
     tiny = {"games": 8, "steps": 2, "updates": 2, "evaluation": {"opponents": []}, "threads": 1}
-    tiny |= {"network": {"width": 16, "option_width": 8}}
+    tiny |= {"network": {"width": 16, "option_width": 8}, "precision": "fp32"}
     imitate = {"critic_width": 16} | imitate
     return Config(game=game, algorithm="imitate", imitate=imitate, **tiny | settings)
 
@@ -63,7 +64,7 @@ def test_best_is_noted_as_its_release_and_ppo_goes_on_with_the_critic(tmp_path):
         train.load_config(str(tmp_path / "student" / "config.toml"), settings), tmp_path / "on"
     )
     before, after = (
-        agents.weights.read(tmp_path / run / "checkpoint.safetensors", envs.get_game("gelin"))
+        files.read(tmp_path / run / "checkpoint.safetensors", envs.get_game("gelin"))
         for run in ("student", "on")
     )
     critic = [name for name in before.training if name.startswith("trained.1.")]

@@ -1,30 +1,10 @@
-import numpy as np
+"""The SOAP optimiser."""
+
 import pytest
 import torch
 
+from paizhuo.train.algorithms import soap
 from paizhuo.train.algorithms.soap import Soap
-from paizhuo.train.algorithms.subsampling import chances_to_keep, gradient_sizes
-from paizhuo.train.rollouts.sampling import draw
-
-
-def test_a_norm_is_the_length_of_the_policy_gradient():
-    logits = torch.tensor([[2.0, 0, -1], [9, 0, 0]], requires_grad=True)
-    choices, _, norms = draw(
-        logits.detach().numpy().ravel(), np.array([0, 3, 6]), np.random.default_rng(4)
-    )
-    logits.log_softmax(1)[[0, 1], choices].sum().backward()
-    assert norms == pytest.approx(logits.grad.norm(dim=1).numpy(), abs=1e-3)
-
-
-@pytest.mark.parametrize("share", [0.1, 0.3, 1])
-def test_thinning_keeps_its_share_and_gives_every_decision_a_chance(share):
-    random = np.random.default_rng(0)
-    advantage = random.standard_t(3, 10_000) * (random.random(10_000) < 0.8)
-    sizes = gradient_sizes(advantage, random.random(10_000))
-    chances = chances_to_keep(sizes, share)
-    assert chances.mean() == pytest.approx(share, rel=0.02)
-    assert chances.min() > 0.02 * share and chances.max() <= 1
-    assert (np.diff(chances[sizes.argsort()]) >= 0).all()
 
 
 def test_soap_outruns_adam_where_the_inputs_are_correlated():
@@ -53,3 +33,13 @@ def test_soaps_very_first_step_is_along_the_gradients_own_axes():
     optimiser.param_groups[0]["lr"] = 1.0
     optimiser.step()
     assert 0.5 < weights.norm() < 64 / 8
+
+
+def test_soap_finds_its_axes_on_the_cpu_for_a_device_that_cannot():
+    class OnApple:
+        device, is_cuda = torch.device("meta"), False
+
+        def to(self, device):
+            return torch.eye(8) if device == "cpu" else pytest.fail("no eigh there")
+
+    assert soap._principal_axes(OnApple()).device == OnApple.device

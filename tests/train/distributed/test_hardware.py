@@ -5,6 +5,7 @@ import os
 import random
 import signal
 
+import joblib
 import numpy as np
 import pytest
 import torch
@@ -14,7 +15,6 @@ from paizhuo.train import Config, launch, train
 from paizhuo.train.distributed import hardware
 
 CPU, GPU = torch.device("cpu"), torch.device("cuda")
-QUIET = "evaluation.opponents=[]"
 BACKENDS = torch.backends
 OPERATIONS = [BACKENDS.cuda.matmul, BACKENDS.mkldnn.matmul, BACKENDS.cudnn.conv, BACKENDS.cudnn.rnn]
 
@@ -77,7 +77,7 @@ def global_state():
 @pytest.mark.parametrize("name", ["gelin", "gelin-sb3"])
 def test_a_run_leaves_the_global_state_as_it_was(name, tmp_path, torch_put_back):
     torch.use_deterministic_algorithms(True, warn_only=True)
-    config = tiny(name, QUIET, "updates=1", "threads=2", "precision=bf16")
+    config = tiny(name, "updates=1", "threads=2", "precision=bf16")
     train(config, tmp_path / "imports")
     random.random(), np.random.random(), torch.rand(1)
     before = global_state()
@@ -128,6 +128,17 @@ def test_ctrl_break_saves_a_run(tmp_path, monkeypatch, request):
         monkeypatch.setattr(signal, "SIGBREAK", signal.SIGUSR1, raising=False)
     before = signal.signal(signal.SIGBREAK, signal.SIG_IGN)
     request.addfinalizer(lambda: signal.signal(signal.SIGBREAK, before))
-    config = tiny("gelin", QUIET, "updates=3")
+    config = tiny("gelin", "updates=3")
     report = train(config, tmp_path, on_update=lambda _: signal.raise_signal(signal.SIGBREAK))
     assert report.updates == 1
+
+
+@pytest.mark.parametrize(
+    ("cores", "omp", "torchs", "threads"),
+    [(4, "", 4, 4), (4, "1", 4, 1), (1, "", 4, 1), (4, "", 2, 2)],
+)
+def test_the_default_is_every_core_within_the_limits(cores, omp, torchs, threads, monkeypatch):
+    monkeypatch.setattr(joblib, "cpu_count", lambda: cores)
+    monkeypatch.setenv("OMP_NUM_THREADS", omp)
+    monkeypatch.setattr(torch, "get_num_threads", lambda: torchs)
+    assert hardware.threads_for(Config(game="gelin")) == threads

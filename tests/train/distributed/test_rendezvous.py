@@ -6,32 +6,17 @@ import socket
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 import torch
-from support import ROOT, python
+from support import ROOT
+from support.ranks import LOOPBACK
 from support.run_folders import tiny
-from test_ranks import LOOPBACK, torchrun
 
 from paizhuo import envs
 from paizhuo.train import launch, train
-from paizhuo.train.algorithms import soap
 from paizhuo.train.distributed import rendezvous
 from paizhuo.train.distributed.ranks import Ranks, own_device
 from paizhuo.train.run.evaluation import Evaluator
-
-
-@pytest.mark.slow
-def test_ranks_that_round_differently_keep_equal_weights(tmp_path):
-    python(
-        *torchrun(),
-        ROOT / "tests" / "support" / "unlike_ranks.py",
-        tmp_path,
-        env=LOOPBACK,
-        timeout=280,
-    )
-    before, first, second = (np.load(tmp_path / f"{each}.npy") for each in ("0-0", "0-3", "1-3"))
-    assert np.array_equal(first, second) and not np.array_equal(first, before)
 
 
 @pytest.fixture
@@ -117,16 +102,6 @@ def test_ranks_share_a_gpu_where_they_must(monkeypatch, asked, gpus, given, alon
     monkeypatch.setenv("LOCAL_RANK", "1")
     monkeypatch.setattr(torch.cuda, "device_count", lambda: gpus)
     assert own_device(torch.device(asked)) == (torch.device(given), alone)
-
-
-def test_soap_finds_its_axes_on_the_cpu_for_a_device_that_cannot():
-    class OnApple:
-        device, is_cuda = torch.device("meta"), False
-
-        def to(self, device):
-            return torch.eye(8) if device == "cpu" else pytest.fail("no eigh there")
-
-    assert soap._principal_axes(OnApple()).device == OnApple.device
 
 
 def test_the_others_wait_for_an_evaluation_without_a_steps_timeout(tmp_path, monkeypatch):

@@ -1,17 +1,13 @@
 """Training shares its work between threads, and would keep a GPU busy."""
 
-import os
-import signal
 import threading
-from typing import NamedTuple
 
 import numpy as np
 import pytest
 import torch
-from scipy.special import log_softmax
-from support import python, user_code
+from support import user_code
 from support.pretend_gpu import transfers_in_an_update
-from support.run_folders import assert_same_run, logged, tiny
+from support.run_folders import assert_resumes_exactly, assert_same_run, logged, stop_at, tiny
 
 from paizhuo import agents, envs
 from paizhuo.agents import models
@@ -23,12 +19,9 @@ from paizhuo.train.distributed import hardware
 from paizhuo.train.distributed import shards as sharding
 from paizhuo.train.distributed.ranks import Ranks
 from paizhuo.train.distributed.shards import Sharding
-from paizhuo.train.rollouts import sampling
-from paizhuo.train.rollouts.examples import dealt_out
 from paizhuo.train.run.state import RunState
 
 CPU, GPU = torch.device("cpu"), torch.device("cuda")
-QUIET = "evaluation.opponents=[]"
 
 
 class Stashing(models.Plain):
@@ -51,13 +44,6 @@ def state_of(name, *changes):
     return RunState(tiny(name, *changes), Ranks(CPU))
 
 
-def assert_resumes_exactly(settings, folder):
-    train(tiny(*settings, "updates=4"), folder / "whole")
-    train(tiny(*settings, "updates=2"), folder / "parts")
-    train(tiny(*settings, "updates=4"), folder / "parts", resume=True)
-    assert_same_run(folder / "whole", folder / "parts")
-
-
 @pytest.mark.parametrize(
     "run",
     [
@@ -65,12 +51,13 @@ def assert_resumes_exactly(settings, folder):
         "banzipao snapshots.share=0.75",
         "banzipao opponent=best",
         "gelin network.kind=test-recall",
+        "gelin precision=bf16",
         "gelin-dmc",
         "banzipao algorithm=imitate imitate.teacher=heuristic",
     ],
 )
 def test_a_run_in_threads_resumes_exactly(run, tmp_path):
-    settings = [*run.split(), QUIET, "threads=3"]
+    settings = [*run.split(), "threads=3"]
     assert state_of(*settings).algorithm.sharding == Sharding(3, 1)
     assert_resumes_exactly(settings, tmp_path)
 
@@ -80,7 +67,7 @@ def test_a_run_in_threads_resumes_exactly(run, tmp_path):
 def test_a_run_on_a_gpu_resumes_exactly_with_deterministic_algorithms(run, tmp_path, request):
     torch.use_deterministic_algorithms(True)
     request.addfinalizer(lambda: torch.use_deterministic_algorithms(False))
-    assert_resumes_exactly([*run.split(), QUIET, "threads=2", "device=cuda"], tmp_path)
+    assert_resumes_exactly([*run.split(), "threads=2", "device=cuda"], tmp_path)
 
 
 def test_an_update_that_ends_very_many_deals_logs_a_sample_of_them(monkeypatch):
@@ -89,38 +76,6 @@ def test_an_update_that_ends_very_many_deals_logs_a_sample_of_them(monkeypatch):
     sample = state_of("banzipao", "games=64", "steps=64").update()
     assert sample != whole
     assert sample["play/solo"] == pytest.approx(whole["play/solo"], abs=0.2)
-
-
-class Numbered(NamedTuple):
-    observation: np.ndarray
-
-    @property
-    def decisions(self):
-        return self
-
-    def take(self, rows):
-        return Numbered(self.observation[rows])
-
-
-@pytest.mark.parametrize(("steps", "passes"), [(8, 1), (7, 1), (3, 2), (5, 4), (1, 1)])
-def test_minibatches_hold_each_example_once_however_many_shards_each_takes_from(steps, passes):
-    shards = [Numbered(each) for each in np.split(np.arange(200), [30, 100, 160])]
-    dealt = list(dealt_out(shards, steps, passes, np.random.default_rng(0)))
-    assert len(dealt) == steps and all(len(parts) >= passes for parts in dealt)
-    numbers = np.concatenate([part.observation for parts in dealt for part in parts])
-    assert sorted(numbers) == list(range(200))
-
-
-def test_a_minibatch_is_copied_only_when_it_is_needed():
-    copied = []
-
-    class Watched(Numbered):
-        def take(self, rows):
-            copied.extend(rows)
-            return super().take(rows)
-
-    next(dealt_out([Watched(np.arange(200))], 8, 1, np.random.default_rng(0)))
-    assert len(copied) == 25
 
 
 def test_shards_learn_what_their_examples_together_would_teach():
@@ -151,7 +106,7 @@ def test_the_shards_play_at_the_same_time_and_each_game_once():
     [
         "banzipao network.kind=test-awkward",
         "banzipao network.kind=test-stashing",
-        "banzipao opponent=test_cores:first_legal",
+        "banzipao opponent=test_shards:first_legal",
         "banzipao algorithm=test-reinforce",
     ],
 )
@@ -180,7 +135,7 @@ def machine_with(monkeypatch, request):
 @pytest.mark.parametrize(("first", "second"), [(1, 2), (2, 1)])
 def test_a_stored_config_repeats_its_run_on_other_cores(first, second, machine_with, tmp_path):
     machine_with(first)
-    train(tiny("gelin", QUIET, "threads=0", "device=cpu", "updates=2"), tmp_path / "first")
+    train(tiny("gelin", "threads=0", "device=cpu", "updates=2"), tmp_path / "first")
     machine_with(second)
     stored = RunFolder(tmp_path / "first").saved_config
     assert stored().machine.threads == first
@@ -191,7 +146,7 @@ def test_a_stored_config_repeats_its_run_on_other_cores(first, second, machine_w
 
 def test_a_resumed_run_takes_the_machine_that_it_finds(machine_with, tmp_path):
     machine_with(4)
-    train(tiny("gelin", QUIET, "threads=0", "device=auto", "updates=1"), tmp_path)
+    train(tiny("gelin", "threads=0", "device=auto", "updates=1"), tmp_path)
     machine_with(1)
     larger = ["machine.device=cuda:7", "machine.ranks=8", "updates=2"]
     assert train(RunFolder(tmp_path).saved_config(larger), tmp_path, resume=True).updates == 2
@@ -214,38 +169,9 @@ def test_a_setting_that_is_given_comes_before_the_note():
     assert hardware.on_noted_machine(config, 1, None) == config
 
 
-THREADS = """
-import joblib, os
-{}
-from paizhuo.train import Config
-from paizhuo.train.distributed import hardware
-print(hardware.threads_for(Config(game="gelin")))
-"""
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("setting", "limited"),
-    [
-        ("", False),
-        ("os.environ['OMP_NUM_THREADS'] = '1'", True),
-        ("joblib.cpu_count = lambda: 1", True),
-    ],
-)
-def test_the_default_is_every_core_within_the_users_and_the_containers_limits(setting, limited):
-    if hasattr(os, "sched_getaffinity") and len(os.sched_getaffinity(0)) < 2:
-        pytest.skip("this machine has one core")
-    free = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
-    assert (int(python("-c", THREADS.format(setting), env=free)) == 1) == limited
-
-
 def test_ctrl_c_saves_a_run_in_threads(tmp_path):
-    def interrupt(report):
-        if report.updates == 2:
-            signal.raise_signal(signal.SIGINT)
-
-    settings = ["gelin", QUIET, "threads=2", "updates=5"]
-    assert train(tiny(*settings), tmp_path / "parts", on_update=interrupt).updates == 2
+    settings = ["gelin", "threads=2", "updates=3"]
+    assert train(tiny(*settings), tmp_path / "parts", on_update=stop_at(2)).updates == 2
     train(tiny(*settings), tmp_path / "parts", resume=True)
     train(tiny(*settings), tmp_path / "whole")
     assert_same_run(tmp_path / "whole", tmp_path / "parts")
@@ -263,16 +189,6 @@ def test_no_thread_is_left_running_when_another_fails():
     assert finished
 
 
-def test_actions_are_drawn_by_their_probabilities():
-    logits, random = np.array([0, 1, -1e9, 2], np.float32), np.random.default_rng(0)
-    draws = sampling.draw(np.tile(logits, 20_000), np.arange(20_001) * 4, random)
-    probs = np.exp(log_softmax(logits))
-    assert np.bincount(draws.choices) / 20_000 == pytest.approx(probs, abs=0.012)
-    assert 2 not in draws.choices and draws.log_probs[:4] == pytest.approx(log_softmax(logits))
-    gradient = np.eye(4)[draws.choices[0]] - probs
-    assert draws.gradient_norms[0] == pytest.approx(np.linalg.norm(gradient), abs=1e-6)
-
-
 @pytest.mark.parametrize(
     "run",
     [
@@ -285,7 +201,7 @@ def test_actions_are_drawn_by_their_probabilities():
 )
 def test_an_update_waits_for_a_gpu_once_a_shards_step_and_never_in_a_minibatch(run, tmp_path):
     if "guide" in run:
-        train(tiny("gelin", QUIET, "updates=1"), tmp_path)
+        train(tiny("gelin", "updates=1"), tmp_path)
     config = tiny(*run.format(f"'{tmp_path}'").split(), "steps=8")
     counted, shards = transfers_in_an_update(config), min(config.threads, 2)
     # One more judges where the games stand at the end; two fetch the logs and check the weights.

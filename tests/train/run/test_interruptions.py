@@ -1,6 +1,7 @@
 """Whatever stops a run, its last good checkpoint is kept and it goes on exactly."""
 
 import errno
+import functools
 import os
 import re
 import signal
@@ -8,7 +9,7 @@ import signal
 import pytest
 import torch
 from support import ROOT, python
-from support.run_folders import assert_same_run, saved, tiny
+from support.run_folders import assert_same_run, saved, stop_at, tiny
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from paizhuo import agents, envs
@@ -17,18 +18,27 @@ from paizhuo.train.algorithms.optimiser import Optimiser
 from paizhuo.train.run.state import RunState
 
 
-def test_ctrl_c_leaves_a_checkpoint_that_resumes_exactly(tmp_path):
-    def interrupt(report):
-        if report.updates == 2:
-            os.kill(os.getpid(), signal.SIGINT)
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    """Gives the folder of a config's five updates, which nothing interrupted."""
 
-    config, handler = tiny("banzipao", "updates=5"), signal.getsignal(signal.SIGINT)
-    report = train(config, tmp_path / "parts", on_update=interrupt)
+    @functools.cache
+    def run(name="banzipao"):
+        train(tiny(name, "updates=5"), folder := tmp_path_factory.mktemp(name))
+        return folder
+
+    return run
+
+
+def test_ctrl_c_leaves_a_checkpoint_that_resumes_exactly(unbroken, tmp_path):
+    """It is also evaluated, which must not bear on what it learns."""
+    config = tiny("banzipao", "updates=5", "evaluation={updates=3, opponents=['heuristic']}")
+    handler = signal.getsignal(signal.SIGINT)
+    report = train(config, tmp_path / "parts", on_update=stop_at(2))
     assert report.updates == 2 and report.fraction < 1
     assert signal.getsignal(signal.SIGINT) is handler
     train(config, tmp_path / "parts", resume=True)
-    train(config, tmp_path / "whole")
-    assert_same_run(tmp_path / "whole", tmp_path / "parts")
+    assert_same_run(unbroken(), tmp_path / "parts")
 
 
 def crash_after(updates, monkeypatch):
@@ -43,7 +53,7 @@ def crash_after(updates, monkeypatch):
     )
 
 
-def test_after_a_crash_the_logs_drop_the_updates_that_were_lost(tmp_path, monkeypatch):
+def test_after_a_crash_the_logs_drop_the_updates_that_were_lost(unbroken, tmp_path, monkeypatch):
     train(tiny("banzipao", "updates=2"), tmp_path / "parts")
     config = tiny("banzipao", "updates=5")
     with pytest.raises(MemoryError):
@@ -52,8 +62,7 @@ def test_after_a_crash_the_logs_drop_the_updates_that_were_lost(tmp_path, monkey
     with (tmp_path / "parts" / "metrics.csv").open("a") as file:
         file.write("5,6")
     train(config, tmp_path / "parts", resume=True)
-    train(config, tmp_path / "whole")
-    assert_same_run(tmp_path / "whole", tmp_path / "parts")
+    assert_same_run(unbroken(), tmp_path / "parts")
 
 
 @pytest.mark.parametrize("name", ["banzipao", "banzipao-dmc", "banzipao-sb3"])
@@ -106,9 +115,9 @@ def test_a_run_killed_before_its_first_checkpoint_still_starts_from_its_source(t
 
 
 @pytest.mark.parametrize("name", ["checkpoint.safetensors", "weights.safetensors"])
-def test_a_full_disk_stops_the_run_and_keeps_its_checkpoint(name, tmp_path, monkeypatch):
+def test_a_full_disk_stops_the_run_and_keeps_its_checkpoint(unbroken, name, tmp_path, monkeypatch):
     train(tiny("banzipao", "updates=2"), folder := tmp_path / "parts")
-    config = tiny("banzipao", "updates=4")
+    config = tiny("banzipao", "updates=5")
 
     def sync(_):
         if any(folder.glob(f"{name}.*.partial")):
@@ -120,12 +129,11 @@ def test_a_full_disk_stops_the_run_and_keeps_its_checkpoint(name, tmp_path, monk
     assert stopped.value.__cause__.errno == errno.ENOSPC
     monkeypatch.undo()
     train(config, folder, resume=True)
-    train(config, tmp_path / "whole")
-    assert_same_run(tmp_path / "whole", folder)
+    assert_same_run(unbroken(), folder)
 
 
 @pytest.mark.parametrize("room", [0, 1000, 20_000])
-def test_room_that_runs_out_in_the_middle_of_a_file_loses_nothing(room, tmp_path):
+def test_room_that_runs_out_in_the_middle_of_a_file_loses_nothing(unbroken, room, tmp_path):
     resource = pytest.importorskip("resource")
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
 
@@ -141,12 +149,13 @@ def test_room_that_runs_out_in_the_middle_of_a_file_loses_nothing(room, tmp_path
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert int(saved(tmp_path / "parts")["training.updates"]) == 1
     train(config, tmp_path / "parts", resume=True)
-    train(config, tmp_path / "whole")
-    assert_same_run(tmp_path / "whole", tmp_path / "parts")
+    assert_same_run(unbroken(), tmp_path / "parts")
 
 
 @pytest.mark.parametrize("name", ["banzipao", "banzipao-dmc"])
-def test_a_nan_loss_stops_the_run_at_the_checkpoint_before_it(name, tmp_path, monkeypatch):
+def test_a_nan_loss_stops_the_run_at_the_checkpoint_before_it(
+    unbroken, name, tmp_path, monkeypatch
+):
     step = Optimiser.step
 
     def poison(report):
@@ -155,14 +164,13 @@ def test_a_nan_loss_stops_the_run_at_the_checkpoint_before_it(name, tmp_path, mo
                 Optimiser, "step", lambda self, loss, at: step(self, loss + torch.nan, at)
             )
 
-    config = tiny(name, "updates=4", "checkpoint_seconds=1e-9")
+    config = tiny(name, "updates=5", "checkpoint_seconds=1e-9")
     with pytest.raises(FloatingPointError, match="last checkpoint is kept"):
         train(config, tmp_path / "parts", on_update=poison)
     assert int(saved(tmp_path / "parts")["training.updates"]) == 2
     monkeypatch.undo()
     train(config, tmp_path / "parts", resume=True)
-    train(config, tmp_path / "whole")
-    assert_same_run(tmp_path / "whole", tmp_path / "parts")
+    assert_same_run(unbroken(name), tmp_path / "parts")
 
 
 @pytest.mark.parametrize("seconds", [1e-9, 1000])

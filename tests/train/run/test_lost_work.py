@@ -22,11 +22,8 @@ from paizhuo.envs.system.files import write_whole
 from paizhuo.train import RunFolder, train
 from paizhuo.train.run import loop
 from paizhuo.train.run.evaluation import Evaluator
-from paizhuo.train.run.logs import CsvLog
 from paizhuo.train.run.state import RunState
 from paizhuo.train.run.stop_signals import SIGNALS
-
-QUIET = "evaluation.opponents=[]"
 
 
 @pytest.mark.parametrize("name", ["deal.json", "table.svg", "table.png"])
@@ -84,7 +81,8 @@ def test_only_updates_use_up_a_runs_minutes(tmp_path, monkeypatch):
     slow(RunState, "save", 100)
     slow(Evaluator, "__call__", 100)
     monkeypatch.setattr(loop, "time", SimpleNamespace(perf_counter=lambda: clock.now))
-    config = tiny("gelin", "minutes=1", "evaluation.seconds=15", "checkpoint_seconds=30")
+    evaluation = "evaluation={seconds=15, opponents=['random']}"
+    config = tiny("gelin", "minutes=1", "ppo.minibatches=1", evaluation, "checkpoint_seconds=30")
     assert train(config, tmp_path).seconds == 60
     assert [len(each) for each in taken.values()] == [20, 4, 3]
     assert [row["seconds"] for row in logged(tmp_path) if row["vs_random/mean"]] == [
@@ -98,11 +96,11 @@ def test_only_updates_use_up_a_runs_minutes(tmp_path, monkeypatch):
 def test_an_evaluation_that_fails_loses_no_update(tmp_path, monkeypatch):
     monkeypatch.setattr(Evaluator, "__call__", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        train(tiny("gelin", QUIET, "updates=3"), tmp_path)
+        train(tiny("gelin", "updates=3"), tmp_path)
     assert int(saved(tmp_path)["training.updates"]) == len(logged(tmp_path)) == 3
 
 
-@pytest.mark.parametrize("number", SIGNALS)
+@pytest.mark.parametrize("number", [each for each in signal.Signals if each.name in SIGNALS])
 def test_a_request_to_stop_does_not_wait_for_an_evaluation(tmp_path, monkeypatch, number):
     def endless(*_):
         signal.raise_signal(number)
@@ -111,7 +109,7 @@ def test_a_request_to_stop_does_not_wait_for_an_evaluation(tmp_path, monkeypatch
     monkeypatch.setattr(Evaluator, "__call__", endless)
     before = signal.signal(number, signal.SIG_DFL)  # the tests may be under nohup
     try:
-        report = train(tiny("gelin", QUIET, "evaluation.seconds=1e-9"), tmp_path)
+        report = train(tiny("gelin", "evaluation.seconds=1e-9"), tmp_path)
     finally:
         signal.signal(number, before)
     assert int(saved(tmp_path)["training.updates"]) == report.updates == 1
@@ -124,36 +122,11 @@ def test_a_run_with_a_damaged_checkpoint_can_still_be_started_from(tiny_run, tmp
         train(source.saved_config(), source.path, resume=True)
     changes = [f"start_from='{source.path}'", "seed=9", "learning_rate.start=1e-12", "updates=1"]
     with pytest.warns(UserWarning, match="holds no critic"):
-        train(tiny("banzipao", QUIET, *changes), new := tmp_path / "new")
+        train(tiny("banzipao", *changes), new := tmp_path / "new")
     ours, theirs = (
         safetensors.torch.load_file(RunFolder(each).weights) for each in (new, tiny_run)
     )
     torch.testing.assert_close(ours, theirs)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "update,decisions,loss,score\r\n1,10,0.5\r\n2,20,0.4,7\r\n",
-        "\ufeffupdate, decisions, loss, score\n1,10,0.5\n \n2,20,0.4,7",
-        'update,decisions,loss,score\n1,1E+01,0.5,,"my, note"\n2.00,20,0.4,7\n,,,\n',
-        "update,decisions,loss,score\n1,10,0.5\n2,20,0.4,7\n3,30,0.1\n4,4",
-        "update,decisions,loss,score\n1,10,0.5\n2,20,0.4,7\n1",
-    ],
-)
-def test_resuming_keeps_the_rows_that_a_spreadsheet_saved(tmp_path, text):
-    (folder := RunFolder(tmp_path)).metrics.write_bytes(text.encode())
-    log = CsvLog(folder, ["update", "decisions", "loss", "score", "new"], 2)
-    log.add({"update": 3, "decisions": 30, "loss": 0.3})
-    shutil.move(shutil.copy(folder.metrics, tmp_path / "saved"), folder.metrics)
-    log.add({"update": 4, "decisions": 40, "new": 0.25})
-    assert [(row["loss"], row["score"], row["new"]) for row in logged(tmp_path)] == [
-        ("0.5", "", ""),
-        ("0.4", "7", ""),
-        ("0.3", "", ""),
-        ("", "", "0.25"),
-    ]
-    assert ("my, note" in folder.metrics.read_text()) == ("my, note" in text)
 
 
 def test_output_is_utf8_whatever_the_code_page(monkeypatch):

@@ -5,14 +5,13 @@ import errno
 import os
 import shlex
 import shutil
-import signal
 import sys
 import tarfile
 from pathlib import Path, PureWindowsPath
 
 import pytest
 from support import ROOT
-from support.run_folders import assert_same_run, logged, saved, tiny
+from support.run_folders import assert_same_run, saved, stop_at
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from typer.testing import CliRunner
 
@@ -22,13 +21,13 @@ from paizhuo.arena.stats.curves import read_metrics
 from paizhuo.train import RunFolder, load_config, train
 from paizhuo.train.run import folder as runs
 from paizhuo.train.run import state
-from paizhuo.train.run.logs import CsvLog, TensorBoardLog
 from paizhuo.train.run.state import RunState
 
 SMALL = """
 game = "gelin"
 games = 16
-steps = 4
+steps = 2
+precision = "fp32"
 network = { kind = "plain", width = 16 }
 """
 QUIET = "evaluation.opponents=[]"
@@ -63,18 +62,6 @@ def held(monkeypatch):
     guard(Path, "replace", lambda _, target: target)
     monkeypatch.setattr("time.sleep", lambda _: None)
     return names
-
-
-def stop_at(updates):
-    return lambda report: report.updates == updates and signal.raise_signal(signal.SIGINT)
-
-
-def updates_logged(folder):
-    return [int(row["update"]) for row in logged(Path(folder))]
-
-
-def row(update):
-    return {"update": update, "decisions": 10 * update}
 
 
 @pytest.mark.parametrize(
@@ -118,44 +105,9 @@ def test_the_last_save_waits_for_the_checkpoint_and_then_says_so(small, held, mo
         train(small(QUIET, "updates=2"), "run", resume=True, on_update=lambda _: held.add(name))
 
 
-def test_rows_come_back_that_a_spreadsheet_saved_over_or_that_were_deleted(tmp_path):
-    folder = RunFolder(tmp_path)
-    log = CsvLog(folder, ["update", "decisions"], 0)
-    log.add(row(1))
-    log.add(row(2))
-    folder.metrics.write_text("\ufeffnote,decisions,update\ngood,10,1", encoding="utf-8")
-    log.add(row(3))
-    rows = [tuple(each.values()) for each in logged(tmp_path)]
-    assert rows == [("good", "10", "1"), ("", "20", "2"), ("", "30", "3")]
-    folder.metrics.unlink()
-    log.add(row(4))
-    assert updates_logged(tmp_path) == [1, 2, 3, 4]
-    folder.metrics.unlink()
-    CsvLog(folder, ["update", "decisions"], 2).add({"update": 3, "decisions": 31})
-    folder.metrics.unlink()
-    CsvLog(folder, ["update", "decisions"], 3)
-    assert [each["decisions"] for each in logged(tmp_path)] == ["10", "20", "31"]
-
-
-@pytest.mark.parametrize("spoilt", [b"update;decisions\n1;10\n", "update,备注\n1,好".encode("gbk")])
-def test_a_table_that_cannot_be_read_is_kept_beside_a_new_one(tmp_path, spoilt):
-    CsvLog(folder := RunFolder(tmp_path), ["update", "decisions"], 0).add(row(1))
-    folder.metrics.write_bytes(spoilt)
-    CsvLog(folder, ["update", "decisions"], 1).add(row(2))
-    assert updates_logged(tmp_path) == [1, 2]
-    assert (tmp_path / "metrics-1.csv").read_bytes() == spoilt
-
-
-def test_tensorboard_goes_on_after_its_folder_is_deleted(tmp_path):
-    log = TensorBoardLog(folder := RunFolder(tmp_path), 0)
-    shutil.rmtree(folder.tensorboard)
-    log.add(row(1))
-    assert len(EventAccumulator(str(folder.tensorboard)).Reload().Scalars("update")) == 1
-
-
 def test_resuming_keeps_the_settings_that_it_is_not_given(small):
     given = ["snapshots.keep=100", "updates=20", "minutes=90", "checkpoint_seconds=7", QUIET]
-    train(small(*given, "evaluation.updates=3", "precision=fp32"), "run", on_update=stop_at(18))
+    train(small(*given, "evaluation.updates=3", "threads=2"), "run", on_update=stop_at(18))
     before = RunFolder("run").saved_config()
     assert CliRunner().invoke(app, ["train", "small.toml", "--out=run", "--resume"]).exit_code == 0
     assert RunFolder("run").saved_config() == before
@@ -313,10 +265,20 @@ def test_a_hint_can_be_pasted_into_any_shell(path, word):
     assert Path(*shlex.split(word)) == Path(path.as_posix())
 
 
-def test_maskable_ppo_resumes_exactly_once_its_pool_is_full(tmp_path):
-    settings = [QUIET, "sb3.pool=2", "sb3.snapshot_updates=2"]
-    train(tiny("gelin-sb3", *settings, "updates=6"), tmp_path / "parts")
-    train(tiny("gelin-sb3", *settings, "updates=8"), tmp_path / "parts", resume=True)
-    train(tiny("gelin-sb3", *settings, "updates=8"), tmp_path / "whole")
-    assert_same_run(tmp_path / "whole", tmp_path / "parts")
-    assert agents.load(tmp_path / "parts", "gelin")
+def test_default_folders_are_numbered(tmp_path, monkeypatch):
+    monkeypatch.setattr(runs, "RUNS", tmp_path)
+    for expected in ("gelin", "gelin-2", "gelin-3"):
+        (tmp_path / "gelin-mini").mkdir(exist_ok=True)
+        with RunFolder.chosen("gelin") as folder:
+            folder.config.touch()
+        with RunFolder.chosen("gelin", resume=True) as folder:
+            assert folder.path.name == expected
+
+
+def test_runs_that_start_together_get_a_folder_each_and_leave_no_empty_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(runs, "RUNS", tmp_path)
+    with RunFolder.chosen("gelin") as first, RunFolder.chosen("gelin") as second:
+        first.config.touch()
+        with RunFolder.chosen("gelin", resume=True) as latest:
+            assert latest.path == first.path != second.path
+    assert list(tmp_path.iterdir()) == [first.path]

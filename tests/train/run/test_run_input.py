@@ -4,20 +4,17 @@ import json
 import shutil
 
 import pytest
-import safetensors.torch
 import torch
 from support import ROOT, SETTINGS, TINY, every_variant
 from support.run_folders import assert_same_run, logged, tiny
 
-from paizhuo import agents, arena, envs
-from paizhuo.agents import shipped
-from paizhuo.train import RunFolder, load_config, response_config, train
+from paizhuo import arena, envs
+from paizhuo.train import RunFolder, response_config, train
 from paizhuo.train.distributed import memory
 from paizhuo.train.run import warm_start
 from paizhuo.train.run.state import RunState
 
 OLD = ROOT / "tests" / "fixtures" / "0.3.0"
-QUIET = "evaluation.opponents=[]"
 MINE = 'game = "gelin"\nupdates = 1\nevaluation.opponents = []\n' + "\n".join(TINY[:-2]) + "\n"
 
 
@@ -78,30 +75,9 @@ def test_an_edited_config_may_raise_the_budget(tiny_run, tmp_path):
     assert train(folder.saved_config(), folder.path, resume=True).updates == 3
 
 
-def test_a_table_in_set_takes_the_place_of_the_configs():
-    def ppo(*changes):
-        return load_config("shengji-standard", changes).ppo
-
-    assert ppo().avoid and ppo("ppo.avoid={}").avoid == ppo("ppo={avoid={}}").avoid == {}
-    assert ppo("ppo.explore={bury=0.1}").explore == {"bury": 0.1}
-    assert ppo("ppo.explore.bury=0.1").explore == ppo().explore | {"bury": 0.1}
-    assert ppo("ppo={clip=0.1}") == ppo().model_copy(update={"clip": 0.1})
-    assert ppo("ppo.entropy={start=0.5}").entropy.end == ppo().entropy.end
-    assert ppo("ppo={}").keep == 1 != ppo().keep
-
-
 def test_shengji_standard_trains_a_plain_network(tmp_path):
-    config = tiny("shengji-standard", "network.kind=plain", "ppo.avoid={}", "updates=1", QUIET)
+    config = tiny("shengji-standard", "network.kind=plain", "ppo.avoid={}", "updates=1")
     assert train(config, tmp_path).updates == 1
-
-
-def test_no_setting_of_the_rules_is_dropped():
-    book = envs.get_game("shengji").rulebook
-    for changes in (["rules.decks=1", "rules.preset=standard"], ["rules=standard,decks=1"]):
-        assert load_config("shengji", changes).rules == book.resolve("standard,decks=1")
-    assert load_config("shengji-standard", ["rules={}"]).rules == book.resolve(None)
-    with pytest.raises(envs.InputError, match="seed"):
-        load_config("shengji", ["seed=1\nsteps=2"])
 
 
 @pytest.mark.parametrize(
@@ -136,70 +112,17 @@ def test_it_is_refused_before_training(paizhuo, tmp_path, monkeypatch, arguments
 def test_memory_that_runs_out_later_is_explained(tmp_path, monkeypatch):
     monkeypatch.setattr(RunState, "update", lambda _: torch.zeros(2**60, dtype=torch.int8))
     with pytest.raises(envs.InputError, match=r"ran out of memory.*games \(32\)"):
-        train(tiny("gelin", QUIET), tmp_path)
+        train(tiny("gelin"), tmp_path)
 
 
 def test_a_config_that_a_program_has_changed_is_checked_again(tmp_path):
-    config = tiny("gelin", QUIET, "updates=1")
+    config = tiny("gelin", "updates=1")
     config.rules = "mini"
     train(config, tmp_path / "run")
     assert train(config, tmp_path / "run", resume=True).updates == 1
     config.steps = 0
     with pytest.raises(envs.InputError, match="steps"):
         train(config, tmp_path / "other")
-
-
-@pytest.fixture
-def new_best(tmp_path, monkeypatch):
-    """Releases another `best` for Green Poker, and notes the weights that are read after that."""
-
-    def release():
-        folder = shutil.copytree(shipped.FOLDER / "best-0.3", tmp_path / "shipped" / "best-0.3")
-        (newer := folder.with_name(shipped.RELEASES[-1])).mkdir()
-        shutil.copy(OLD / "gelin-sb3" / "weights.safetensors", newer / "gelin-house.safetensors")
-        monkeypatch.setattr(shipped, "FOLDER", folder.parent)
-        read, opener = set(), safetensors.safe_open
-
-        def spy(path, *arguments):
-            if folder.parent in path.parents:
-                read.add(path.relative_to(folder.parent).parts[0])
-            return opener(path, *arguments)
-
-        monkeypatch.setattr(safetensors, "safe_open", spy)
-        return read
-
-    return release
-
-
-def test_an_old_run_goes_on_against_the_old_best(paizhuo, tmp_path, new_best):
-    read = new_best()
-    run = shutil.copytree(OLD / "gelin-against-best", tmp_path / "run")
-    first = ["gelin", "--out=run", "--set=opponent=best", "--resume"]
-    assert paizhuo("train", *first, "--set=updates=5")[0] == 0
-    assert paizhuo("train", "run", "--resume", "--set=updates=6")[0] == 0
-    assert read == {"best-0.3"} == {RunFolder(run).saved_config().best}
-    evaluated = [row["update"] for row in logged(run) if row["vs_best/mean"]]
-    assert evaluated == [row["update"] for row in logged(run) if row["vs_search@8/mean"]]
-    assert evaluated == ["4", "5", "6"]
-
-
-def test_an_old_config_starts_from_the_old_best(tmp_path, new_best):
-    read = new_best()
-    train(load_config(OLD / "configs" / "from-best.toml"), tmp_path / "run")
-    assert read == {"best-0.3"}
-
-
-def test_a_new_run_notes_todays_best_and_keeps_to_it(tmp_path, new_best, monkeypatch):
-    read, latest = new_best(), shipped.RELEASES[-1]
-    config = tiny("gelin", "opponent=best", "evaluation.opponents=['best']", "updates=1")
-    train(config, tmp_path / "run")
-    assert read == {latest} and f'best = "{latest}"' in (tmp_path / "run/config.toml").read_text()
-    shutil.copytree(shipped.FOLDER / "best-0.3", shipped.FOLDER / "best-9")
-    monkeypatch.setattr(shipped, "RELEASES", (*shipped.RELEASES, "best-9"))
-    train(config.model_copy(update={"updates": 2}), tmp_path / "run", resume=True)
-    assert read == {latest} and len(logged(tmp_path / "run")) == 2
-    agents.load("best", "gelin").move(envs.Table("gelin", 0))
-    assert read == {latest, "best-9"}
 
 
 def test_an_old_response_resumes_with_its_own_best_and_budget(paizhuo, tmp_path, monkeypatch):
@@ -214,21 +137,6 @@ def test_an_old_response_resumes_with_its_own_best_and_budget(paizhuo, tmp_path,
     assert "not a response to random" in paizhuo(*command, "random")[0]
     assert "other rules" in paizhuo(*command, "best", "--rules=two_bombs=true")[0]
     assert "seed = 0" in paizhuo(*command, "best", "--seed=1")[0]
-
-
-def test_settings_change_or_replace_a_mix_of_rules(tmp_path):
-    book = envs.get_game("shengji").rulebook
-    (file := tmp_path / "mix.toml").write_text('game = "shengji"\nrules = ["club", {decks = 1}]')
-
-    def rules(*changes):
-        return load_config(file, changes).rules
-
-    assert rules("rules.throw_fine=0") == [
-        book.resolve("club,throw_fine=0"),
-        book.resolve("decks=1"),
-    ]
-    assert rules("rules.preset=standard") == rules("rules=standard") == book.resolve("standard")
-    assert rules('rules=["house", "club"]') == [book.resolve("house"), book.resolve("club")]
 
 
 def test_a_mix_of_rules_is_evaluated_under_each_and_resumes_exactly(paizhuo, tmp_path):

@@ -15,13 +15,11 @@ from paizhuo.train.distributed.ranks import Ranks
 from paizhuo.train.run.snapshots import SnapshotFiles, kept
 from paizhuo.train.run.state import RunState
 
-QUIET = "evaluation.opponents=[]"
-
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("snapshots")
-    train(tiny("gelin", QUIET, "updates=7", "snapshots.keep=4"), folder)
+    train(tiny("gelin", "updates=7", "snapshots.keep=4"), folder)
     return folder
 
 
@@ -37,7 +35,7 @@ def test_snapshots_are_bounded_span_the_run_and_never_need_one_that_was_dropped(
 def test_a_snapshot_is_the_agent_that_a_shorter_run_ends_with(run, tmp_path):
     files = arena.snapshot_files(run)
     assert list(files) == [0, 2, 4, 6]
-    train(tiny("gelin", QUIET, "updates=4", "snapshots.keep=0"), tmp_path)
+    train(tiny("gelin", "updates=4", "snapshots.keep=0"), tmp_path)
     assert not (tmp_path / "snapshots").exists()
     ours, theirs = (agents.load(each, "gelin").network.tensors() for each in (files[4], tmp_path))
     assert all(torch.equal(ours[name], theirs[name]) for name in theirs)
@@ -45,12 +43,12 @@ def test_a_snapshot_is_the_agent_that_a_shorter_run_ends_with(run, tmp_path):
         arena.snapshots(tmp_path)
 
 
-def test_thinning_spares_a_users_files_and_keeping_none_deletes_none(run, tmp_path):
+def test_pruning_spares_a_users_files_and_keeping_none_deletes_none(run, tmp_path):
     folder = shutil.copytree(run, tmp_path / "run")
     mine = shutil.copy(arena.snapshot_files(folder)[2], folder / "snapshots" / "good.safetensors")
-    train(tiny("gelin", QUIET, "updates=8", "snapshots.keep=0"), folder, resume=True)
+    train(tiny("gelin", "updates=8", "snapshots.keep=0"), folder, resume=True)
     assert list(arena.snapshot_files(folder)) == [0, 2, 4, 6]
-    train(tiny("gelin", QUIET, "updates=9", "snapshots.keep=4"), folder, resume=True)
+    train(tiny("gelin", "updates=9", "snapshots.keep=4"), folder, resume=True)
     assert list(arena.snapshot_files(folder)) == [0, 4, 8] and mine.exists()
 
 
@@ -61,7 +59,7 @@ def test_a_crash_between_a_snapshot_and_its_checkpoint_loses_no_earlier_one(tmp_
         write(self, folder)
         assert 4 not in folder.snapshots(), "crash"
 
-    settings = [QUIET, "snapshots.keep=4", "checkpoint_seconds=1e-9"]
+    settings = ["snapshots.keep=4", "checkpoint_seconds=1e-9"]
     monkeypatch.setattr(SnapshotFiles, "write", write_and_crash)
     with pytest.raises(AssertionError, match="crash"):
         train(tiny("gelin", *settings, "updates=5"), tmp_path)
@@ -72,7 +70,7 @@ def test_a_crash_between_a_snapshot_and_its_checkpoint_loses_no_earlier_one(tmp_
 
 @pytest.mark.parametrize("name", ["gelin", pytest.param("shengji-dmc", marks=pytest.mark.slow)])
 def test_play_against_snapshots_resumes_exactly_even_without_their_files(name, tmp_path):
-    settings = [QUIET, "snapshots.keep=3", "snapshots.share=0.5"]
+    settings = ["snapshots.keep=3", "snapshots.share=0.5"]
     train(tiny(name, *settings, "updates=2"), parts := tmp_path / "parts")
     shutil.rmtree(parts / "snapshots")
     train(tiny(name, *settings, "updates=4"), parts, resume=True)
@@ -81,7 +79,7 @@ def test_play_against_snapshots_resumes_exactly_even_without_their_files(name, t
     arena.snapshot_files(whole)[0].unlink()
     assert_same_run(whole, parts)
     with pytest.raises(envs.InputError, match=r"snapshots\.share"):
-        train(tiny(name, QUIET, "snapshots.keep=3"), parts, resume=True)
+        train(tiny(name, "snapshots.keep=3"), parts, resume=True)
 
 
 def test_past_agents_play_one_side_of_their_share_of_the_games(monkeypatch):
@@ -153,13 +151,13 @@ def test_cycles_and_setbacks_are_named_only_beyond_their_intervals():
     assert "0 beats 20 beats 10 beats 0" in str(result)
 
 
-@pytest.mark.parametrize("error", [LookupError, pytest.param(SystemExit, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("error", [LookupError, SystemExit])
 def test_an_exception_from_on_update_loses_nothing(run, tmp_path, error):
     def prune(report):
         if report.updates == 3:
             raise error
 
-    config = tiny("gelin", QUIET, "updates=7", "snapshots.keep=4")
+    config = tiny("gelin", "updates=7", "snapshots.keep=4")
     with pytest.raises(error):
         train(config, tmp_path, on_update=prune)
     assert int(saved(tmp_path)["training.updates"]) == len(logged(tmp_path)) == 3

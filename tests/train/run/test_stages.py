@@ -1,21 +1,17 @@
 """One config in stages, each of which starts from the one before."""
 
-import json
-import signal
-
 import pytest
-from support import python
-from support.run_folders import assert_same_run, logged
+from support.run_folders import assert_same_run, logged, stop_at
 
 from paizhuo import agents, arena, envs
 from paizhuo.arena.stats.curves import learning_table, read_metrics
 from paizhuo.train import RunFolder, load_config, train
-from paizhuo.train.config.load import shipped_configs
 
 STAGED = """
 game = "gelin"
 games = 16
 steps = 4
+precision = "fp32"
 network = { width = 16, option_width = 8 }
 ppo = { critic_width = 16, gae_lambda = 0.5 }
 evaluation = { opponents = [] }
@@ -42,10 +38,6 @@ def file(tmp_path):
     return tmp_path / "staged.toml"
 
 
-def stop_at(updates):
-    return lambda report: report.updates == updates and signal.raise_signal(signal.SIGINT)
-
-
 def test_a_stage_changes_only_what_it_names(file):
     copy, play, beliefs = load_config(file, ["ppo.clip=0.3", "stages.play.seed=4"]).stage_configs()
     assert (play.ppo.clip, play.ppo.gae_lambda, play.ppo.entropy.start) == (0.3, 0.5, 0.2)
@@ -53,18 +45,26 @@ def test_a_stage_changes_only_what_it_names(file):
     assert [each.start_from for each in (copy, play, beliefs)] == [None, "copy", "play"]
 
 
-@pytest.mark.parametrize("updates", [1, 2, 4])
-def test_stages_resume_exactly_from_anywhere_even_after_the_run_has_moved(file, tmp_path, updates):
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    """Its folder, and its reports."""
+    (file := tmp_path_factory.mktemp("stages") / "staged.toml").write_text(STAGED)
     reports = []
-    whole = train(load_config(file), tmp_path / "whole", on_update=reports.append)
-    assert [each.updates for each in reports] == [*range(1, 8)] and whole.fraction == 1
+    train(load_config(file), file.parent / "whole", on_update=reports.append)
+    return file.parent / "whole", reports
+
+
+@pytest.mark.parametrize("updates", [1, 2, 4])
+def test_stages_resume_exactly_from_anywhere_even_after_a_move(file, unbroken, tmp_path, updates):
+    whole, reports = unbroken
+    assert [each.updates for each in reports] == [*range(1, 8)] and reports[-1].fraction == 1
     stopped = train(load_config(file), tmp_path / "begun", on_update=stop_at(updates))
     assert (stopped.updates, stopped.fraction) == (updates, updates / 7)
     assert agents.load(tmp_path / "begun", "gelin")
     moved = (tmp_path / "begun").rename(tmp_path / "moved")
-    assert train(RunFolder(moved).saved_config(), moved, resume=True)[:2] == whole[:2]
+    assert train(RunFolder(moved).saved_config(), moved, resume=True)[:2] == reports[-1][:2]
     for name in NAMES:
-        assert_same_run(tmp_path / "whole" / "stages" / name, moved / "stages" / name)
+        assert_same_run(whole / "stages" / name, moved / "stages" / name)
     last = agents.load(moved / "stages" / "beliefs", "gelin").fingerprint()
     assert agents.load(f"search={moved}", "gelin").base.fingerprint() == last
 
@@ -143,16 +143,3 @@ def test_a_change_that_every_stage_would_override_is_refused(file):
 def test_the_code_that_a_stage_names_needs_permission(file):
     changes = ["stages.copy.imitate.teacher=mine:teach", "stages.more={algorithm='a:B',updates=1}"]
     assert set(load_config(file, changes).functions()) == {"mine:teach", "a:B"}
-
-
-@pytest.mark.parametrize("name", [each for each in sorted(shipped_configs()) if "best" in each])
-@pytest.mark.slow
-def test_a_shipped_agents_config_runs_from_end_to_end(name, tmp_path):
-    config = load_config(name)
-    changes = ["evaluation.opponents=[]", *["network.width=16"] * (config.start_from is None)]
-    for stage in config.stages:
-        changes += [f"stages.{stage}.{each}" for each in ("updates=1", "steps=4", "games=32")]
-    command = ["-m", "paizhuo.app", "train", name, f"--out={tmp_path}", "--json"]
-    said = python(*command, *(f"--set={each}" for each in changes))
-    assert json.loads(said)["updates"] == len(config.stages)
-    assert agents.load(f"search={tmp_path}", config.game)

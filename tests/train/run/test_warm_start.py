@@ -17,7 +17,13 @@ from paizhuo.train.run.warm_start import completed
 
 pytestmark = pytest.mark.filterwarnings("error:.*critic")
 
-BRIEF = {"games": 16, "steps": 4, "threads": 1, "evaluation": {"opponents": []}}
+BRIEF = {
+    "games": 16,
+    "steps": 4,
+    "threads": 1,
+    "precision": "fp32",
+    "evaluation": {"opponents": []},
+}
 NETWORK = {"kind": "plain", "width": 16, "cutoff": 0.25}
 CRITIC = {"critic_width": 16, "critic_blocks": 1, "critic_reads_policy": False}
 
