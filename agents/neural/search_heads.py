@@ -14,7 +14,7 @@ from .settings import Depth, Width
 
 
 class SearchSettings(BaseModel):
-    """`docs/training.md` explains each key."""
+    """`docs/configs.md` explains each key."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
