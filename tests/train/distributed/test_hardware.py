@@ -11,6 +11,7 @@ import pytest
 import torch
 from support.run_folders import tiny
 
+from paizhuo.envs.system import processes
 from paizhuo.train import Config, launch, train
 from paizhuo.train.distributed import hardware
 
@@ -112,7 +113,7 @@ def test_a_run_takes_the_chosen_gpu_and_the_users_determinism(
     monkeypatch.setattr(launch, "train_one", seen)
     torch.set_deterministic_debug_mode(determinism)
     mode = torch.get_deterministic_debug_mode()
-    assert train(tiny("gelin", "device=cuda:1"), tmp_path) == (1, "bf16", mode)
+    assert train(tiny("gelin", "device=cuda:1", "precision=auto"), tmp_path) == (1, "bf16", mode)
     assert two_gpus == [0] and torch.get_deterministic_debug_mode() == mode
 
 
@@ -137,7 +138,11 @@ def test_ctrl_break_saves_a_run(tmp_path, monkeypatch, request):
     ("cores", "omp", "torchs", "threads"),
     [(4, "", 4, 4), (4, "1", 4, 1), (1, "", 4, 1), (4, "", 2, 2)],
 )
-def test_the_default_is_every_core_within_the_limits(cores, omp, torchs, threads, monkeypatch):
+def test_the_default_is_every_core_within_the_limits(
+    cores, omp, torchs, threads, monkeypatch, request
+):
+    processes.cores.cache_clear()
+    request.addfinalizer(processes.cores.cache_clear)
     monkeypatch.setattr(joblib, "cpu_count", lambda: cores)
     monkeypatch.setenv("OMP_NUM_THREADS", omp)
     monkeypatch.setattr(torch, "get_num_threads", lambda: torchs)
