@@ -33,7 +33,7 @@ Change = tuple[str, Any, Any]
 
 def forbidden_change(before: Config, now: Config) -> Change | None:
     """The first setting that differs and may not, if there is one."""
-    free = set(MAY_CHANGE)
+    free: set[str] = {*MAY_CHANGE}
     if before.best is None:  # it may come to be evaluated against `best`
         free.add("best")
     if not before.snapshots.share and not now.snapshots.share:  # then they bear on nothing learned
