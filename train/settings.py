@@ -116,6 +116,7 @@ class RunSettings(Section):
     rules: Any = Field(default_factory=dict)
     """As for an environment, or a list for a mix. It is resolved to a dict, or a list of dicts."""
     algorithm: str = "ppo"
+    """A built-in or registered name, or `module:Class`."""
     start_from: str | None = None
     """`best`, a run or a weights file to begin with."""
     opponent: str | None = None
@@ -124,10 +125,12 @@ class RunSettings(Section):
     """The frozen agent that `best` means in this run, such as "best-0.3"."""
     seed: int = Field(default=0, ge=0, lt=2**63)
     minutes: Positive = 20.0
+    """The budget, which counts only the time spent on updates."""
     updates: int | None = Field(default=None, ge=1)
     """The run ends after these or after `minutes`, whichever comes first."""
     device: str = "auto"
     precision: Literal["auto", "fp32", "bf16"] = "auto"
+    """Of matrix products. "auto" takes bf16 where the device has it."""
     threads: int = Field(default=0, ge=0, le=256)
     """0 takes every core."""
     games: int = Field(default=1024, ge=1, le=65536)
@@ -147,6 +150,7 @@ class RunSettings(Section):
     evaluation: Evaluation = Evaluation()
     snapshots: Snapshots = Snapshots()
     machine: Machine | None = None
+    """Written by a run, so that its config repeats it."""
     stages: dict[str, dict[str, Any]] | None = Field(default=None, min_length=1)
     """By name and in order, what each stage changes of the other settings."""
 

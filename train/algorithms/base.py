@@ -4,7 +4,7 @@ import copy
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar, cast
 
 import numpy as np
 import torch
@@ -199,7 +199,8 @@ class Algorithm(ABC):
         def gradients_of(part: Part, share: float) -> tuple[Any, Tensor]:
             loss, figures = loss_of(part)
             if has_side_loss and isinstance(part, Examples):
-                side = part.mean(self.network.model.side_loss(part.decisions, part.hidden))
+                each = self.network.model.side_loss(part.decisions, part.hidden)
+                side = part.mean(cast(Tensor, each))
                 loss, figures = loss + side, [*figures, side]
             gradients = torch.autograd.grad(share * loss, parameters, allow_unused=True)
             return gradients, share * torch.stack([loss, *figures]).detach()

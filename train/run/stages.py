@@ -1,7 +1,6 @@
 """A run in stages. Each is an ordinary run in its own folder, and starts from the one before."""
 
 import contextlib
-import operator
 from pathlib import Path
 
 from ...agents.weights.run_folder import STAGES, Clock
@@ -26,7 +25,8 @@ def train_stages(
     updates = sum(stage.updates or 0 for stage, _ in stages)
 
     def with_earlier(report: Report) -> Report:
-        clock = Clock(*map(operator.add, total[:3], report[:3]))
+        updates_made, decisions = total.updates + report.updates, total.decisions + report.decisions
+        clock = Clock(updates_made, decisions, total.seconds + report.seconds)
         figures = report.figures or total.figures
         return Report(*clock, spent(clock, config.minutes, updates), figures)
 
