@@ -68,7 +68,12 @@ def serve(routes: APIRouter, port: int, open_browser: bool, language: str | None
     if open_browser:
         webbrowser.open(address)
     with listener, contextlib.suppress(KeyboardInterrupt):
-        uvicorn.Server(uvicorn.Config(application(routes), log_level="warning")).run([listener])
+        new_server(routes).run([listener])
+
+
+def new_server(routes: APIRouter) -> uvicorn.Server:
+    """Without uvicorn's own set-up of logging, which closes every other library's handlers."""
+    return uvicorn.Server(uvicorn.Config(application(routes), log_config=None, log_level="warning"))
 
 
 async def _own_origin_only(
