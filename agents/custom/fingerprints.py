@@ -8,6 +8,7 @@ import argparse
 import dis
 import enum
 import functools
+import gc
 import hashlib
 import importlib.util
 import numbers
@@ -72,6 +73,8 @@ class _Visit(NamedTuple):
     """It is part of what calls a language model, and keeps count of its calls."""
     is_shared: bool = False
     """It is in a module or a class, and so in no copy of the policy."""
+    for_values: bool = True
+    """If not, the walk passes quickly over a table's numbers, text and arrays."""
 
     def of_users(self, thing: Any) -> "_Visit":
         return self._replace(thing=thing, counts=_Counts.EVERYTHING, depth=0)
@@ -102,19 +105,19 @@ def digest(thing: Any) -> str:
 
 def modules_of(thing: Any) -> list[ModuleType]:
     """The user's modules that have some of the thing's code."""
-    names = {part.module for part in _parts(thing) if isinstance(part, _Source)}
+    names = {part.module for part in _parts(thing, False) if isinstance(part, _Source)}
     return [sys.modules[name] for name in sorted(names) if name in sys.modules]
 
 
 def shared_generators(thing: Any) -> list[Any]:
-    """The random generators that its code finds in modules and classes, always in one order."""
-    return [part for part in _parts(thing) if isinstance(part, _GENERATORS)]
+    """The random generators that its code finds in modules and classes."""
+    return [part for part in _parts(thing, False) if isinstance(part, _GENERATORS)]
 
 
-def _parts(root: Any) -> Iterator[Any]:
+def _parts(root: Any, for_values: bool = True) -> Iterator[Any]:
     """All that counts in the root, depth first: text, bytes, arrays, generators and sources."""
     seen: dict[tuple[int, int], Any] = {}  # it also keeps each thing alive, and so its id
-    pending = [_Visit(root, _Counts.CALLABLES)]
+    pending = [_Visit(root, _Counts.CALLABLES, for_values=for_values)]
     while pending:
         visit = pending.pop()
         thing, counts = visit.thing, visit.counts
@@ -157,6 +160,9 @@ def _opened(visit: _Visit) -> tuple[list[Any], Iterable[_Visit]]:
     if isinstance(thing, FunctionType | type):
         return _code(visit)
     if isinstance(thing, (*_SEQUENCES, set, frozenset, dict)):
+        if not visit.for_values and _author(kind) != "user":
+            # The garbage collector tracks only what may lead to other objects.
+            return [], same(filter(gc.is_tracked, gc.get_referents(thing)))
         own = _attributes(thing) if _author(kind) == "user" else {}
         return [f"{len(thing)} items"] * is_all, same([*_members(thing), *own.items()])
     if hasattr(kind, "__array__"):
@@ -212,7 +218,8 @@ def _instance(visit: _Visit) -> tuple[list[Any], Iterable[_Visit]]:
     if isinstance(thing, Agent | Player):
         in_client = visit.in_client or isinstance(thing, LanguageModel)
         known = [getattr(thing, "name", ""), declared(thing)] if is_all else []
-        return known, [_Visit(own, _Counts.CALLABLES, 0, in_client, visit.is_shared)]
+        inner = visit._replace(thing=own, counts=_Counts.CALLABLES, depth=0, in_client=in_client)
+        return known, [inner]
     is_policy = outer == _Counts.CALLABLES and owner != "ours"
     named = [getattr(kind if own else thing, "__name__", kind.__name__)] * is_all
     if owner == "python" or visit.depth == _DEEPEST_IN_LIBRARY:

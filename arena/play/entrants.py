@@ -7,6 +7,7 @@ from ...agents import Agent, AgentSpec
 from ...agents.core.rules import rule_sets
 from ...agents.custom.wrapper import Wrapper
 from ...envs import InputError, Rules
+from .generators import forget_generators
 
 
 def load_entrants(
@@ -17,8 +18,9 @@ def load_entrants(
         agents.load(spec, game, rules, seed=len(specs) * seed + index)
         for index, spec in enumerate(specs)
     ]
-    if rules is None:
-        for agent in loaded:
+    for agent in loaded:
+        forget_generators(agent)
+        if rules is None:
             _check_default_rules(agent)
     return loaded
 

@@ -3,12 +3,22 @@
 import contextlib
 import random
 from collections.abc import Iterator, Sequence
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ...agents import Agent
 from ...agents.custom.fingerprints import shared_generators
 from .workers import games_at_once
+
+_FOUND: WeakKeyDictionary[Agent, list[Any]] = WeakKeyDictionary()
+"""Kept from block to block, since a policy may reach a large table."""
+
+
+def forget_generators(agent: Agent) -> None:
+    """Look for its generators afresh, since the user may have replaced one."""
+    _FOUND.pop(agent, None)
 
 
 @contextlib.contextmanager
@@ -18,8 +28,10 @@ def restarted_generators(agents: Sequence[Agent], *task: int) -> Iterator[None]:
     Games that wait on calls run side by side and share the generators, so those are left alone.
     """
     own = [] if games_at_once(*agents) else [each for each in agents if not each.can_be_copied]
+    _FOUND.update({each: shared_generators(each) for each in own if each not in _FOUND})
+    found = {id(generator): generator for each in own for generator in _FOUND[each]}
     with contextlib.ExitStack() as restoring:
-        for generator in shared_generators(own):
+        for generator in found.values():
             if isinstance(generator, np.random.Generator):
                 bits = generator.bit_generator
                 restoring.callback(setattr, bits, "state", bits.state)

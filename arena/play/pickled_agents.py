@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import functools
 import sys
+import threading
 import uuid
 from collections.abc import Sequence
 from typing import Any
@@ -16,6 +17,7 @@ from ...agents.custom.fingerprints import digest, modules_of
 from ...envs import BUILT_IN, GAMES, Game, InputError
 
 _THIS_PROCESS = uuid.uuid4()
+_last_loaded = threading.local()
 
 
 @dataclasses.dataclass
@@ -29,6 +31,7 @@ class PickledAgents:
     agents: bytes
     expected: str | None
     """Their digest, if the other process must import their modules for itself."""
+    key: uuid.UUID = dataclasses.field(default_factory=uuid.uuid4)
 
     @staticmethod
     def of(agents: Sequence[Agent]) -> "PickledAgents":
@@ -58,7 +61,12 @@ class PickledAgents:
             ) from error
 
     def load(self) -> list[Agent]:
-        """New copies of the agents."""
+        """This thread's copies of the agents. They serve all its tasks, since they may be large."""
+        if getattr(_last_loaded, "key", None) != self.key:
+            _last_loaded.agents, _last_loaded.key = self._copies(), self.key
+        return _last_loaded.agents
+
+    def _copies(self) -> list[Agent]:
         # A cluster's worker was started before the user's folder was on the path.
         sys.path += [each for each in self.path if each not in sys.path]
         if self.definition is not None and self.sender != _THIS_PROCESS:

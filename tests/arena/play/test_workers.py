@@ -13,9 +13,10 @@ import numpy as np
 import psutil
 import pytest
 from support import ROOT, python
+from support.policies import last_legal
 
 from paizhuo import agents, arena, envs
-from paizhuo.arena.play import duplicate
+from paizhuo.arena.play import duplicate, generators
 from paizhuo.arena.play.workers import choose_workers
 from paizhuo.envs.system import processes
 
@@ -115,6 +116,20 @@ def test_a_users_player_goes_to_other_processes_if_asked_and_its_failure_comes_b
     with pytest.raises(envs.PolicyError, match="broke a rule") as raised:
         arena.compare("gelin", lambda _, mask: mask.argmin(axis=1), "random", 6, workers=2)
     assert raised.value.record["game"] == "gelin"
+
+
+def test_what_a_policy_reaches_is_searched_and_unpickled_once_for_each_worker(monkeypatch):
+    searched, search = [], generators.shared_generators
+    monkeypatch.setattr(
+        generators, "shared_generators", lambda it: searched.append(it) or search(it)
+    )
+    policy = agents.load(last_legal, "gelin")
+    for calls in (1, 2):
+        arena.compare("gelin", policy, "random", 64)
+        assert len(searched) == calls
+    with joblib.parallel_config(Listing()):
+        arena.compare("gelin", policy, "random", 64, workers=2)
+    assert 1 <= len(searched) - 2 <= 2
 
 
 def test_bad_workers_are_refused():
