@@ -13,7 +13,6 @@ from pathlib import Path
 
 import gymnasium
 import pyspiel
-import uvicorn
 from PIL import Image
 from sb3_contrib import MaskablePPO
 
@@ -41,8 +40,7 @@ MaskablePPO("MlpPolicy", CardVecEnv("banzipao", 2), n_steps=4, batch_size=8).lea
 pyspiel.random_sim_test(pyspiel.load_game("paizhuo_gelin"), 1, serialize=True, verbose=False)
 
 listener = socket.create_server((server.LOOPBACK, 0))
-app = server.application(routes.for_play(Lobby(seed=0)))
-table = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
+table = server.new_server(routes.for_play(Lobby(seed=0)))
 threading.Thread(target=table.run, args=([listener],), daemon=True).start()
 home = f"http://{server.LOOPBACK}:{listener.getsockname()[1]}"
 browser = urllib.request.build_opener(urllib.request.ProxyHandler({}))

@@ -19,7 +19,7 @@ EXAMPLES = [
 @pytest.mark.parametrize("example", EXAMPLES)
 def test_an_example_runs_and_shows_what_it_is_meant_to(example, capsys):
     checks = []
-    if "arena.compare(" in example:
+    if "result = arena.compare(" in example:
         checks.append("assert result.low > 0, result")
     if "arena.ladder(" in example:
         checks.append("order = list(ladder.ratings.agent)")
@@ -30,6 +30,7 @@ def test_an_example_runs_and_shows_what_it_is_meant_to(example, capsys):
     else:
         exec(script, {})
         printed = capsys.readouterr().out
+    assert "arena.compare(" not in example or re.search(r"\d\.\d+", printed)
     assert len(printed.splitlines()) >= example.count("print(")
 
 

@@ -7,7 +7,6 @@ import threading
 import time
 
 import pytest
-import uvicorn
 from playwright.sync_api import sync_playwright
 
 from paizhuo.app.table.play.lobby import Lobby
@@ -45,8 +44,7 @@ window.setTimeout = (task, delay) => later(task, delay < 1000 ? delay : delay / 
 @contextlib.contextmanager
 def running(router=None, port=0):
     """A server in this process, which has its kernels loaded already; and its page's address."""
-    application = server.application(router or routes.for_play(Lobby(seed=SEED)))
-    started = uvicorn.Server(uvicorn.Config(application, log_level="warning"))
+    started = server.new_server(router or routes.for_play(Lobby(seed=SEED)))
     with socket.create_server((server.LOOPBACK, port)) as listener:
         thread = threading.Thread(target=started.run, args=([listener],))
         thread.start()
