@@ -8,6 +8,7 @@ import dis
 import enum
 import functools
 import hashlib
+import inspect
 import operator
 import re
 import sys
@@ -189,7 +190,8 @@ def _read(code: CodeType) -> tuple[str, list[tuple[str, ...]], bool]:
     parts, paths, imports = [], [], False
     for each in _codes(code):
         constants = [None if isinstance(one, CodeType) else one for one in each.co_consts]
-        counts = [each.co_argcount, each.co_posonlyargcount, each.co_kwonlyargcount, each.co_flags]
+        flags = each.co_flags & ~inspect.CO_OPTIMIZED  # Numba clears that one under a profiler
+        counts = [each.co_argcount, each.co_posonlyargcount, each.co_kwonlyargcount, flags]
         names = [each.co_names, each.co_varnames, each.co_freevars, each.co_cellvars]
         parts += [each.co_code, each.co_exceptiontable, counts, names, _Walk().value(constants)]
         path = []

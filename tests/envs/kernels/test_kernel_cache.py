@@ -1,5 +1,6 @@
 """The disk cache of compiled loops, tried on tiny loops whose kernels are in another module."""
 
+import cProfile
 import errno
 import multiprocessing
 import operator
@@ -199,6 +200,14 @@ def test_a_kernel_that_was_compiled_with_an_earlier_constant_is_not_cached(load)
     module.BONUS = 2
     run(module)
     assert run(load(RULES.replace("= 1,", "= 2,"))) == (224, True)
+
+
+def test_a_profiler_changes_no_fingerprint(load):
+    module = load(RULES)
+    before, compiled = key(module), compile_loop(module.loop, "tiny")
+    compiled(1)
+    cProfile.Profile().runcall(compiled, 1)
+    assert before and key(module) == before
 
 
 def test_a_moved_loop_is_compiled_again(load):
