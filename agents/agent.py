@@ -11,9 +11,9 @@ from ..envs.core.inputs import Inputs
 from ..envs.core.worlds import Worlds
 from ..envs.errors import BrokenRule
 from .core import overrides
-from .core.chance import indices_at, one_hot, uniforms
 from .core.checks import checked_inputs, view_to_move
-from .core.rules import check_trained_rules
+from .core.randomness import indices_at, one_hot, uniforms
+from .core.trained_rules import check_trained_rules
 
 
 class Agent:

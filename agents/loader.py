@@ -15,7 +15,7 @@ from .baselines.rollout import RolloutAgent
 from .core.names import BUDGET, NAMES, Searcher, as_text, built_in, checked_budget, names_code
 from .core.overrides import METHODS, first_written, is_ours
 from .core.registry import imported
-from .core.rules import rule_sets
+from .core.trained_rules import rule_sets
 from .custom.copies import checked_copy
 from .custom.per_seat import PerSeatAgent
 from .custom.whole_moves import WholeMoveAgent

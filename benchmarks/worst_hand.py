@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from paizhuo import envs
-from paizhuo.envs.shengji.text.names import DECK
+from paizhuo.envs.shengji.text.card_names import DECK
 
 TOP = ["2H", "BJ", "RJ"]
 LOWER = [card for card in DECK if (card[0] == "2") != (card[1] == "H")]

@@ -5,7 +5,7 @@ import numpy as np
 from ...envs import Game
 from ...envs.core.inputs import Inputs
 from ..agent import Agent
-from ..core.chance import uniforms
+from ..core.randomness import uniforms
 
 
 class RandomAgent(Agent):

@@ -8,8 +8,8 @@ import numpy as np
 from ...envs import Game
 from ...envs.core.inputs import Inputs
 from ..agent import PureAgent
-from ..core.chance import fresh_key, generator
 from ..core.checks import views_for
+from ..core.randomness import fresh_key, generator
 from ..search.playouts import best_action
 from .heuristic import HeuristicAgent
 

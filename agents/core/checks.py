@@ -8,7 +8,7 @@ import numpy as np
 from ...envs import Game, InputError, PolicyError, Table, View
 from ...envs.core.inputs import Histories, Inputs
 from ...envs.kernels.layout import Layout
-from .rules import shows_its_rules
+from .trained_rules import shows_its_rules
 
 
 def view_to_move(name: str, game: Game, position: View | Table) -> View:

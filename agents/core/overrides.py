@@ -12,8 +12,8 @@ import numpy as np
 
 from ...envs import InputError
 from ...envs.core.inputs import Inputs
-from .chance import indices_at, one_hot, uniforms
 from .checks import asked_actions, asked_probabilities
+from .randomness import indices_at, one_hot, uniforms
 
 METHODS = ("move", "act", "probabilities", "choose", "weigh", "policy")
 """The first of these that a subclass has written plays. Its `super()` asks the later ones."""

@@ -11,8 +11,8 @@ from ...envs import Rules
 from ...envs.core.inputs import Inputs, seats_of
 from ..agent import Agent
 from ..core import overrides
-from ..core.chance import fresh_key, fresh_keys, generator
 from ..core.composite import CompositeAgent
+from ..core.randomness import fresh_key, fresh_keys, generator
 from .copies import checked_copy, own_copy
 from .wrapper import Wrapper
 

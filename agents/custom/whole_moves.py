@@ -11,8 +11,8 @@ from ...envs import Batch, Game, IllegalMove, InputError, PolicyError, Table, Vi
 from ...envs.core.inputs import Inputs, episode_of, name_move
 from ...envs.errors import BrokenRule, shown
 from ..agent import Agent, PureAgent
-from ..core.chance import fresh_key, generator
 from ..core.checks import view_to_move, views_for
+from ..core.randomness import fresh_key, generator
 from ..player import AnsweredMove, FallbackMove, Player, checked_games_at_once
 from .copies import checked_copy, own_copy
 from .per_seat import ByTable, seat_copy

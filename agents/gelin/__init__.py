@@ -3,7 +3,7 @@
 It needs no summary and no signals, since its observation is small and holds the whole deal.
 """
 
-from ..knowledge.parts import Features, GameKnowledge, Hindsight
+from ..knowledge.declaration import Features, GameKnowledge, Hindsight
 from . import features, heuristic, hindsight
 
 KNOWLEDGE = GameKnowledge(

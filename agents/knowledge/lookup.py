@@ -11,7 +11,7 @@ from ...envs.errors import whole_number
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.layout import Field, Layout
 from ...envs.kernels.row import Row, Rows
-from .parts import NO_FEATURE, Features, GameKnowledge, Heuristic
+from .declaration import NO_FEATURE, Features, GameKnowledge, Heuristic
 
 _known: dict[Game, GameKnowledge] = {}
 _settled: set[Game] = set()

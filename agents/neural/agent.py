@@ -10,8 +10,8 @@ import torch
 from ...envs import Rules
 from ...envs.core.inputs import Inputs
 from ..agent import Agent
-from ..core.chance import indices_at, uniforms
-from ..core.rules import rule_sets, rules_in
+from ..core.randomness import indices_at, uniforms
+from ..core.trained_rules import rule_sets, rules_in
 from .decisions import Decisions
 from .network import Network
 

@@ -15,7 +15,7 @@ from ...envs.kernels.compiling import compile_loop
 from ...envs.kernels.layout import Layout
 from ...envs.system.threads import in_threads
 from ..knowledge import settled
-from ..knowledge.parts import NO_FEATURE
+from ..knowledge.declaration import NO_FEATURE
 from .decisions import Decisions
 
 Loop = Callable[..., None]

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from ...envs import Batch, Game, InputError, get_game
 from ...envs.core.inputs import Histories, Inputs
-from ..core.rules import with_shown_options
+from ..core.trained_rules import with_shown_options
 from .decisions import Decisions
 from .devices import in_set_precision
 from .features import describer

@@ -11,8 +11,8 @@ from ...envs import InputError, Rules, View
 from ...envs.core.inputs import Inputs
 from ...envs.core.worlds import Worlds
 from ..agent import Agent
-from ..core.chance import fresh_key, generator, systematic_resample
 from ..core.checks import views_for
+from ..core.randomness import fresh_key, generator, systematic_resample
 from ..neural.agent import NetworkAgent
 from ..neural.decisions import Decisions
 from ..neural.search_heads import SearchHeads

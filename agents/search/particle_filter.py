@@ -14,7 +14,7 @@ from ...envs.core.inputs import Inputs
 from ...envs.core.retrace import Retrace, can_retrace
 from ...envs.core.worlds import Worlds
 from ..agent import Agent
-from ..core.chance import fresh_key, sample_indices, systematic_resample
+from ..core.randomness import fresh_key, sample_indices, systematic_resample
 
 SLIP = 0.02
 """Each seat is taken to move at random this often, so that no one move rules a world out."""

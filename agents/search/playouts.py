@@ -4,7 +4,7 @@ import numpy as np
 
 from ...envs.core.worlds import Worlds
 from ..agent import Agent
-from ..core.chance import fresh_keys
+from ..core.randomness import fresh_keys
 
 ROUNDS = ((1 / 8, 8), (3 / 8, 3), (1, 1))
 """After each of these shares of the worlds, so many rivals go on. `rollout` is frozen to them."""

@@ -5,9 +5,9 @@ import numpy as np
 from ...envs import View
 from ...envs.core.inputs import Inputs
 from ..agent import Agent, PureAgent
-from ..core.chance import generator, systematic_resample
 from ..core.checks import views_for
 from ..core.composite import BySeat
+from ..core.randomness import generator, systematic_resample
 from .particle_filter import likely_worlds
 from .playouts import best_action
 

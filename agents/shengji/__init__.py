@@ -1,6 +1,6 @@
 """How to play Shengji: its heuristic, and what is worked out for its networks."""
 
-from ..knowledge.parts import Features, GameKnowledge, Signals, Summary
+from ..knowledge.declaration import Features, GameKnowledge, Signals, Summary
 from . import features, heuristic, rule_signs, signals, summary
 
 KNOWLEDGE = GameKnowledge(

@@ -11,7 +11,7 @@ from ...envs.core.inputs import Inputs
 from .. import shipped
 from ..agent import Agent
 from ..core.composite import CompositeAgent
-from ..core.rules import rule_sets, rules_in
+from ..core.trained_rules import rule_sets, rules_in
 from ..neural.network import Network
 from ..search.agent import with_search
 from ..weights.files import load_agent

@@ -9,7 +9,7 @@ from ...agents import AgentSpec, Inputs
 from ...envs import Rules
 from ...envs.gelin.rules.lines import CARDS, LINE_NAMES, NUMBERS, TEN
 from ...envs.gelin.rules.state import STAB, SUPPORT
-from ...envs.gelin.text.names import CARD_NAMES
+from ...envs.gelin.text.card_names import CARD_NAMES
 from .. import plots
 from .self_play import Finding, WatchedPlay, compared, shares_by
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ...agents import Agent, AgentSpec
-from ...agents.core.chance import indices_at, one_hot, uniforms
 from ...agents.core.names import OURS
+from ...agents.core.randomness import indices_at, one_hot, uniforms
 from ...agents.neural.decisions import Decisions
 from ...agents.neural.features import describer
 from ...envs import Rules

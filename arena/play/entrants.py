@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ... import agents
 from ...agents import Agent, AgentSpec
-from ...agents.core.rules import rule_sets
+from ...agents.core.trained_rules import rule_sets
 from ...agents.custom.wrapper import Wrapper
 from ...envs import InputError, Rules
 from .generators import forget_generators

@@ -6,7 +6,7 @@ from ..kernels.loops import Kernels
 from .observe import hidden, history, observation, resample, retrace, statistics
 from .position import record
 from .rules import moves, options, scoring, state
-from .text import briefing, facts, narration, notation, refusals, scene, words
+from .text import briefing, facts, narration, notation, refusals, scene, typed_moves
 
 GAME = Game(
     name="banzipao",
@@ -44,7 +44,7 @@ GAME = Game(
     explain=refusals.explain,
     narrate=narration.narrate,
     scene=scene.scene,
-    say_move=words.say_move,
+    say_move=typed_moves.say_move,
     briefing=briefing,
     gist=notation.gist,
     facts=facts.facts,

@@ -4,9 +4,9 @@ import random
 from collections import Counter
 
 from paizhuo import envs
-from paizhuo.envs.banzipao.text.names import CARD_NAMES
+from paizhuo.envs.banzipao.text.card_names import CARD_NAMES
 from paizhuo.envs.shengji.rules.state import hand_of
-from paizhuo.envs.shengji.text.names import DECK, rising_names
+from paizhuo.envs.shengji.text.card_names import DECK, rising_names
 
 
 def filled(piles, sizes, deck, seed=0):

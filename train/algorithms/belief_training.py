@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import BaseModel
 from torch import Tensor, nn
 
-from ...agents.core.chance import sample_indices
+from ...agents.core.randomness import sample_indices
 from ...agents.models import MODELS
 from ...agents.neural.agent import NetworkAgent
 from ...agents.neural.devices import download

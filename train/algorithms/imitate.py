@@ -11,8 +11,8 @@ from pydantic import Field, model_validator
 from torch import nn
 
 from ... import agents
-from ...agents.core.chance import sample_indices
 from ...agents.core.names import frozen
+from ...agents.core.randomness import sample_indices
 from ...agents.custom.fingerprints import declared
 from ...agents.neural.decisions import Decisions
 from ...envs import DecisionBatch, InputError, get_game, read_decisions

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 
 from .... import agents
 from ....agents.core.names import OURS
-from ....agents.core.rules import rule_sets
+from ....agents.core.trained_rules import rule_sets
 from ....envs import GAMES, Game, InputError, Rules, Table, get_game
 from ....envs.errors import unknown, whole_number
 from ....envs.messages import message

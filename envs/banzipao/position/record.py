@@ -16,8 +16,8 @@ from ...records.positions import at_move, read_own_hand
 from ..rules.moves import claimant, dealt_to, holder
 from ..rules.patterns import DECK, HAND_SIZE, TWO, is_all_different, is_dragon, of_rank, rank_of
 from ..rules.state import CALLING, CLAIMING, DEALER_CARD, NO_CARD, PLAYING, ROW, SEATS
-from ..text.names import CARD_NAMES, read_cards, write_cards
-from ..text.words import read_words
+from ..text.card_names import CARD_NAMES, read_cards, write_cards
+from ..text.typed_moves import read_words
 
 ATTEMPTS = 1000
 """Random deals tried before concluding that none fits."""

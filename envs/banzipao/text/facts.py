@@ -6,7 +6,7 @@ from typing import Any
 from ...core.game import Move
 from ...kernels.row import NOBODY
 from ..rules.state import MODES, NO_CARD, PLAYING, SEATS, UNDECIDED
-from .names import CARD_NAMES
+from .card_names import CARD_NAMES
 
 
 def facts(moves: Sequence[Move]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from ...kernels.row import Row
 from ...messages import SEMICOLON, join, message
 from ..rules.scoring import QUAD_BONUS
 from ..rules.state import NO_CARD
-from .words import say_move
+from .typed_moves import say_move
 
 
 def narrate(before: Row, move: str, after: Row, viewer: int | None) -> str:

@@ -12,9 +12,9 @@ from ..observe.history import KINDS, LED
 from ..rules.moves import called_bit, cards_for
 from ..rules.patterns import HAND_SIZE, SIZE, WIDTH, of_rank
 from ..rules.state import CALL, CLAIM, COUNTER, PASS, PLAY, PLAY_CALLED, PLAYING, SEATS, SOLO
-from .names import CARD_NAMES, named, read_cards, write_cards
+from .card_names import CARD_NAMES, named, read_cards, write_cards
 from .refusals import expected
-from .words import VERBS, pattern_named, read_words, say_move
+from .typed_moves import VERBS, pattern_named, read_words, say_move
 
 WORDS = {"pass": PASS, "claim": CLAIM, "solo": SOLO, "counter": COUNTER}
 

@@ -18,7 +18,7 @@ from ..rules.patterns import (
     tally,
 )
 from ..rules.state import CALL, CALLING, PLAY, PLAY_CALLED, PLAYING
-from .words import describe
+from .typed_moves import describe
 
 _EXPECTED = (
     message("the holder of a winning hand (天牌) must 'claim'"),

@@ -21,9 +21,9 @@ from ..rules.state import (
     UNDECIDED,
 )
 from . import briefing, score_sheet
-from .names import CARD_NAMES, named
+from .card_names import CARD_NAMES, named
 from .notation import WORDS
-from .words import describe, say_move
+from .typed_moves import describe, say_move
 
 _MODES = {
     ONE_V_THREE: message("solo (包牌): 1 against 3"),

@@ -17,9 +17,9 @@ from ..observe.history import HID, KIND_OF_ACTION, KINGED, STABBED, VERBS
 from ..rules.lines import HIDDEN_COLOUR, LINE_NAMES, NO_CARD, OF_COLOUR, colour_of
 from ..rules.moves import line_and_card
 from ..rules.state import LIVES, MOST_TURNS, SEATS
-from ..text.names import CARD_NAMES, read_card, read_line, read_names
+from ..text.card_names import CARD_NAMES, read_card, read_line, read_names
 from ..text.notation import MOVES, read_move, write_deal
-from ..text.words import VERBS as TYPED_VERBS
+from ..text.typed_moves import VERBS as TYPED_VERBS
 
 _UNSEEN = re.compile("[?？]+")
 

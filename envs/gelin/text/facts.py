@@ -9,7 +9,7 @@ from ...kernels.row import Row
 from ..rules.lines import LINE_NAMES, NO_CARD, is_killed, total_of
 from ..rules.scoring import stake_on
 from ..rules.state import SEATS, line_of, ten_of
-from .names import CARD_NAMES, lines_used
+from .card_names import CARD_NAMES, lines_used
 from .score_sheet import kings, own_line, winnings
 
 

@@ -4,7 +4,7 @@ from ...kernels.bits import members
 from ...kernels.row import Row
 from ...messages import NEW_LINE, join, message
 from . import score_sheet
-from .words import say_move
+from .typed_moves import say_move
 
 
 def narrate(before: Row, move: str, after: Row, viewer: int | None) -> str:

@@ -20,9 +20,9 @@ from ..observe.history import (
 from ..rules.lines import HIDDEN_COLOUR, LINE_NAMES, NO_CARD, colour_of
 from ..rules.moves import TRIANGLE, line_and_card
 from ..rules.state import DRAW_RANGE, MOST_TURNS, NO_LINE, SEATS
-from .names import CARD_NAMES, COLOUR_WORDS, LINE_WORDS, read_card, read_line, read_names
+from .card_names import CARD_NAMES, COLOUR_WORDS, LINE_WORDS, read_card, read_line, read_names
 from .refusals import expected
-from .words import read_words
+from .typed_moves import read_words
 
 
 def _written(verb: str, line: int, card: int) -> str:

@@ -8,7 +8,7 @@ from ...messages import message
 from ..rules.lines import HIDDEN_COLOUR, NO_CARD
 from ..rules.moves import line_and_card
 from ..rules.state import ACTIONS, BOOST, CHECK, HIDE, HIDING, KING, NO_LINE, STAB, SUPPORT
-from .names import COLOUR_WORDS, LINE_WORDS, card_word, lines_used
+from .card_names import COLOUR_WORDS, LINE_WORDS, card_word, lines_used
 
 _ACTIONS_OF_PHASE = (
     range(HIDE, STAB),

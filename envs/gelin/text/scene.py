@@ -24,8 +24,8 @@ from ..rules.state import (
 )
 from . import briefing, score_sheet
 from .board import Side, Triangle, Triangles
-from .names import CARD_NAMES, COLOUR_WORDS, LINE_WORDS, lines_used
-from .words import VERB_WORDS
+from .card_names import CARD_NAMES, COLOUR_WORDS, LINE_WORDS, lines_used
+from .typed_moves import VERB_WORDS
 
 
 def scene(row: Row, viewer: int | None) -> Scene:

@@ -11,7 +11,7 @@ from ...text.sums import Term, added_up, labelled_terms
 from ..rules.lines import CORNERS, FACES, Line, colour_of, is_killed, number_of, total_of, value_of
 from ..rules.scoring import KING_PRIZE, OTHER_VALUE_FINE, SAME_COLOUR_FINE, points_won, stake_on
 from ..rules.state import KINGED, LIVES, SEATS, line_of, ten_of
-from .names import LINE_WORDS, card_word, lines_used
+from .card_names import LINE_WORDS, card_word, lines_used
 
 
 class King(NamedTuple):

@@ -25,7 +25,7 @@ from ..rules.piles import EMPTY, BitPile, copies, doubled, minus, one, plus
 from ..rules.runs import best_fit, longest, shape_of
 from ..rules.state import FOLLOWING, LEADING, SEATS
 from ..rules.throws import beaten_part, is_throw, run_is_beaten
-from ..text.names import suit_word, write_cards
+from ..text.card_names import suit_word, write_cards
 from .solver import Bounds, Constraint, Piles, ways_to_rid
 
 

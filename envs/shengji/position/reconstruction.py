@@ -19,9 +19,9 @@ from ..rules.piles import EMPTY, BitPile, doubled, either, minus, one, plus, siz
 from ..rules.runs import longest_run
 from ..rules.state import BIDDING, BURYING, HAND_SIZE, KITTY_SIZE, LEADING, SEATS, whole_deck
 from ..rules.throws import is_throw
-from ..text.names import read_cards, slots_in, so_many_cards, write_cards
+from ..text.card_names import read_cards, slots_in, so_many_cards, write_cards
 from ..text.refusals import expected
-from ..text.words import read_words
+from ..text.typed_moves import read_words
 from . import solver
 from .constraints import bounds_of, constraints_of, pile_in
 from .typed_bids import TypedMove

@@ -22,7 +22,7 @@ from ..rules.options import TURN_KITTY
 from ..rules.order import RANK_NAMES
 from ..rules.piles import store
 from ..rules.state import BIDDING, HAND_SIZE, KITTY_SIZE, SEATS
-from ..text.names import DECK, named_turned, slots_as_dealt, write_cards
+from ..text.card_names import DECK, named_turned, slots_as_dealt, write_cards
 from ..text.notation import read_level, read_setting, write_deal, write_dealt
 from .reconstruction import UNSEEN_BURIAL, RealCards, Reconstruction
 from .typed_bids import in_time_for_bids, read_typed, with_every_pass

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ...errors import InputError
 from ...kernels.bits import lowest
 from ..rules.piles import BitPile, contains, copies, either, minus, one, plus, size
-from ..text.names import slots_in
+from ..text.card_names import slots_in
 
 MOST_MATCHINGS = 2000
 """Matchings in one search. Real deals take a few dozen at most."""

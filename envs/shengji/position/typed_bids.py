@@ -9,7 +9,7 @@ from ...errors import InputError
 from ...kernels.row import Row
 from ..rules.dealing import cards_drawn
 from ..rules.state import HAND_SIZE, SEATS
-from ..text.words import NO_TRUMPS, read_words
+from ..text.typed_moves import NO_TRUMPS, read_words
 
 _WITH_SEAT = re.compile(r"\s*(?:seat\s*)?(\d)\s*(?:号位)?\s*[:：](.*)", re.IGNORECASE | re.DOTALL)
 

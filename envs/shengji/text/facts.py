@@ -11,7 +11,7 @@ from ..rules.order import NO_TRUMP_SUIT, RANK_NAMES
 from ..rules.piles import load
 from ..rules.scoring import kitty_multiplier
 from ..rules.state import BIDDING, same_team
-from .names import write_cards
+from .card_names import write_cards
 from .score_sheet import plays_to, points_of, throw_failed, winner_of
 
 

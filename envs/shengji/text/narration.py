@@ -6,8 +6,8 @@ from ..rules.bidding import is_turned
 from ..rules.dealing import cards_drawn, is_drawing
 from ..rules.piles import load
 from ..rules.state import BIDDING, BURYING, FOLLOWING, LEADING
-from .names import named_turned, so_many_cards, write_cards
-from .words import say_move
+from .card_names import named_turned, so_many_cards, write_cards
+from .typed_moves import say_move
 
 
 def narrate(before: Row, move: str, after: Row, viewer: int | None) -> str:

@@ -30,9 +30,17 @@ from ..rules.state import (
     SEATS,
     hand_of,
 )
-from .names import DECK, named, names_as_dealt, read_cards, slots_as_dealt, slots_in, write_cards
+from .card_names import (
+    DECK,
+    named,
+    names_as_dealt,
+    read_cards,
+    slots_as_dealt,
+    slots_in,
+    write_cards,
+)
 from .refusals import expected, short_of, what_bids_are
-from .words import NO_TRUMPS, VERBS, read_words
+from .typed_moves import NO_TRUMPS, VERBS, read_words
 
 _BIDS = [BitPile(*cards) for cards in BID_CARDS.tolist()]
 

@@ -11,7 +11,7 @@ from ..rules.order import RANK_NAMES, SLOTS, SUIT_OF, TRUMPS, of_suit
 from ..rules.piles import BitPile, doubled, load, one, size
 from ..rules.runs import after_longest, longest, next_fitting
 from ..rules.state import BID, BID_CARDS, BID_STRENGTH, BIDDING, BURYING, END_LEAD, LEADING, hand_of
-from .names import named, slots_in, so_many_cards, suit_word
+from .card_names import named, slots_in, so_many_cards, suit_word
 
 MOST_EXAMPLES = 3
 

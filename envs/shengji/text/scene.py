@@ -29,7 +29,7 @@ from ..rules.state import (
     same_team,
 )
 from . import score_sheet
-from .names import (
+from .card_names import (
     DECK,
     TRUMP_WORDS,
     named_turned,
@@ -39,7 +39,7 @@ from .names import (
     so_many_cards,
     write_cards,
 )
-from .words import say_move
+from .typed_moves import say_move
 
 
 def scene(row: Row, viewer: int | None) -> Scene:

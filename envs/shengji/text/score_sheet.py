@@ -12,7 +12,7 @@ from ..rules.piles import BitPile, load, one, size
 from ..rules.runs import longest
 from ..rules.scoring import BAND_PER_DECK, MUST_PLAY, kitty_multiplier, level_after
 from ..rules.state import SEATS, same_team
-from .names import named, slots_in, suit_word
+from .card_names import named, slots_in, suit_word
 
 _MUST_STOP = message("5, 10 and K must be played: a team stays there until it has held the bank")
 

@@ -11,7 +11,7 @@ from support.stacking import hands_of, shengji, shengji_deal
 from paizhuo import agents, envs
 from paizhuo.envs.shengji.rules import piles
 from paizhuo.envs.shengji.rules.scoring import bankers_return
-from paizhuo.envs.shengji.text.names import rising_names
+from paizhuo.envs.shengji.text.card_names import rising_names
 
 LEVELS = "23456789TJQKA"
 CHECKED_FIELDS = ("phase", "hand", "picked", "unseen", "kitty", "may_hold", "shown", "cards_left")

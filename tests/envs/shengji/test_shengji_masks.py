@@ -9,7 +9,7 @@ from support.shengji_oracle import RANKS, Oracle, sub_multisets
 from support.stacking import filled, hands_of, shengji
 
 from paizhuo import envs
-from paizhuo.envs.shengji.text.names import DECK
+from paizhuo.envs.shengji.text.card_names import DECK
 
 
 def reached(table):

@@ -8,7 +8,7 @@ from support import every_game, every_variant, finished
 from support.stacking import banzipao, shengji, shengji_deal
 
 from paizhuo import envs
-from paizhuo.envs.gelin.text.words import read_words
+from paizhuo.envs.gelin.text.typed_moves import read_words
 from paizhuo.envs.messages import LANGUAGES, translate
 from paizhuo.envs.text.cards import read_names
 from paizhuo.envs.text.scene_text import write_choices

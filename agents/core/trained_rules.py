@@ -11,7 +11,7 @@ import numpy as np
 from ...envs import Game, InputError, Rules
 from ...envs.core.inputs import Inputs
 from ..knowledge import knowledge_of
-from ..knowledge.parts import Sign
+from ..knowledge.declaration import Sign
 
 
 def rule_sets(game: Game, rules: Rules | Sequence[Rules]) -> list[dict[str, Any]]:

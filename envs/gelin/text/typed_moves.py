@@ -4,7 +4,7 @@ from ...errors import IllegalMove
 from ...messages import Cards, join, message
 from ...text.cards import read_verb
 from ..rules.lines import LINE_NAMES
-from .names import CARD_NAMES, LINE_WORDS, read_names
+from .card_names import CARD_NAMES, LINE_WORDS, read_names
 
 VERBS = {
     "hide": ("布", "布阵", "布下", "暗牌", "放置", "放置暗牌", "盖"),
