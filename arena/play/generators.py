@@ -1,9 +1,10 @@
-"""Restarts the random generators in a user's modules, so that results do not depend on workers."""
+"""Restarts the generators that a user's code shares, so that no result depends on the workers."""
 
 import contextlib
 import random
-from collections.abc import Iterator, Sequence
-from typing import Any
+import sys
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,6 +13,7 @@ from ...agents import Agent
 from ...agents.custom.fingerprints import shared_generators
 from .workers import games_at_once
 
+_PYTHONS, _NUMPYS = (cast(Any, each).__self__ for each in (random.choice, np.random.choice))
 _FOUND: WeakKeyDictionary[Agent, list[Any]] = WeakKeyDictionary()
 """Kept from block to block, since a policy may reach a large table."""
 
@@ -31,6 +33,8 @@ def restarted_generators(agents: Sequence[Agent], *task: int) -> Iterator[None]:
     _FOUND.update({each: shared_generators(each) for each in own if each not in _FOUND})
     found = {id(generator): generator for each in own for generator in _FOUND[each]}
     with contextlib.ExitStack() as restoring:
+        if own:
+            _restart_global_generators(restoring, task, found.values())
         for generator in found.values():
             if isinstance(generator, np.random.Generator):
                 bits = generator.bit_generator
@@ -45,3 +49,22 @@ def restarted_generators(agents: Sequence[Agent], *task: int) -> Iterator[None]:
                 restoring.callback(generator.setstate, generator.getstate())
                 generator.seed(repr((generator.random(), task)))
         yield
+
+
+def _restart_global_generators(
+    restoring: contextlib.ExitStack, task: Sequence[int], found: Collection[Any]
+) -> None:
+    """From `task` alone, since each process begins with other states.
+
+    One that the code holds, as after `from random import choice`, is `found` and goes with it.
+    """
+    seeds = np.random.SeedSequence(task).generate_state(3).tolist()
+    if _PYTHONS not in found:
+        restoring.callback(random.setstate, random.getstate())
+        random.seed(seeds[0])
+    if _NUMPYS not in found:
+        restoring.callback(np.random.set_state, np.random.get_state())
+        np.random.seed(seeds[1])
+    if torch := sys.modules.get("torch"):
+        restoring.callback(torch.set_rng_state, torch.get_rng_state())
+        torch.default_generator.manual_seed(seeds[2])

@@ -12,6 +12,7 @@ import joblib
 import numpy as np
 import psutil
 import pytest
+import torch
 from support import ROOT, python
 from support.policies import last_legal
 
@@ -194,13 +195,21 @@ class Dicing(agents.Player):
         return self.dice.choice(list(view.legal_moves()))
 
 
+def by_global_luck(observation, mask):
+    luck = np.random.random(mask.shape) + torch.rand(mask.shape).numpy() + 0.1
+    return (luck ** (1 + random.random()) * mask).argmax(axis=1)
+
+
 def test_a_users_chance_gives_one_figure_for_any_number_of_workers():
-    entrants = [by_the_modules_luck, OwnLuck(), Dicing()]
+    def states():
+        return random.getstate(), str(np.random.get_state()), torch.get_rng_state().tolist()
+
+    entrants, before = [by_the_modules_luck, OwnLuck(), Dicing(), by_global_luck], states()
     default, one, two = (
         arena.tournament("gelin", entrants, 20, rules="mini", workers=n).to_json()
         for n in (None, 1, 2)
     )
-    assert default == one == two
+    assert default == one == two and states() == before
 
 
 POLICY = """
