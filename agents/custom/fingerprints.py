@@ -60,6 +60,8 @@ class _Source(NamedTuple):
     """Marks where some of the user's code is from. It is no part of a digest."""
 
     module: str
+    definition: Any = None
+    """The function or the class, unless the module itself was reached."""
 
 
 class _Visit(NamedTuple):
@@ -107,6 +109,12 @@ def modules_of(thing: Any) -> list[ModuleType]:
     """The user's modules that have some of the thing's code."""
     names = {part.module for part in _parts(thing, False) if isinstance(part, _Source)}
     return [sys.modules[name] for name in sorted(names) if name in sys.modules]
+
+
+def definitions_of(thing: Any) -> list[Any]:
+    """The user's functions and classes that the thing reaches."""
+    sources = (part for part in _parts(thing, False) if isinstance(part, _Source))
+    return [source.definition for source in sources if source.definition is not None]
 
 
 def shared_generators(thing: Any) -> list[Any]:
@@ -201,7 +209,7 @@ def _code(visit: _Visit) -> tuple[list[Any], Iterable[_Visit]]:
         parts, shared = [*_texts(thing.__code__), *_imports(thing.__code__)], _globals(thing)
         private = thing.__defaults__, thing.__kwdefaults__, vars(thing), cells
     within = visit.of_users(private), visit.of_users(shared)._replace(is_shared=True)
-    return [_Source(str(thing.__module__)), *parts], within
+    return [_Source(str(thing.__module__), thing), *parts], within
 
 
 def _instance(visit: _Visit) -> tuple[list[Any], Iterable[_Visit]]:

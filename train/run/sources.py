@@ -1,18 +1,20 @@
 """The rivals, teachers and records that a run reads by name, which must stay what they were."""
 
-import functools
 import hashlib
 import inspect
 import json
-import sys
 from collections.abc import Mapping
 from typing import Any
 
 from ...agents.core.names import Searcher, is_built_in, names_code
 from ...agents.core.registry import imported
+from ...agents.custom.fingerprints import definitions_of
 from ...agents.migrations.runs import checkpoint_notes
 from ...agents.weights.run_folder import RunFiles
 from ...envs import InputError
+
+_READ: dict[int, tuple[Any, str]] = {}
+"""By its id, each `module:name` that has been read, with its code."""
 
 
 def digests(fingerprints: Mapping[str, str]) -> dict[str, str]:
@@ -41,15 +43,16 @@ def checked_sources(folder: RunFiles, now: Mapping[str, str]) -> dict[str, str]:
 
 
 def _code(name: str) -> str:
-    thing = inspect.unwrap(imported(name))
-    return _text_of(thing if inspect.isclass(thing) or inspect.isfunction(thing) else type(thing))
+    """The text of the user's functions and classes that it reaches."""
+    thing = imported(name)
+    # Read once, since its files may be edited meanwhile, and playing may lead it to more.
+    if id(thing) not in _READ:
+        _READ[id(thing)] = thing, "".join(sorted(set(map(_text_of, definitions_of(thing)))))
+    return _READ[id(thing)][1]
 
 
-@functools.cache
 def _text_of(definition: Any) -> str:
-    """Its text, since bytecode changes with Python. Read once, as the file may be edited later."""
-    if str(definition.__module__).partition(".")[0] in ("paizhuo", *sys.stdlib_module_names):
-        return ""
+    """Its text, since bytecode changes with Python."""
     try:
         return inspect.getsource(definition)
     except (OSError, TypeError):  # it was typed at a prompt

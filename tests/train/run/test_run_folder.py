@@ -149,7 +149,8 @@ def test_a_rival_that_has_changed_is_refused(small, uses, budget, stop):
 
 def test_an_opponent_whose_code_has_changed_is_refused(small, monkeypatch):
     def write(before, move):
-        text = f"{before}\ndef policy(observation, mask):\n    return mask.{move}(-1)\n"
+        text = f"{before}\ndef helper(mask):\n    return mask.{move}(-1)\n"
+        text += "def policy(observation, mask):\n    return helper(mask)\n"
         Path("changing_rival.py").write_text(text)
         sys.modules.pop("changing_rival", None)
 
