@@ -12,6 +12,7 @@ from ...agents.weights import files
 from ...agents.weights.run_folder import Clock, RunFiles
 from ...envs import InputError, get_game
 from ...envs.system.dotted_keys import flattened
+from ..algorithms import ALGORITHMS
 from ..config.load import config_of
 from ..config.pinned_best import with_pinned_names
 from ..config.schema import Config
@@ -96,7 +97,8 @@ def _change_from_checkpoint(path: Path, config: Config) -> Change | None:
     label, _, training = files.read(path, game)
     if unlike := label.unlike(config.network):
         return unlike[0]
-    if game.mixed_strategy and label.network.cutoff != config.network.cutoff:
+    samples = game.mixed_strategy and ALGORITHMS.find(config.algorithm).learns_policy
+    if samples and label.network.cutoff != config.network.cutoff:
         return "network.cutoff", label.network.cutoff, config.network.cutoff
     shown = {"rules": game.rulebook.resolve(label.rules), **settings_shown_by(training)}
     return _first_change(shown, config.model_dump(include=set(shown)))

@@ -22,6 +22,7 @@ from paizhuo.train import Config, load_config
         ("shengji-sb3", ['rules=["house", "standard"]'], "takes no mix"),
         ("banzipao", ["ppo.magnet_updates=5"], "magnet_updates would have no effect"),
         ("banzipao", ["network.cutoff=0.1"], "cutoff would have no effect"),
+        ("gelin-dmc", ["network.cutoff=0.1"], "an agent of dmc takes its best action"),
         ("gelin-mini", ["ppo.critic_width=64"], "table model brings its own critic"),
         ("shengji", ["rules=[]"], "a mix has from 1"),
         ("shengji", ['rules=["house", "club"]', "games=1"], "a mix has from 1 to games = 1"),
@@ -45,6 +46,7 @@ def test_a_file_with_unused_settings_is_refused_unless_an_override_left_them_unu
         with pytest.raises(envs.InputError, match=reason):
             load_config(file)
     assert load_config(file, ["algorithm=ppo"]).ppo.clip == 0.1
+    assert load_config("gelin-mini", ["algorithm=dmc"]).network.cutoff == 0
     assert "ppo" not in load_config("banzipao", ["algorithm=dmc"]).model_dump()
     assert load_config("banzipao", ["algorithm=guide", "start_from=best"]).ppo.gae_lambda == 0.95
     assert load_config("shengji-sb3", ["algorithm=ppo", "network.kind=plain"]).network.width == 256
