@@ -47,7 +47,7 @@ class Agent:
     """Whether it chooses a move at once, and not one action at a time."""
     games_at_once: int | None = None
     """For an agent that waits on calls: how many games the arena plays side by side, in threads."""
-    can_be_copied = True
+    parallel_by_default = True
     """Whether copies of it may play in other threads and processes without the user's asking."""
 
     def __init__(self, name: str, game: Game, seed: int | None = None) -> None:

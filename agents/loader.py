@@ -109,7 +109,7 @@ def _stored_agent(
 
 def _seated(agent: Agent, model: object) -> Agent:
     """A user's model may keep state between passes, so each seat gets its own copy of it."""
-    return agent if is_ours(model) else PerSeatAgent(agent, can_be_copied=True)
+    return agent if is_ours(model) else PerSeatAgent(agent, parallel_by_default=True)
 
 
 def _expecting(agent: Any, rules: Mix) -> Any:

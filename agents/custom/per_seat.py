@@ -53,9 +53,13 @@ class PerSeatAgent(Wrapper, CompositeAgent):
     Bare arrays name no seat, and go to the original.
     """
 
-    def __init__(self, original: Agent, can_be_copied: bool = False) -> None:
+    def __init__(self, original: Agent, parallel_by_default: bool = False) -> None:
         checked_copy(original.name, original)
-        self.original, self._tables, self.can_be_copied = original, ByTable(), can_be_copied
+        self.original, self._tables, self.parallel_by_default = (
+            original,
+            ByTable(),
+            parallel_by_default,
+        )
         self.name, self.game, self.random = original.name, original.game, original.random
         self.trained_rules, self.needs_views = original.trained_rules, original.needs_views
         self.games_at_once = original.games_at_once

@@ -19,7 +19,7 @@ class Wrapper(Agent):
     """Plays by its `original`, which is what the user gave."""
 
     original: Any
-    can_be_copied = False
+    parallel_by_default = False
 
     def fingerprint(self) -> str:
         return f"{declared(self)} {digest(self)}".strip()

@@ -26,7 +26,7 @@ class ReadingResponse(PureAgent):
     def __init__(self, own: Agent, target: Agent, seed: int | None = None) -> None:
         super().__init__(f"a response to {target.name}", own.game, seed)
         self._own, self._target = own, target
-        self.can_be_copied = own.can_be_copied and target.can_be_copied
+        self.parallel_by_default = own.parallel_by_default and target.parallel_by_default
 
     def sample(self, inputs: Inputs) -> np.ndarray:
         actions, priors = self._own.sample(inputs), self._own.soft_policy(inputs)

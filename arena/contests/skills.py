@@ -43,7 +43,7 @@ class Hybrid(CompositeAgent):
         self._host, self._guest, self._when = host, guest, skill.when
         self._phases = [host.game.phases.index(phase) for phase in phases]
         self.needs_views = host.needs_views or guest.needs_views
-        self.can_be_copied = host.can_be_copied and guest.can_be_copied
+        self.parallel_by_default = host.parallel_by_default and guest.parallel_by_default
         self.games_at_once = games_at_once(host, guest)
 
     def tally(self, batch: Batch, row: int, seat: int) -> tuple[int, int]:

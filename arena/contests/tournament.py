@@ -88,7 +88,7 @@ def _named(entrants: Entrants, game: str, rules: Rules, seed: int) -> tuple[list
         name = str(given[index]) if given else agent.name
         while name in names or (name in reserved and not built_in(spec)):
             name += f" ({index + 1})"
-        if agent is not spec and not agent.can_be_copied:
+        if agent is not spec and not agent.parallel_by_default:
             agent.name = name  # so that the errors of a user's code say which one it is
         names.append(name)
     return names, players

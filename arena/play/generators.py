@@ -29,7 +29,9 @@ def restarted_generators(agents: Sequence[Agent], *task: int) -> Iterator[None]:
 
     Games that wait on calls run side by side and share the generators, so those are left alone.
     """
-    own = [] if games_at_once(*agents) else [each for each in agents if not each.can_be_copied]
+    own = (
+        [] if games_at_once(*agents) else [each for each in agents if not each.parallel_by_default]
+    )
     _FOUND.update({each: shared_generators(each) for each in own if each not in _FOUND})
     found = {id(generator): generator for each in own for generator in _FOUND[each]}
     with contextlib.ExitStack() as restoring:

@@ -43,7 +43,7 @@ def games_at_once(*agents: Agent) -> int | None:
 
 def choose_workers(agents: Sequence[Agent], deals: int, asked: int | None) -> tuple[int, str]:
     """How many workers to use, and whether to prefer "threads" or "processes"."""
-    are_ours = all(each.can_be_copied for each in agents)
+    are_ours = all(each.parallel_by_default for each in agents)
     if asked is None and not are_ours:
         return 1, "threads"
     configured: Any = get_active_backend()[1]
@@ -117,7 +117,7 @@ class WorkerPool:
         """Each task with its future, started as it is asked for, and how many to keep started."""
         number, prefer = choose_workers(agents, deals, self._asked)
         backend: Any = get_active_backend(prefer=prefer)[0]
-        are_ours = all(each.can_be_copied for each in agents)
+        are_ours = all(each.parallel_by_default for each in agents)
         if waiting := games_at_once(*agents):
             guarded = [each if each.games_at_once else _OneAtATime(each) for each in agents]
             number, job = waiting, functools.partial(work, guarded)

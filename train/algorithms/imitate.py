@@ -105,7 +105,7 @@ class Imitation(Algorithm):
 
     def can_use_shards(self) -> bool:
         is_read = self.settings.records is not None
-        return (is_read or self.teacher.can_be_copied) and super().can_use_shards()
+        return (is_read or self.teacher.parallel_by_default) and super().can_use_shards()
 
     def sources(self) -> dict[str, str]:
         return super().sources() | self._source

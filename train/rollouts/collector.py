@@ -195,7 +195,7 @@ class AgainstOpponent(SelfPlay):
 
     @property
     def can_be_split(self) -> bool:
-        return self._is_snapshot or self.opponent.can_be_copied
+        return self._is_snapshot or self.opponent.parallel_by_default
 
     def split(self, shards: int) -> Sequence[Self]:
         if shards > 1:
