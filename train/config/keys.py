@@ -83,7 +83,9 @@ def _idle_keys(flat: Mapping[str, Any]) -> dict[str, str]:
         reasons |= dict.fromkeys(keys, f"the {kind} model brings its own critic")
     if isinstance(game, str) and game in GAMES and not GAMES[game].mixed_strategy:
         reasons["network.cutoff"] = f"in {game} an agent takes its likeliest action"
-    if (name := flat.get("algorithm")) in ALGORITHMS and not ALGORITHMS.find(name).learns_policy:
+    if (name := flat.get("algorithm", "")) in ALGORITHMS and not ALGORITHMS.find(
+        name
+    ).learns_policy:
         reasons["network.cutoff"] = f"an agent of {name} takes its best action"
     return reasons
 
