@@ -7,8 +7,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 demo: .venv/installed
 	$(BIN)/paizhuo demo
 
+# Each process starts on its own half of the tree, so they seldom compile or train the same thing.
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup -rfEs -m "not slow"
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -rfEs -m "not slow"
 
 test-slow: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup -rfEs -m slow

@@ -8,8 +8,14 @@ import pytest
 from support import ROOT, python, python_blocks
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def trains(example):
+    return any(sign in example for sign in ("train.train(", ".learn(", ".backward("))
+
+
 EXAMPLES = [
-    pytest.param(block, id=f"{page.name}-{number}")
+    pytest.param(block, id=f"{page.name}-{number}", marks=[pytest.mark.slow] * trains(block))
     for page in PAGES
     for number, block in enumerate(python_blocks(page))
     if "__main__" not in block  # a script: test_guide.py runs it with its commands

@@ -12,6 +12,7 @@ from paizhuo import envs
 SLICE = 20_000
 
 
+@pytest.mark.slow
 @every_game
 def test_random_deals_keep_the_invariants_with_bounds_checking_on(game):
     report = python(ROOT / "tests" / "soak.py", game, f"--deals={SLICE}", "--seed=1")

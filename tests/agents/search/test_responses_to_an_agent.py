@@ -51,6 +51,7 @@ def test_any_agent_is_answered_within_the_budget(agent, model):
         arena.respond("gelin", agent, "mini", minutes=0)
 
 
+@pytest.mark.slow
 def test_a_learned_response_gains_on_a_frozen_agent(tmp_path):
     config = response_config("gelin", "heuristic")
     config.updates, config.evaluation.opponents = 2, []

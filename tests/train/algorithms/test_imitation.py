@@ -14,7 +14,8 @@ from paizhuo.train import Config
 def config(imitate, game="gelin", **settings):
     tiny = {"games": 8, "steps": 2, "updates": 2, "evaluation": {"opponents": []}, "threads": 1}
     tiny |= {"network": {"width": 16, "option_width": 8}, "precision": "fp32"}
-    imitate = {"critic_width": 16} | imitate
+    if settings.get("network") != {"kind": "table"}:  # that brings its own critic
+        imitate = {"critic_width": 16} | imitate
     return Config(game=game, algorithm="imitate", imitate=imitate, **tiny | settings)
 
 
