@@ -131,8 +131,10 @@ class RunSettings(Section):
     device: str = "auto"
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     """Of matrix products. "auto" takes bf16 where the device has it."""
+    processes: int = Field(default=0, ge=0, le=256)
+    """The ranks on this machine, which share the games out. 0 chooses; 1 stays in this process."""
     threads: int = Field(default=0, ge=0, le=256)
-    """0 takes every core."""
+    """Of all those processes together. 0 takes every core."""
     games: int = Field(default=1024, ge=1, le=65536)
     steps: int = Field(default=16, ge=1, le=4096)
     """An update makes `steps` decisions in each of `games` games."""

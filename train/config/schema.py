@@ -25,7 +25,7 @@ from .overrides import overridden
 
 SHARED_BY_STAGES = (
     *("version", "game", "start_from", "best", "minutes", "stages"),
-    *("device", "precision", "threads", "machine"),
+    *("device", "precision", "processes", "threads", "machine"),
 )
 
 

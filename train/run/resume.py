@@ -17,7 +17,7 @@ from ..config.load import config_of
 from ..config.pinned_best import with_pinned_names
 from ..config.schema import Config
 
-HARDWARE = ("device", "precision", "threads", "machine")
+HARDWARE = ("device", "precision", "processes", "threads", "machine")
 MAY_CHANGE = ("minutes", "updates", "checkpoint_seconds", "evaluation", *HARDWARE)
 """The settings that a resumed run may change. The others decide what it learns."""
 
@@ -53,7 +53,7 @@ def with_kept_settings(config: Config, saved: Config, run: RunFiles, hardware: b
     has_updates = clock.updates < (saved.updates or 0)
     has_minutes = clock.seconds < 60 * saved.minutes or saved.minutes > config.minutes
     keys = ["checkpoint_seconds", *["updates"] * has_updates, *["minutes"] * has_minutes]
-    keys += ["device", "precision", "threads"] * hardware
+    keys += ["device", "precision", "processes", "threads"] * hardware
     kept = config.model_copy(deep=True)
     kept.best = config.best or saved.best
     for key in set(keys) - config.model_fields_set:
