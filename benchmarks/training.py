@@ -62,7 +62,7 @@ def feeding(name: str, threads: int) -> Contender:
     ppo.critic = remembered(ppo.critic)
 
     def feed(play: Any, random: np.random.Generator) -> None:
-        examples, _ = ppo.collect(play, random)
+        examples = ppo.collect(play, random).experience
         for part in minibatches(len(examples), ppo.settings.minibatches, random):
             examples.take(part)
 

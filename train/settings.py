@@ -121,6 +121,12 @@ class RunSettings(Section):
     """`best`, a run or a weights file to begin with."""
     opponent: str | None = None
     """A frozen agent that takes the other side, in place of self-play."""
+    partner: str | None = None
+    """A frozen agent in the partner's seat."""
+    phases: list[str] | None = Field(default=None, min_length=1)
+    """The kinds of decision that the network learns and makes; by default all."""
+    others: str | None = None
+    """A frozen agent that makes the other kinds, in training and once the run is loaded."""
     best: str | None = None
     """The frozen agent that `best` means in this run, such as "best-0.3"."""
     seed: int = Field(default=0, ge=0, lt=2**63)
@@ -138,6 +144,8 @@ class RunSettings(Section):
     games: int = Field(default=1024, ge=1, le=65536)
     steps: int = Field(default=16, ge=1, le=4096)
     """An update makes `steps` decisions in each of `games` games."""
+    repeats: int = Field(default=1, ge=1, le=1024)
+    """How many of the games play each deal. A return then counts only beyond the others' mean."""
     without_history: Share = 0.0
     """The share of games in which the model is told no history, so that it learns to cope."""
     optimiser: Literal["adam", "soap"] = "adam"
@@ -159,6 +167,16 @@ class RunSettings(Section):
     if TYPE_CHECKING:
 
         def __getattr__(self, section: str) -> Any: ...
+
+    def frozen_agents(self) -> dict[str, str]:
+        """By key, the agents that take part in the run's games beside the network."""
+        names = {"opponent": self.opponent, "partner": self.partner, "others": self.others}
+        return {key: name for key, name in names.items() if name is not None}
+
+    @property
+    def mix_size(self) -> int:
+        """After how many games the rules come round again."""
+        return len(self.rules) if isinstance(self.rules, list) else 1
 
     @property
     def rule_sets(self) -> list[dict[str, Any]]:

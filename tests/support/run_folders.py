@@ -18,7 +18,7 @@ def tiny_settings(name, *changes):
     keys = flattened(config.model_dump(exclude_none=True))
     if load_config(name).start_from:  # it has the sizes of those weights
         keys = [key for key in keys if not is_inherited(key)]
-    if config.network.kind == "table":
+    if config.network.kind == "table" or config.repeats > 1:
         keys = [key for key in keys if key != "ppo.critic_width"]
     return [*(setting for setting in TINY if setting.partition("=")[0] in keys), *changes]
 

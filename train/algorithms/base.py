@@ -23,7 +23,7 @@ from ...envs.core.inputs import Inputs
 from ..distributed.hardware import threads_for
 from ..distributed.ranks import Ranks
 from ..distributed.shards import Sharding, can_run_at_once, each_in_a_thread
-from ..rollouts.collector import AgainstOpponent, SelfPlay, new_play
+from ..rollouts.collector import SelfPlay
 from ..rollouts.examples import Examples, Part, dealt_out
 from ..settings import RunSettings, Section
 from .optimiser import Optimiser, check_finite
@@ -76,6 +76,8 @@ class Algorithm(ABC):
     """Whether it works through `in_shards` and `learn`. If not, the threads are torch's to use."""
     adds_side_loss: ClassVar[bool] = False
     """Whether its loss takes in the model's `side_loss`, if there is one, as its last figure."""
+    refused_keys: ClassVar[Mapping[str, str]] = {}
+    """The run's keys that it cannot follow, such as `phases`, each with the reason."""
 
     def __init__(self, config: RunSettings, ranks: Ranks, network: Network) -> None:
         self.config, self.ranks, self.network, self.game = config, ranks, network, network.game
@@ -84,6 +86,11 @@ class Algorithm(ABC):
         trains_model = any(each.requires_grad for each in network.model.parameters())
         if trains_model:
             network.gives_values = not self.learns_policy
+        if (config.partner or config.phases or config.repeats > 1) and (
+            self.batch is not self.play.batch
+        ):
+            name = type(self).__name__
+            raise InputError(f"{name} has games of its own: it takes no partner, phases or repeats")
         self.averaged = self.frozen_copy(network.to(ranks.device))
         self._check_model(trains_model)
         network.learns = True  # only now, since that check's pass must not count for batch norm
@@ -126,10 +133,8 @@ class Algorithm(ABC):
 
     def sources(self) -> dict[str, str]:
         """By name, the fingerprints of the agents and records that it reads."""
-        name = self.config.opponent
-        if name is None or not isinstance(self.play, AgainstOpponent):
-            return {}
-        return {name: declared(self.play.opponent)}
+        names = self.config.frozen_agents()
+        return {name: declared(self.play.frozen[role]) for role, name in names.items()}
 
     def can_use_shards(self) -> bool:
         """Whether several threads may play and learn at once."""
@@ -147,7 +152,7 @@ class Algorithm(ABC):
     @functools.cached_property
     def play(self) -> SelfPlay:
         """The games, with `turn(decide)` and `whole_deals(random)` to play them."""
-        return new_play(self.config, self.ranks, self.network)
+        return SelfPlay(self.config, self.ranks, self.network)
 
     @property
     def batch(self) -> Batch:

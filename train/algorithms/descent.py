@@ -33,6 +33,9 @@ class ExploitabilityDescent(Algorithm):
     Settings = DescentSettings
     settings: DescentSettings
     losses = ("response_gain", "entropy")
+    refused_keys = dict.fromkeys(
+        ("phases", "repeats"), "it walks the whole tree, and plays no deals"
+    )
 
     @classmethod
     def check(cls, config: RunSettings) -> None:

@@ -78,14 +78,15 @@ class Imitation(Algorithm):
     settings: ImitationSettings
     losses = ("policy_loss", "agreement", "value_loss")
     uses_shards = adds_side_loss = True
+    refused_keys = dict.fromkeys(["repeats"], "it learns from moves, and not from their returns")
 
     @classmethod
     def check(cls, config: RunSettings) -> None:
         settings = cls.settings_in(config)
         if config.snapshots.share:
             raise InputError("snapshots.share is for self-play, and imitate follows its teacher")
-        if settings.records is not None and config.opponent is not None:
-            raise InputError("records have been played already, so they take no opponent")
+        if settings.records is not None and (keys := config.frozen_agents()):
+            raise InputError(f"records have been played already, so they take no {min(keys)}")
         if settings.records is not None and config.without_history:
             raise InputError("without_history is a share of the games played, and not of records")
         for seat in settings.seats or ():

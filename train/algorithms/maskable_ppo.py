@@ -64,6 +64,7 @@ class PoolPPO(Algorithm):
     Settings = SB3Settings
     losses = ("value_loss", "entropy", "kl")
     default_model = "plain"
+    refused_keys = dict.fromkeys(("partner", "phases", "repeats"), "it has games of its own")
 
     def __init__(self, config: RunSettings, ranks: Ranks, network: Network) -> None:
         super().__init__(config, ranks, network)

@@ -1,9 +1,12 @@
-"""Proximal policy optimisation in self-play, with a critic that sees every hand."""
+"""Proximal policy optimisation in self-play, with a critic that sees every hand.
+
+With `repeats` it needs no critic: a deal's other playings are the baseline, as in RLOO and GRPO.
+"""
 
 import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -19,7 +22,7 @@ from ...agents.weights.files import under
 from ...envs import InputError, get_game
 from ...envs.errors import unknown
 from ...envs.kernels.row import joined_rows
-from ..rollouts.collector import Position, SelfPlay, Transition, new_play
+from ..rollouts.collector import Position, SelfPlay, Transition
 from ..rollouts.examples import Examples
 from ..rollouts.sampling import Draws, draw
 from ..settings import Positive, RunSettings, Schedule, Share, Weight
@@ -76,6 +79,14 @@ class Experience(Examples):
         return (upload(losses.device, self.weight)[0] * losses).mean()
 
 
+class Collected(NamedTuple):
+    experience: Experience
+    finals: np.ndarray
+    """The last rows of the deals that ended."""
+    decisions: int
+    """How many were made, before subsampling."""
+
+
 class PPO(Algorithm):
     Settings = PPOSettings
     settings: PPOSettings
@@ -96,7 +107,10 @@ class PPO(Algorithm):
 
     def build(self) -> nn.Module:
         ppo, network = self.settings, self.network
-        self.critic = new_critic(network, ppo)
+        if self.config.repeats == 1:
+            self.critic = new_critic(network, ppo)
+        else:
+            self.losses = tuple(name for name in self.losses if name != "value_loss")
         self.magnet = self.frozen_copy(network).to(self.ranks.device) if ppo.magnet else None
         width = ppo.action_critic_width
         self.action_critic = ActionCritic(self.game, width) if width else None
@@ -108,28 +122,26 @@ class PPO(Algorithm):
     def play(self) -> SelfPlay:
         """`avoid` and the action critic read the features, whether or not the model does."""
         also = {"features"} if self.settings.avoid or self.settings.action_critic_width else set()
-        return new_play(self.config, self.ranks, self.network, also)
+        return SelfPlay(self.config, self.ranks, self.network, also)
 
     def update(self, fraction: float, random: np.random.Generator) -> UpdateStatistics:
         ppo, steps = self.settings, self.config.steps
-        shards, finals = zip(*self.in_shards(self.collect, random), strict=True)
+        collect = self.collect if self.config.repeats == 1 else self.collect_repeats
+        shards, finals, counts = zip(*self.in_shards(collect, random), strict=True)
         loss_of = functools.partial(self.loss, entropy_weight=ppo.entropy.at(fraction))
         losses = self.learn(loss_of, shards, ppo.minibatches or steps, fraction, random, ppo.epochs)
         if self.magnet is not None:
             self.follow(self.magnet, 1 / ppo.magnet_updates)
-        return UpdateStatistics(steps * self.config.games, losses, finals)
+        return UpdateStatistics(sum(counts), losses, finals)
 
-    def collect(self, play: SelfPlay, random: np.random.Generator) -> tuple[Experience, np.ndarray]:
-        """One update's experience from these games, and the last rows of the deals that ended."""
+    def collect(self, play: SelfPlay, random: np.random.Generator) -> Collected:
+        """One update's experience: `steps` decisions in each of these games."""
         ppo, embeddings = self.settings, []
 
         # Roll the policy out.
         def sample(position: Position) -> tuple[np.ndarray, Draws]:
-            logits, embedding = self.network.legal_logits(position.decisions)
+            draws, embedding = self._draw(position.decisions, random)
             embeddings.append(embedding)
-            (legal_logits,) = download(logits)
-            check_finite(legal_logits.sum())
-            draws = draw(legal_logits, position.decisions.starts, random)
             return draws.choices, draws
 
         play.prepare(random)
@@ -170,13 +182,42 @@ class PPO(Algorithm):
             ).take(np.flatnonzero(kept[t]))
             for t, step in enumerate(steps)
         ]
-        return Experience.joined(parts), joined_rows([step.finals for step in steps])
+        finals = joined_rows([step.finals for step in steps])
+        return Collected(Experience.joined(parts), finals, kept.size)
+
+    def collect_repeats(self, play: SelfPlay, random: np.random.Generator) -> Collected:
+        """One whole deal in each of these games. An advantage is over the deal's other playings."""
+
+        def sample(rows: np.ndarray, position: Position) -> tuple[np.ndarray, tuple[Draws, Any]]:
+            draws, _ = self._draw(position.decisions, random)
+            return draws.choices, (draws, play.batch.hidden(rows))
+
+        turns, returns = play.turns_to_the_end(random, sample)
+        draws, hidden = zip(*(turn.notes for turn in turns), strict=True)
+        choices, log_probs, norms = map(np.concatenate, zip(*draws, strict=True))
+        seats = np.concatenate([turn.position.seat for turn in turns])
+        movers = returns[np.arange(len(seats)), seats]
+        if self.settings.avoid:
+            movers -= np.concatenate([self._charge(turn) for turn in turns])
+        kept, weights = subsample(gradient_sizes(movers, norms), self.settings.keep, random)
+        experience = Experience(
+            Decisions.joined([turn.position.decisions for turn in turns]),
+            np.concatenate(hidden),
+            choices,
+            log_probs=log_probs,
+            action_advantages=np.zeros_like(log_probs),
+            advantage=movers,
+            returns=returns,
+            action_targets=returns,
+            weight=weights,
+        )
+        finals = joined_rows([turn.finals for turn in turns])
+        return Collected(experience.take(np.flatnonzero(kept)), finals, kept.size)
 
     def loss(self, part: Experience, entropy_weight: float) -> Loss:
         ppo, decisions = self.settings, part.decisions
         logits, embedding = self.network(decisions)
         log_probs = logits.log_softmax(1)
-        values = self.critic(decisions, embedding, part.hidden)
         old, judged, entropy_weights, barrier, choices, advantage, returns, weight = self.tensors(
             decisions.by_choice(part.log_probs, MASKED_LOGIT),
             decisions.by_choice(part.action_advantages),
@@ -205,16 +246,17 @@ class PPO(Algorithm):
             gain = gain - ppo.magnet * (probs * (log_probs - recent)).sum(1)
 
         # The critics.
-        value_loss = (values - returns).square().mean(1)
-        loss = ppo.value_weight * value_loss - gain
+        loss, figures = -gain, [entropy, kl]
+        if self.critic is not None:
+            value_loss = (self.critic(decisions, embedding, part.hidden) - returns).square().mean(1)
+            loss, figures = loss + ppo.value_weight * value_loss, [value_loss, *figures]
         if self.action_critic is not None:
             action_values = self.action_critic(decisions, part.hidden)
             error = action_value_loss(
                 action_values, decisions, part.log_probs, part.choices, part.action_targets
             )
             loss = loss + ppo.value_weight * error - (probs * judged).sum(1)
-        figures = [(weight * each.detach()).mean() for each in (value_loss, entropy, kl)]
-        return (weight * loss).mean(), figures
+        return (weight * loss).mean(), [(weight * each.detach()).mean() for each in figures]
 
     def state(self) -> dict[str, Tensor]:
         magnet = {} if self.magnet is None else self.magnet.model.state_dict(prefix="magnet.")
@@ -224,6 +266,13 @@ class PPO(Algorithm):
         super().restore(state)
         if self.magnet is not None:
             self.magnet.load_tensors(under("magnet.", state))
+
+    def _draw(self, decisions: Decisions, random: np.random.Generator) -> tuple[Draws, Any]:
+        """An action for each decision, and the model's embedding."""
+        logits, embedding = self.network.legal_logits(decisions)
+        (legal_logits,) = download(logits)
+        check_finite(legal_logits.sum())
+        return draw(legal_logits, decisions.starts, random), embedding
 
     def _values(self, positions: Sequence[Position], embeddings: Sequence[Any]) -> np.ndarray:
         """[steps, games, seats] No move waits for the critic, so it judges many steps in a pass."""
@@ -239,7 +288,7 @@ class PPO(Algorithm):
         check_finite(values.sum())
         return values.reshape(len(positions), games, -1)
 
-    def _charge(self, step: Transition[Draws]) -> np.ndarray:
+    def _charge(self, step: Transition[Any]) -> np.ndarray:
         """What `avoid` charges for each chosen action. It settles near ties against bad habits."""
         decisions, charged = step.position.decisions, np.flatnonzero(self._prices)
         chosen = decisions.features[(decisions.starts[:-1] + step.choices)[:, None], charged]

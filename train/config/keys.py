@@ -78,6 +78,10 @@ def _idle_keys(flat: Mapping[str, Any]) -> dict[str, str]:
     reasons, kind, game = {}, flat.get("network.kind", ""), flat.get("game")
     if not flat.get("ppo.magnet"):
         reasons["ppo.magnet_updates"] = "ppo.magnet is 0"
+    if flat.get("repeats", 1) != 1:
+        keys = (*CRITIC_KEYS, "gae_lambda", "value_weight", "action_critic_width")
+        keys = [f"ppo.{key}" for key in keys] + [k for k in flat if "ppo.gae_lambda_of" in k]
+        reasons |= dict.fromkeys(keys, "with repeats there is no critic")
     if kind in MODELS and MODELS.find(kind).tabular:
         keys = (f"{name}.{key}" for name in ("ppo", "imitate") for key in CRITIC_KEYS)
         reasons |= dict.fromkeys(keys, f"the {kind} model brings its own critic")

@@ -26,8 +26,8 @@ def pinned_name(name: str, config: Config) -> str:
 
 
 def with_pinned_names(config: Config) -> Config:
-    """The config with `start_from` and `opponent` under their frozen names."""
-    names = {"start_from": config.start_from, "opponent": config.opponent}
+    """The config with `start_from` and the agents in its games under their frozen names."""
+    names = {"start_from": config.start_from, **config.frozen_agents()}
     return config.model_copy(
         update={key: pinned_name(name, config) for key, name in names.items() if name}
     )

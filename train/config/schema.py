@@ -55,6 +55,7 @@ class Config(RunSettings):
         object.__setattr__(self, "rules", self._resolved_rules())  # and does not count as given
         if self.snapshots.share and (self.opponent is not None or self.snapshots.keep < 2):
             raise InputError("snapshots.share needs a snapshots.keep of 2 or more, and no opponent")
+        self._check_roles()
         ALGORITHMS.check_name(self.algorithm)
         algorithm = ALGORITHMS.find(self.algorithm) if self.algorithm in ALGORITHMS else Algorithm
         self.network = self._network_with_defaults(algorithm.default_model)
@@ -66,6 +67,23 @@ class Config(RunSettings):
             raise InputError(f"{key} would have no effect: {reason}")
         self._check_stages()
         return self
+
+    def _check_roles(self) -> None:
+        game = get_game(self.game)
+        if self.partner is not None and len(game.lineups[0]) == 1:
+            raise InputError(f"{game.name} has no fixed partners, so it takes no partner")
+        if (self.phases is None) != (self.others is None):
+            raise InputError(
+                "phases and others go together: the kinds of decision to learn, "
+                'and the agent that makes the rest, such as "heuristic"'
+            )
+        for phase in self.phases or ():
+            if phase not in game.phases:
+                raise InputError(unknown(f"{game.name} phase", phase, game.phases))
+        if {*(self.phases or ())} == {*game.phases}:
+            raise InputError("phases names every kind of decision, which leaves none for others")
+        if self.repeats > 1 and self.games % (block := self.repeats * self.mix_size):
+            raise InputError(f"with these repeats and rules, games must be a multiple of {block}")
 
     def _network_with_defaults(self, default_kind: str) -> NetworkSettings:
         """Defaults do not count as given, so `start_from` or an earlier stage replaces them."""
@@ -89,6 +107,9 @@ class Config(RunSettings):
     def read_tables(self, algorithm: type[Algorithm]) -> None:
         """Validate the algorithm's tables, and let it refuse what it cannot do."""
         self.__pydantic_extra__ = dict(self._sections(algorithm.sections(self.algorithm)))
+        for key, reason in algorithm.refused_keys.items():
+            if getattr(self, key) != RunSettings.model_fields[key].default:
+                raise InputError(f"{self.algorithm} takes no {key}: {reason}")
         algorithm.check(self)
 
     def _sections(self, sections: Mapping[str, type]) -> BaseModel:
@@ -129,7 +150,7 @@ class Config(RunSettings):
         tables = (each for each in (self.model_extra or {}).values() if isinstance(each, Section))
         taught_by = [name for table in tables for name in table.agents()]
         staged = [name for stage in self.stage_configs() for name in stage.agents()]
-        return [*filter(None, [self.opponent]), *self.evaluation.opponents, *taught_by, *staged]
+        return [*self.frozen_agents().values(), *self.evaluation.opponents, *taught_by, *staged]
 
     def functions(self) -> list[str]:
         """All that the config names as `module:name`, which training would import and run."""

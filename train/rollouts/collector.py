@@ -2,7 +2,6 @@
 
 import copy
 import functools
-import math
 from collections.abc import Callable, Collection, Sequence
 from typing import Generic, NamedTuple, Self, TypeVar
 
@@ -13,12 +12,18 @@ from ... import agents
 from ...agents.neural.decisions import Decisions
 from ...agents.neural.devices import download
 from ...agents.neural.network import Network
-from ...envs import Batch, Step
+from ...arena.play.games import forks
+from ...envs import Batch, InputError, Step
 from ...envs.core.inputs import Inputs
 from ...envs.core.turns import choose_actions
+from ...envs.kernels.chance import stream_key
 from ..distributed.ranks import Ranks
 from ..settings import RunSettings
+from .roles import NETWORK, ROLES, groups_of, roles_of
 from .sampling import draw
+
+MOST_IDLE_DEALS = 5000
+"""After so many in a row with no decision for the network, there is taken to be none."""
 
 Notes = TypeVar("Notes")
 
@@ -54,7 +59,7 @@ class Deals(NamedTuple):
     choices: np.ndarray
     """Each chosen action's index among its decision's legal ones."""
     returns: np.ndarray
-    """What each decision's seat got in the end."""
+    """What each decision's seat got in the end; with `repeats`, over the other playings."""
     finals: list[np.ndarray]
 
     def take(self, rows: np.ndarray) -> "Deals":
@@ -65,13 +70,13 @@ Decide = Callable[[Position], tuple[np.ndarray, Notes]]
 
 
 class SelfPlay:
-    """A batch of games in which the network has every seat.
+    """A batch of games in which the network makes every decision that no frozen agent is given.
 
     Moves that leave no choice are made by the engine, and never reach the network.
     """
 
     def __init__(
-        self, config: RunSettings, ranks: Ranks, network: Network, also: Collection[str]
+        self, config: RunSettings, ranks: Ranks, network: Network, also: Collection[str] = ()
     ) -> None:
         """`also` names inputs to compute beside those that the model needs."""
         game, games, seed, rules = config.game, config.games, config.seed, config.rules
@@ -81,27 +86,38 @@ class SelfPlay:
         self._network, self._also = network, also
         self._forgetful = self.rows >= games - round(config.without_history * games)
         self._step: Step | None = None
+        self._roles, self._groups = roles_of(config), groups_of(config)
+        self._key = stream_key("frozen agents", seed)
+        names = config.frozen_agents()
+        loaded = {name: agents.load(name, game, config.rule_sets, 0) for name in {*names.values()}}
+        self.frozen = {role: loaded[name] for role, name in names.items()}
+        """By role. With `snapshots.share`, the run gives each update's opponent."""
         self.batch.reset()
+        if config.repeats > 1:
+            numbers = self.batch.numbers()
+            numbers[self._groups] = numbers[self._groups[:, :1]]
+            self.batch.restore(numbers, np.zeros(games, np.int64), np.zeros((games, 0), np.int16))
         # Compile now, so that the run's clock does not count it.
         self.position()
         self.batch.step([], rows=[])
 
     @property
     def can_be_split(self) -> bool:
-        return True
+        return all(agent.parallel_by_default for agent in self.frozen.values())
 
     def split(self, shards: int) -> Sequence[Self]:
         """Shards of the games, for threads to play side by side until the update ends."""
         if shards == 1:
             return [self]
         self._step = None
-        if self._network.reads_history:
+        if self._network.reads_history or self.frozen:
             self.batch.keep_history()
-        return [self._shard(rows) for rows in np.array_split(self.rows, shards)]
+        return [self._shard(each) for each in np.array_split(self._groups, shards) if len(each)]
 
-    def _shard(self, rows: np.ndarray) -> Self:
+    def _shard(self, groups: np.ndarray) -> Self:
         shard = copy.copy(self)
-        shard.rows = rows
+        shard.rows, shard._groups = np.sort(groups, axis=None), groups
+        shard.frozen = copy.deepcopy(self.frozen)
         return shard
 
     def position(self, rows: np.ndarray | None = None) -> Position:
@@ -115,6 +131,10 @@ class SelfPlay:
 
     def prepare(self, random: np.random.Generator) -> None:
         """Call this before each update's turns."""
+        for agent in self.frozen.values():
+            agent.reseed(int(random.integers(2**32)))
+        if self.frozen:
+            self._play_frozen(self.rows, self.batch.look(self.rows))
 
     def turn(self, decide: Decide[Notes], rows: np.ndarray | None = None) -> Transition[Notes]:
         """Make one decision in every game, or in these.
@@ -125,8 +145,46 @@ class SelfPlay:
         choices, notes = decide(position)
         step = self.batch.step(position.decisions.action_at(choices), chosen)
         self._step = step if rows is None else None
-        finals = self.batch.finals(chosen[step.done])
-        return Transition(position, choices, notes, step.rewards, step.done, finals)
+        rewards, done = (
+            self._play_frozen(chosen, step) if self.frozen else (step.rewards, step.done)
+        )
+        return Transition(position, choices, notes, rewards, done, self.batch.finals(chosen[done]))
+
+    def _play_frozen(self, rows: np.ndarray, step: Step) -> tuple[np.ndarray, np.ndarray]:
+        """Go on from this step until the network is to move in each of its rows.
+
+        Gives the rewards of the first deal to end in each. In any later one the network had no say.
+        """
+        self._step, waiting, idle = None, np.arange(len(rows)), 0
+        rewards, done = step.rewards.copy(), step.done.copy()
+        seated = [ROLES.index(role) for role in self.frozen]
+        players, indices = [*self.frozen.values()], np.zeros(len(ROLES), np.int64)
+        indices[seated] = range(len(seated))
+        while (theirs := (roles := self._roles_due(rows[waiting], step)) != NETWORK).any():
+            if not theirs.all():
+                waiting, step, roles, idle = waiting[theirs], step.select(theirs), roles[theirs], 0
+            going = rows[waiting]
+            keys = self._luck(going)
+            actions = choose_actions(self.batch, going, step, players, indices[roles], keys)
+            step = self.batch.step(actions, going)
+            rewards[waiting] += step.rewards * ~done[waiting, None]
+            done[waiting] |= step.done
+            if (idle := idle + step.done.sum()) > MOST_IDLE_DEALS:
+                rules = self.batch.game.rulebook.describe(self.batch.rules_of(int(going[0])))
+                raise InputError(
+                    f"in {MOST_IDLE_DEALS:,} deals under {rules}, the frozen agents left the "
+                    "network no decision: give it other phases, rules or agents"
+                )
+        return rewards, done
+
+    def _roles_due(self, rows: np.ndarray, step: Step) -> np.ndarray:
+        phases = self.batch.game.observation.records(step.observation)["phase"].argmax(1)
+        return self._roles[rows, step.seat, phases]
+
+    def _luck(self, rows: np.ndarray) -> np.ndarray:
+        """Keys that go by the deal and the step, so that the repeats of a deal draw alike."""
+        deals = forks(np.full(len(rows), self._key), self.batch.numbers()[rows])
+        return forks(deals, self.batch.steps()[rows])
 
     @torch.no_grad()
     def whole_deals(
@@ -157,7 +215,8 @@ class SelfPlay:
     ) -> tuple[list[Transition[Notes]], np.ndarray]:
         """Finish each game's deal. Gives the steps, and [decisions, seats] their deals' returns.
 
-        `decide(rows, position)` is also told which games are still going.
+        `decide(rows, position)` is also told which games are still going. With `repeats`, a return
+        is less the mean of the deal's other playings, which takes out the luck of the cards.
         """
         self.prepare(random)
         turns, games, rows = [], [], self.rows
@@ -167,75 +226,7 @@ class SelfPlay:
             games.append(rows)
             returns[rows] = turn.rewards
             rows = rows[~turn.done]
+        if (repeats := self._groups.shape[1]) > 1:
+            own = returns[self._groups]
+            returns[self._groups] = own - (own.sum(1, keepdims=True) - own) / (repeats - 1)
         return turns, returns[np.concatenate(games)]
-
-
-class AgainstOpponent(SelfPlay):
-    """Games in which the network has one side, and a frozen agent has the other seats.
-
-    With `snapshots.share` that goes for only some games, and the run gives each update's opponent.
-    """
-
-    opponent: agents.Agent
-
-    def __init__(
-        self, config: RunSettings, ranks: Ranks, network: Network, also: Collection[str]
-    ) -> None:
-        super().__init__(config, ranks, network, also)
-        game = self.batch.game
-        lineups = np.array([np.isin(range(game.seats), seats) for seats in game.lineups])
-        # The games take a mix's rules in turn, and each of those must meet every lineup.
-        turn = len(config.rules) if isinstance(config.rules, list) else 1
-        self._learners = lineups[np.arange(config.games) // turn % len(lineups)]
-        self._is_snapshot = config.opponent is None
-        if config.opponent is None:
-            self._learners[math.ceil(config.snapshots.share * config.games) :] = True
-        else:
-            self.opponent = agents.load(config.opponent, game.name, config.rule_sets, seed=0)
-
-    @property
-    def can_be_split(self) -> bool:
-        return self._is_snapshot or self.opponent.parallel_by_default
-
-    def split(self, shards: int) -> Sequence[Self]:
-        if shards > 1:
-            self.batch.keep_history()  # the opponent may ask for it
-        return super().split(shards)
-
-    def _shard(self, rows: np.ndarray) -> Self:
-        shard = super()._shard(rows)
-        shard.opponent = copy.deepcopy(self.opponent)
-        return shard
-
-    def prepare(self, random: np.random.Generator) -> None:
-        self.opponent.reseed(int(random.integers(2**32)))
-        self._play_opponent(self.rows)
-
-    def turn(self, decide: Decide[Notes], rows: np.ndarray | None = None) -> Transition[Notes]:
-        turn = super().turn(decide, rows)
-        moved = self.rows if rows is None else rows
-        rewards, done = self._play_opponent(moved)
-        # Where the learner ended a deal, what ends after it is a deal in which it had no say.
-        rewards = np.where(turn.done[:, None], turn.rewards, rewards)
-        done |= turn.done
-        return turn._replace(rewards=rewards, done=done, finals=self.batch.finals(moved[done]))
-
-    def _play_opponent(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Step until the learner is to move. Gives the rewards of the first deal to end in each."""
-        self._step, step, waiting = None, self.batch.look(rows), np.arange(len(rows))
-        rewards, done = step.rewards.copy(), step.done.copy()
-        while (theirs := ~self._learners[rows[waiting], step.seat]).any():
-            waiting, step = waiting[theirs], step.select(theirs)
-            whose = np.zeros(len(waiting), np.int64)
-            actions = choose_actions(self.batch, rows[waiting], step, [self.opponent], whose)
-            step = self.batch.step(actions, rows[waiting])
-            rewards[waiting] += step.rewards * ~done[waiting, None]
-            done[waiting] |= step.done
-        return rewards, done
-
-
-def new_play(
-    config: RunSettings, ranks: Ranks, network: Network, also: Collection[str] = ()
-) -> SelfPlay:
-    kind = SelfPlay if config.opponent is None and not config.snapshots.share else AgainstOpponent
-    return kind(config, ranks, network, also)

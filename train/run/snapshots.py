@@ -10,7 +10,6 @@ from ...agents.weights.run_folder import RunFiles
 from ...envs import InputError
 from ...envs.system.files import write_whole
 from ..algorithms import Algorithm
-from ..rollouts.collector import AgainstOpponent
 from ..rollouts.snapshot_pool import SnapshotPool
 
 
@@ -59,7 +58,7 @@ class PastOpponents:
 
     def __init__(self, most: int, algorithm: Algorithm) -> None:
         play = algorithm.play
-        if not isinstance(play, AgainstOpponent) or play.batch is not algorithm.batch:
+        if play.batch is not algorithm.batch:
             name = type(algorithm).__name__
             raise InputError(f"{name} has games of its own, so it takes no snapshots.share")
         self.pool = SnapshotPool("snapshots", algorithm.averaged, lambda at: kept(at, most))
@@ -71,4 +70,5 @@ class PastOpponents:
         members = self.pool.members
         self._network.load_tensors(members[random.choice(len(members))])
         seed = int(random.integers(2**32))
-        self._play.opponent = NetworkAgent("a snapshot", self._network, None, self._mixed, seed)
+        snapshot = NetworkAgent("a snapshot", self._network, None, self._mixed, seed)
+        self._play.frozen["opponent"] = snapshot

@@ -98,7 +98,7 @@ def test_past_agents_play_one_side_of_their_share_of_the_games(monkeypatch):
     for _ in range(8):
         past.append(mark(state.algorithm.averaged))
         state.update()
-        met.append(past.index(mark(play.opponent.network)))
+        met.append(past.index(mark(play.frozen["opponent"].network)))
         seats.append(play.position().seat)
     assert len(set(met)) > 1 and any(which < update for update, which in enumerate(met))
     assert 0 < max(sizes) <= 8
