@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..envs import Batch, Game, IllegalMove, Rules, Table, View
+from ..envs import Batch, Game, IllegalMove, Rules, Table, View, get_game
 from ..envs.core.inputs import Inputs
 from ..envs.core.worlds import Worlds
 from ..envs.errors import BrokenRule
@@ -21,7 +21,7 @@ class Agent:
 
     One method makes an agent: `policy`. A subclass that needs only arrays may instead define
     `weigh(observation, mask)`, which returns probabilities, or `choose(observation, mask)`, which
-    returns one action a row.
+    returns one action a row. Its constructor passes on a name, and the game or the game's name.
 
     >>> from paizhuo import agents, envs
     >>> agent, view = agents.load("random", "banzipao"), envs.Table("banzipao", 0).view()
@@ -50,8 +50,8 @@ class Agent:
     parallel_by_default = True
     """Whether copies of it may play in other threads and processes without the user's asking."""
 
-    def __init__(self, name: str, game: Game, seed: int | None = None) -> None:
-        self.name, self.game = name, game
+    def __init__(self, name: str, game: Game | str, seed: int | None = None) -> None:
+        self.name, self.game = name, game if isinstance(game, Game) else get_game(game)
         self.reseed(seed)
 
     def reseed(self, seed: int | None) -> None:

@@ -1,5 +1,6 @@
 """The built-in models, and all that you need to write your own. `docs/models.md` explains it."""
 
+from ..neural.hidden_cards import HiddenCards
 from ..neural.interface import feature_layout, signal_layouts, summary_layout
 from ..neural.layers import Block, RuleLayer
 from ..neural.model import MODELS, Model, register
@@ -19,6 +20,7 @@ MODELS.build_in("table", Tabular)
 
 __all__ = [
     "Block",
+    "HiddenCards",
     "Model",
     "ModelInputs",
     "RuleLayer",

@@ -10,6 +10,7 @@ from ...envs import Game, get_game
 from ..core.registry import Registry
 from .critics import Critic
 from .decisions import Decisions
+from .hidden_cards import HiddenCards
 from .model_inputs import ModelInputs
 
 
@@ -64,9 +65,10 @@ class Model(nn.Module):
     def own_features(self, decisions: Decisions, threads: int) -> np.ndarray | None:
         """Optional: int8 features [legal, feature_layout(game).size] to replace the game's."""
 
-    def side_loss(self, decisions: Decisions, hidden: np.ndarray) -> Tensor | None:
-        """Optional: a loss for each decision, from its true hidden cards [n, game.hidden.size].
+    def side_loss(self, inputs: ModelInputs, output: Any, hidden: HiddenCards) -> Tensor | None:
+        """Optional: [n] a loss for each decision, from its true hidden cards.
 
+        `inputs` and `output` are what `forward` has just got and returned, with their gradients.
         `ppo` and `imitate` add it to their own loss. Other algorithms refuse such a model.
         """
 

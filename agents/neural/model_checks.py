@@ -1,5 +1,6 @@
 """Refuses, with the reason, a model that asks for the wrong inputs or returns the wrong shape."""
 
+import inspect
 from collections.abc import Collection
 from typing import Any, TypeGuard
 
@@ -8,6 +9,7 @@ from torch import Tensor
 from ...envs import Game, InputError, get_game
 from ...envs.errors import shown, unknown
 from .features import describer
+from .hidden_cards import HiddenCards
 from .model import Model
 from .model_inputs import ModelInputs
 
@@ -33,8 +35,8 @@ def check_history(game: Game, needs: Collection[str], kind: str) -> None:
         raise InputError(f"the {kind} model needs signals, and {game.name} has none")
 
 
-def checked_call(model: Model, kind: str, inputs: ModelInputs) -> tuple[Tensor, Tensor | None]:
-    """The model's logits and embedding, as float32."""
+def checked_call(model: Model, kind: str, inputs: ModelInputs) -> tuple[Tensor, ...]:
+    """The model's logits, and its embedding if it gives one, as float32."""
     try:
         answer = model(inputs)
     except (AttributeError, IndexError, TypeError, RuntimeError) as error:
@@ -54,13 +56,29 @@ def checked_call(model: Model, kind: str, inputs: ModelInputs) -> tuple[Tensor, 
             f"or one for each legal action, but it returned {_described(logits)}"
         )
     if embedding is None:
-        return logits.float(), None
+        return (logits.float(),)
     if not (_is_float(embedding) and embedding.ndim == 2 and len(embedding) == count):
         raise InputError(
             f"the embedding of {name} must be floats of shape [n, width], "
             f"here with n = {count}, but it is {_described(embedding)}"
         )
-    return logits.float(), embedding.float() if embedding.shape[1] else None
+    return logits.float(), embedding.float()
+
+
+def checked_side_loss(
+    model: Model, kind: str, inputs: ModelInputs, answer: tuple[Tensor, ...], hidden: HiddenCards
+) -> Tensor:
+    """[n] `answer` is from `checked_call`."""
+    side_loss: Any = model.side_loss
+    if len(inspect.signature(side_loss).parameters) == 2:  # as 0.4.0 documented it
+        return side_loss(inputs.raw, hidden.raw)
+    losses = side_loss(inputs, answer if answer[1:] else answer[0], hidden)
+    if not _is_float(losses) or losses.shape != (len(inputs),):
+        raise InputError(
+            f"the side_loss of the {kind} model must return floats of shape [n], one for each "
+            f"decision, here with n = {len(inputs)}, but it returned {_described(losses)}"
+        )
+    return losses
 
 
 def _is_float(value: Any) -> TypeGuard[Tensor]:

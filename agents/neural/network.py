@@ -15,10 +15,11 @@ from ..core.trained_rules import with_shown_options
 from .decisions import Decisions
 from .devices import in_set_precision
 from .features import describer
+from .hidden_cards import HiddenCards
 from .interface import Interface, as_trained
 from .layers import set_usual_rules
 from .model import Model
-from .model_checks import check_history, checked_call, checked_needs
+from .model_checks import check_history, checked_call, checked_needs, checked_side_loss
 from .model_inputs import ModelInputs, Scales
 from .search_heads import HeadSettings, SearchHeads
 from .settings import NetworkSettings
@@ -119,22 +120,32 @@ class Network(nn.Module):
 
     def forward(self, decisions: Decisions) -> Output:
         inputs = ModelInputs(decisions, self._scales, self.needs)
-        logits, embedding = self._pass(inputs)
-        count, most, rows = len(inputs), int(decisions.counts.max()), inputs.rows
-        choices = torch.arange(len(rows), device=rows.device) - inputs.unscaled.starts[rows]
-        table = logits.new_full((count * most,), MASKED_LOGIT)
-        return Output(table.index_copy(0, rows * most + choices, logits).view(-1, most), embedding)
+        return _by_choice(inputs, self._pass(inputs))
+
+    @property
+    def has_side_loss(self) -> bool:
+        return type(self.model).side_loss is not Model.side_loss
+
+    def with_side_loss(self, decisions: Decisions, hidden: np.ndarray) -> tuple[Output, Tensor]:
+        """What a call gives, and from the same pass [decisions] the model's side loss.
+
+        `hidden` is what `batch.hidden()` gave for these decisions.
+        """
+        inputs, model = ModelInputs(decisions, self._scales, self.needs), self.model
+        answer, cards = self._pass(inputs), HiddenCards(self.game, inputs, hidden)
+        losses = checked_side_loss(model, self.settings.kind, inputs, answer, cards)
+        return _by_choice(inputs, answer), losses
 
     def legal_logits(self, decisions: Decisions) -> tuple[Tensor, Tensor | None]:
         """Like a call, but quicker: the logits are [legal], and are not padded into a table."""
-        return self._pass(ModelInputs(decisions, self._scales, self.needs))
+        inputs = ModelInputs(decisions, self._scales, self.needs)
+        return _of_legal(inputs, *self._pass(inputs))
 
-    def _pass(self, inputs: ModelInputs) -> tuple[Tensor, Tensor | None]:
+    def _pass(self, inputs: ModelInputs) -> tuple[Tensor, ...]:
         self.set_mode()
         mode = contextlib.nullcontext() if self.learns else _evaluating(self.model)
         with mode, in_set_precision(inputs.device):
-            logits, embedding = checked_call(self.model, self.settings.kind, inputs)
-        return logits[inputs.rows, inputs.actions] if logits.ndim == 2 else logits, embedding
+            return checked_call(self.model, self.settings.kind, inputs)
 
     def set_mode(self) -> None:
         """Put the model in training or evaluation mode. Call it before threads share the model."""
@@ -153,6 +164,21 @@ class Network(nn.Module):
             names = self.heads.state_dict()
             self.heads.load_state_dict({name: rest.pop(HEADS_PREFIX + name) for name in names})
         self.model.load_state_dict(rest)
+
+
+def _of_legal(
+    inputs: ModelInputs, logits: Tensor, embedding: Tensor | None = None
+) -> tuple[Tensor, Tensor | None]:
+    legal = logits[inputs.rows, inputs.actions] if logits.ndim == 2 else logits
+    return legal, embedding if embedding is not None and embedding.shape[1] else None
+
+
+def _by_choice(inputs: ModelInputs, answer: tuple[Tensor, ...]) -> Output:
+    logits, embedding = _of_legal(inputs, *answer)
+    count, most, rows = len(inputs), int(inputs.raw.counts.max()), inputs.rows
+    choices = torch.arange(len(rows), device=rows.device) - inputs.unscaled.starts[rows]
+    table = logits.new_full((count * most,), MASKED_LOGIT)
+    return Output(table.index_copy(0, rows * most + choices, logits).view(-1, most), embedding)
 
 
 def build_model(

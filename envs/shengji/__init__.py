@@ -3,7 +3,7 @@
 from ..core.game import Game, Skill
 from ..core.history import History, Retracing
 from ..kernels.loops import Kernels
-from .observe import hidden, history, observation, resample, retrace, statistics
+from .observe import from_mover, hidden, history, observation, resample, retrace, statistics
 from .position import record
 from .rules import dealing, masks, moves, options, scoring, state
 from .text import briefing, facts, narration, notation, refusals, scene, typed_moves
@@ -22,6 +22,7 @@ GAME = Game(
     row=state.ROW,
     observation=observation.OBSERVATION,
     hidden=hidden.HIDDEN,
+    hidden_from_mover=from_mover.hidden_from_mover,
     kernels=Kernels(
         shuffle=dealing.shuffle,
         start=moves.start,
