@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..errors import IllegalMove, InputError, checked_indices, whole_number
-from ..kernels.row import copy_rows, take_rows
+from ..kernels.row import copy_rows, put_rows, take_rows
 from ..options import Rules
+from ..records.files import Source
 from ..system.threads import MOST_THREADS, in_threads
 from .engine import LAST_DEAL_NUMBER, Engine
 from .episodes import Episodes
 from .history import NO_LOGS, Logs
 from .past import Past
+from .starts import Starts
 from .table import Table, View
 from .worlds import Worlds
 
@@ -98,6 +100,7 @@ class Batch:
         self.seed = self._engine.seed
         """The seed that was given, or the one that was drawn."""
         engines = [Engine(game, each, match, max_deals, self.seed, stream) for each in mix]
+        self._engines = engines
         self.rules: Any = [each.rules for each in engines] if is_mix else self._engine.rules
         """The value of every option; for a mix, a list of those."""
         self.threads = whole_number("threads", threads, 1, MOST_THREADS)
@@ -112,17 +115,56 @@ class Batch:
         self._logs: Logs | None = None
         """Once asked for: the log of each row's deal, then that of each row's last episode."""
 
-    def reset(self, deals: Sequence[Mapping[str, Any]] | None = None) -> Step:
+    def reset(
+        self,
+        deals: Sequence[Mapping[str, Any]] | None = None,
+        *,
+        records: Source | None = None,
+        shuffle: bool = False,
+    ) -> Step:
         """Start each row's next episode, and give its first decision.
 
         `deals` has a deal for each row, written as in a record, to play in place of the seed's.
+
+        With `records`, a list of them or a file, every episode until the next `reset` begins where
+        one of them ends. Episode k has record k % len(records), or with `shuffle` a random one.
+        What a record leaves open is dealt afresh for each episode: the unseen cards of a seat's
+        position, or the whole deal of a record that has no "deal".
+
+        >>> from paizhuo import envs
+        >>> table, batch = envs.Table("banzipao", seed=1), envs.Batch("banzipao", size=2, seed=0)
+        >>> table.play("pass")
+        >>> step = batch.reset(records=[table.view().record()])
+        >>> batch.view(0).hand == batch.view(1).hand == table.view().hand
+        True
+        >>> batch.table(0).record() == batch.table(1).record()
+        False
         """
+        if records is not None and deals is not None:
+            raise InputError("give deals or records, and not both: a record has its own deal")
+        if records is None and shuffle:
+            raise InputError("shuffle is the order of the records, so it needs records")
+        starts = None if records is None else Starts(records, self._engines, self._first, shuffle)
         is_first = self._rows is None
         numbers = self._first + self._every_row if is_first else self.numbers() + self.size
-        self._rows = self._episodes.start(numbers, deals)
+        self._rows, self._episodes.starts = self._episodes.start(numbers, deals), starts
         if self._logs is not None:
             self._logs.counts[: self.size] = 0
+        self._go_to_starts(self._every_row)
         return self.look()
+
+    @property
+    def starts(self) -> Starts | None:
+        """The `records` of the last `reset`, if it had any. Their `fingerprint` is a hash."""
+        return self._episodes.starts
+
+    def _go_to_starts(self, chosen: np.ndarray) -> None:
+        if self.starts is None or not len(chosen):
+            return
+        logs = None if self._logs is None else Logs.blank(self._engine.history, len(chosen))
+        put_rows(self._started(), chosen, self._episodes.go_to_starts(chosen, logs))
+        if self._logs is not None and logs is not None:
+            self._logs.put(chosen, logs)
 
     def substitute(
         self, row: int, seed: int, number: int, deal: Mapping[str, Any] | None = None
@@ -141,6 +183,7 @@ class Batch:
         if self._logs is not None:
             self._logs.put(self.size + chosen, self._logs.take(chosen))
             self._logs.counts[chosen] = 0
+        self._go_to_starts(chosen)
         return self.look(chosen)
 
     def look(self, rows: Any = None) -> Step:
@@ -163,7 +206,12 @@ class Batch:
         dealing = episodes.blanks, engine.key, self.size, self._skip_forced
         advance, outputs = self.game.loops.advance, (*buffers, *endings)
         in_threads(self.threads, size, advance, *state, chosen, actions, *outputs, *dealing)
-        return Step(*buffers.handed_out(), *endings)
+        step = Step(*buffers.handed_out(), *endings)
+        if episodes.starts is not None and step.done.any():
+            self._go_to_starts(ended := chosen[step.done])
+            for array, again in zip(step, engine.look(games, ended), strict=False):
+                array[step.done] = again
+        return step
 
     def sample(self) -> np.ndarray:
         """[size] A uniformly random legal action for each row, drawn from the batch's seed."""
@@ -176,9 +224,13 @@ class Batch:
         """[rows, m] int8: what each seat to move does not know. For critics, never for agents."""
         return self._engine.hidden(self._started(), self._chosen(rows), self.threads)
 
-    def state(self) -> np.ndarray:
-        """[size, n + m] The privileged state: the observation, then `hidden()`."""
-        return self._engine.state(self._started())
+    def state(self, rows: Any = None) -> np.ndarray:
+        """[rows, n + m] The privileged state: the observation, then `hidden()`."""
+        return self._engine.state(self._started(), self._chosen(rows))
+
+    def final_state(self, rows: Any) -> np.ndarray:
+        """As `state`, as these rows' last episodes ended, from the seat that moved last."""
+        return self._engine.state(self._finals, self._chosen(rows))
 
     def history(self, rows: Any = None) -> tuple[np.ndarray, np.ndarray]:
         """The histories of the seats to move, [rows, longest, columns] int8, and their lengths.
@@ -199,7 +251,7 @@ class Batch:
         if self._logs is None:
             logs = Logs.blank(self._engine.history, 2 * self.size)
             logs.counts[self.size :] = NOT_LOGGED
-            if (steps := self.steps()).any():
+            if (steps := self.steps()).any() or self.starts is not None:
                 self._episodes.replay(self._every_row, steps, logs)
             self._logs = logs
         return self._logs
@@ -257,7 +309,8 @@ class Batch:
     def view(self, row: int, seat: int | None = None) -> View:
         """All that a seat knows of one row's deal; by default the seat to move."""
         engine, games = self._episodes.engine_of(row), self._started()
-        if self.game.history is None or self.named_moves(row, self.number(row)):
+        is_mid_move = self.starts is not None and self.starts.has_picks
+        if self.game.history is None or is_mid_move or self.named_moves(row, self.number(row)):
             return self.table(row).view(seat)
         chosen, logs = np.array([row]), Logs.blank(engine.history, 1)
         steps, replay = self._episodes.progress["steps"][chosen], self._episodes.replay
@@ -302,7 +355,7 @@ class Batch:
         return self._episodes.position()
 
     def restore(self, numbers: np.ndarray, steps: np.ndarray, actions: np.ndarray) -> Step:
-        """Go to what `position()` gave in a batch that was made with the same arguments."""
+        """Go to what `position()` gave in a batch that was made and reset in the same way."""
         self._rows, self._logs = self._episodes.restore(numbers, steps, actions), None
         return self.look()
 

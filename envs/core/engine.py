@@ -239,9 +239,9 @@ class Engine:
             np.empty(size, np.int64), self.game.observation.records(vectors), vectors, masks
         )
 
-    def state(self, rows: np.ndarray) -> np.ndarray:
+    def state(self, rows: np.ndarray, chosen: np.ndarray | None = None) -> np.ndarray:
         """The privileged state: the mover's observation, then what is hidden from it."""
-        return np.concatenate([self.look(rows)[1], self.hidden(rows)], axis=1)
+        return np.concatenate([self.look(rows, chosen)[1], self.hidden(rows, chosen)], axis=1)
 
     def render(self, rows: np.ndarray, seat: int | None) -> str:
         if self.game.render is None:

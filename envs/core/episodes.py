@@ -1,6 +1,7 @@
 """Which episode each row of a batch plays, and its actions so far. All else can be made again."""
 
 import contextlib
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -9,20 +10,22 @@ import numpy as np
 from ..errors import IllegalMove, InputError, whole_number
 from ..kernels.loops import PROGRESS
 from ..kernels.row import joined_rows, take_rows
-from ..records.transcripts import replay_in_place, transcribe, with_moves
+from ..records.transcripts import Choice, replay_in_place, transcribe, with_moves
 from .engine import Engine
 from .history import Logs
+from .starts import Starts
 from .table import Table
 
 NOT_ENDED = -1
 
 
 class _Opening(NamedTuple):
-    """One of an engine's episodes, perhaps with a given deal."""
+    """One of an engine's episodes, perhaps with a given deal, and with the moves of a start."""
 
     engine: Engine
     number: int
     deal: Mapping[str, Any] | None
+    moves: Sequence[Choice] = ()
 
     def rows(self) -> np.ndarray:
         return self.engine.opening(self.number, self.deal)
@@ -35,6 +38,8 @@ class Episodes:
         self._engines, self._size, self._game = engines, size, engines[0].game
         self.blanks = joined_rows([engine.blank for engine in engines])
         self.progress = np.zeros(size, PROGRESS)
+        self.starts: Starts | None = None
+        """With these, each episode that is not given begins in the middle of a deal."""
         self._given: dict[int, _Opening] = {}
         """By number, what is played in place of the stream's own episode."""
         self._named: dict[int, tuple[int, dict[int, str]]] = {}
@@ -67,6 +72,21 @@ class Episodes:
 
     def _begin(self, chosen: np.ndarray, numbers: np.ndarray) -> np.ndarray:
         return self._engines[0].begin(numbers, self._blanks_of(chosen))
+
+    def _before_actions(
+        self, chosen: np.ndarray, numbers: np.ndarray, logs: Logs | None = None
+    ) -> np.ndarray:
+        if self.starts is None:
+            return self._begin(chosen, numbers)
+        return self.starts.begin(chosen, numbers, logs)
+
+    def go_to_starts(self, chosen: np.ndarray, logs: Logs | None) -> np.ndarray:
+        """These rows at the starts of the episodes that they have just been dealt."""
+        # A step that skips forced actions may have played on, even through a whole deal.
+        numbers, ended = self.progress["number"][chosen], self._moved_in[chosen]
+        numbers = np.where(ended == NOT_ENDED, numbers, ended + self._size)
+        self.progress["number"][chosen], self.progress["steps"][chosen] = numbers, 0
+        return self._before_actions(chosen, numbers, logs)
 
     def _blanks_of(self, chosen: np.ndarray) -> np.ndarray:
         mixed = len(self.blanks) > 1
@@ -127,15 +147,18 @@ class Episodes:
         return moves if episode == number else {}
 
     def _opening(self, row: int, number: int) -> _Opening:
-        return self._given.get(number) or _Opening(self.engine_of(row), number, None)
+        if number in self._given:
+            return self._given[number]
+        written = (None,) if self.starts is None else self.starts.written(row, number)
+        return _Opening(self.engine_of(row), number, *written)
 
     def replay(self, chosen: np.ndarray, steps: np.ndarray, logs: Logs) -> tuple[np.ndarray, int]:
         """These rows after so many steps, and how many of the last one's make whole moves."""
         numbers = self.progress["number"][chosen]
-        rows = self._begin(chosen, numbers)
+        rows = self._before_actions(chosen, numbers, logs)
         for index, number in enumerate(numbers.tolist()):
             if number in self._given:
-                rows[index : index + 1] = self._given[number].rows()
+                rows[index : index + 1], logs.counts[index] = self._given[number].rows(), 0
         actions, blanks = self.actions[chosen], self._blanks_of(chosen)
         return rows, self._game.loops.replay(rows, *logs, actions, steps, blanks)
 
@@ -143,7 +166,8 @@ class Episodes:
         self.engine_of(row)  # refuses a row that is not there
         number, steps = self.progress[row].item()
         choices = with_moves(self.actions[row, :steps].tolist(), self.named_moves(row, number))
-        return Table.on(*self._opening(row, number)).follow(choices)
+        engine, number, deal, moves = self._opening(row, number)
+        return Table.on(engine, number, deal).follow(moves).follow(choices)
 
     def final_record(self, row: int) -> dict[str, Any]:
         self.engine_of(row)
@@ -156,7 +180,7 @@ class Episodes:
         opening = self._opening(row, number)
         rows = opening.rows()
         choices = with_moves(self._ended_actions(row, rows), self.named_moves(row, number))
-        return transcribe(opening.engine, rows, choices)
+        return transcribe(opening.engine, rows, itertools.chain(opening.moves, choices))
 
     def _ended_actions(self, row: int, rows: np.ndarray) -> Iterator[int]:
         """Those of a row's last episode. Each must be made in `rows` before the next is read."""
@@ -180,7 +204,7 @@ class Episodes:
         fits = numbers.shape == steps.shape == actions.shape[:1] == (self._size,)
         if not fits or steps.min() < 0 or steps.max() > actions.shape[1]:
             raise InputError(f"this is not a position of a batch of {self._size}")
-        rows = self._begin(np.arange(self._size), numbers)
+        rows = self._before_actions(np.arange(self._size), numbers)
         for row in range(self._size):
             one, taken = rows[row : row + 1], actions[row, : steps[row]].tolist()
             with contextlib.suppress(IllegalMove):

@@ -93,6 +93,9 @@ class Logs(NamedTuple):
     def put(self, deals: np.ndarray, logs: "Logs") -> None:
         _as_bytes(self.events)[deals], self.counts[deals] = _as_bytes(logs.events), logs.counts
 
+    def write(self, deal: int, log: Rows) -> None:
+        _as_bytes(self.events)[deal, : log.nbytes], self.counts[deal] = _as_bytes(log), len(log)
+
     def log(self, deal: int) -> Rows:
         """A copy of one deal's events so far."""
         return _as_bytes(self.events[deal, : self.counts[deal]]).copy().view(self.events.dtype)

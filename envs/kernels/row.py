@@ -81,6 +81,11 @@ def take_rows(rows: np.ndarray, indices: np.ndarray) -> np.ndarray:
     return rows.view(f"V{rows.itemsize}")[indices].view(rows.dtype)
 
 
+def put_rows(rows: np.ndarray, indices: np.ndarray, new: np.ndarray) -> None:
+    """Overwrite these rows, each in one piece."""
+    rows.view(f"V{rows.itemsize}")[indices] = new.view(f"V{rows.itemsize}")
+
+
 def joined_rows(parts: Sequence[np.ndarray]) -> np.ndarray:
     """These arrays of rows as one."""
     return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
