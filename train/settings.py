@@ -127,6 +127,10 @@ class RunSettings(Section):
     """The kinds of decision that the network learns and makes; by default all."""
     others: str | None = None
     """A frozen agent that makes the other kinds, in training and once the run is loaded."""
+    reward: str | None = None
+    """`module:function`. It gets (rewards, before, after), and gives the rewards to learn from."""
+    starts: str | None = None
+    """A file or a folder of part-played records and positions, at which the games begin."""
     best: str | None = None
     """The frozen agent that `best` means in this run, such as "best-0.3"."""
     seed: int = Field(default=0, ge=0, lt=2**63)

@@ -15,6 +15,9 @@ from .layers import Block, RuleLayer, Scaled, head, padded, rows_of
 class Critic(nn.Module, ABC):
     """Judges a position. A subclass writes `from_anchor`."""
 
+    zero_sum = True
+    """The seats' values sum to zero, as a game's returns do. A run's own `reward` need not."""
+
     def __init__(self, game: Game) -> None:
         super().__init__()
         self.game = game
@@ -23,7 +26,7 @@ class Critic(nn.Module, ABC):
         """[games, seats], by seat number."""
         with in_set_precision(next(self.parameters()).device):
             values = self.from_anchor(decisions, embedding, hidden).float()
-        return _by_seat(values, _anchors(self.game, hidden))
+        return _by_seat(values, _anchors(self.game, hidden), self.zero_sum)
 
     @abstractmethod
     def from_anchor(
@@ -73,6 +76,8 @@ class NetworkCritic(Critic):
 class ActionCritic(nn.Module):
     """Judges each legal action, from its features, the hidden cards and the game's hindsight."""
 
+    zero_sum = True
+
     def __init__(self, game: Game, width: int) -> None:
         super().__init__()
         features, hindsight = describer(game).layout, describer(game).hindsight_layout
@@ -96,7 +101,7 @@ class ActionCritic(nn.Module):
             units = units.add_(self.read_hindsight(self.judged(hindsight)))
             units = units.add_(rows_of(self.context(self.hidden(unseen)), owners)).relu_()
             values = self.values(units + self.inner(units).relu_())[: len(rows)].float()
-        return _by_seat(values, _anchors(self.game, hidden)[rows])
+        return _by_seat(values, _anchors(self.game, hidden)[rows], self.zero_sum)
 
 
 def _anchors(game: Game, hidden: np.ndarray) -> np.ndarray:
@@ -104,8 +109,8 @@ def _anchors(game: Game, hidden: np.ndarray) -> np.ndarray:
     return game.hidden.records(hidden)["anchor"].argmax(axis=1)
 
 
-def _by_seat(values: Tensor, anchors: np.ndarray) -> Tensor:
+def _by_seat(values: Tensor, anchors: np.ndarray, zero_sum: bool) -> Tensor:
     """[n, seats] Values that count seats from each row's anchor, put in order of seat number."""
-    values, seats = values - values.mean(1, keepdim=True), values.shape[1]  # returns sum to zero
+    values, seats = values - values.mean(1, keepdim=True) if zero_sum else values, values.shape[1]
     offsets = (np.arange(seats) - np.arange(seats)[:, None]) % seats
     return values.gather(1, *upload(values.device, offsets.take(anchors, axis=0)))

@@ -4,7 +4,7 @@ import copy
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple, TypeVar, cast
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -13,10 +13,9 @@ from torch import Tensor, nn
 
 from ...agents.core.registry import Registry
 from ...agents.custom.fingerprints import declared
-from ...agents.models import Model
 from ...agents.neural.decisions import Decisions
 from ...agents.neural.devices import download, upload
-from ...agents.neural.network import Network
+from ...agents.neural.network import Network, Output
 from ...agents.weights.files import under
 from ...envs import Batch, InputError
 from ...envs.core.inputs import Inputs
@@ -29,6 +28,8 @@ from ..settings import RunSettings, Section
 from .optimiser import Optimiser, check_finite
 
 GAMES_CHECKED = 256
+OF_PLAY = ("partner", "phases", "repeats", "reward", "starts")
+"""The run's keys that an algorithm follows by playing through `self.play`."""
 
 Result = TypeVar("Result")
 Loss = tuple[Tensor, Sequence[Tensor]]
@@ -86,11 +87,10 @@ class Algorithm(ABC):
         trains_model = any(each.requires_grad for each in network.model.parameters())
         if trains_model:
             network.gives_values = not self.learns_policy
-        if (config.partner or config.phases or config.repeats > 1) and (
-            self.batch is not self.play.batch
-        ):
+        given = config.model_dump(include={*OF_PLAY}, exclude_defaults=True)
+        if given and self.batch is not self.play.batch:
             name = type(self).__name__
-            raise InputError(f"{name} has games of its own: it takes no partner, phases or repeats")
+            raise InputError(f"{name} has games of its own, so it takes no {' or '.join(given)}")
         self.averaged = self.frozen_copy(network.to(ranks.device))
         self._check_model(trains_model)
         network.learns = True  # only now, since that check's pass must not count for batch norm
@@ -132,9 +132,14 @@ class Algorithm(ABC):
         return {section_name(name): cls.Settings}
 
     def sources(self) -> dict[str, str]:
-        """By name, the fingerprints of the agents and records that it reads."""
-        names = self.config.frozen_agents()
-        return {name: declared(self.play.frozen[role]) for role, name in names.items()}
+        """By name, the fingerprints of the agents, records and functions that it reads."""
+        config, names = self.config, self.config.frozen_agents()
+        found = {name: declared(self.play.frozen[role]) for role, name in names.items()}
+        if config.reward is not None:
+            found[config.reward] = ""  # its code is read by its name
+        if config.starts is not None and self.batch.starts is not None:
+            found[f"starts = {config.starts!r}"] = self.batch.starts.fingerprint
+        return found
 
     def can_use_shards(self) -> bool:
         """Whether several threads may play and learn at once."""
@@ -195,7 +200,7 @@ class Algorithm(ABC):
         """Go through the shards' examples in `steps` minibatches, and give each one's figures.
 
         `loss_of(part)` gives the mean loss of a part of a minibatch, and its figures. The parts'
-        gradients are found side by side. For `Examples`, the model's side loss is added here.
+        gradients are found side by side.
         """
         parameters, has_side_loss = self.optimiser.parameters, "side_loss" in self.losses
         # A GPU takes one large pass, unless the loss also has work for the cores.
@@ -203,10 +208,6 @@ class Algorithm(ABC):
 
         def gradients_of(part: Part, share: float) -> tuple[Any, Tensor]:
             loss, figures = loss_of(part)
-            if has_side_loss and isinstance(part, Examples):
-                each = self.network.model.side_loss(part.decisions, part.hidden)
-                side = part.mean(cast(Tensor, each))
-                loss, figures = loss + side, [*figures, side]
             gradients = torch.autograd.grad(share * loss, parameters, allow_unused=True)
             return gradients, share * torch.stack([loss, *figures]).detach()
 
@@ -224,6 +225,13 @@ class Algorithm(ABC):
                 self.optimiser.step(means[-1][0], fraction)
         (table,) = download(torch.stack(means))
         return [dict(zip(self.losses, row[1:], strict=True)) for row in table.tolist()]
+
+    def output_on(self, examples: Examples) -> tuple[Output, list[Tensor]]:
+        """The network's output, and in a list the mean of its model's side loss, if it has one."""
+        if not self.network.has_side_loss:
+            return self.network(examples.decisions), []
+        output, losses = self.network.with_side_loss(examples.decisions, examples.hidden)
+        return output, [examples.mean(losses)]
 
     def descend(self, loss: Tensor, fraction: float) -> None:
         """Take one step of the optimiser down this loss. Every rank must take as many."""
@@ -272,7 +280,7 @@ class Algorithm(ABC):
         decisions = self._some_decisions()
         if trains_model and not network(decisions).logits.requires_grad:
             raise InputError(f"{name}'s output does not depend on any parameter")
-        if trains_model and type(network.model).side_loss is not Model.side_loss:
+        if trains_model and network.has_side_loss:
             if not self.adds_side_loss:
                 raise InputError(
                     f"{name} has a side_loss, which {self.config.algorithm} does not train: "

@@ -45,7 +45,9 @@ class BeliefTraining(Algorithm):
 
     losses = ("value_loss", "belief_loss")
     uses_shards = True
-    refused_keys = dict.fromkeys(("phases", "repeats"), "a search needs values for every decision")
+    refused_keys = dict.fromkeys(
+        ("phases", "repeats", "reward"), "a search needs the game's own values, for every decision"
+    )
 
     @classmethod
     def sections(cls, name: str) -> Mapping[str, type[BaseModel]]:

@@ -34,7 +34,7 @@ class ExploitabilityDescent(Algorithm):
     settings: DescentSettings
     losses = ("response_gain", "entropy")
     refused_keys = dict.fromkeys(
-        ("phases", "repeats"), "it walks the whole tree, and plays no deals"
+        ("phases", "repeats", "reward", "starts"), "it walks the whole tree, and plays no deals"
     )
 
     @classmethod

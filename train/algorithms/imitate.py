@@ -78,7 +78,9 @@ class Imitation(Algorithm):
     settings: ImitationSettings
     losses = ("policy_loss", "agreement", "value_loss")
     uses_shards = adds_side_loss = True
-    refused_keys = dict.fromkeys(["repeats"], "it learns from moves, and not from their returns")
+    refused_keys = dict.fromkeys(
+        ["repeats", "reward"], "it learns from moves, and not from their returns"
+    )
 
     @classmethod
     def check(cls, config: RunSettings) -> None:
@@ -87,6 +89,8 @@ class Imitation(Algorithm):
             raise InputError("snapshots.share is for self-play, and imitate follows its teacher")
         if settings.records is not None and (keys := config.frozen_agents()):
             raise InputError(f"records have been played already, so they take no {min(keys)}")
+        if settings.records is not None and config.starts is not None:
+            raise InputError("records have been played already, so they take no starts")
         if settings.records is not None and config.without_history:
             raise InputError("without_history is a share of the games played, and not of records")
         for seat in settings.seats or ():
@@ -151,7 +155,7 @@ class Imitation(Algorithm):
 
     def loss(self, examples: Demonstrations) -> Loss:
         decisions = examples.decisions
-        logits, embedding = self.network(decisions)
+        (logits, embedding), side = self.output_on(examples)
         few = np.arange(max(2, len(logits) // CRITIC_EVERY))  # a minibatch is in random order
         targets, returns = self.tensors(
             decisions.by_choice(examples.targets), examples.returns[few]
@@ -165,7 +169,7 @@ class Imitation(Algorithm):
         errors = torch.where(returns.isnan(), 0, values - returns.nan_to_num())
         value_loss = errors.square().mean()
         loss = policy_loss + self.settings.value_weight * value_loss
-        return loss, [policy_loss, agreement, value_loss]
+        return sum(side, loss), [policy_loss, agreement, value_loss, *side]
 
     def _indexed(self, files: str | list[str]) -> RecordIndex:
         book = self.game.rulebook

@@ -20,7 +20,7 @@ from ..distributed.ranks import Ranks
 from ..rollouts.snapshot_pool import SnapshotPool
 from ..sb3 import CardVecEnv  # first, since it says how to install what follows
 from ..settings import RunSettings, Schedule, Section, Share
-from .base import Algorithm, UpdateStatistics
+from .base import OF_PLAY, Algorithm, UpdateStatistics
 from .optimiser import DIVERGED, check_finite
 
 # isort: split
@@ -64,7 +64,7 @@ class PoolPPO(Algorithm):
     Settings = SB3Settings
     losses = ("value_loss", "entropy", "kl")
     default_model = "plain"
-    refused_keys = dict.fromkeys(("partner", "phases", "repeats"), "it has games of its own")
+    refused_keys = dict.fromkeys(OF_PLAY, "it has games of its own")
 
     def __init__(self, config: RunSettings, ranks: Ranks, network: Network) -> None:
         super().__init__(config, ranks, network)

@@ -114,6 +114,8 @@ class PPO(Algorithm):
         self.magnet = self.frozen_copy(network).to(self.ranks.device) if ppo.magnet else None
         width = ppo.action_critic_width
         self.action_critic = ActionCritic(self.game, width) if width else None
+        for critic in filter(None, [self.critic, self.action_critic]):
+            critic.zero_sum = self.config.reward is None
         self._prices = describer(self.game).layout.each(lambda field: ppo.avoid.get(field.name, 0))
         parts = network.model, self.critic, self.action_critic
         return nn.ModuleList(each for each in parts if each is not None)
@@ -216,7 +218,7 @@ class PPO(Algorithm):
 
     def loss(self, part: Experience, entropy_weight: float) -> Loss:
         ppo, decisions = self.settings, part.decisions
-        logits, embedding = self.network(decisions)
+        (logits, embedding), side = self.output_on(part)
         log_probs = logits.log_softmax(1)
         old, judged, entropy_weights, barrier, choices, advantage, returns, weight = self.tensors(
             decisions.by_choice(part.log_probs, MASKED_LOGIT),
@@ -256,7 +258,8 @@ class PPO(Algorithm):
                 action_values, decisions, part.log_probs, part.choices, part.action_targets
             )
             loss = loss + ppo.value_weight * error - (probs * judged).sum(1)
-        return (weight * loss).mean(), [(weight * each.detach()).mean() for each in figures]
+        means = [(weight * each.detach()).mean() for each in figures]
+        return sum(side, (weight * loss).mean()), [*means, *side]
 
     def state(self) -> dict[str, Tensor]:
         magnet = {} if self.magnet is None else self.magnet.model.state_dict(prefix="magnet.")

@@ -56,6 +56,8 @@ class Config(RunSettings):
         if self.snapshots.share and (self.opponent is not None or self.snapshots.keep < 2):
             raise InputError("snapshots.share needs a snapshots.keep of 2 or more, and no opponent")
         self._check_roles()
+        if self.reward is not None and not is_code(self.reward):
+            raise InputError(f"reward is a function named as module:name, not {shown(self.reward)}")
         ALGORITHMS.check_name(self.algorithm)
         algorithm = ALGORITHMS.find(self.algorithm) if self.algorithm in ALGORITHMS else Algorithm
         self.network = self._network_with_defaults(algorithm.default_model)
@@ -155,8 +157,9 @@ class Config(RunSettings):
     def functions(self) -> list[str]:
         """All that the config names as `module:name`, which training would import and run."""
         agents = filter(names_code, self.agents())
-        algorithms = [each.algorithm for each in (self, *self.stage_configs())]
-        return [*filter(is_code, [*algorithms, self.network.kind]), *agents]
+        configs = (self, *self.stage_configs())
+        own = [name for each in configs for name in (each.algorithm, each.reward or "")]
+        return [*filter(is_code, [*own, self.network.kind]), *agents]
 
     def stage_configs(self, folders: Sequence[str] | None = None) -> list["Config"]:
         """Each stage's whole config, in order. A run without stages has none.

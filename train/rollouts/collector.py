@@ -21,6 +21,7 @@ from ..distributed.ranks import Ranks
 from ..settings import RunSettings
 from .roles import NETWORK, ROLES, groups_of, roles_of
 from .sampling import draw
+from .shaping import Shaping
 
 MOST_IDLE_DEALS = 5000
 """After so many in a row with no decision for the network, there is taken to be none."""
@@ -46,7 +47,7 @@ class Transition(NamedTuple, Generic[Notes]):
     notes: Notes
     """What the algorithm worked out when it chose."""
     rewards: np.ndarray
-    """[games, seats]"""
+    """[games, seats] The game's, or with `reward` that function's."""
     done: np.ndarray
     finals: np.ndarray
     """The last rows of the deals that ended."""
@@ -59,7 +60,7 @@ class Deals(NamedTuple):
     choices: np.ndarray
     """Each chosen action's index among its decision's legal ones."""
     returns: np.ndarray
-    """What each decision's seat got in the end; with `repeats`, over the other playings."""
+    """What each decision's seat got from then on; with `repeats`, over the other playings."""
     finals: list[np.ndarray]
 
     def take(self, rows: np.ndarray) -> "Deals":
@@ -92,7 +93,9 @@ class SelfPlay:
         loaded = {name: agents.load(name, game, config.rule_sets, 0) for name in {*names.values()}}
         self.frozen = {role: loaded[name] for role, name in names.items()}
         """By role. With `snapshots.share`, the run gives each update's opponent."""
-        self.batch.reset()
+        self._shaping = None if config.reward is None else Shaping(config.reward)
+        self._block = config.mix_size * config.repeats
+        self.batch.reset(records=config.starts, shuffle=config.starts is not None)
         if config.repeats > 1:
             numbers = self.batch.numbers()
             numbers[self._groups] = numbers[self._groups[:, :1]]
@@ -143,17 +146,22 @@ class SelfPlay:
         """
         position, chosen = self.position(rows), self.rows if rows is None else rows
         choices, notes = decide(position)
-        step = self.batch.step(position.decisions.action_at(choices), chosen)
+        step = self._make(position.decisions.action_at(choices), chosen)
         self._step = step if rows is None else None
         rewards, done = (
             self._play_frozen(chosen, step) if self.frozen else (step.rewards, step.done)
         )
         return Transition(position, choices, notes, rewards, done, self.batch.finals(chosen[done]))
 
+    def _make(self, actions: np.ndarray, rows: np.ndarray) -> Step:
+        if self._shaping is None:
+            return self.batch.step(actions, rows)
+        return self._shaping.step(self.batch, actions, rows)
+
     def _play_frozen(self, rows: np.ndarray, step: Step) -> tuple[np.ndarray, np.ndarray]:
         """Go on from this step until the network is to move in each of its rows.
 
-        Gives the rewards of the first deal to end in each. In any later one the network had no say.
+        Gives each row's rewards until its deal ends. In any later deal the network had no say.
         """
         self._step, waiting, idle = None, np.arange(len(rows)), 0
         rewards, done = step.rewards.copy(), step.done.copy()
@@ -166,19 +174,23 @@ class SelfPlay:
             going = rows[waiting]
             keys = self._luck(going)
             actions = choose_actions(self.batch, going, step, players, indices[roles], keys)
-            step = self.batch.step(actions, going)
+            step = self._make(actions, going)
             rewards[waiting] += step.rewards * ~done[waiting, None]
             done[waiting] |= step.done
             if (idle := idle + step.done.sum()) > MOST_IDLE_DEALS:
                 rules = self.batch.game.rulebook.describe(self.batch.rules_of(int(going[0])))
                 raise InputError(
                     f"in {MOST_IDLE_DEALS:,} deals under {rules}, the frozen agents left the "
-                    "network no decision: give it other phases, rules or agents"
+                    "network no decision: give it other phases, starts, rules or agents"
                 )
         return rewards, done
 
     def _roles_due(self, rows: np.ndarray, step: Step) -> np.ndarray:
         phases = self.batch.game.observation.records(step.observation)["phase"].argmax(1)
+        if self.batch.starts is not None:
+            # A start may leave a seat no move, so a game takes another's seating for each deal.
+            size = self.batch.size
+            rows = (rows + self.batch.numbers()[rows] // size % size * self._block) % size
         return self._roles[rows, step.seat, phases]
 
     def _luck(self, rows: np.ndarray) -> np.ndarray:
@@ -213,20 +225,25 @@ class SelfPlay:
         random: np.random.Generator,
         decide: Callable[[np.ndarray, Position], tuple[np.ndarray, Notes]],
     ) -> tuple[list[Transition[Notes]], np.ndarray]:
-        """Finish each game's deal. Gives the steps, and [decisions, seats] their deals' returns.
+        """Finish each game's deal. Gives the steps, and [decisions, seats] their returns.
 
-        `decide(rows, position)` is also told which games are still going. With `repeats`, a return
-        is less the mean of the deal's other playings, which takes out the luck of the cards.
+        `decide(rows, position)` is also told which games are still going. A return is the sum of
+        the rewards from its decision on. With `repeats`, it is less the mean of the deal's other
+        playings, which takes out the luck of the cards.
         """
         self.prepare(random)
         turns, games, rows = [], [], self.rows
-        returns = np.zeros((self.batch.size, self.batch.game.seats), np.float32)
         while len(rows):
             turns.append(turn := self.turn(functools.partial(decide, rows), rows))
             games.append(rows)
-            returns[rows] = turn.rewards
             rows = rows[~turn.done]
+        totals, backwards = np.zeros((self.batch.size, self.batch.game.seats), np.float32), []
+        for turn, rows in zip(reversed(turns), reversed(games), strict=True):
+            backwards.append(totals[rows] + turn.rewards)
+            totals[rows] = backwards[-1]
+        returns = np.concatenate(backwards[::-1])
         if (repeats := self._groups.shape[1]) > 1:
-            own = returns[self._groups]
-            returns[self._groups] = own - (own.sum(1, keepdims=True) - own) / (repeats - 1)
-        return turns, returns[np.concatenate(games)]
+            own, others = totals[self._groups], np.zeros_like(totals)
+            others[self._groups] = (own.sum(1, keepdims=True) - own) / (repeats - 1)
+            returns -= others[np.concatenate(games)]
+        return turns, returns

@@ -8,7 +8,9 @@ from ....envs import Game, InputError
 from ...models.featured import Featured
 from ...neural.decisions import Decisions
 from ...neural.devices import download, upload
+from ...neural.hidden_cards import HiddenCards
 from ...neural.layers import Scaled, head, padded
+from ...neural.model_inputs import ModelInputs
 from ...neural.settings import Depth, OptionDepth, OptionWidth, Width
 from .clues import CLUES, EARLY_CLUES
 from .loops import HABIT_SIZE, REPLY_SIZE, believed_and_real, clues_of, features_under
@@ -59,11 +61,11 @@ class Duels(Featured):
         (habits,) = download(self.habit_logits(decisions).exp_())
         return features_under(habits, decisions, threads)
 
-    def side_loss(self, decisions: Decisions, hidden: np.ndarray) -> Tensor:
+    def side_loss(self, inputs: ModelInputs, output: object, hidden: HiddenCards) -> Tensor:
         """The cross-entropy of the beliefs, summed over all that lies face down."""
-        logits = self.habit_logits(decisions)
+        logits = self.habit_logits(inputs.raw)
         (habits,) = download(logits.exp())
-        believed, real = believed_and_real(habits, decisions, hidden)
+        believed, real = believed_and_real(habits, inputs.raw, hidden.raw)
         entropy = -(real * np.log(believed + 1e-6)).sum(axis=(1, 2))
         # Balanced weights have the gradient of a softmax, so torch need not follow the balancing.
         errors, cross_entropy = upload(logits.device, believed - real, entropy)
