@@ -3,8 +3,9 @@
 import re
 import shlex
 
+import numpy as np
 import pytest
-from support import ROOT, python, python_blocks
+from support import ROOT, python, python_blocks, random_walk
 from support.run_folders import logged, saved
 
 from paizhuo import arena, envs
@@ -19,7 +20,8 @@ def run_example(name, folder):
     code, commands = re.search(pattern, GUIDE, re.DOTALL).groups()
     assert len((code + commands).splitlines()) < 30
     (folder / f"{name}.py").write_text(code, encoding="utf-8")
-    return [python(*shlex.split(line)[1:], cwd=folder) for line in commands.splitlines()][-1]
+    lines = re.sub(r"(?m)^paizhuo ", "python -m paizhuo.app ", commands).splitlines()
+    return [python(*shlex.split(line)[1:], cwd=folder) for line in lines][-1]
 
 
 @pytest.mark.slow
@@ -33,6 +35,31 @@ def test_a_users_algorithm_is_run_and_then_rated_in_a_new_process(tmp_path):
     ladder = run_example("reinforce", tmp_path)
     assert all(name in ladder for name in ("runs/reinforce", "random", "heuristic", "best"))
     assert arena.compare("gelin", tmp_path / "runs" / "reinforce", "random", 300).low > 0
+
+
+@pytest.mark.slow
+def test_a_model_learns_to_predict_its_partners_hand(tmp_path):
+    run_example("partner", tmp_path)
+    losses = [float(row["learn/side_loss"]) for row in logged(tmp_path / "runs" / "partner")]
+    assert losses[-1] < 0.8 * losses[0]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["points", "endings"])
+def test_a_run_takes_a_users_reward_and_starts(name, tmp_path):
+    run_example(name, tmp_path)
+    assert len(logged(tmp_path / "runs" / name)) == 2
+
+
+def test_the_guides_reward_pays_the_attackers_for_the_points_that_they_take():
+    (code,) = [block for block in python_blocks("docs/guide.md") if "def shaped" in block]
+    exec(code, names := {})
+    played = envs.Table("shengji", 2)
+    states = [table.state() for table in random_walk(played, 2)]
+    before, after = np.array(states[:-1]), np.array(states[1:])
+    paid, facts = names["shaped"](np.zeros((len(after), 4)), before, after).sum(0), played.facts()
+    assert paid[facts["banker"] - 1] == pytest.approx(0.02 * facts["attacker_points"] / 5)
+    assert paid[facts["banker"]] == -paid[facts["banker"] - 1] < 0
 
 
 def test_a_users_bot_is_short_and_beats_random():
