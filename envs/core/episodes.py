@@ -149,8 +149,8 @@ class Episodes:
     def _opening(self, row: int, number: int) -> _Opening:
         if number in self._given:
             return self._given[number]
-        written = (None,) if self.starts is None else self.starts.written(row, number)
-        return _Opening(self.engine_of(row), number, *written)
+        deal, moves = (None, ()) if self.starts is None else self.starts.written(row, number)
+        return _Opening(self.engine_of(row), number, deal, moves)
 
     def replay(self, chosen: np.ndarray, steps: np.ndarray, logs: Logs) -> tuple[np.ndarray, int]:
         """These rows after so many steps, and how many of the last one's make whole moves."""
