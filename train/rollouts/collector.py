@@ -17,6 +17,7 @@ from ...envs import Batch, InputError, Step
 from ...envs.core.inputs import Inputs
 from ...envs.core.turns import choose_actions
 from ...envs.kernels.chance import stream_key
+from ...envs.kernels.row import joined_rows
 from ..distributed.ranks import Ranks
 from ..settings import RunSettings
 from .roles import NETWORK, ROLES, groups_of, roles_of
@@ -144,14 +145,22 @@ class SelfPlay:
 
         `decide(position)` gives the choices, and any notes to keep with them.
         """
+        turn, step = self._move(decide, rows)
+        if not self.frozen:
+            return turn
+        rewards, done = self._play_frozen(chosen := self.rows if rows is None else rows, step)
+        return turn._replace(rewards=rewards, done=done, finals=self.batch.finals(chosen[done]))
+
+    def _move(
+        self, decide: Decide[Notes], rows: np.ndarray | None
+    ) -> tuple[Transition[Notes], Step]:
+        """The network's own step, before any frozen agent has moved."""
         position, chosen = self.position(rows), self.rows if rows is None else rows
         choices, notes = decide(position)
         step = self._make(position.decisions.action_at(choices), chosen)
         self._step = step if rows is None else None
-        rewards, done = (
-            self._play_frozen(chosen, step) if self.frozen else (step.rewards, step.done)
-        )
-        return Transition(position, choices, notes, rewards, done, self.batch.finals(chosen[done]))
+        finals = self.batch.finals(chosen[step.done])
+        return Transition(position, choices, notes, step.rewards, step.done, finals), step
 
     def _make(self, actions: np.ndarray, rows: np.ndarray) -> Step:
         if self._shaping is None:
@@ -232,18 +241,27 @@ class SelfPlay:
         playings, which takes out the luck of the cards.
         """
         self.prepare(random)
-        turns, games, rows = [], [], self.rows
+        turns, games, earlier, rows = [], [], [], self.rows
+        totals = np.zeros((self.batch.size, self.batch.game.seats), np.float32)
+        going = np.zeros(self.batch.size, np.bool_)
         while len(rows):
-            turns.append(turn := self.turn(functools.partial(decide, rows), rows))
+            turn, step = self._move(functools.partial(decide, rows), rows)
             games.append(rows)
-            rows = rows[~turn.done]
-        totals, backwards = np.zeros((self.batch.size, self.batch.game.seats), np.float32), []
-        for turn, rows in zip(reversed(turns), reversed(games), strict=True):
-            backwards.append(totals[rows] + turn.rewards)
-            totals[rows] = backwards[-1]
-        returns = np.concatenate(backwards[::-1])
+            earlier.append(totals[rows])
+            totals[rows] += turn.rewards
+            going[rows] = ~turn.done
+            rows = rows[~turn.done & (self._roles_due(rows, step) == NETWORK)]
+            # The frozen agents wait until they can move in every game, which is far quicker.
+            if not len(rows) and len(rows := np.flatnonzero(going)):
+                rewards, done = self._play_frozen(rows, self.batch.look(rows))
+                totals[rows] += rewards
+                going[rows] = ~done
+                turn = turn._replace(
+                    finals=joined_rows([turn.finals, self.batch.finals(rows[done])])
+                )
+                rows = rows[~done]
+            turns.append(turn)
         if (repeats := self._groups.shape[1]) > 1:
-            own, others = totals[self._groups], np.zeros_like(totals)
-            others[self._groups] = (own.sum(1, keepdims=True) - own) / (repeats - 1)
-            returns -= others[np.concatenate(games)]
-        return turns, returns
+            own = totals[self._groups]
+            totals[self._groups] -= (own.sum(1, keepdims=True) - own) / (repeats - 1)
+        return turns, totals[np.concatenate(games)] - np.concatenate(earlier)
