@@ -18,6 +18,7 @@ from sb3_contrib import MaskablePPO
 
 import paizhuo.envs.openspiel  # noqa: F401 (registers the game)
 from paizhuo import agents, arena, envs
+from paizhuo.app.common import loopback
 from paizhuo.app.table.play.lobby import Lobby
 from paizhuo.app.table.web import routes, server
 from paizhuo.arena import plots
@@ -39,10 +40,10 @@ vector.step(vector.reset(seed=0)[1]["action_mask"].argmax(axis=1))
 MaskablePPO("MlpPolicy", CardVecEnv("banzipao", 2), n_steps=4, batch_size=8).learn(8)
 pyspiel.random_sim_test(pyspiel.load_game("paizhuo_gelin"), 1, serialize=True, verbose=False)
 
-listener = socket.create_server((server.LOOPBACK, 0))
-table = server.new_server(routes.for_play(Lobby(seed=0)))
+listener = socket.create_server((loopback.LOOPBACK, 0))
+table = loopback.new_server(server.application(routes.for_play(Lobby(seed=0))))
 threading.Thread(target=table.run, args=([listener],), daemon=True).start()
-home = f"http://{server.LOOPBACK}:{listener.getsockname()[1]}"
+home = f"http://{loopback.LOOPBACK}:{listener.getsockname()[1]}"
 browser = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 choice = {"game": "gelin", "rules": "house", "agent": "random", "seat": 0, "match": False}
 sit_down = urllib.request.Request(f"{home}/api/sittings", json.dumps(choice).encode())

@@ -1,4 +1,4 @@
-"""Turns a name, a path, a function, a player or a model into an agent."""
+"""Turns a name, a path, a function, a player, a model or a team into an agent."""
 
 import sys
 from collections.abc import Mapping, Sequence
@@ -6,12 +6,15 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from ..envs import Game, InputError, Rules, get_game
+from ..envs.core.turns import check_partners
 from ..envs.errors import shown, unknown, whole_number
 from . import shipped
 from .agent import Agent
 from .baselines.heuristic import HeuristicAgent
 from .baselines.random import RandomAgent
 from .baselines.rollout import RolloutAgent
+from .bots.program import ProgramAgent
+from .core import names
 from .core.names import BUDGET, NAMES, Searcher, as_text, built_in, checked_budget, names_code
 from .core.overrides import METHODS, first_written, is_ours
 from .core.registry import imported
@@ -21,8 +24,9 @@ from .custom.per_seat import PerSeatAgent
 from .custom.whole_moves import WholeMoveAgent
 from .custom.wrapper import FunctionAgent, Policy
 from .player import Player
+from .team import Team, TeamAgent
 
-AgentSpec: TypeAlias = str | Path | Agent | Player | type[Player] | Policy
+AgentSpec: TypeAlias = str | Path | Agent | Player | type[Player] | Policy | Team
 """What `load` takes, and so all that may be given wherever an agent goes."""
 Mix: TypeAlias = Sequence[Mapping[str, Any]]
 
@@ -40,7 +44,9 @@ def load(
 
     - a name: "random", "heuristic", "rollout", "best", "search", or a release such as "best-0.4";
     - the path of a run or of a weights file; "search=PATH" searches with that network;
-    - your own function over arrays, `Player`, `models.Model` or `Agent`, or its "module:name".
+    - your own function over arrays, `Player`, `models.Model` or `Agent`, or its "module:name";
+    - "exec:COMMAND", a program that speaks the bot protocol;
+    - a `Team` of two of these, or their names with a plus between them.
 
     `rules` are those that it will play under, or a list of them; weights that were trained under
     others give a warning. `seed` seeds its chance. `budget` is how many worlds "rollout" or
@@ -58,6 +64,8 @@ def load(
     if rules is not None and not mix:
         raise InputError("a mix of rules needs at least one")
     seed = None if seed is None else whole_number("seed", seed, 0)
+    if len(team := _members(spec)) > 1:
+        return _team_agent(team, played, rules, seed, budget, allow_code)
     name = built_in(spec)
     if name and (searcher := Searcher.named(name)):
         agent = _searching_agent(searcher, played, mix, seed, budget, allow_code)
@@ -65,6 +73,8 @@ def load(
         raise InputError(f"only rollout and search have a budget, not {spec}")
     elif name:
         agent = _built_in_agent(name, played, mix, seed)
+    elif isinstance(spec, str) and names.is_program(spec):
+        agent = ProgramAgent(spec, played)
     elif isinstance(spec, str) and names_code(spec):
         agent = _own_agent(imported(spec), played, mix, seed, spec)
     elif isinstance(spec, str | Path):
@@ -84,6 +94,39 @@ def weights_path(spec: str | Path, game: Game, rules: Rules | Sequence[Rules]) -
     return Path(spec).expanduser()
 
 
+def _members(spec: AgentSpec) -> Sequence[AgentSpec]:
+    if isinstance(spec, Team):
+        return [spec.first, spec.second]
+    return names.members(spec) if isinstance(spec, str) else [spec]
+
+
+def _team_agent(
+    team: Sequence[AgentSpec],
+    game: Game,
+    rules: Any,
+    seed: int | None,
+    budget: int | None,
+    allow_code: bool,
+) -> Agent:
+    check_partners(game, "team")
+    if any(isinstance(each, TeamAgent) or len(_members(each)) > 1 for each in team):
+        raise InputError(
+            "a team has two members, and neither can be a team; "
+            "in a command, put quotes round a word that has a plus"
+        )
+    searches = [isinstance(each, str) and Searcher.named(each) is not None for each in team]
+    budgets = [budget if each or not any(searches) else None for each in searches]
+    agent = TeamAgent(
+        [
+            load(member, game.name, rules, budget=own, allow_code=allow_code)
+            for member, own in zip(team, budgets, strict=True)
+        ]
+    )
+    if seed is not None:
+        agent.reseed(seed)
+    return agent
+
+
 def _built_in_agent(name: str, game: Game, rules: Mix, seed: int | None) -> Agent:
     if name == "random":
         return RandomAgent(game, seed)
@@ -97,13 +140,13 @@ def _built_in_agent(name: str, game: Game, rules: Mix, seed: int | None) -> Agen
 def _stored_agent(
     spec: str | Path, game: Game, rules: Mix, seed: int | None, allow_code: bool
 ) -> Any:
-    path = Path(spec).expanduser()
-    if isinstance(spec, str) and not (spec and path.exists()):
+    if isinstance(spec, str) and not names.path_exists(spec):
         raise InputError(
             f"{unknown('agent', spec, NAMES)}; nor is it an existing path or a module:function"
         )
     from .weights.files import load_agent
 
+    path = Path(spec).expanduser()
     return _expecting(load_agent(path, game, seed, as_text(path), allow_code), rules)
 
 

@@ -10,12 +10,14 @@ import typer
 from .commands import (
     advise,
     arena,
+    crossplay,
     demo,
     exploit,
     notebooks,
     play,
     record,
     replay,
+    serve,
     skills,
     snapshots,
     solve,
@@ -31,6 +33,7 @@ app = typer.Typer(
 )
 app.command("train")(train.run)
 app.command("arena")(arena.run)
+app.command("crossplay")(crossplay.run)
 app.command("record")(record.run)
 app.command("snapshots")(snapshots.run)
 app.command("skills")(skills.run)
@@ -39,6 +42,7 @@ app.command("exploit")(exploit.run)
 app.command("play")(play.run)
 app.command("replay")(replay.run)
 app.command("advise")(advise.run)
+app.command("serve")(serve.run)
 app.command("demo")(demo.run)
 app.command("notebooks", context_settings=notebooks.OTHER_OPTIONS_ALLOWED)(notebooks.run)
 
@@ -59,7 +63,8 @@ def main() -> None:
 
         if not isinstance(error, InputError | OSError | FloatingPointError | MemoryError):
             raise
-        sys.exit(f"error: {str(error) or 'out of memory'}{_save_failed_deal(error)}")
+        cause, newline, details = (str(error) or "out of memory").partition("\n")
+        sys.exit(f"error: {cause}{_save_failed_deal(error)}{newline}{details}")
 
 
 def _save_failed_deal(error: Exception) -> str:

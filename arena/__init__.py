@@ -9,6 +9,7 @@
 """
 
 from .contests.comparison import Comparison, compare
+from .contests.crossplay import Crossplay, crossplay
 from .contests.skills import skills
 from .contests.snapshots import Progression, snapshot_files, snapshots
 from .contests.standings import Tournament
@@ -23,12 +24,14 @@ from .stats.scores import Score
 __all__ = [
     "BENCHMARK_VERSION",
     "Comparison",
+    "Crossplay",
     "Estimate",
     "Exact",
     "Progression",
     "Score",
     "Tournament",
     "compare",
+    "crossplay",
     "exploit",
     "ladder",
     "record",

@@ -3,7 +3,7 @@
 import functools
 import io
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ParamSpec
 
 import matplotlib
@@ -15,11 +15,20 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from ..envs.pictures.shapes import REGULAR
+from .contests.crossplay import Crossplay
 from .contests.standings import Tournament
 from .stats.curves import Curve, Run, Runs, curves, has_groups, learning_table, read_metrics
 from .stats.text import CAVEATS, caveats, with_interval, with_note
 
-__all__ = ["learning_curves", "learning_table", "payoffs", "ratings", "read_metrics", "skills"]
+__all__ = [
+    "crossplay",
+    "learning_curves",
+    "learning_table",
+    "payoffs",
+    "ratings",
+    "read_metrics",
+    "skills",
+]
 
 Arguments = ParamSpec("Arguments")
 
@@ -143,14 +152,28 @@ def progression(table: pd.DataFrame, heading: str) -> Axes:
 @styled
 def payoffs(result: Tournament) -> Axes:
     """Draw each agent's return against each other in a tournament, as a heat map."""
-    width, height = max(3 + 1.1 * len(result.names), 6.8), 1.8 + 0.75 * len(result.names)
-    axes = new_axes(result.heading, "opponent", "agent", width, height)
-    most = np.nanmax(np.abs(result.matrix.to_numpy())) or 1
-    write = _return_map(axes, result.matrix, most, label="the agent's return [95% interval]")
-    for cell in result.payoffs.to_dict("records"):
+    cells = result.payoffs.to_dict("records")
+    return _returns_square(result.heading, result.matrix, cells, "agent", "opponent", "agent")
+
+
+@styled
+def crossplay(result: Crossplay) -> Axes:
+    """Draw the return of each team of `arena.crossplay`, as a heat map."""
+    cells = result.to_json()["table"]
+    return _returns_square(result.heading, result.matrix, cells, "first", "second", "team")
+
+
+def _returns_square(
+    title: str, means: pd.DataFrame, cells: Iterable[Mapping], up: str, across: str, whose: str
+) -> Axes:
+    """Each cell names its row as `up` and its column as `across`, and has a `Score`'s fields."""
+    axes = new_axes(title, across, up, max(3 + 1.1 * len(means), 6.8), 1.8 + 0.75 * len(means))
+    most = np.nanmax(np.abs(means.to_numpy())) or 1
+    write = _return_map(axes, means, most, label=f"the {whose}'s return [95% interval]")
+    for cell in cells:
         figure = with_interval(cell["mean"], cell["low"], cell["high"], "+.2f").replace(" [", "\n[")
         notes = caveats(cell).replace(", ", "\n").replace(" moves ", "\nmoves ")
-        write(cell["agent"], cell["opponent"], f"{figure}\n{notes}".strip())
+        write(cell[up], cell[across], f"{figure}\n{notes}".strip())
     return axes
 
 

@@ -110,7 +110,7 @@ def _write(deals: DealSet, agent: Agent, path: Path, advance: Callable[[int], No
 
     total = np.zeros(2, np.int64)
     with (
-        WorkerPool(1) as pool,
+        WorkerPool(1, [agent]) as pool,
         pool.map(play, [agent], deals.blocks(size), deals.count, save) as played,
     ):
         for block, games in zip(deals.blocks(size), played, strict=True):

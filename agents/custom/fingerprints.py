@@ -28,6 +28,7 @@ import numpy as np
 
 from ...envs import Game
 from ..agent import Agent
+from ..core.composite import CombinedAgent, joined_fingerprints
 from ..core.overrides import is_ours
 from ..language_model import LanguageModel
 from ..player import Player
@@ -87,6 +88,8 @@ def declared(policy: Any) -> str:
 
     Unlike the digest, this stays the same as a policy counts or caches, and in a new Python.
     """
+    if isinstance(policy, CombinedAgent):
+        return joined_fingerprints(map(declared, policy.members))
     if is_ours(policy) and hasattr(policy, "original"):
         return declared(policy.original)
     return policy.fingerprint() if isinstance(policy, Agent | Player) else ""

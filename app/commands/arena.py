@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def run(
     game: options.GameName,
-    agents: Annotated[list[str], typer.Argument(metavar="A B [C ...]", help=options.AGENT_HELP)],
+    agents: options.AgentNames,
     deals: options.Deals = 10_000,
     rules: options.RulesText = None,
     seed: options.DealSeed = 0,
@@ -33,9 +33,7 @@ def run(
     one_way: Annotated[
         bool, typer.Option("--one-way", help="In Banzipao, seat only A among three of B.")
     ] = False,
-    journal: Annotated[
-        Path | None, typer.Option(help="Save finished games in this file, and go on from it.")
-    ] = None,
+    journal: options.JournalFile = None,
     workers: options.Workers = None,
     allow_code: options.AllowCode = False,
     as_json: options.AsJson = False,

@@ -1,6 +1,5 @@
 """`paizhuo snapshots`."""
 
-import io
 from pathlib import Path
 from typing import Annotated
 
@@ -8,8 +7,6 @@ import typer
 
 from ..common import options
 from ..common.output import print_result, stderr
-
-PICTURES = (".png", ".svg", ".pdf")
 
 
 def run(
@@ -26,20 +23,12 @@ def run(
 ) -> None:
     """Play a run's snapshots against each other, and draw its progress and any cycling."""
     from ... import arena
-    from ...envs.errors import InputError, unknown
-    from ...envs.system.files import check_writable, write_whole
+    from ..common.pictures import checked_picture, save_picture
 
-    picture = (run / "snapshots.png" if out is None else out).expanduser()
-    if (kind := picture.suffix.lower()) not in PICTURES:
-        raise InputError(f"--out has an {unknown('ending', kind, PICTURES)}")
-    if picture.is_dir():
-        raise InputError(f"cannot save to {picture}: it is a folder")
-    check_writable(picture.parent)
+    picture = checked_picture(run / "snapshots.png" if out is None else out)
     result = arena.snapshots(run, deals, most, options.read_rules(rules), seed=seed, progress=True)
     try:  # Save first, since whoever reads the output may leave; and print even if that fails.
-        result.figure.savefig(drawn := io.BytesIO(), format=kind[1:], dpi=150)
-        picture.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(picture, drawn.getvalue())
+        save_picture(result.figure, picture)
     finally:
         print_result(as_json, result.to_json(), result)
     stderr.print(f"Drawn in {picture}")

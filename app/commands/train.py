@@ -39,7 +39,7 @@ def run(
     from ...train import RunFolder, load_config
     from ...train.distributed.mirrors import mirrored
     from ...train.distributed.ranks import is_writer, joined
-    from ..common.training import clock, refuse_code, train_with_progress
+    from ..common.training import clock, code_typed, refuse_code, train_with_progress
 
     changes = _changes({"minutes": minutes, "seed": seed}, rules, settings or [])
     with contextlib.ExitStack() as stack:
@@ -55,7 +55,7 @@ def run(
             else:
                 loaded = _resumed_config(config, folder, changes, found_by_name=out is None)
             if not allow_code:
-                refuse_code(loaded, typed=settings or [])
+                refuse_code(loaded, code_typed(settings or []))
         report = train_with_progress(loaded, folder, resume)
     trained = f"Trained on {report.decisions:,} decisions in {clock(report.seconds)}: {folder.path}"
     spent = f"{folder.path} has used its budget; raise --minutes (or updates) to train it further."

@@ -1,5 +1,6 @@
 """The arguments and options that several commands take."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -16,10 +17,12 @@ def _allow_code(context: typer.Context, allowed: bool) -> bool:
 
 AGENT_HELP = (
     "random, heuristic, rollout, best, best-0.3, search, a run or its weights, "
-    "or module:name for a function, a Player or a Model."
+    "module:name for a function, a Player or a Model, 'exec:COMMAND' for a program, "
+    "or A+B for a team."
 )
 GameName = Annotated[str, typer.Argument(metavar="GAME", help="The game's name, such as banzipao.")]
 AgentName = Annotated[str, typer.Argument(metavar="AGENT", help=AGENT_HELP)]
+AgentNames = Annotated[list[str], typer.Argument(metavar="A B [C ...]", help=AGENT_HELP)]
 RulesText = Annotated[
     str | None,
     typer.Option("--rules", help="A preset, options, or both: house,two_bombs=true."),
@@ -27,6 +30,9 @@ RulesText = Annotated[
 Deals = Annotated[int, typer.Option(help="How many deals, or matches.")]
 DealSeed = Annotated[int, typer.Option(help="Chooses the deals.")]
 AsMatch = Annotated[bool, typer.Option("--match", help="Play whole matches.")]
+JournalFile = Annotated[
+    Path | None, typer.Option(help="Save finished games in this file, and go on from it.")
+]
 Workers = Annotated[
     int | None,
     typer.Option(
@@ -39,7 +45,7 @@ AllowCode = Annotated[
     typer.Option(
         "--allow-code",
         callback=_allow_code,
-        help="Import the Python modules that weights or a config name.",
+        help="Run the Python modules and the programs that weights or a config name.",
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

@@ -1,16 +1,18 @@
 """Training as `train`, `demo` and `exploit` do it: with a progress bar, and stopped by Ctrl-C."""
 
 import contextlib
-import re
 from collections.abc import Sequence
 
 import typer
 
+from ...agents.core.names import code_in, is_program
 from ...arena import Estimate
 from ...arena.play.progress import progress_bar
 from ...arena.stats.text import caveats, with_note
 from ...envs import InputError
+from ...envs.system.dotted_keys import flattened
 from ...train import Config, Report, RunFolder, train
+from ...train.config.overrides import split_setting
 from ...train.distributed.ranks import is_writer
 from ...train.run.evaluation import PARTS, shares_of_rules
 from .output import stderr
@@ -20,13 +22,19 @@ INTERRUPTED = 130
 
 
 def refuse_code(config: Config, typed: Sequence[str] = ()) -> None:
-    """Refuse a config that names a function which the user did not type: it may be anyone's."""
-    own = {word for setting in typed for word in re.findall(r"[\w.:]+", setting)}
-    if others := [name for name in config.functions() if name not in own]:
-        raise InputError(
-            f"the config names the Python function {others[0]}, which training would import and "
-            "run; add --allow-code if you trust it"
-        )
+    """Refuse a config that names code which the user did not type: it may be anyone's."""
+    for name in config.functions():
+        if name not in typed:
+            what = f"the Python function {name}, which training would import and run"
+            what = f"the program {name!r}, which training would run" if is_program(name) else what
+            raise InputError(f"the config names {what}; add --allow-code if you trust it")
+
+
+def code_typed(settings: Sequence[str]) -> list[str]:
+    """The functions and programs among the values of `--set`."""
+    values = flattened({str(index): split_setting(it)[1] for index, it in enumerate(settings)})
+    listed = (it for each in values.values() for it in (each if isinstance(each, list) else [each]))
+    return [name for each in listed if isinstance(each, str) for name in code_in(each)]
 
 
 def train_with_progress(

@@ -6,10 +6,11 @@ import importlib.metadata
 import re
 
 from ...agents import Agent, shipped
-from ...agents.core.names import OURS, Searcher, is_built_in, names_code
+from ...agents.core.names import OURS, Searcher, is_built_in, is_program, members, names_code
 from ...agents.core.registry import imported
 from ...agents.custom.fingerprints import declared, digest
 from ...agents.knowledge import heuristic_kernel
+from ...agents.team import TeamAgent
 from ...envs import Game, InputError
 from ...envs.messages import in_context, layout, message
 
@@ -57,6 +58,8 @@ def strongest(game: Game) -> str:
 
 def without_search(agent: str) -> str:
     """The agent that a searching one starts from, and otherwise the agent itself."""
+    if len(team := members(agent)) > 1:
+        return "+".join(map(without_search, team))
     if (searcher := Searcher.named(agent)) is None:
         return agent
     return searcher.network or OURS + ("heuristic" if searcher.kind == "rollout" else "best")
@@ -67,11 +70,14 @@ def versioned_name(name: str, agent: Agent) -> str:
 
     `best` and `search` change with a release, and a user's agent with its weights or its code.
     """
+    if isinstance(agent, TeamAgent):
+        return "+".join(map(versioned_name, members(name), agent.members))
     if name == "best":
         return shipped.RELEASES[-1]
     versions = [importlib.metadata.version("paizhuo")] if is_search(name) else []
     if not is_built_in(own := without_search(name)):
-        made_of = declared(agent) + (_code_fingerprint(own) if names_code(own) else "")
+        made_of = agent.fingerprint() if is_program(own) else declared(agent)
+        made_of += _code_fingerprint(own) if names_code(own) else ""
         versions.append(hashlib.sha256(made_of.encode()).hexdigest()[:8])
     return f"{name} ({', '.join(versions)})" if versions else name
 

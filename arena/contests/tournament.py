@@ -50,7 +50,7 @@ def tournament(
     ['mine', 'chance']
     """
     deal_set = DealSet.checked(game, rules, deals, seed, stream, match, most=MOST_DEALS)
-    names, players = _named(agents, game, rules, deal_set.seed)
+    names, players = named_entrants(agents, game, rules, deal_set.seed, "a tournament")
     pairs = list((permutations if deal_set.is_outnumbered else combinations)(range(len(names)), 2))
     twins = [are_twins(players[one], players[other]) for one, other in pairs]
     summarise = functools.partial(_sides, deal_set)
@@ -74,11 +74,13 @@ def ladder(
     return tournament(game, [agent, *baselines], deals, rules=rules, **settings)
 
 
-def _named(entrants: Entrants, game: str, rules: Rules, seed: int) -> tuple[list[str], list[Agent]]:
+def named_entrants(
+    entrants: Entrants, game: str, rules: Rules, seed: int, contest: str
+) -> tuple[list[str], list[Agent]]:
     """A different name for each entrant, and its agent."""
     # A set would give another order, and so other seats and seeds, in each process.
     if not isinstance(entrants, Collection) or isinstance(entrants, str | set) or len(entrants) < 2:
-        raise InputError("a tournament needs a list of at least two agents")
+        raise InputError(f"{contest} needs a list of at least two agents")
     if isinstance(entrants, Mapping):
         specs, given, reserved = list(entrants.values()), list(entrants), set()
     else:  # Ratings are anchored at "heuristic", so no function of that name may take it.

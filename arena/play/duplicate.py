@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from ...agents import Agent
+from ...agents.core.composite import games_at_once
 from ...envs.system.threads import ShouldStop
 from .deals import DealSet
 from .entrants import are_twins
@@ -15,7 +16,7 @@ from .games import Block, PlayedGames, play_out
 from .generators import restarted_generators
 from .journal import Journal, Pair, opened_journal
 from .progress import Progress, counter
-from .workers import WorkerPool, games_at_once
+from .workers import WorkerPool
 
 Summary = TypeVar("Summary")
 

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from ... import agents
 from ...agents import Agent, AgentSpec
+from ...agents.core.composite import leaves
 from ...agents.core.trained_rules import rule_sets
 from ...agents.custom.wrapper import Wrapper
+from ...agents.team import TeamAgent
 from ...envs import InputError, Rules
 from .generators import forget_generators
 
@@ -20,8 +22,8 @@ def load_entrants(
     ]
     for agent in loaded:
         forget_generators(agent)
-        if rules is None:
-            _check_default_rules(agent)
+    for agent in leaves(*loaded) if rules is None else ():
+        _check_default_rules(agent)
     return loaded
 
 
@@ -38,5 +40,8 @@ def _check_default_rules(agent: Agent) -> None:
 
 def are_twins(agent: Agent, opponent: Agent) -> bool:
     """Whether two agents are one policy. A user's is known by its code, and ours by its name."""
+    if isinstance(agent, TeamAgent) or isinstance(opponent, TeamAgent):
+        sides = (it.members if isinstance(it, TeamAgent) else (it, it) for it in (agent, opponent))
+        return all(map(are_twins, *sides))
     is_alike = type(agent) is type(opponent) and agent.fingerprint() == opponent.fingerprint()
     return is_alike and (isinstance(agent, Wrapper) or agent.name == opponent.name)

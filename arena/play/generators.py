@@ -10,8 +10,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ...agents import Agent
+from ...agents.core.composite import games_at_once
 from ...agents.custom.fingerprints import shared_generators
-from .workers import games_at_once
 
 _PYTHONS, _NUMPYS = (cast(Any, each).__self__ for each in (random.choice, np.random.choice))
 _FOUND: WeakKeyDictionary[Agent, list[Any]] = WeakKeyDictionary()

@@ -15,7 +15,10 @@ import numpy as np
 from joblib.parallel import LokyBackend, ThreadingBackend, get_active_backend
 
 from ...agents import Agent, Inputs
+from ...agents.bots.program import end_programs
+from ...agents.core.composite import games_at_once
 from ...agents.neural.torch_threads import torch_for_play
+from ...agents.team import TeamAgent
 from ...envs import Batch, InputError
 from ...envs.errors import whole_number
 from ...envs.system.processes import ProcessPool, default_workers
@@ -36,11 +39,6 @@ QUEUED = 4
 """Tasks for each worker, so that one long task does not leave the others idle."""
 
 
-def games_at_once(*agents: Agent) -> int | None:
-    """How many games all of these allow side by side; None if none of them waits on calls."""
-    return min((each.games_at_once for each in agents if each.games_at_once), default=None)
-
-
 def choose_workers(agents: Sequence[Agent], deals: int, asked: int | None) -> tuple[int, str]:
     """How many workers to use, and whether to prefer "threads" or "processes"."""
     are_ours = all(each.parallel_by_default for each in agents)
@@ -58,7 +56,7 @@ def choose_workers(agents: Sequence[Agent], deals: int, asked: int | None) -> tu
 
 
 class WorkerPool:
-    """The workers of one measurement. Its processes end with it, and so never run old code."""
+    """The workers of one measurement. Its processes and its agents' programs end with it."""
 
     def __init__(self, workers: int | None = None, agents: Sequence[Agent] = ()) -> None:
         if workers is not None:
@@ -67,12 +65,13 @@ class WorkerPool:
                 raise InputError(
                     "an agent with games_at_once plays in threads of its own: drop workers"
                 )
-        self._asked, self._processes = workers, None
+        self._asked, self._agents, self._processes = workers, agents, None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: Any) -> None:
+        end_programs(*self._agents)
         if self._processes is not None:
             self._processes.close()
 
@@ -119,8 +118,7 @@ class WorkerPool:
         backend: Any = get_active_backend(prefer=prefer)[0]
         are_ours = all(each.parallel_by_default for each in agents)
         if waiting := games_at_once(*agents):
-            guarded = [each if each.games_at_once else _OneAtATime(each) for each in agents]
-            number, job = waiting, functools.partial(work, guarded)
+            number, job = waiting, functools.partial(work, [*map(_guarded, agents)])
             submit = enter(thread_queue(number))
         elif number == 1 or (type(backend) is LokyBackend and backend.effective_n_jobs(2) == 1):
             if self._asked or are_ours:  # by default, a user's policy keeps the user's settings
@@ -131,8 +129,10 @@ class WorkerPool:
             job = functools.partial(_with_copies, work, lambda: copy.deepcopy(agents))
             submit = enter(thread_queue(number))
         else:
+            is_cluster = type(backend) not in (LokyBackend, ThreadingBackend)
+            work = functools.partial(_ending_programs, work) if is_cluster else work
             job = functools.partial(_with_copies, work, PickledAgents.of(agents).load)
-            if type(backend) not in (LokyBackend, ThreadingBackend):
+            if is_cluster:
                 enter(torch_for_play())
                 return _on_cluster(job, tasks, number), 1
             self._processes = self._processes or ProcessPool(number)
@@ -157,6 +157,14 @@ def _with_copies(
         return work(agents, task, should_stop)
 
 
+def _ending_programs(work: Work, agents: Sequence[Agent], *arguments: Any) -> Any:
+    """A cluster's workers outlive the measurement, and are not told when it ends."""
+    try:
+        return work(agents, *arguments)
+    finally:
+        end_programs(*agents)
+
+
 def _on_cluster(job: Callable, tasks: Iterator, number: int) -> Iterator[tuple[Any, Future]]:
     """In rounds, since some of joblib's backends give no result before they have all."""
     settings: dict[str, Any] = {"batch_size": 1, "max_nbytes": None}
@@ -166,6 +174,12 @@ def _on_cluster(job: Callable, tasks: Iterator, number: int) -> Iterator[tuple[A
         for task, result in zip(some, results, strict=True):
             (future := Future()).set_result(result)
             yield task, future
+
+
+def _guarded(agent: Agent) -> Agent:
+    if isinstance(agent, TeamAgent):
+        return TeamAgent([*map(_guarded, agent.members)])
+    return agent if agent.games_at_once else _OneAtATime(agent)
 
 
 class _OneAtATime(Agent):

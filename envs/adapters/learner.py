@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..core.game import Game
-from ..core.turns import Seated
+from ..core.turns import Seated, check_partners
 from ..errors import InputError, whole_number
 from ..kernels.chance import stream_key
 
@@ -18,7 +18,7 @@ class Seating:
         self, game: Game, opponent: Seated, partner: Seated | None, seat: int | None, match: bool
     ) -> None:
         if partner is not None and len(game.lineups[0]) == 1:
-            raise InputError(f"{game.name} has no fixed partners, so it takes no partner")
+            check_partners(game, "partner")
         self.players = [opponent, partner or opponent]
         self.forfeit = -1.0 if match else float(game.returns[0])
         self._seats = game.seats

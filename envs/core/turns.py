@@ -5,8 +5,9 @@ from typing import Protocol
 
 import numpy as np
 
-from ..errors import BrokenRule, IllegalMove, PolicyError
+from ..errors import BrokenRule, IllegalMove, InputError, PolicyError
 from .batch import Batch, Step
+from .game import Game
 from .inputs import Inputs
 from .table import Table
 
@@ -22,6 +23,15 @@ class Seated(Protocol):
     def move(self, position: Table, /) -> str: ...
 
     def reseed(self, seed: int | None) -> None: ...
+
+
+def check_partners(game: Game, wanted: str) -> None:
+    """Refuse a "partner" or a "team" where a side is not two seats that are known beforehand."""
+    if len(game.lineups[0]) != 2:
+        why = "its two seats play against each other"
+        if game.seats > 2:
+            why = "who sides with whom is not known when the agents are seated"
+        raise InputError(f"{game.name} has no fixed partners, so it takes no {wanted}: {why}")
 
 
 def choose_actions(

@@ -9,6 +9,7 @@ import time
 import pytest
 from playwright.sync_api import sync_playwright
 
+from paizhuo.app.common import loopback
 from paizhuo.app.table.play.lobby import Lobby
 from paizhuo.app.table.web import routes, server
 from support.card_table import SEED, saved
@@ -44,12 +45,12 @@ window.setTimeout = (task, delay) => later(task, delay < 1000 ? delay : delay / 
 @contextlib.contextmanager
 def running(router=None, port=0):
     """A server in this process, which has its kernels loaded already; and its page's address."""
-    started = server.new_server(router or routes.for_play(Lobby(seed=SEED)))
-    with socket.create_server((server.LOOPBACK, port)) as listener:
+    started = loopback.new_server(server.application(router or routes.for_play(Lobby(seed=SEED))))
+    with socket.create_server((loopback.LOOPBACK, port)) as listener:
         thread = threading.Thread(target=started.run, args=([listener],))
         thread.start()
         try:
-            yield started, f"http://{server.LOOPBACK}:{listener.getsockname()[1]}/"
+            yield started, f"http://{loopback.LOOPBACK}:{listener.getsockname()[1]}/"
         finally:
             started.should_exit = True
             thread.join()

@@ -10,7 +10,7 @@ from typing import Any, Self
 import tomli_w
 from pydantic import BaseModel, ValidationError, create_model, model_validator
 
-from ...agents.core.names import names_code
+from ...agents.core.names import code_in
 from ...agents.core.registry import is_code
 from ...agents.models import MODELS
 from ...agents.neural.settings import NetworkSettings
@@ -155,8 +155,8 @@ class Config(RunSettings):
         return [*self.frozen_agents().values(), *self.evaluation.opponents, *taught_by, *staged]
 
     def functions(self) -> list[str]:
-        """All that the config names as `module:name`, which training would import and run."""
-        agents = filter(names_code, self.agents())
+        """Each `module:name` and `exec:` program in the config, which training would run."""
+        agents = [name for each in self.agents() for name in code_in(each)]
         configs = (self, *self.stage_configs())
         own = [name for each in configs for name in (each.algorithm, each.reward or "")]
         return [*filter(is_code, [*own, self.network.kind]), *agents]

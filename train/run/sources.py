@@ -6,7 +6,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from ...agents.core.names import Searcher, is_built_in, names_code
+from ...agents.core.names import Searcher, is_built_in, members, names_code
 from ...agents.core.registry import imported
 from ...agents.custom.fingerprints import definitions_of
 from ...agents.migrations.runs import checkpoint_notes
@@ -19,7 +19,8 @@ _READ: dict[int, tuple[Any, str]] = {}
 
 def digests(fingerprints: Mapping[str, str]) -> dict[str, str]:
     """By name, of all that can change: a built-in agent goes by a frozen name."""
-    code = {f"the code of {name}": _code(name) for name in fingerprints if names_code(name)}
+    names = (name for team in fingerprints for name in members(team))
+    code = {f"the code of {name}": _code(name) for name in names if names_code(name)}
     return {
         name: _digest(fingerprint)
         for name, fingerprint in {**fingerprints, **code}.items()

@@ -7,7 +7,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from .... import agents
+from ....agents.bots.program import end_programs
 from ....agents.core.names import OURS
+from ....agents.team import TeamAgent
 from ....envs import IllegalMove, InputError, Table, get_game
 from ....envs.core.turns import take_turn
 from ....envs.errors import whole_number
@@ -47,7 +49,7 @@ class GameSession:
         self.opponent = self._load(agent)
         version = versioned_name(self._agent_name, self.opponent)
         self.matchup = Matchup(game, self.game.rulebook.describe(rules), version)
-        is_baseline = self.opponent.name.partition("@")[0] in BASELINES
+        is_baseline = self._agent_in(self.seat).name.partition("@")[0] in BASELINES
         self.adviser = self._load(strongest(self.game) if is_baseline else agent)
         self._prepare_bidding(agent)
         self.lock, self._hint_lock = threading.Lock(), threading.Lock()
@@ -72,7 +74,7 @@ class GameSession:
     def names(self) -> list[str | None]:
         """The name of each seat's agent, and None for the person."""
         seats = range(self.game.seats)
-        return [None if seat == self.seat else self.opponent.name for seat in seats]
+        return [None if seat == self.seat else self._agent_in(seat).name for seat in seats]
 
     @property
     def is_my_turn(self) -> bool:
@@ -153,6 +155,13 @@ class GameSession:
         """The record of the last finished deal, or of the match up to that deal's end."""
         return self.finished[1] if self.finished else finished_part({}, 0)
 
+    def end_programs(self) -> None:
+        """End the processes of an `exec:` agent. They start again if the game goes on."""
+        end_programs(self.opponent, self.adviser, self._bidder)
+
+    def _agent_in(self, seat: int) -> agents.Agent:
+        return self.opponent.seated[seat] if isinstance(self.opponent, TeamAgent) else self.opponent
+
     @property
     def _choices(self) -> set[str]:
         scene = self.frame.scene
@@ -167,7 +176,9 @@ class GameSession:
         rehearsal = Table(self.game.name, 0, rules=self.rules)
         if not Frame.opening(rehearsal, self.seat).scene.draw_pass:
             return
-        self._bidding_phase, self._bidder = rehearsal.phase, self._load(without_search(agent))
+        self._bidding_phase = rehearsal.phase
+        if not (self.opponent.whole_moves and without_search(agent) == agent):
+            self._bidder = self._load(without_search(agent))
         while rehearsal.phase == self._bidding_phase and not self._bidder.whole_moves:
             take_turn(rehearsal, self._bidder)
 

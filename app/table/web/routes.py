@@ -51,6 +51,8 @@ class OpenSessions:
         self._lock = threading.Lock()
 
     def add(self, session: GameSession) -> str:
+        for _, earlier in self.items():  # it has most likely been left
+            earlier.end_programs()
         with self._lock:
             self._by_key[key := secrets.token_urlsafe()] = session
             if len(self._by_key) > MOST_SESSIONS:

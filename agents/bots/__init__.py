@@ -1,0 +1,1 @@
+"""Bots in any language: the protocol, and the agent that runs a program which speaks it."""

@@ -1,0 +1,1 @@
+"""`paizhuo serve`: an agent as a bot, on the standard streams or over HTTP."""
