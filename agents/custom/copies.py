@@ -110,7 +110,8 @@ class _Unpacker(pickle.Unpickler):
 
     def find_class(self, module_name: str, global_name: str, /) -> Any:
         """`_made` is the only name in the pickle."""
-        return lambda number, *arguments: self._makers[number](*arguments)
+        makers = self._makers  # through `self`, the memo would keep what was shared alive
+        return lambda number, *arguments: makers[number](*arguments)
 
 
 def _blank(part: Any) -> Any:

@@ -41,7 +41,8 @@ def test_it_plays_as_a_player_does_with_one_process_for_each_seat(game):
 
 
 def test_a_request_has_the_seats_knowledge_and_says_whether_all_moves_are_listed():
-    table, bot, sent = envs.Table("shengji", 0, rules="no_bid=kitty"), agents.load(BOT, "shengji"), []
+    table, sent = envs.Table("shengji", 0, rules="no_bid=kitty"), []
+    bot = agents.load(BOT, "shengji")
     while len(sent) < 2 or sent[-2].phase != "bury":
         sent.append(table.view())
         table.play(bot.move(table))
