@@ -72,8 +72,10 @@ class Machine(Section):
     """What a run found where its settings were open. With it, a stored config repeats the run."""
 
     device: str | None = None
+    processes: int | None = Field(default=None, ge=1, le=256)
     threads: int | None = Field(default=None, ge=1, le=256)
     ranks: int = Field(default=1, ge=1)
+    """As `torchrun` started them, each with all the config's `games`."""
 
 
 class Evaluation(Section):

@@ -13,6 +13,8 @@ from ...envs.errors import shown, unknown
 
 Base = TypeVar("Base")
 
+ADOPTED: dict[str, Any] = {}
+"""By `module:attribute`, what a parent process has sent, so that this one need not import it."""
 
 _permissions: list[None] = []
 
@@ -38,6 +40,8 @@ def is_code(name: object) -> bool:
 
 def imported(name: str) -> Any:
     """What `module:attribute` names. This runs the module."""
+    if name in ADOPTED:
+        return ADOPTED[name]
     module, attribute = name.split(":")
     # A console script, unlike `python`, does not look in the working directory.
     if not module.startswith("paizhuo.") and (here := str(Path.cwd())) not in sys.path:
@@ -51,7 +55,7 @@ def imported(name: str) -> Any:
 def already_imported(name: str) -> Any:
     """What `module:attribute` names, if the program has imported it; otherwise None."""
     module, attribute = name.split(":")
-    return getattr(sys.modules.get(module), "__dict__", {}).get(attribute)
+    return ADOPTED.get(name, getattr(sys.modules.get(module), "__dict__", {}).get(attribute))
 
 
 class Registry(Generic[Base]):
@@ -67,6 +71,10 @@ class Registry(Generic[Base]):
 
     def is_built_in(self, name: str) -> bool:
         return name in self._built_in
+
+    def registered(self) -> dict[str, type[Base]]:
+        """The user's classes, by name."""
+        return {name: self.find(name) for name in self._classes.keys() - self._built_in}
 
     def build_in(self, name: str, cls: type[Base] | str) -> None:
         """Add a class of ours. One that is given as `module:Class` is imported on first use."""

@@ -6,8 +6,8 @@ import functools
 import sys
 import threading
 import uuid
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeAlias
 
 import cloudpickle
 
@@ -15,6 +15,9 @@ from ...agents import knowledge
 from ...agents.agent import Agent
 from ...agents.custom.fingerprints import digest, modules_of
 from ...envs import BUILT_IN, GAMES, Game, InputError
+
+Definition: TypeAlias = tuple[dict[str, Any], Any]
+"""A game's fields, and its knowledge."""
 
 _THIS_PROCESS = uuid.uuid4()
 _last_loaded = threading.local()
@@ -36,10 +39,7 @@ class PickledAgents:
     @staticmethod
     def of(agents: Sequence[Agent]) -> "PickledAgents":
         """Pickle them with the user's code, since its file or its globals may have changed."""
-        game, definition = agents[0].game, None
-        if game not in BUILT_IN:
-            fields = {each.name: getattr(game, each.name) for each in dataclasses.fields(game)}
-            definition = fields, knowledge.knowledge_of(game)
+        definition = definition_of(agents[0].game)
 
         def packed(expected: str | None) -> PickledAgents:
             defined = definition and cloudpickle.dumps(definition)
@@ -47,11 +47,7 @@ class PickledAgents:
                 _THIS_PROCESS, [*sys.path], defined, cloudpickle.dumps(agents), expected
             )
 
-        with contextlib.suppress(Exception), contextlib.ExitStack() as tidying:
-            for module in modules_of((agents, definition)):
-                if module.__name__ not in cloudpickle.list_registry_pickle_by_value():
-                    cloudpickle.register_pickle_by_value(module)
-                    tidying.callback(cloudpickle.unregister_pickle_by_value, module)
+        with contextlib.suppress(Exception), pickling_code_of((agents, definition)):
             return packed(None)
         try:  # a module holds what only an import can make, such as a connection
             return packed(digest(agents))
@@ -83,7 +79,30 @@ class PickledAgents:
 
 @functools.cache
 def _defined(definition: bytes) -> Game:
-    fields: dict[str, Any]
-    fields, parts = cloudpickle.loads(definition)
-    knowledge.adopt(game := Game(**fields), parts)
+    return adopt_game(cloudpickle.loads(definition))
+
+
+def definition_of(game: Game) -> Definition | None:
+    """What another process needs in order to know the game, unless that is built in."""
+    if game in BUILT_IN:
+        return None
+    fields = {each.name: getattr(game, each.name) for each in dataclasses.fields(game)}
+    return fields, knowledge.knowledge_of(game)
+
+
+def adopt_game(definition: Definition) -> Game:
+    fields, parts = definition
+    GAMES[fields["name"]] = game = Game(**fields)
+    knowledge.adopt(game, parts)
     return game
+
+
+@contextlib.contextmanager
+def pickling_code_of(thing: object) -> Iterator[None]:
+    """Meanwhile cloudpickle writes out the user's code that the thing reaches, and not its name."""
+    with contextlib.ExitStack() as tidying:
+        for module in modules_of(thing):
+            if module.__name__ not in cloudpickle.list_registry_pickle_by_value():
+                cloudpickle.register_pickle_by_value(module)
+                tidying.callback(cloudpickle.unregister_pickle_by_value, module)
+        yield

@@ -84,16 +84,21 @@ def _run(job: Job) -> Any:
 
 
 def _begin_worker(parent: int, orders: Any) -> None:
-    """A worker ends with its parent: if that were killed, it would otherwise wait for ever."""
     global _should_stop
     _should_stop = orders.poll
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent tells it to stop
+    end_with(parent)
+
+
+def end_with(parent: int, tidy: Callable[[], object] = never) -> None:
+    """End this process when that one ends: if it were killed, this might wait for ever."""
 
     def watch() -> None:
         with contextlib.suppress(psutil.NoSuchProcess):
             watched = psutil.Process(parent)
             while watched.is_running() and watched.status() != psutil.STATUS_ZOMBIE:
                 time.sleep(0.5)
+        tidy()
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent tells it to stop
     threading.Thread(target=watch, daemon=True).start()

@@ -16,6 +16,7 @@ from ...agents.custom.fingerprints import declared
 from ...agents.neural.decisions import Decisions
 from ...agents.neural.devices import download, upload
 from ...agents.neural.network import Network, Output
+from ...agents.neural.torch_threads import torch_threads
 from ...agents.weights.files import under
 from ...envs import Batch, InputError
 from ...envs.core.inputs import Inputs
@@ -51,7 +52,8 @@ class Algorithm(ABC):
     """A way to train a network. Subclass it, write `update`, and `register` the class.
 
     An instance has the run's `config`, its own table of that as `settings`, the `game`, and the
-    `network` to train. The run does the rest: logs, evaluation, checkpoints and ranks.
+    `network` to train. The run does the rest: logs, evaluation, checkpoints and ranks. Where
+    `processes` share a run, `config.games` is this one's part of them.
 
     >>> class Reinforce(Algorithm):
     ...     def update(self, fraction, random):
@@ -74,7 +76,7 @@ class Algorithm(ABC):
     critic: Any = None
     """Set it in `build`, and `start_from` fills it with the earlier run's, of any algorithm."""
     uses_shards: ClassVar[bool] = False
-    """Whether it works through `in_shards` and `learn`. If not, the threads are torch's to use."""
+    """Whether it works through `in_shards` and `learn`, so that threads and ranks may share it."""
     adds_side_loss: ClassVar[bool] = False
     """Whether its loss takes in the model's `side_loss`, if there is one, as its last figure."""
     refused_keys: ClassVar[Mapping[str, str]] = {}
@@ -94,11 +96,11 @@ class Algorithm(ABC):
         self.averaged = self.frozen_copy(network.to(ranks.device))
         self._check_model(trains_model)
         network.learns = True  # only now, since that check's pass must not count for batch norm
-        sharding = Sharding.of(threads := threads_for(config), config.games, ranks.device)
+        sharding = Sharding.of(threads := threads_for(config), config.games)
         is_usable = sharding.shards == 1 or self.can_use_shards()
         self.sharding = sharding if is_usable else Sharding(1, threads)
         self.batch.threads = self.sharding.threads
-        self.optimiser = Optimiser(self.trained, config, ranks, self.sharding.shards)
+        self.optimiser = Optimiser(self.trained, config, ranks)
 
     # What a subclass writes.
 
@@ -186,7 +188,9 @@ class Algorithm(ABC):
         """The results of `collect(play, random)` for each shard of the games, each in a thread."""
         plays = self.play.split(self.sharding.shards)
         self.network.set_mode()
-        return each_in_a_thread(collect, plays, random.spawn(len(plays)) if plays[1:] else [random])
+        randoms = random.spawn(len(plays)) if plays[1:] else [random]
+        with torch_threads(self.sharding.threads):
+            return each_in_a_thread(collect, plays, randoms)
 
     def learn(
         self,
@@ -199,29 +203,20 @@ class Algorithm(ABC):
     ) -> list[dict[str, float]]:
         """Go through the shards' examples in `steps` minibatches, and give each one's figures.
 
-        `loss_of(part)` gives the mean loss of a part of a minibatch, and its figures. The parts'
-        gradients are found side by side.
+        `loss_of(part)` gives the mean loss of a part of a minibatch, and its figures.
         """
-        parameters, has_side_loss = self.optimiser.parameters, "side_loss" in self.losses
-        # A GPU takes one large pass, unless the loss also has work for the cores.
-        passes = len(shards) if self.ranks.device.type == "cpu" or has_side_loss else 1
-
-        def gradients_of(part: Part, share: float) -> tuple[Any, Tensor]:
-            loss, figures = loss_of(part)
-            gradients = torch.autograd.grad(share * loss, parameters, allow_unused=True)
-            return gradients, share * torch.stack([loss, *figures]).detach()
-
+        passes = len(shards) if self.ranks.device.type == "cpu" else 1  # a GPU likes them large
         self.network.set_mode()
         means = []
         for _ in range(epochs):
             for parts in dealt_out(shards, steps, passes, random):
-                counts = [len(part.decisions.observation) for part in parts]
-                shares = [count / sum(counts) for count in counts]
-                found = each_in_a_thread(gradients_of, parts, shares)
-                gradients, figures = zip(*found, strict=True)
-                for parameter, *own in zip(parameters, *gradients, strict=True):
-                    parameter.grad = _total(own)
-                means.append(functools.reduce(torch.add, figures))
+                self.optimiser.zero_grad()
+                counts, found = [len(part.decisions.observation) for part in parts], []
+                for part, count in zip(parts, counts, strict=True):
+                    (loss, figures), share = loss_of(part), count / sum(counts)
+                    (share * loss).backward()
+                    found.append(share * torch.stack([loss, *figures]).detach())
+                means.append(functools.reduce(torch.add, found))
                 self.optimiser.step(means[-1][0], fraction)
         (table,) = download(torch.stack(means))
         return [dict(zip(self.losses, row[1:], strict=True)) for row in table.tolist()]
@@ -235,8 +230,7 @@ class Algorithm(ABC):
 
     def descend(self, loss: Tensor, fraction: float) -> None:
         """Take one step of the optimiser down this loss. Every rank must take as many."""
-        for each in self.optimiser.parameters:
-            each.grad = None
+        self.optimiser.zero_grad()
         loss.backward()
         self.optimiser.step(loss.detach(), fraction)
 
@@ -299,11 +293,3 @@ ALGORITHMS = Registry("algorithm", Algorithm)
 def section_name(algorithm: str) -> str:
     """The table of `mine:Reinforce` is `reinforce`."""
     return algorithm.partition(":")[2].lower() or algorithm
-
-
-def _total(gradients: Sequence[Tensor | None]) -> Tensor | None:
-    """A tensor of its own, since autograd may hand one to several parameters."""
-    used = [each.to_dense() for each in gradients if each is not None]
-    if len(used) == 1:
-        return used[0].clone(memory_format=torch.contiguous_format)
-    return functools.reduce(torch.add, used).contiguous() if used else None

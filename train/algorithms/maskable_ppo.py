@@ -104,7 +104,7 @@ class PoolPPO(Algorithm):
             skip_forced=True,
         )
         sizes = config.network.arguments(type(plain))
-        self.model = _maskable_ppo(config, sizes, self.game, self.vec_env, self.ranks.device)
+        self.model = _maskable_ppo(config, sizes, self.game, self.vec_env, self.ranks)
         policy, first_weights = self.model.policy, plain.state_dict()
         # Sharing SB3's layers makes the result an ordinary weights file, with no pickle in it.
         plain.trunk, plain.head = policy.mlp_extractor.policy_net, policy.action_net
@@ -172,18 +172,19 @@ class PoolPPO(Algorithm):
 
 
 def _maskable_ppo(
-    config: RunSettings, sizes: Mapping[str, Any], game: Game, env: CardVecEnv, device: torch.device
+    config: RunSettings, sizes: Mapping[str, Any], game: Game, env: CardVecEnv, ranks: Ranks
 ) -> MaskablePPO:
+    minibatch = max(config.sb3.minibatch // ranks.processes, 2)
     model = MaskablePPO(
         "MlpPolicy",
         env,
         n_steps=config.steps,
-        batch_size=min(config.sb3.minibatch, config.steps * config.games),
+        batch_size=min(minibatch, config.steps * config.games),
         n_epochs=config.sb3.epochs,
         gamma=1.0,
         gae_lambda=config.sb3.gae_lambda,
         max_grad_norm=config.max_grad_norm,
-        device=device,
+        device=ranks.device,
         policy_kwargs={
             "net_arch": [sizes["width"]] * (sizes["blocks"] + 1),
             "activation_fn": nn.ReLU,

@@ -4,13 +4,11 @@ Card counts are strongly correlated, so plain Adam learns a few directions and c
 """
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import torch
 from torch import Tensor, nn
-
-from ..distributed.shards import each_in_a_thread
 
 MOMENTUM, SECOND_MOMENT, COVARIANCE = 0.9, 0.99, 0.99
 WEIGHT_DECAY = 0.02
@@ -32,26 +30,21 @@ def hidden_matrices(module: nn.Module) -> list[Tensor]:
 class Soap(torch.optim.Optimizer):
     """Call `find_axes` between updates: on a GPU, later steps leave that wait to it."""
 
-    def __init__(self, matrices: Iterable[Tensor], threads: int = 1) -> None:
+    def __init__(self, matrices: Iterable[Tensor]) -> None:
         super().__init__(matrices, {"lr": 0.0})
         self._due: set[Tensor] = set()
-        self._shares: list[list[Tensor]] = [[] for _ in range(threads)]
-        for matrix in sorted(self.param_groups[0]["params"], key=_cost, reverse=True):
-            min(self._shares, key=lambda share: sum(map(_cost, share))).append(matrix)
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         for matrix in self.param_groups[0]["params"]:
             if matrix.grad is not None and not self.state[matrix]:
                 self.state[matrix] = _first_state(matrix)
-        self._for_each_matrix(self._move)
+            self._move(matrix)
 
     def find_axes(self) -> None:
-        self._for_each_matrix(lambda matrix: matrix in self._due and _turn_axes(self.state[matrix]))
+        for matrix in self._due:
+            _turn_axes(self.state[matrix])
         self._due.clear()
-
-    def _for_each_matrix(self, work: Callable[[Tensor], object]) -> None:
-        each_in_a_thread(lambda share: [*map(work, share)], self._shares)
 
     def _move(self, matrix: Tensor) -> None:
         if matrix.grad is None:  # the loss did not use it
@@ -68,10 +61,6 @@ class Soap(torch.optim.Optimizer):
                 self._due.add(matrix)
         direction = _direction(state, matrix.grad, step)
         matrix.mul_(1 - rate * WEIGHT_DECAY).sub_(direction, alpha=rate)
-
-
-def _cost(matrix: Tensor) -> int:
-    return matrix.numel() * sum(matrix.shape)
 
 
 def _first_state(matrix: Tensor) -> dict[str, Tensor]:

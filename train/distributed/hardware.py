@@ -1,7 +1,6 @@
 """Where and in what precision the networks run."""
 
 import contextlib
-import os
 from collections.abc import Iterator
 from typing import Any, TypeVar, cast
 
@@ -12,10 +11,12 @@ from ...envs import InputError
 from ...envs.system.processes import cores, default_workers
 from ...envs.system.threads import MOST_THREADS
 from ..settings import Machine, RunSettings
+from .ranks import Ranks
+from .rendezvous import place_on_machine
 
 Settings = TypeVar("Settings", bound=RunSettings)
 
-OPEN = {"device": "auto", "threads": 0}
+OPEN = {"device": "auto", "processes": 0, "threads": 0}
 """These leave the choice to the machine, again whenever a run resumes."""
 BF16_INSTRUCTIONS = ("bf16", "avx512_bf16", "amx_bf16")
 
@@ -33,7 +34,7 @@ def choose_device(name: str) -> torch.device:
 
 
 def on_noted_machine(config: Settings, ranks: int, resumed: Settings | None) -> Settings:
-    """A new run from a stored config takes the device and threads that its `machine` notes."""
+    """A new run from a stored config takes the hardware that its `machine` notes."""
     if (machine := config.machine) is None:
         return config
     if resumed is None and machine.ranks > ranks == 1:
@@ -42,12 +43,18 @@ def on_noted_machine(config: Settings, ranks: int, resumed: Settings | None) -> 
             "or set machine.ranks=1"
         )
     noted = [key for key in OPEN if getattr(config, key) == OPEN[key] and getattr(machine, key)]
-    return config.model_copy(update={key: getattr(resumed or machine, key) for key in noted})
+    update = {key: getattr(resumed or machine, key) for key in noted}
+    if "processes" in update and resumed is None:  # torchrun and a limit on threads come first
+        most = config.threads or MOST_THREADS
+        update["processes"] = min(update["processes"], most) if ranks == 1 else 0
+    return config.model_copy(update=update)
 
 
-def with_machine_noted(config: Settings, device: torch.device, ranks: int = 1) -> Settings:
+def with_machine_noted(
+    config: Settings, device: torch.device, ranks: int = 1, processes: int = 1
+) -> Settings:
     """The config to store: with its precision, and a note of what else the machine decided."""
-    found = {"device": device.type, "threads": threads_for(config)}
+    found = {"device": device.type, "processes": processes, "threads": threads_for(config)}
     machine = {key: found[key] for key in OPEN if getattr(config, key) == OPEN[key]}
     update: dict[str, Any] = {"machine": Machine(**machine, ranks=ranks)}
     if config.precision == "auto":
@@ -64,8 +71,28 @@ def _has_bf16(device: torch.device) -> bool:
 
 def threads_for(config: RunSettings) -> int:
     """Threads bear on what is learned, so a number that is given holds even on fewer cores."""
-    share = max(cores() // int(os.environ.get("LOCAL_WORLD_SIZE", 1)), 1)
+    share = max(cores() // place_on_machine()[1], 1)
     return config.threads or min(torch.get_num_threads(), default_workers(), share, MOST_THREADS)
+
+
+def blocks_of_games(config: RunSettings) -> tuple[int, int]:
+    """How many blocks of games there are to share out, and their size.
+
+    A block has each of a mix's rules, with all the games that repeat its deal.
+    """
+    size = config.mix_size * config.repeats
+    return config.games // size, size
+
+
+def own_share(config: Settings, ranks: Ranks) -> Settings:
+    """The config as this rank's algorithm sees it: with its part of the games and the threads."""
+    if not ranks.shares_games:
+        return config
+    blocks, size = blocks_of_games(config)
+    games = [size * ((blocks + rank) // ranks.count) for rank in range(ranks.count)]
+    games[0] += config.games % size
+    threads = max(threads_for(config) // ranks.count, 1)
+    return config.model_copy(update={"games": games[ranks.rank], "threads": threads})
 
 
 @contextlib.contextmanager

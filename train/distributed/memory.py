@@ -14,6 +14,8 @@ from ..settings import RunSettings
 
 COPIES_OF_WEIGHTS = 8
 """Weights, average, gradients and two moments; and most of those again as a checkpoint is saved."""
+BYTES_OF_A_PROCESS = 2**30
+"""Python, torch and the kernels, with room to work in."""
 CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 _REFUSED_BY_TORCH = re.compile("can't allocate memory|not enough memory|out of memory|bad_alloc")
 
@@ -24,20 +26,23 @@ class TooLarge(InputError, MemoryError):
 
 def check_fits(config: RunSettings) -> None:
     """The system would grant this much, and kill the process without a word once it was used."""
-    game, room = get_game(config.game), _memory()
-    # Deep Monte Carlo keeps whole deals, however many steps it takes.
-    steps = 1 if config.algorithm == "dmc" else config.steps
-    pool = config.snapshots.keep if config.snapshots.share else 0
-    needs = {
-        "the network needs": (COPIES_OF_WEIGHTS + pool) * _bytes_of_weights(config),
-        "games × steps need": config.games * steps * game.observation.size,
-    }
+    room, needs = (
+        _memory(),
+        {"the network needs": _bytes_to_train(config) * (config.processes or 1)},
+    )
+    needs["games × steps need"] = _bytes_of_examples(config)
     for what, size in needs.items():
         if size > room:
             raise TooLarge(
                 f"{what} at least {size / 2**30:,.1f} GiB of memory to train, "
                 f"and this machine has {room / 2**30:,.1f} GiB"
             )
+
+
+def processes_that_fit(config: RunSettings) -> int:
+    """Each has a network of its own, and they share the examples out."""
+    free = min(psutil.virtual_memory().available, _memory()) - _bytes_of_examples(config)
+    return free // (BYTES_OF_A_PROCESS + _bytes_to_train(config))
 
 
 @contextlib.contextmanager
@@ -59,6 +64,17 @@ def _memory() -> int:
     with contextlib.suppress(OSError, ValueError):  # there is no such file, or it says "max"
         return min(total, int(CONTAINER_LIMIT.read_text(encoding="ascii")))
     return total
+
+
+def _bytes_of_examples(config: RunSettings) -> int:
+    # Deep Monte Carlo keeps whole deals, however many steps it takes.
+    steps = 1 if config.algorithm == "dmc" else config.steps
+    return config.games * steps * get_game(config.game).observation.size
+
+
+def _bytes_to_train(config: RunSettings) -> int:
+    pool = config.snapshots.keep if config.snapshots.share else 0
+    return (COPIES_OF_WEIGHTS + pool) * _bytes_of_weights(config)
 
 
 def _bytes_of_weights(config: RunSettings) -> int:

@@ -1,11 +1,10 @@
-"""The processes of one run, as `torchrun` starts them. Without it, there is one."""
+"""The processes of one run, which `torchrun` or the run itself has started. There may be one."""
 
 import contextlib
 import importlib
 import json
-import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, TypeVar
@@ -16,7 +15,7 @@ import torch.distributed as distributed
 from torch import Tensor
 
 from ...envs import InputError
-from .rendezvous import rank_and_count, roll_call
+from .rendezvous import place_on_machine, rank_and_count, roll_call
 
 Result = TypeVar("Result")
 
@@ -28,6 +27,14 @@ DEALS_PER_RANK = 2**44
 """Each rank plays its own range of the seed's deals."""
 
 
+class LostRank(ConnectionError):
+    """Another rank has failed, or no longer answers."""
+
+
+class FailedToStart(LostRank):
+    """Another rank could not begin the run, or a stage of it."""
+
+
 @dataclass
 class Ranks:
     """This process among the run's. All must make the same calls, in the same order."""
@@ -35,6 +42,8 @@ class Ranks:
     device: torch.device
     rank: int = 0
     count: int = 1
+    shares_games: bool = False
+    """Whether the run started them, and they share its games. Under `torchrun` each has as many."""
     patient_group: Any = None
     """For exchanges that may have to wait for rank 0."""
     gpu_group: Any = None
@@ -48,6 +57,11 @@ class Ranks:
     def first_deal(self) -> int:
         return self.rank * DEALS_PER_RANK
 
+    @property
+    def processes(self) -> int:
+        """How many ranks share this one's `games` and `threads`."""
+        return self.count if self.shares_games else 1
+
     def average_gradients(self, parameters: Iterable[Tensor]) -> None:
         if self.count == 1:
             return
@@ -55,7 +69,17 @@ class Ranks:
         flat = self._flat(gradients)
         with self._exchanging():
             distributed.all_reduce(flat, group=self.gpu_group)
-        _fill(gradients, flat / self.count)
+        _fill(gradients, flat.div_(self.count))
+
+    @torch.no_grad()
+    def take_from_owners(self, owners: Mapping[Tensor, int]) -> None:
+        """Give every rank the values that each tensor has in the rank that owns it, in place."""
+        if self.count == 1:
+            return
+        flat = self._flat([t if owners[t] == self.rank else torch.zeros_like(t) for t in owners])
+        with self._exchanging():
+            distributed.all_reduce(flat, group=self.gpu_group)
+        _fill([*owners], flat)
 
     @torch.no_grad()
     def broadcast(self, tensors: Iterable[Tensor]) -> None:
@@ -95,7 +119,7 @@ class Ranks:
         failures = self._of_each(failure)
         first = next((each for each in failures if each is not None), None)
         if first != failure:
-            raise ConnectionError(f"rank {failures.index(first)} failed to start: {first}")
+            raise FailedToStart(f"rank {failures.index(first)} failed to start: {first}")
 
     @contextlib.contextmanager
     def starting(self) -> Iterator[None]:
@@ -103,7 +127,7 @@ class Ranks:
         try:
             yield
         except Exception as error:
-            if not isinstance(error, ConnectionError):  # of that one, all have heard
+            if not isinstance(error, LostRank):  # of that one, all have heard
                 self.wait(str(error))
             raise
         self.wait()
@@ -119,7 +143,8 @@ class Ranks:
     @contextlib.contextmanager
     def using(self, device: torch.device) -> Iterator[None]:
         """Meanwhile this rank works on that device, or on its own one of that kind."""
-        self.device, has_own_gpu = own_device(device) if self.count > 1 else (device, False)
+        place = (self.rank, self.count) if self.shares_games else place_on_machine()
+        self.device, has_own_gpu = own_device(device, *place) if self.count > 1 else (device, False)
         with torch.cuda.device(self.device if device.type == "cuda" else -1):
             if self.total(has_own_gpu and distributed.is_nccl_available()) == self.count:
                 self.gpu_group = distributed.new_group(backend="nccl", timeout=STEP_TIMEOUT)
@@ -131,11 +156,13 @@ class Ranks:
     def total(self, value: int) -> int:
         return int(self._reduced(torch.tensor(int(value)), "SUM"))
 
+    def totals(self, values: Sequence[float]) -> list[float]:
+        return self._reduced(torch.tensor(values, dtype=torch.float64), "SUM").tolist()
+
     def gathered(self, tensor: Tensor) -> Tensor:
-        """Every rank's integers, stacked; a shorter last axis is padded with zeros."""
-        (longest,) = self.largest([tensor.shape[-1]])
-        stacked = torch.zeros(self.count, *tensor.shape[:-1], int(longest), dtype=torch.int64)
-        stacked[self.rank, ..., : tensor.shape[-1]] = tensor
+        """Every rank's integers, stacked. Shorter axes are padded with zeros."""
+        stacked = torch.zeros(self.count, *map(int, self.largest(tensor.shape)), dtype=torch.int64)
+        stacked[self.rank, *map(slice, tensor.shape)] = tensor
         return self._reduced(stacked, "SUM").to(tensor.dtype)
 
     def _reduced(self, tensor: Tensor, operation: str) -> Tensor:
@@ -153,7 +180,7 @@ class Ranks:
         try:
             yield
         except RuntimeError as error:
-            raise ConnectionError(
+            raise LostRank(
                 f"rank {self.rank} lost another rank; start them all again with --resume"
             ) from error
 
@@ -167,30 +194,31 @@ def is_writer() -> bool:
     return rank_and_count()[0] == 0
 
 
-def own_device(device: torch.device) -> tuple[torch.device, bool]:
+def own_device(device: torch.device, place: int, neighbours: int) -> tuple[torch.device, bool]:
     """This rank's device, and whether it is a GPU that no other rank on the machine uses."""
     if device.type != "cuda":
         return device, False
-    neighbours = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
     if device.index is not None:
         return device, neighbours == 1
     gpus = torch.cuda.device_count()
-    return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)) % gpus), neighbours <= gpus
+    return torch.device("cuda", place % gpus), neighbours <= gpus
+
+
+def joined() -> contextlib.AbstractContextManager[Ranks]:
+    """The ranks that `torchrun` started. Join before anything may fail, so that all can be told."""
+    ranks = Ranks(torch.device("cpu"), *rank_and_count())
+    return in_group(ranks, roll_call()) if ranks.count > 1 else contextlib.nullcontext(ranks)
 
 
 @contextlib.contextmanager
-def joined() -> Iterator[Ranks]:
-    """Join before anything that may fail, so that the other ranks can be told of it."""
-    ranks = Ranks(torch.device("cpu"), *rank_and_count())
-    if ranks.count == 1:
-        yield ranks
-        return
+def in_group(ranks: Ranks, store: Any) -> Iterator[Ranks]:
+    """Meanwhile the ranks that share this store can exchange values."""
     # An optimiser imports this. Done later, that would pin the group in its default arguments,
     # and the group's threads could abort the process as the interpreter shuts down.
     importlib.import_module("torch.distributed.nn")
     excepthook = sys.excepthook
     distributed.init_process_group(
-        "gloo", store=roll_call(), rank=ranks.rank, world_size=ranks.count, timeout=STEP_TIMEOUT
+        "gloo", store=store, rank=ranks.rank, world_size=ranks.count, timeout=STEP_TIMEOUT
     )
     sys.excepthook = excepthook  # torch wraps it once more at every joining, and for good
     try:

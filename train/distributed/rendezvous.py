@@ -27,6 +27,11 @@ def rank_and_count() -> tuple[int, int]:
     return int(os.environ.get("RANK", 0)), int(os.environ.get("WORLD_SIZE", 1))
 
 
+def place_on_machine() -> tuple[int, int]:
+    """This rank's number among those that `torchrun` started on its machine, and their count."""
+    return int(os.environ.get("LOCAL_RANK", 0)), int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+
+
 def roll_call() -> distributed.Store:
     """An empty store that all ranks share, once each of them has come to it."""
     rank, count = rank_and_count()

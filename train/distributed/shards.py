@@ -1,6 +1,7 @@
-"""Splits a run's games into shards, which threads play and learn from side by side.
+"""Splits a process's games into two shards, which threads play side by side.
 
-A small network's passes are too short for torch to share out, so each thread makes whole ones.
+One is stepped while the other waits for its network's pass, as on a GPU. To use more cores a run
+starts processes, since threads queue for Python.
 """
 
 import copy
@@ -18,8 +19,7 @@ Result = TypeVar("Result")
 
 FEWEST_GAMES = 256
 """In a smaller shard too much of the time goes to Python, which runs in one thread at a time."""
-SHARDS_FOR_A_GPU = 2
-"""One is stepped while the GPU works on the other. More would queue for Python."""
+MOST_SHARDS = 2
 
 
 class Sharding(NamedTuple):
@@ -28,9 +28,8 @@ class Sharding(NamedTuple):
     """Of each shard, for its compiled loops and for torch."""
 
     @staticmethod
-    def of(threads: int, games: int, device: torch.device) -> "Sharding":
-        most = threads if device.type == "cpu" else min(threads, SHARDS_FOR_A_GPU)
-        shards = max(min(games // FEWEST_GAMES, most), 1)
+    def of(threads: int, games: int) -> "Sharding":
+        shards = max(min(games // FEWEST_GAMES, threads, MOST_SHARDS), 1)
         return Sharding(shards, threads // shards)
 
 

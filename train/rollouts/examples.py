@@ -11,7 +11,6 @@ from torch import Tensor
 
 from ...agents.neural.decisions import Decisions
 from ...agents.neural.layers import usual_size
-from ..distributed.shards import each_in_a_thread
 
 
 class Sliceable(Protocol):
@@ -87,9 +86,7 @@ def dealt_out(
     """
     cuts = math.ceil(steps * passes / len(shards))
     orders = [_usual_minibatches(len(each.decisions.observation), cuts, random) for each in shards]
-    parts = itertools.chain.from_iterable(
-        each_in_a_thread(lambda shard, rows: shard.take(rows), shards, cut)
-        for cut in zip(*orders, strict=True)
-    )
+    turns = zip(itertools.cycle(shards), itertools.chain(*zip(*orders, strict=True)))
+    parts = (shard.take(rows) for shard, rows in turns)
     for group in np.array_split(range(cuts * len(shards)), steps):
         yield list(itertools.islice(parts, len(group)))

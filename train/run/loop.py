@@ -50,10 +50,14 @@ def train_one(
         checkpoint = folder.checkpoint if resume and folder.checkpoint.exists() else None
         state = RunState(with_pinned_names(config), ranks, checkpoint)
         evaluate = Evaluator(config, state.agent()) if ranks.writes else None
-        played = digests(state.algorithm.sources())
+        # Ranks that the run started have rank 0's code, and read the same files.
+        played = (
+            digests(state.algorithm.sources()) if ranks.writes or not ranks.shares_games else {}
+        )
         if evaluate is not None:
             state.sources = checked_sources(folder, played | digests(evaluate.sources()))
-    ranks.check_same("opponents, teachers or records", str([*played.values()]))
+    if not ranks.shares_games:
+        ranks.check_same("opponents, teachers or records", str([*played.values()]))
 
     def report_of(figures: Figures) -> Report:
         return Report(*state.clock, spent(state.clock, config.minutes, config.updates), figures)

@@ -1,6 +1,7 @@
 """Everything that changes as a run trains, and how it is saved and restored."""
 
 import contextlib
+import functools
 import json
 import math
 import time
@@ -22,8 +23,8 @@ from ...envs.kernels.row import joined_rows, take_rows
 from ...envs.system.files import write_whole
 from ..algorithms import UpdateStatistics
 from ..config.schema import Config
-from ..distributed.hardware import matrix_precision, threads_for
-from ..distributed.ranks import Ranks
+from ..distributed.hardware import matrix_precision, own_share, threads_for
+from ..distributed.ranks import DEALS_PER_RANK, Ranks
 from . import warm_start
 from .folder import RunFolder
 from .snapshots import PastOpponents, SnapshotFiles
@@ -44,9 +45,11 @@ class RunState:
         """Given a `checkpoint`, it is made ready to `restore` that."""
         config = warm_start.completed(config) if checkpoint is None else config
         self.config, self.ranks, self.game = config, ranks, get_game(config.game)
+        own = own_share(config, ranks)
+        self._threads = threads_for(own)
         # The same seed gives every rank the same first weights.
-        with _torch_seeded(config.seed, ranks.device), torch_threads(threads_for(config)):
-            self.algorithm = warm_start.new_algorithm(config, ranks, checkpoint)
+        with _torch_seeded(config.seed, ranks.device), torch_threads(self._threads):
+            self.algorithm = warm_start.new_algorithm(own, ranks, checkpoint)
         self.updates, self.decisions, self.seconds = 0, 0, 0.0
         keep, share = config.snapshots.keep, config.snapshots.share
         self._snapshots = SnapshotFiles(keep if ranks.writes else 0)
@@ -58,7 +61,7 @@ class RunState:
     def clock(self) -> Clock:
         return Clock(self.updates, self.decisions, self.seconds)
 
-    @property
+    @functools.cached_property
     def columns(self) -> list[str]:
         """The names of an update's figures. A game's statistics may depend on the rules."""
         name, rule_sets = self.game.name, self.config.rule_sets
@@ -71,7 +74,7 @@ class RunState:
         return NetworkAgent("the run", network, network.rule_sets, mixed, seed=0)
 
     def update(self) -> dict[str, float]:
-        """Make one update, and give its figures for the logs."""
+        """Make one update, and give its figures for the logs, which are of all ranks' games."""
         random = np.random.default_rng([self.config.seed, self.updates, self.ranks.rank])
         fraction = self.decisions / self.config.anneal_decisions
         for_torch = int(random.spawn(1)[0].integers(2**63))  # for dropout and the like
@@ -79,23 +82,28 @@ class RunState:
         if self._past is not None:
             self._past.seat_one(random)
         with (
-            torch_threads(self.algorithm.sharding.threads),
+            torch_threads(self._threads),
             matrix_precision(self.config.precision, self.ranks.device),
             _torch_seeded(for_torch, self.ranks.device),
         ):
             done = self._checked(self.algorithm.update(fraction, random))
             self.algorithm.finish_update(self.updates + 1)
         self.updates += 1
-        self.decisions += self.ranks.total(done.decisions)
-        return self._figures(done)
+        samples, columns = self._samples(done), self.columns
+        own = [samples.get(name, np.zeros(0)) for name in columns]
+        sums = [*(each.sum(dtype=float) for each in own), *(each.size for each in own)]
+        decisions, *totals = self.ranks.totals([done.decisions, *sums])
+        self.decisions += int(decisions)
+        figures = zip(columns, totals[: len(own)], totals[len(own) :], strict=True)
+        return {name: total / count for name, total, count in figures if count}
 
-    def _figures(self, done: UpdateStatistics) -> dict[str, float]:
+    def _samples(self, done: UpdateStatistics) -> dict[str, np.ndarray]:
         finals = joined_rows([np.zeros(0, self.game.row), *_a_sample_of(done.finals)])
         samples = {f"play/{name}": each for name, each in self.game.statistics(finals).items()}
         for name in self.algorithm.losses:
             values = [float(each[name]) for each in done.losses if name in each]
             samples[f"learn/{name}"] = np.array(values)
-        return {name: float(each.mean()) for name, each in samples.items() if each.size}
+        return samples
 
     def _take_snapshot(self) -> None:
         self._snapshots.take(self.updates, self.agent())
@@ -115,6 +123,7 @@ class RunState:
 
         Windows cannot replace a file that a reader holds, so that is left for the next save.
         """
+        self.algorithm.optimiser.gather()
         self.algorithm.check_health()
         games = {
             f"games.{name}": self.ranks.gathered(torch.from_numpy(array))
@@ -175,17 +184,25 @@ class RunState:
             raise InputError(f"{folder.path} has lost its {folder.checkpoint.name}")
 
     def _restore(self, averaged: dict[str, torch.Tensor], state: dict[str, torch.Tensor]) -> None:
-        games, rank = files.under("games.", state), self.ranks.rank
-        if rank < len(games["numbers"]):  # a rank that the run did not have before starts afresh
-            self.algorithm.batch.restore(
-                **{name: each[rank].numpy() for name, each in games.items()}
-            )
+        self._restore_games(files.under("games.", state))
         self.algorithm.averaged.load_tensors(averaged)
         self.algorithm.restore(state)
         if self._past is not None:
             self._past.pool.restore(state, int(state["updates"]))
         self.updates, self.decisions = int(state["updates"]), int(state["decisions"])
         self.seconds = float(state["seconds"])
+
+    def _restore_games(self, saved: dict[str, torch.Tensor]) -> None:
+        """If the ranks shared them otherwise, all begin deals that the run has not played."""
+        batch = self.algorithm.batch
+        if saved["numbers"].shape == (self.ranks.count, *self.ranks.largest([batch.size])):
+            own = {name: each[self.ranks.rank, : batch.size] for name, each in saved.items()}
+            batch.restore(**{name: each.numpy() for name, each in own.items()})
+        else:
+            played = int((saved["numbers"] % DEALS_PER_RANK).max())
+            fresh = batch.position()
+            fresh["numbers"] += (played // batch.size + 1) * batch.size
+            batch.restore(fresh["numbers"], 0 * fresh["steps"], fresh["actions"][:, :0])
 
 
 def _write_patiently(path: Path, content: bytes, seconds: float) -> None:

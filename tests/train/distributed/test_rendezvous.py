@@ -101,7 +101,10 @@ def test_ranks_share_a_gpu_where_they_must(monkeypatch, asked, gpus, given, alon
     monkeypatch.setenv("LOCAL_WORLD_SIZE", "2")
     monkeypatch.setenv("LOCAL_RANK", "1")
     monkeypatch.setattr(torch.cuda, "device_count", lambda: gpus)
-    assert own_device(torch.device(asked)) == (torch.device(given), alone)
+    assert own_device(torch.device(asked), *rendezvous.place_on_machine()) == (
+        torch.device(given),
+        alone,
+    )
 
 
 def test_the_others_wait_for_an_evaluation_without_a_steps_timeout(tmp_path, monkeypatch):

@@ -58,7 +58,7 @@ def state_of(name, *changes):
 )
 def test_a_run_in_threads_resumes_exactly(run, tmp_path):
     settings = [*run.split(), "threads=3"]
-    assert state_of(*settings).algorithm.sharding == Sharding(3, 1)
+    assert state_of(*settings).algorithm.sharding == Sharding(2, 1)
     assert_resumes_exactly(settings, tmp_path)
 
 
@@ -96,7 +96,7 @@ def test_shards_learn_what_their_examples_together_would_teach():
 
 
 def test_the_shards_play_at_the_same_time_and_each_game_once():
-    ppo, together = state_of("gelin", "threads=3").algorithm, threading.Barrier(3, timeout=60)
+    ppo, together = state_of("gelin", "threads=3").algorithm, threading.Barrier(2, timeout=60)
     rows = ppo.in_shards(lambda play, _: (together.wait(), play.rows)[1], np.random.default_rng())
     assert np.concatenate(rows).tolist() == list(range(32))
 
