@@ -82,7 +82,7 @@ def test_shards_learn_what_their_examples_together_would_teach():
     stepped = []
     for shards in (1, 2):
         ppo = state_of("gelin", "threads=1", "optimiser=adam").algorithm
-        ((examples, _),) = ppo.in_shards(ppo.collect, np.random.default_rng(0))
+        ((examples, *_),) = ppo.in_shards(ppo.collect, np.random.default_rng(0))
         uneven = np.split(np.arange(len(examples.choices)), [5] * (shards - 1))
         loss_of = lambda part, ppo=ppo: ppo.loss(part, 0.1)  # noqa: E731
         (figures,) = ppo.learn(
