@@ -8,7 +8,7 @@ import numpy as np
 from ...envs import Game
 from ...envs.core.inputs import Inputs
 from ...envs.core.worlds import Worlds
-from ...envs.kernels.compiling import compile_loop
+from ...envs.kernels.compiling import compile_apart, compile_loop
 from ...envs.kernels.row import Rows
 from ..agent import PureAgent
 from ..knowledge import heuristic_kernel
@@ -33,13 +33,14 @@ class HeuristicAgent(PureAgent):
         """Worlds that keep no history are played to their end without leaving compiled code."""
         if depth is not None or worlds.logs is not None:
             return super().play_on(worlds, luck, depth)
-        _, views, vectors, masks = worlds.engine.buffers(1)
-        _playout_loop(self.game)(worlds.rows, views, vectors, masks, masks.view(np.bool_))
+        _, views, masks = worlds.engine.buffers(1)
+        _playout_loop(self.game)(worlds.rows, views, masks, masks.view(np.bool_))
 
 
 @functools.cache
 def _heuristic_loop(game: Game) -> Callable[[np.ndarray, np.ndarray, np.ndarray], None]:
     choose = heuristic_kernel(game)
+    compile_apart(choose, game.name)  # the playouts call it too
 
     def heuristic(views: np.ndarray, masks: np.ndarray, actions: np.ndarray) -> None:
         for i in range(len(views)):
@@ -52,12 +53,10 @@ def _heuristic_loop(game: Game) -> Callable[[np.ndarray, np.ndarray, np.ndarray]
 def _playout_loop(game: Game) -> Callable[..., None]:
     choose, show, act = heuristic_kernel(game), game.loops.show, game.loops.act_until_choice
 
-    def playout(
-        rows: Rows, views: Rows, vectors: np.ndarray, masks: np.ndarray, flags: np.ndarray
-    ) -> None:
+    def playout(rows: Rows, views: Rows, masks: np.ndarray, flags: np.ndarray) -> None:
         for i in range(len(rows)):
             while not rows[i].over:
-                show(rows[i], 0, views, vectors, masks)
+                show(rows[i], 0, views, masks)
                 act(rows[i], choose(views[0], flags[0]))
 
     return compile_loop(playout, game.name)

@@ -34,12 +34,11 @@ class Buffers(NamedTuple):
 
     seats: np.ndarray
     views: np.ndarray
-    vectors: np.ndarray
-    """The same memory as `views`."""
+    """The observations, as records."""
     masks: np.ndarray
 
     def handed_out(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        return self.seats, self.vectors, self.masks.view(np.bool_)
+        return self.seats, self.views[:, None].view(np.int8), self.masks.view(np.bool_)
 
 
 class Engine:
@@ -191,7 +190,7 @@ class Engine:
         """One seat's history of each chosen row, padded with zeros, and the lengths."""
         history, size = self.history, len(chosen)
         room = min(logs.counts[chosen].max(initial=0) + history.unlogged, history.longest)
-        events, lengths = np.zeros((size, room, history.size), np.int8), np.empty(size, np.int64)
+        events, lengths = np.empty((size, room, history.size), np.int8), np.empty(size, np.int64)
         records = events.reshape(size, room * history.size).view(history.dtype)
         loop = self.game.loops.remember
         in_threads(threads, size, loop, rows, *logs, chosen, seats, records, lengths)
@@ -233,11 +232,10 @@ class Engine:
         return buffers.handed_out()
 
     def buffers(self, size: int) -> Buffers:
-        vectors = np.empty((size, self.game.observation.size), np.int8)
+        observation = self.game.observation  # numpy is slow to make records, but not to view them
+        views = np.empty(size * observation.size, np.int8).view(observation.dtype)
         masks = np.empty((size, self.game.actions), np.int8)
-        return Buffers(
-            np.empty(size, np.int64), self.game.observation.records(vectors), vectors, masks
-        )
+        return Buffers(np.empty(size, np.int64), views, masks)
 
     def state(self, rows: np.ndarray, chosen: np.ndarray | None = None) -> np.ndarray:
         """The privileged state: the mover's observation, then what is hidden from it."""

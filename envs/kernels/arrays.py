@@ -6,7 +6,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic, lower_builtin, overload, type_callable
 
-from .internals import KERNEL_OPTIONS, on_the_stack, without_owner
+from .internals import KERNEL_OPTIONS, on_the_stack, without_owner, zero_fill
 
 
 def borrowed(array: Any) -> Any:
@@ -46,3 +46,16 @@ def _typed_scratch(_typing: Any) -> Any:
 
 
 lower_builtin(scratch, types.IntegerLiteral, types.DTypeSpec)(on_the_stack)
+
+
+def clear(array: Any, index: int) -> None:
+    """Set `array[index]` of a contiguous array to zeros, whether it holds numbers or records."""
+    array[index] = 0
+
+
+@type_callable(clear)
+def _typed_clear(_typing: Any) -> Any:
+    return lambda array, index: types.void if array.layout == "C" else None
+
+
+lower_builtin(clear, types.Array, types.int64)(zero_fill)

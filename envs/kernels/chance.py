@@ -47,7 +47,9 @@ def draw_subset(key: int, bits: int, size: int) -> int:
 @kernel
 def shuffled(key: int, size: int) -> np.ndarray:
     """The numbers from 0 to `size` - 1 in random order."""
-    order = np.arange(size)
+    order = np.empty(size, np.int64)
+    for place in range(size):  # `np.arange` is slow to compile
+        order[place] = place
     for last in range(size - 1, 0, -1):
         other = draw(key, last, last + 1)
         order[last], order[other] = order[other], order[last]

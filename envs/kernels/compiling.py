@@ -2,6 +2,7 @@
 
 import weakref
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -9,7 +10,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from .cache import LoopCache
-from .internals import KERNEL_OPTIONS, LOOP_OPTIONS, SETTINGS, set_cache
+from .internals import APART, KERNEL_OPTIONS, LOOP_OPTIONS, SETTINGS, set_cache
 from .interpreter import interpreted
 from .progress import announce
 
@@ -50,6 +51,17 @@ def compile_loop(loop: Function, owner: str) -> Function:
     set_cache(compiled, LoopCache(loop, owner, _register_if_unpickled))
     announce(compiled, owner)
     return cast(Function, compiled)
+
+
+def compile_apart(function: Any, owner: str) -> None:
+    """Have a large kernel compiled and cached once, and called by the loops in place of a copy."""
+    if getattr(function, _INLINED, True) or function in APART:
+        return
+    # A loop is renamed by its fingerprint, so it has to be another object.
+    parts = function.__globals__, function.__name__, function.__defaults__, function.__closure__
+    loop = FunctionType(function.__code__, *parts)
+    loop.__kwdefaults__ = function.__kwdefaults__
+    APART[function] = compile_loop(loop, owner)
 
 
 def _register_if_unpickled(function: Callable[..., Any]) -> None:

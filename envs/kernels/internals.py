@@ -7,7 +7,7 @@ which would take most of a first run's time.
 
 import functools
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,10 @@ SETTINGS: Any = vars(config)
 SOURCE = Path(__file__).read_bytes()
 """It shapes all compiled code, so it is part of every fingerprint."""
 
+APART: dict[Callable[..., Any], Any] = {}
+"""By kernel, the loop whose machine code its callers share."""
+_apart_libraries: set[Any] = set()
+
 
 class _KernelLibrary(JITCodeLibrary):
     """Holds a kernel's LLVM code for its callers, and never makes machine code of it."""
@@ -30,25 +34,33 @@ class _KernelLibrary(JITCodeLibrary):
     def _optimize_functions(self, ll_module: Any) -> None:
         ll_module.data_layout = self.codegen._data_layout
 
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
+    def finalize(self) -> None:
+        """Its callees are left out for now, or each would be copied at every level of calls."""
         self._finalized = True
+        for function in self._final_module.functions:
+            if not function.is_declaration and function.linkage == Linkage.external:
+                function.linkage = Linkage.linkonce_odr  # several copies then count as one
 
     def _get_module_for_linking(self) -> Any:
-        """Several callers may each bring a copy of a kernel, which then count as one."""
-        self._ensure_finalized()
-        if self._shared_module is None:
-            self._shared_module = self._final_module
-            for function in self._shared_module.functions:
-                if not function.is_declaration and function.linkage == Linkage.external:
-                    function.linkage = Linkage.linkonce_odr
-        return self._shared_module
+        """The kernel with all that it calls, for a caller that Numba compiles in its own way."""
+        whole = self._final_module.clone()
+        for library in _callers_first(self._linking_libraries):
+            _link(whole, library)
+        return whole
 
 
 class _LoopLibrary(JITCodeLibrary):
     _optimize_functions = _KernelLibrary._optimize_functions  # pyright: ignore[reportAssignmentType]
+
+    def finalize(self) -> None:
+        """Kernels that were compiled apart are found by name, in the machine code so far."""
+        reached, self._linking_libraries = _callers_first(self._linking_libraries), []
+        self.calls = [library for library in reached if library in _apart_libraries]
+        for library in reached:
+            if library not in self.calls:
+                vars(self).get("_reload_init", set()).update(getattr(library, "_reload_init", ()))
+                _link(self._final_module, library)
+        super().finalize()
 
     def _optimize_final_module(self) -> None:
         """Told that nothing else calls the kernels, LLVM inlines more of them.
@@ -61,11 +73,32 @@ class _LoopLibrary(JITCodeLibrary):
         super()._optimize_final_module()
 
 
+def _callers_first(libraries: Iterable[Any]) -> list[Any]:
+    """With all that they reach. Linking takes only the functions that have been called so far."""
+    finished: dict[Any, None] = {}
+
+    def visit(library: Any) -> None:
+        if library not in finished and isinstance(library, _KernelLibrary):
+            for callee in library._linking_libraries:
+                visit(callee)
+        finished.setdefault(library)
+
+    for library in libraries:
+        visit(library)
+    return [*reversed(finished)]
+
+
+def _link(module: Any, library: Any) -> None:
+    is_kernel = isinstance(library, _KernelLibrary)
+    part = library._final_module if is_kernel else library._get_module_for_linking()
+    module.link_in(part, preserve=True)
+
+
 class KernelCompiler(Compiler):
     def compile_extra(self, func: Callable[..., Any]) -> Any:
         made = _versions(func)
         if (arguments := tuple(self.state.args)) not in made:
-            made[arguments] = self._lowered(func)
+            made[arguments] = _apart(func, arguments) if func in APART else self._lowered(func)
         return made[arguments]._replace(metadata={})  # each asker notes its own timings there
 
     def _lowered(self, function: Callable[..., Any]) -> Any:
@@ -91,6 +124,13 @@ class LoopCompiler(Compiler):
         return result
 
 
+def _apart(kernel: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    APART[kernel].compile(arguments)
+    result = APART[kernel].overloads[arguments]
+    _apart_libraries.add(result.library)
+    return result
+
+
 @functools.cache
 def _versions(kernel: Callable[..., Any]) -> dict[tuple[Any, ...], Any]:
     """By the types of its arguments."""
@@ -100,7 +140,7 @@ def _versions(kernel: Callable[..., Any]) -> dict[tuple[Any, ...], Any]:
 # Numpy's error model leaves out the check for a zero divisor, which blocks optimisation.
 _SHARED: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 KERNEL_OPTIONS: Any = _SHARED | {"pipeline_class": KernelCompiler}
-LOOP_OPTIONS = _SHARED | {"pipeline_class": LoopCompiler, "nogil": True}
+LOOP_OPTIONS = _SHARED | {"pipeline_class": LoopCompiler, "nogil": True, "forceinline": False}
 
 
 def without_owner(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -121,6 +161,16 @@ def on_the_stack(context: Any, builder: Any, signature: Any, arguments: Any) -> 
     return array._getvalue()
 
 
+def zero_fill(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    size = builder.extract_value(array.strides, 0)
+    start = builder.gep(
+        builder.bitcast(array.data, cgutils.voidptr_t), [builder.mul(arguments[1], size)]
+    )
+    cgutils.memset(builder, start, size, 0)
+    return context.get_dummy_value()
+
+
 def set_cache(dispatcher: Any, cache: Any) -> None:
     dispatcher._cache = cache
 
@@ -131,14 +181,28 @@ def processor(context: Any) -> Any:
 
 
 def to_bytes(result: Any) -> bytes:
-    if result.lifted or result.library.has_dynamic_globals:
+    """With the machine code that it calls, so that no other file is needed."""
+    library = result.library
+    called = [getattr(each, "as_bytes", None) for each in library.calls]
+    if result.lifted or library.has_dynamic_globals or None in called:
         raise ValueError("the code holds addresses of this process")
-    return cloudpickle.dumps(result._reduce())
+    library.as_bytes = cloudpickle.dumps((called, result._reduce()))
+    return library.as_bytes
 
 
 def from_bytes(data: bytes, context: Any) -> Any:
     context.refresh()
-    return CompileResult._rebuild(context, *cloudpickle.loads(data))
+    return _loaded(data, context)
+
+
+@functools.cache
+def _loaded(data: bytes, context: Any) -> Any:
+    called, state = cloudpickle.loads(data)
+    for each in called:
+        _loaded(each, context)
+    result = CompileResult._rebuild(context, *state)
+    result.library.as_bytes = data
+    return result
 
 
 def jit_options(dispatcher: Any) -> list[Any]:

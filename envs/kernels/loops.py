@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .arrays import borrowed
+from .arrays import borrowed, clear
 from .chance import fork
-from .compiling import compile_loop, inlined, kernel
+from .compiling import compile_apart, compile_loop, inlined, kernel
 from .row import Row, Rows, allows, count_legal, nth_legal, record_dtype, write_mask
 
 
@@ -122,10 +122,9 @@ class Loops:
                 settle(s)
 
         @inlined
-        def show(s: Row, k: int, views: Rows, vectors: np.ndarray, masks: np.ndarray) -> None:
-            """`vectors` is the memory of `views`. Clearing it here keeps the work in the thread."""
-            for place in range(vectors.shape[1]):
-                vectors[k, place] = 0
+        def show(s: Row, k: int, views: Rows, masks: np.ndarray) -> None:
+            """Clearing the view here keeps the work in the thread, and the view in its cache."""
+            clear(views, k)
             observe(s, s.seat, views[k])
             write_mask(s, borrowed(masks)[k])
 
@@ -186,7 +185,7 @@ class Loops:
             for i in range(len(rows)):
                 for step in range(steps[i]):
                     logged = counts[i]
-                    act(rows[i], actions[i, step], logs, counts, i)
+                    act(rows[i], np.int64(actions[i, step]), logs, counts, i)
                     whole = step + 1 if counts[i] > logged else whole
                     if rows[i].over:
                         continue_match(rows, i, blank)
@@ -208,6 +207,7 @@ class Loops:
             logs, events = borrowed(logs), borrowed(events)
             for k in range(start, stop):
                 i = chosen[k]
+                clear(events, k)
                 lengths[k] = recall(rows[i], seats[k], logs[i], counts[i], events[k])
 
         @inlined
@@ -229,7 +229,6 @@ class Loops:
             actions: np.ndarray,
             seats: np.ndarray,
             views: Rows,
-            vectors: np.ndarray,
             masks: np.ndarray,
             rewards: np.ndarray,
             done: np.ndarray,
@@ -244,7 +243,7 @@ class Loops:
             """Act in a stretch of the chosen rows, deal again where that ends one, and `look`."""
             rows, blank = borrowed(rows), borrowed(blank)
             logs, counts = borrowed(logs), borrowed(counts)
-            views, vectors, masks = borrowed(views), borrowed(vectors), borrowed(masks)
+            views, masks = borrowed(views), borrowed(masks)
             for k in range(start, stop):
                 i = chosen[k]
                 s, place, action = rows[i], progress[i], actions[k]
@@ -269,21 +268,20 @@ class Loops:
                         break
                     action = nth_legal(s, 0)
                 seats[k] = s.seat
-                show(s, k, views, vectors, masks)
+                show(s, k, views, masks)
 
         def look(
             rows: Rows,
             chosen: np.ndarray,
             seats: np.ndarray,
             views: Rows,
-            vectors: np.ndarray,
             masks: np.ndarray,
         ) -> None:
             """Write each chosen row's seat to move, and that seat's observation and mask."""
-            views, vectors, masks = borrowed(views), borrowed(vectors), borrowed(masks)
+            views, masks = borrowed(views), borrowed(masks)
             for k, i in enumerate(chosen):
                 seats[k] = rows[i].seat
-                show(rows[i], k, views, vectors, masks)
+                show(rows[i], k, views, masks)
 
         def look_from(rows: Rows, seats: np.ndarray, views: np.ndarray) -> None:
             for i in range(len(rows)):
@@ -317,6 +315,8 @@ class Loops:
             for i in range(start, stop):
                 actions[i] = nth_legal(rows[i], int(uniform[i] * count_legal(rows[i])))
 
+        for large in (deal, refresh, apply, observe):
+            compile_apart(large, name)
         # For loops elsewhere that play games out.
         self.show, self.act_until_choice = show, act_until_choice
         self.refresh, self.make = refresh, make

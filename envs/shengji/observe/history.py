@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...kernels.bits import lowest
-from ...kernels.compiling import inlined, kernel
+from ...kernels.compiling import inlined, kernel, lookup
 from ...kernels.layout import Field
 from ...kernels.row import Row, Rows
 from ..rules.bidding import is_turned, turned_card
-from ..rules.dealing import cards_drawn, pile_of, slot_at
+from ..rules.dealing import cards_drawn, pile_of
 from ..rules.moves import apply, completes_move, picked_with
 from ..rules.order import CARD_IN, NO_TRUMP_SUIT, SLOT_UNDER, SLOTS, suit_slots, with_trump_last
 from ..rules.piles import EMPTY, BitPile, load, minus, one, size
@@ -72,6 +72,13 @@ class Event(NamedTuple):
 
 ONE = Event(*np.eye(8, dtype=np.int8).view(np.int64).ravel().tolist())
 """An event's eight bytes are also one int64, which is quicker to copy. These are its units."""
+
+DRAWS = lookup(
+    (CARD_IN[:, NO_TRUMP_SUIT] + 1) * ONE.card
+    + np.arange(1, SLOTS + 1) * ONE.slot
+    + (DREW * ONE.kind + ONE.first + NO_POINTS * ONE.points)
+)
+"""By level and slot: the event of drawing that card into an empty hand."""
 
 
 class MoveStamp(NamedTuple):
@@ -178,32 +185,53 @@ def recall(s: Row, seat: int, log: Rows, count: int, events: Rows) -> int:
 @inlined
 def seen_from(seat: int, event: int) -> int:
     """An event as one number, with its seat counted from this one."""
-    return (event + (SEATS - seat) * ONE.seat) & ~(SEATS * ONE.seat)
+    return (event + (-seat % SEATS) * ONE.seat) & ~(SEATS * ONE.seat)
 
 
 @inlined
 def recall_draw(s: Row, seat: int, logged: Rows, recalled: Rows) -> tuple[int, int]:
     """Put each of the seat's cards before its turn. Returns the events copied, and those added."""
-    draws, own_turn = cards_drawn(s, seat, s.turns), seat * ONE.seat + ONE.first
-    copied = drawn = 0
-    for event in logged:
-        if drawn == draws:
-            break
-        if event & ((SEATS - 1) * ONE.seat + ONE.first) == own_turn:
-            recalled[np.uint64(copied + drawn)] = draw_event(s, seat, drawn)
+    draws, copied, drawn = cards_drawn(s, seat, s.turns), 0, 0
+    while drawn < draws:
+        while copied < len(logged) and not begins_turn(seat, logged[copied]):
+            recalled[copied + drawn] = seen_from(seat, logged[copied])
+            copied += 1
+        rounds = min(draws - drawn, (len(logged) - copied) // SEATS)
+        rounds = recall_rounds(s, seat, drawn, rounds, logged[copied:], recalled[copied + drawn :])
+        copied, drawn = copied + SEATS * rounds, drawn + rounds
+        if drawn < draws and (copied == len(logged) or begins_turn(seat, logged[copied])):
+            recalled[copied + drawn] = draw_event(DRAWS[s.level], s.dealt[seat], drawn)
             drawn += 1
-        recalled[np.uint64(copied + drawn)] = seen_from(seat, event)
-        copied += 1
-    if drawn < draws:  # the turn that comes with this card is still to be taken
-        recalled[copied + drawn] = draw_event(s, seat, drawn)
+            if copied < len(logged):
+                recalled[copied + drawn] = seen_from(seat, logged[copied])
+                copied += 1
     return copied, draws
 
 
 @inlined
-def draw_event(s: Row, seat: int, drawn: int) -> int:
-    slot = slot_at(s.dealt[seat], drawn)
-    card = (CARD_IN[s.level, NO_TRUMP_SUIT, slot] + 1) * ONE.card + (slot + 1) * ONE.slot
-    return DREW * ONE.kind + ONE.first + card + drawn * ONE.held + NO_POINTS * ONE.points
+def recall_rounds(s: Row, seat: int, drawn: int, most: int, logged: Rows, recalled: Rows) -> int:
+    """A draw and four events at a time, until a bid of two cards shifts the seat's turn."""
+    draws, dealt, at = DRAWS[s.level], s.dealt[seat], np.uint64  # unsigned indices are quicker
+    for each in range(most):
+        start, to = SEATS * each, (SEATS + 1) * each
+        own, second = logged[at(start)], logged[at(start + 1)]
+        third, fourth = logged[at(start + 2)], logged[at(start + 3)]
+        if not begins_turn(seat, own):
+            return each
+        recalled[at(to)] = draw_event(draws, dealt, drawn + each)
+        recalled[at(to + 1)], recalled[at(to + 2)] = seen_from(seat, own), seen_from(seat, second)
+        recalled[at(to + 3)], recalled[at(to + 4)] = seen_from(seat, third), seen_from(seat, fourth)
+    return most
+
+
+@inlined
+def begins_turn(seat: int, event: int) -> bool:
+    return event & ((SEATS - 1) * ONE.seat + ONE.first) == seat * ONE.seat + ONE.first
+
+
+@inlined
+def draw_event(draws: np.ndarray, dealt: Row, drawn: int) -> int:
+    return draws[np.uint8(dealt[np.uint64(drawn)])] + drawn * ONE.held
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...kernels.bits import BYTE_WORDS, mark, put_bytes
+from ...kernels.bits import BYTE_WORDS, mark, put_bytes, spread
 from ...kernels.compiling import kernel
 from ...kernels.layout import Field, Layout
 from ...kernels.row import NOBODY, Row
@@ -75,7 +75,7 @@ def write_few(counts: Row, pile: BitPile) -> None:
 
 @kernel
 def write_many(counts: Row, pile: BitPile) -> None:
-    """As `write_few`, but eight slots at a time, which is quicker for a large pile."""
+    """As `write_few`, but eight slots at a time. It is quicker unless the pile is mostly empty."""
     for first in range(0, SLOTS, 8):
         first = min(first, SLOTS - 8)
         once, twice = (pile.once >> first) & 0xFF, (pile.twice >> first) & 0xFF
@@ -119,7 +119,7 @@ def observe_bidding(s: Row, seat: int, o: Row) -> None:
     if standing_trump(s) != UNDECIDED:
         o.trump[standing_trump(s)] = 1
     for other in range(SEATS):
-        mark(o.bids[offset_of(other, seat)], s.bids[other])
+        spread(o.bids[offset_of(other, seat)], s.bids[other])
     o.passes = s.passes if s.phase == BIDDING else 0
 
 
@@ -130,12 +130,13 @@ def observe_cards(s: Row, seat: int, o: Row) -> None:
     write_many(o.hand, minus(hand_of(s, seat), picked))
     write_few(o.picked, picked)
     write_many(o.unseen, unseen)
-    write_few(o.kitty, kitty)
-    o.kitty_points = points(kitty, s.level) // 5
+    if kitty.once:
+        write_many(o.kitty, kitty)
+        o.kitty_points = points(kitty, s.level) // 5
     o.move_size = s.move_size
     o.to_pick = max(s.move_size - size(picked), 0) if seat == s.seat and not s.over else 0
     o.cards_left[0] = size(hand_of(s, seat))
-    unplaced = unseen
+    unplaced, order, has_suits = unseen, s.order, s.phase != BIDDING
     for offset in range(1, SEATS):
         unplaced = minus(unplaced, load(s.shown[(seat + offset) % SEATS]))
     for offset in range(1, SEATS):
@@ -143,11 +144,11 @@ def observe_cards(s: Row, seat: int, o: Row) -> None:
         shown = load(s.shown[other])
         may_hold = common(load(s.most[other]), plus(unplaced, shown))
         o.cards_left[offset] = size(hand_of(s, other))
-        write_few(o.shown[offset - 1], shown)
+        write_many(o.shown[offset - 1], shown)
         write_many(o.may_hold[offset - 1], may_hold)
-        if s.phase != BIDDING:
+        if has_suits:
             for suit in range(SUITS):
-                o.void[offset - 1, suit] = of_suit(may_hold, s.order, suit).once == 0
+                o.void[offset - 1, suit] = of_suit(may_hold, order, suit).once == 0
 
 
 @kernel
@@ -160,4 +161,4 @@ def observe_trick(s: Row, seat: int, o: Row) -> None:
         o.trick_points = s.trick_points // 5
         o.throw_failed = size(load(s.tried[s.tricks])) != s.move_size
         for other in range(SEATS):
-            write_few(o.trick[offset_of(other, seat)], load(s.plays[s.tricks, other]))
+            write_many(o.trick[offset_of(other, seat)], load(s.plays[s.tricks, other]))

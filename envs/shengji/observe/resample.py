@@ -9,7 +9,7 @@ import numpy as np
 
 from ...kernels.bits import count, highest, lowest
 from ...kernels.chance import draw, fork, shuffled
-from ...kernels.compiling import kernel
+from ...kernels.compiling import kernel, lookup
 from ...kernels.row import Row
 from ..rules.duties import plain_cards
 from ..rules.order import POINT_SLOTS, SLOTS_FROM, STEP_OF, STEPS, of_suit, points, suit_of_pile
@@ -22,8 +22,8 @@ from .observation import known_kitty, unseen_by
 
 KITTY = SEATS
 """The kitty's place among the piles, after the four hands. It takes the undrawn cards too."""
-UPHILL_ODDS = 50
-"""A swap is kept one time in this many for each contradiction that it adds."""
+UPHILL_ODDS = lookup([1, 50, 2500])
+"""By the contradictions that it adds: a swap is kept one time in this many."""
 MIXING_SWAPS = 4
 """For each card, after the first consistent deal: that one leans towards the repairs."""
 
@@ -42,8 +42,8 @@ def resample(s: Row, seat: int, key: int) -> None:
         if holders[a] != holders[b]:
             exchange(piles, cards, holders, a, b)
             after = contradictions(s, piles, tricks, played_since)
-            climbs = faults and draw(chance, 2, UPHILL_ODDS ** min(max(after - faults, 0), 2)) == 0
-            if after <= faults or climbs:
+            odds = UPHILL_ODDS[min(max(after - faults, 0), 2)]
+            if after <= faults or (faults and draw(chance, 2, odds) == 0):
                 faults = after
             else:
                 exchange(piles, cards, holders, a, b)
@@ -91,14 +91,14 @@ def revealing_tricks(s: Row) -> tuple[np.ndarray, np.ndarray]:
     """The tricks that show more than bounds on hands can say, and all plays from each trick on."""
     begun = s.tricks + (s.phase == FOLLOWING)
     played_since = np.zeros((begun + 1, SEATS, 2), np.int64)
-    reveals = np.zeros(begun, np.bool_)
+    tricks, found = np.empty(begun, np.int64), 0
     for trick in range(begun - 1, -1, -1):
-        tried = load(s.tried[trick])
-        reveals[trick] = count(tried.once) > 1  # a tractor or a throw
+        if count(load(s.tried[trick]).once) > 1:  # a tractor or a throw
+            tricks[found], found = trick, found + 1
         for seat in range(SEATS):
             later = load(played_since[trick + 1, seat])
             store(played_since[trick, seat], plus(later, load(s.plays[trick, seat])))
-    return np.flatnonzero(reveals), played_since
+    return tricks[:found], played_since
 
 
 @kernel

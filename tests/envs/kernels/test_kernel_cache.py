@@ -323,6 +323,42 @@ def test_loops_that_were_compiled_apart_are_shared_by_other_copies_and_never_con
     assert (done.stdout.split(), done.stderr) == ([b"11", b"12"], b"")
 
 
+APART = """
+from paizhuo.envs.kernels.compiling import compile_apart
+@kernel
+def large(x): return x + {}
+compile_apart(large, "tiny")
+@kernel
+def small(x): return large(x)
+"""
+
+
+def test_a_kernel_that_is_compiled_apart_is_compiled_once_for_all_loops(load, files):
+    assert run(load(with_loop(APART.format(1), "large(x)"))) == (11, True)
+    (own,) = (path for path in files() if "large" in path.name)
+    before = own.stat().st_ino
+    assert run(load(with_loop(APART.format(1), "2 * small(x)"))) == (22, True)
+    assert (len(files()), own.stat().st_ino) == (3, before)
+    assert run(load(with_loop(APART.format(2), "2 * small(x)"))) == (24, True)
+
+
+def test_plain_numba_code_can_call_kernels_of_both_kinds(load):
+    assert load(f"{APART.format(1)}\nf = numba.njit(lambda x: small(x) + large(x))").f(1) == 4
+
+
+@pytest.mark.slow
+def test_a_loop_does_not_need_the_file_of_a_kernel_that_was_compiled_apart(tmp_path, files):
+    source = with_loop(IMPORTS + APART.format(1), "small(x)")
+    use = "from paizhuo.envs.kernels.compiling import compile_loop as c\nprint(c(loop, 'tiny')(1))"
+    script = [sys.executable, "-c", f"{source}\n{use}"]
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    subprocess.run(script, env=env, check=True, capture_output=True)
+    (own,) = (path for path in files() if "large" in path.name)
+    own.unlink()
+    done = subprocess.run(script, env=env, capture_output=True)
+    assert (done.stdout.split(), done.stderr) == ([b"2"], b"")
+
+
 def test_numba_s_private_names_are_in_one_file():
     private = re.compile(r"numba\.(?!extending|njit|core import event\b)[a-z]|numba import _")
     sources = Path(kernels.__file__).parent.glob("*.py")
