@@ -25,6 +25,7 @@ from .custom.whole_moves import WholeMoveAgent
 from .custom.wrapper import FunctionAgent, Policy
 from .player import Player
 from .team import Team, TeamAgent
+from .weights.pair import Pair, name_to_load
 
 AgentSpec: TypeAlias = str | Path | Agent | Player | type[Player] | Policy | Team
 """What `load` takes, and so all that may be given wherever an agent goes."""
@@ -78,8 +79,7 @@ def load(
     elif isinstance(spec, str) and names_code(spec):
         agent = _own_agent(imported(spec), played, mix, seed, spec)
     elif isinstance(spec, str | Path):
-        stored = _stored_agent(spec, played, mix, seed, allow_code)
-        agent = _seated(stored, stored.network.model)
+        agent = _stored_agent(spec, played, mix, seed, allow_code)
     else:
         agent = _own_agent(spec, played, mix, seed, None)
     for each in mix:
@@ -139,15 +139,30 @@ def _built_in_agent(name: str, game: Game, rules: Mix, seed: int | None) -> Agen
 
 def _stored_agent(
     spec: str | Path, game: Game, rules: Mix, seed: int | None, allow_code: bool
-) -> Any:
+) -> Agent:
+    """A stored network, with the `others` of its run if that learned only some phases."""
+    agent: Any = None
+    for own, label in reversed(_stored_networks(spec, game, rules, seed, allow_code)):
+        if name := label.others if isinstance(label.others, str) else None:
+            agent = load(name_to_load(name, spec, allow_code), game.name, rules or None)
+        own = _seated(own, own.network.model)
+        agent = own if label.phases is None else Pair(own, label.phases, agent, name)
+    agent.reseed(seed)
+    return agent
+
+
+def _stored_networks(
+    spec: str | Path, game: Game, rules: Mix, seed: int | None, allow_code: bool
+) -> list[tuple[Any, Any]]:
     if isinstance(spec, str) and not names.path_exists(spec):
         raise InputError(
             f"{unknown('agent', spec, NAMES)}; nor is it an existing path or a module:function"
         )
-    from .weights.files import load_agent
+    from .weights.files import load_networks
 
     path = Path(spec).expanduser()
-    return _expecting(load_agent(path, game, seed, as_text(path), allow_code), rules)
+    stored = load_networks(path, game, seed, as_text(path), allow_code)
+    return [(_expecting(agent, rules), label) for agent, label in stored]
 
 
 def _seated(agent: Agent, model: object) -> Agent:
@@ -177,7 +192,9 @@ def _searching_agent(
 
     release = built_in(spec.network) if spec.network else "best"
     if release is None:
-        base = _stored_agent(Path(str(spec.network)), game, rules, seed, allow_code)
+        base, label = _stored_networks(Path(str(spec.network)), game, rules, seed, allow_code)[0]
+        if label.phases is not None:
+            raise InputError(f"search needs a network for all phases, unlike {spec.network}")
         agent = with_search(f"{name}={spec.network}", base, budget, seed)
         return _seated(agent, base.network.model)
     if release not in shipped.NAMES:

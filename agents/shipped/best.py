@@ -14,7 +14,7 @@ from ..core.composite import CompositeAgent
 from ..core.trained_rules import rule_sets, rules_in
 from ..neural.network import Network
 from ..search.agent import with_search
-from ..weights.files import load_agent
+from ..weights.files import load_networks
 
 
 class BestAgent(CompositeAgent):
@@ -69,7 +69,7 @@ class BestAgent(CompositeAgent):
 
     def _loaded(self, file: Path) -> Agent:
         if file not in self._by_file:
-            agent = load_agent(file, self.game, None, self.name)
+            ((agent, _),) = load_networks(file, self.game, None, self.name)
             # That release used its table under other rules too, and its moves are frozen.
             agent.refuses_other_rules &= self.release != "best-0.3"
             if shipped.rules_of(self.game, file) is None:

@@ -1,6 +1,7 @@
 """A network as a safetensors file that says what it is, and what it was trained for."""
 
 import contextlib
+import json
 import threading
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -20,11 +21,14 @@ from ..neural.features import describer
 from ..neural.interface import Interface
 from ..neural.network import Network, build_model, new_network
 from ..neural.settings import NetworkSettings
-from .label import FORMAT, Label, label_as_text
+from .label import PAIR_FORMAT, Label, label_as_text
+from .pair import Pair
 from .run_folder import weights_file
 
 TRAINING_PREFIX = "training."
 """A checkpoint is a weights file that also has tensors under this prefix."""
+OTHERS_PREFIX = "others/"
+"""Of the tensors of a `Pair`'s stored others."""
 
 
 class WeightsFile(NamedTuple):
@@ -35,18 +39,30 @@ class WeightsFile(NamedTuple):
 
 
 def serialise(
-    agent: NetworkAgent,
+    agent: NetworkAgent | Pair,
     training: Mapping[str, Tensor] | None = None,
     notes: Mapping[str, str] | None = None,
 ) -> bytes:
     """The agent as a weights file; with `training` tensors, a checkpoint. `notes` are metadata."""
     extra = {TRAINING_PREFIX + name: tensor for name, tensor in (training or {}).items()}
+    metadata, tensors = _parts(agent)
     # Copies, since safetensors refuses tied weights.
     copies = {
         name: tensor.clone(memory_format=torch.contiguous_format)
-        for name, tensor in (agent.network.tensors() | extra).items()
+        for name, tensor in (tensors | extra).items()
     }
-    return safetensors.torch.save(copies, label_as_text(agent) | dict(notes or {}))
+    return safetensors.torch.save(copies, metadata | dict(notes or {}))
+
+
+def _parts(agent: Any) -> tuple[dict[str, str], dict[str, Tensor]]:
+    """The metadata and the tensors."""
+    if not isinstance(agent, Pair):
+        return label_as_text(agent), agent.network.tensors()
+    metadata, tensors = _parts(agent.guest)
+    others, theirs = (agent.others_name, {}) if agent.others_name else _parts(agent.host)
+    pair = {"format": PAIR_FORMAT, "phases": agent.skill.phases, "others": others}
+    metadata |= {key: json.dumps(each) for key, each in pair.items()}
+    return metadata, tensors | {OTHERS_PREFIX + name: each for name, each in theirs.items()}
 
 
 def serialise_table(table: Tabular, rules: Mapping[str, Any]) -> bytes:
@@ -62,41 +78,54 @@ def under(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
 
 def read(path: Path, game: Game) -> WeightsFile:
     """A file's contents, if it is one that fits this game."""
+    return _contents(path, game, *_opened(path))
+
+
+def _opened(path: Path) -> tuple[dict[str, str], dict[str, Tensor]]:
     try:
         with safetensors.safe_open(path, "pt") as file:
             metadata, names = file.metadata() or {}, file.keys()
             # Copies, since Windows cannot replace a file that is still mapped into memory.
-            tensors = {name: file.get_tensor(name).clone() for name in names}
+            return metadata, {name: file.get_tensor(name).clone() for name in names}
     except (OSError, safetensors.SafetensorError) as error:
         raise InputError(f"cannot read {path} as safetensors weights: {error}") from error
+
+
+def _contents(
+    path: Path, game: Game, metadata: Mapping[str, str], tensors: Mapping[str, Tensor]
+) -> WeightsFile:
     try:
         label = Label.model_validate(migrated_label(metadata, tensors))
     except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
         raise InputError(f"{path} was not written by paizhuo: it has no valid label") from None
     if label.game != game.name:
         raise InputError(f"{path} was trained for {label.game}, not for {game.name}")
-    theirs, ours = (label.format, label.encoding_version), (FORMAT, game.version)
-    if not 1 <= label.format <= FORMAT or label.encoding_version != game.version:
+    theirs, ours = (label.format, label.encoding_version), (PAIR_FORMAT, game.version)
+    if not 1 <= label.format <= PAIR_FORMAT or label.encoding_version != game.version:
         raise InputError(
             f"{path} has format and encoding versions {theirs}; this release has {ours}"
         )
-    weights = {name: each for name, each in tensors.items() if not name.startswith(TRAINING_PREFIX)}
+    if (label.phases is None) == bool(label.others) or {*(label.phases or ())} - {*game.phases}:
+        raise InputError(f"{path} is damaged: its phases and others do not fit {game.name}")
+    prefixes = TRAINING_PREFIX, OTHERS_PREFIX
+    weights = {name: each for name, each in tensors.items() if not name.startswith(prefixes)}
     return WeightsFile(label, weights, under(TRAINING_PREFIX, tensors))
 
 
-def load_agent(
-    path: Path,
-    game: Game,
-    seed: int | None,
-    name: str | None = None,
-    allow_code: bool = False,
-) -> NetworkAgent:
-    """The agent in a weights file, a checkpoint or a run's folder."""
-    file, name = weights_file(path), name or str(path)
-    label, weights, _ = read(file, game)
-    network = _filled_network(file, game, label, weights, model_class(file, label, allow_code))
-    trained = [game.rulebook.without_pins(rules) for rules in network.rule_sets]
-    return NetworkAgent(name, network, trained if trained[1:] else trained[0], label.mixed, seed)
+def load_networks(
+    path: Path, game: Game, seed: int | None, name: str, allow_code: bool = False
+) -> list[tuple[NetworkAgent, Label]]:
+    """The network in a weights file, a checkpoint or a run's folder, then those of its others."""
+    file, found = weights_file(path), []
+    metadata, tensors = _opened(file)
+    while isinstance(metadata, dict):
+        label, weights, _ = _contents(file, game, metadata, tensors)
+        network = _filled_network(file, game, label, weights, model_class(file, label, allow_code))
+        trained = [game.rulebook.without_pins(rules) for rules in network.rule_sets]
+        rules = trained if trained[1:] else trained[0]
+        found.append((NetworkAgent(name, network, rules, label.mixed, seed), label))
+        metadata, tensors, name = label.others, under(OTHERS_PREFIX, tensors), f"{name}'s others"
+    return found
 
 
 def agent_of(model: Model | type[Model], game: Game, seed: int | None, name: str) -> NetworkAgent:

@@ -13,6 +13,8 @@ from ..neural.search_heads import HeadSettings
 from ..neural.settings import NetworkSettings
 
 FORMAT = 2
+PAIR_FORMAT = 3
+"""Of a file with `phases`, which an earlier release must refuse, and not play in every phase."""
 
 
 class Label(BaseModel):
@@ -34,6 +36,10 @@ class Label(BaseModel):
     """Whether the agent samples its policy."""
     gives_values: Json[bool] = False
     """Whether the logits are the actions' values."""
+    phases: Json[list[str] | None] = None
+    """The only kinds of decision that the network makes, if it does not make all."""
+    others: Json[str | dict[str, str] | None] = None
+    """What makes the rest: an agent's name, or the metadata of weights that the file also holds."""
 
     def is_another_model(self, kind: str) -> bool:
         """Whether `kind` names another class than that of these weights."""

@@ -5,22 +5,19 @@ from dataclasses import asdict
 from itertools import product
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from ...agents import Agent, AgentSpec
-from ...agents.core.composite import CompositeAgent
+from ...agents import AgentSpec
+from ...agents.core.hybrid import Hybrid
 from ...agents.core.names import OURS
-from ...envs import Batch, Game, Rules, get_game
+from ...envs import Game, Rules, get_game
 from ...envs.core.game import Skill
-from ...envs.core.inputs import Inputs
 from ..play.deals import DealSet
 from ..play.duplicate import play_pairs
 from ..play.entrants import load_entrants
 from ..play.games import Block
 from ..play.progress import Progress
 from ..play.results import AgentResults
-from ..play.workers import games_at_once
 from ..stats.estimates import Estimate
 from ..stats.scores import Score, score
 from ..stats.text import rules_in_short
@@ -32,31 +29,6 @@ MEASURES = {
     "lent to heuristic": (HEURISTIC, OWN),
 }
 """The host of each, and the guest that makes one skill's decisions for it."""
-
-
-class Hybrid(CompositeAgent):
-    """One agent, with another making its decisions of some kinds."""
-
-    def __init__(self, host: Agent, guest: Agent, skill: Skill) -> None:
-        phases = skill.phases
-        super().__init__(f"{host.name} with the {'/'.join(phases)} of {guest.name}", host.game)
-        self._host, self._guest, self._when = host, guest, skill.when
-        self._phases = [host.game.phases.index(phase) for phase in phases]
-        self.needs_views = host.needs_views or guest.needs_views
-        self.parallel_by_default = host.parallel_by_default and guest.parallel_by_default
-        self.games_at_once = games_at_once(host, guest)
-
-    def tally(self, batch: Batch, row: int, seat: int) -> tuple[int, int]:
-        """That of the measured agent, since the baseline's is zero."""
-        return max(self._host.tally(batch, row, seat), self._guest.tally(batch, row, seat))
-
-    def assign(self, inputs: Inputs) -> list[tuple[Agent, np.ndarray]]:
-        seen = self.game.observation.records(inputs.observation)
-        lent = seen["phase"][:, self._phases].any(axis=1)
-        if self._when is not None:
-            lent &= self._when(seen)
-        shares = (self._host, ~lent), (self._guest, lent)
-        return [(agent, np.flatnonzero(own)) for agent, own in shares if own.any()]
 
 
 def _skills_in_play(game: Game, rules: Mapping[str, Any]) -> dict[str, Skill]:

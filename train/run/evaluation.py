@@ -27,7 +27,10 @@ def shares_of_rules(config: Config) -> dict[str, float]:
 
 
 class Evaluator:
-    """A mix of rules gets a figure under each of them, and their mean by their shares."""
+    """A mix of rules gets a figure under each of them, and their mean by their shares.
+
+    A run with a `partner` is measured beside it.
+    """
 
     def __init__(self, config: Config, agent: Agent) -> None:
         self.config, self.shares = config, shares_of_rules(config)
@@ -37,6 +40,7 @@ class Evaluator:
             raise InputError(f"evaluation.opponents repeats a name: {shown(settings.opponents)}")
         # Loaded once, since a path may come to hold other weights while the run goes on.
         self._opponents = {name: self._loaded(name) for name in settings.opponents}
+        self._partner = config.partner and self._loaded(config.partner)
         # Two deals now find a bad name, or an agent that cannot be measured, before any training.
         self.columns = list(self._figures(agent, deals=2))
 
@@ -68,10 +72,10 @@ class Evaluator:
 
     def _compare(self, agent: Agent, opponent: Agent, deals: int) -> dict[str, Comparison]:
         """Each set of rules has deals of their own, so that the results are independent."""
-        game = self.config.game
+        game, side = self.config.game, agents.Team(agent, self._partner) if self._partner else agent
         return {
             rules: arena.compare(
-                game, agent, opponent, deals, seed, rules, stream="tuning", both_ways=False
+                game, side, opponent, deals, seed, rules, stream="tuning", both_ways=False
             )
             for seed, rules in enumerate(self.shares)
         }

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...agents.neural.agent import NetworkAgent
 from ...agents.weights import files
+from ...agents.weights.pair import Pair
 from ...agents.weights.run_folder import RunFiles
 from ...envs import InputError
 from ...envs.system.files import write_whole
@@ -29,7 +30,7 @@ class SnapshotFiles:
         """Files are pruned by this, so that a run resumed with a lower `keep` loses none."""
         self._unwritten: dict[int, bytes] = {}
 
-    def take(self, updates: int, agent: NetworkAgent) -> None:
+    def take(self, updates: int, agent: NetworkAgent | Pair) -> None:
         wanted = kept(updates, self._most)
         if updates in wanted and updates != self._last:
             self._unwritten = {at: each for at, each in self._unwritten.items() if at in wanted}

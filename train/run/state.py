@@ -16,6 +16,7 @@ from ...agents.migrations.runs import checkpoint_notes
 from ...agents.neural.agent import NetworkAgent
 from ...agents.neural.torch_threads import torch_threads
 from ...agents.weights import files
+from ...agents.weights.pair import Pair, name_to_store
 from ...agents.weights.run_folder import Clock
 from ...envs import InputError, get_game
 from ...envs.core.engine import Engine
@@ -50,6 +51,7 @@ class RunState:
         # The same seed gives every rank the same first weights.
         with _torch_seeded(config.seed, ranks.device), torch_threads(self._threads):
             self.algorithm = warm_start.new_algorithm(own, ranks, checkpoint)
+        self._others = config.others and name_to_store(config.others)
         self.updates, self.decisions, self.seconds = 0, 0, 0.0
         keep, share = config.snapshots.keep, config.snapshots.share
         self._snapshots = SnapshotFiles(keep if ranks.writes else 0)
@@ -69,9 +71,13 @@ class RunState:
         statistics = [f"play/{each}" for each in self.game.statistics(joined_rows(blanks))]
         return [*(f"learn/{name}" for name in self.algorithm.losses), *statistics]
 
-    def agent(self) -> NetworkAgent:
+    def agent(self) -> NetworkAgent | Pair:
+        """What the run would load as now."""
         network, mixed = self.algorithm.averaged, self.algorithm.mixed
-        return NetworkAgent("the run", network, network.rule_sets, mixed, seed=0)
+        own = NetworkAgent("the run", network, network.rule_sets, mixed, seed=0)
+        if self.config.phases is None:
+            return own
+        return Pair(own, self.config.phases, self.algorithm.play.frozen["others"], self._others)
 
     def update(self) -> dict[str, float]:
         """Make one update, and give its figures for the logs, which are of all ranks' games."""
