@@ -46,22 +46,16 @@ def growth(game: str) -> str:
     return f"{(sizes[1] - sizes[0]) / MEGABYTE:+.1f}"
 
 
-def training_peak(config: str, updates: int) -> str:
+def training_peak(config: str, updates: int, *settings: str) -> str:
+    """Of all its processes together. Pages that they share count once for each."""
+    changes = [f"--set={each}" for each in (f"updates={updates}", *settings)]
     with tempfile.TemporaryDirectory() as folder:
-        command = [
-            "-m",
-            "paizhuo.app",
-            "train",
-            config,
-            "--out",
-            folder,
-            f"--set=updates={updates}",
-        ]
+        command = ["-m", "paizhuo.app", "train", config, "--out", folder, *changes]
         run, peak = psutil.Popen([sys.executable, *command], stdout=subprocess.DEVNULL), 0
         while run.poll() is None:
             with contextlib.suppress(psutil.NoSuchProcess):
-                peak = max(peak, run.memory_info().rss)
-            time.sleep(0.02)
+                peak = max(peak, sum(each.memory_info().rss for each in (run, *run.children())))
+            time.sleep(0.05)
     return f"{peak / MEGABYTE:,.0f}" if run.returncode == 0 else "failed"
 
 

@@ -1,16 +1,20 @@
 """How training uses the machine: its cores, and a device if there were one."""
 
-import functools
+import contextlib
 import sys
-from collections.abc import Callable
+import tempfile
+import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import median
 from typing import Annotated, Any
 
 import numpy as np
+import psutil
 import torch
 import typer
-from timing import Contender, chosen, print_table, race, ratio
+from footprint import training_peak
+from timing import Contender, chosen, print_table, race, rate, ratio
 
 from paizhuo import train
 from paizhuo.train.algorithms import minibatches
@@ -20,13 +24,20 @@ from paizhuo.train.run.state import RunState
 
 CPU = torch.device("cpu")
 CONFIGS = ("banzipao", "shengji-standard", "gelin")
-WARM_UP = 2
+WARM_UP = 3
 """Updates, until the games are spread over all their phases."""
+SECONDS = 1.0
+"""The least that a turn takes."""
+
+
+def config_of(name: str, *changes: str) -> train.Config:
+    """From trained weights where its model has them, since they play deals of a usual length."""
+    is_trained = train.load_config(name).network.kind == "summary"
+    return train.load_config(name, ["device=cpu", *["start_from=best-0.3"] * is_trained, *changes])
 
 
 def warmed_up(name: str, threads: int) -> RunState:
-    config = train.load_config(name, [f"threads={threads}", "start_from=best-0.3"])
-    state = RunState(with_machine_noted(config, CPU), Ranks(CPU))
+    state = RunState(with_machine_noted(config_of(name, f"threads={threads}"), CPU), Ranks(CPU))
     for _ in range(WARM_UP):
         state.update()
     return state
@@ -41,6 +52,54 @@ def updating(name: str, threads: int) -> Contender:
         return state.decisions - before
 
     return update
+
+
+def cpu_seconds() -> float:
+    """Of this process and its children."""
+    everyone = [psutil.Process(), *psutil.Process().children()]
+    return sum(sum(each.cpu_times()[:2]) for each in everyone)
+
+
+def against_the_default(name: str, rounds: int) -> tuple[object, ...]:
+    """A real run, with its logs and checkpoints. The others take their turns in its `on_update`."""
+    one, two = updating(name, 1), updating(name, 2)
+    turns, began = [], (0, 0.0, 0.0)
+
+    def take_turns(report: train.Report) -> None:
+        nonlocal began
+        now = report.decisions, time.perf_counter(), cpu_seconds()
+        if report.updates > WARM_UP:
+            decisions, wall, cpu = np.subtract(now, began)
+            if wall < SECONDS:
+                return
+            start, single = time.perf_counter(), rate(one, SECONDS)
+            busy = (cpu_seconds() - now[2]) / (time.perf_counter() - start)
+            work = cpu / decisions * single / busy
+            turns.append((single, rate(two, SECONDS), decisions / wall, work))
+        if len(turns) == rounds:
+            raise StopIteration
+        began = report.decisions, time.perf_counter(), cpu_seconds()
+
+    with tempfile.TemporaryDirectory() as folder:
+        with contextlib.suppress(StopIteration):
+            train.train(config_of(name, "evaluation.opponents=[]"), folder, on_update=take_turns)
+        machine: Any = train.RunFolder(folder).saved_config().machine
+    single, threads, default, work = map(list, zip(*turns, strict=True))
+    rates = (f"{median(each):,.0f}" for each in (single, default))
+    ratios = ratio(default, single), f"{median(work):.2f}×", ratio(threads, single)
+    return f"`{name}`", machine.processes, *rates, *ratios
+
+
+def cores(names: Sequence[str], rounds: int) -> None:
+    head = ("Decisions a second", "Processes", "One thread", "Default", "Against one thread")
+    rows = [against_the_default(name, rounds) for name in names]
+    print_table((*head, "CPU time a decision", "Two threads in one process"), *rows)
+
+
+def memory(names: Sequence[str], rounds: int) -> None:
+    settings = [["processes=1", "threads=1"], ["processes=2", "threads=2"]]
+    rows = [(f"`{name}`", *(training_peak(name, 3, *each) for each in settings)) for name in names]
+    print_table(("Peak memory, MB", "One process", "Two"), *rows)
 
 
 def feeding(name: str, threads: int) -> Contender:
@@ -61,7 +120,7 @@ def feeding(name: str, threads: int) -> Contender:
     ppo.network.legal_logits = remembered(ppo.network.legal_logits)
     ppo.critic = remembered(ppo.critic)
 
-    def feed(play: Any, random: np.random.Generator) -> None:
+    def gather(play: Any, random: np.random.Generator) -> None:
         examples = ppo.collect(play, random).experience
         for part in minibatches(len(examples), ppo.settings.minibatches, random):
             examples.take(part)
@@ -69,21 +128,21 @@ def feeding(name: str, threads: int) -> Contender:
     def update() -> int:
         batch._rows.view(np.uint8)[:], batch._episodes.progress[:] = start
         ppo.play._step = None
-        ppo.in_shards(feed, np.random.default_rng(0))
+        ppo.in_shards(gather, np.random.default_rng(0))
         return state.config.games * state.config.steps
 
     return update
 
 
-def one_and_two(title: str, contender: Callable[[str, int], Contender], rounds: int) -> None:
+def feed(names: Sequence[str], rounds: int) -> None:
     rows = []
-    for name in CONFIGS:
-        one, two = race({str(n): contender(name, n) for n in (1, 2)}, rounds, 1).values()
+    for name in names:
+        one, two = race({str(n): feeding(name, n) for n in (1, 2)}, rounds, SECONDS).values()
         rows.append((f"`{name}`", f"{median(one):,.0f}", f"{median(two):,.0f}", ratio(two, one)))
-    print_table((title, "One thread", "Two", "Ratio (range)"), *rows)
+    print_table(("With networks that take no time", "One thread", "Two", "Ratio (range)"), *rows)
 
 
-def transfers(rounds: int) -> None:
+def transfers(names: Sequence[str], rounds: int) -> None:
     sys.path.append(str(Path(__file__).parents[1] / "tests"))
     from support.pretend_gpu import transfers_in_an_update
 
@@ -98,19 +157,17 @@ def transfers(rounds: int) -> None:
     print_table((*head, "Uploads"), *rows)
 
 
-PARTS = {
-    "cores": functools.partial(one_and_two, "Decisions a second in training", updating),
-    "feed": functools.partial(one_and_two, "With networks that take no time", feeding),
-    "transfers": transfers,
-}
+PARTS = {"cores": cores, "memory": memory, "feed": feed, "transfers": transfers}
 
 
 def main(
     parts: Annotated[list[str] | None, typer.Argument(help=", ".join(PARTS))] = None,
     rounds: int = 7,
+    configs: Annotated[list[str] | None, typer.Option("--config")] = None,
 ) -> None:
+    """`cores memory --rounds 5` takes under three minutes on two cores."""
     for part in chosen(parts, PARTS):
-        part(rounds)
+        part(configs or CONFIGS, rounds)
 
 
 if __name__ == "__main__":
