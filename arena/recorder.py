@@ -1,21 +1,22 @@
 """Writes an agent's deals to a file, one record a line."""
 
+import functools
 import json
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..agents import Agent, AgentSpec
-from ..envs import Batch, Rules
+from ..envs import Rules
 from ..envs.system.files import append_whole
 from ..envs.system.locks import claimed_new_file
 from ..envs.system.threads import ShouldStop
 from .play.deals import DealSet
-from .play.duplicate import DEALS_AT_ONCE, SEARCHED_AT_ONCE
+from .play.duplicate import SEARCHED_AT_ONCE
 from .play.entrants import load_entrants
 from .play.games import PlayedGames, play_out
 from .play.generators import restarted_generators
@@ -23,8 +24,19 @@ from .play.progress import Progress, counter
 from .play.workers import WorkerPool
 from .stats.text import caveats, game_and_rules, with_note
 
-MATCHES_AT_ONCE = 64
-LINES_AT_ONCE = 64
+DEALS_AT_ONCE, MATCHES_AT_ONCE = 512, 64
+"""Few enough to keep every worker busy. They never depend on the workers, and nor does the file."""
+LONG = 10**6
+"""The deals' most steps in all, from which it pays to wait for processes to start."""
+DEALS_A_MATCH = 10
+"""Roughly."""
+
+
+class _Lines(NamedTuple):
+    """The records of a block's finished deals, in order, and the sum of the agent's tallies."""
+
+    by_number: dict[int, str]
+    tallies: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -59,11 +71,13 @@ def record(
     match: bool = False,
     stream: str = "training",
     progress: Progress = None,
+    workers: int | None = None,
 ) -> Recording:
     """Write an agent's self-play to the new file `out`, as a data set for `envs.read_records`.
 
-    Line k is the record of deal (or match) k - 1. The other arguments are those of `compare`. If it
-    is interrupted, the file has every deal that had ended, in order.
+    Line k is the record of deal (or match) k - 1. The other arguments are those of `compare`, and
+    the file is the same for any number of `workers`. If it is interrupted, the file has every deal
+    that had ended, in order.
 
     >>> from tempfile import TemporaryDirectory
     >>> with TemporaryDirectory() as folder:
@@ -74,10 +88,15 @@ def record(
     deal_set.table(0)  # refuses what cannot be dealt, before a file is made
     (player,) = load_entrants([agent], game, rules, deal_set.seed)
     unit = "matches" if match else "deals"
-    with counter(deal_set.count, progress, unit) as advance, claimed_new_file(out) as path:
+    steps = deal_set.count * player.game.max_steps * (DEALS_A_MATCH if match else 1)
+    with (
+        WorkerPool(workers, [player], is_long=steps >= LONG) as pool,
+        counter(deal_set.count, progress, unit) as advance,
+        claimed_new_file(out) as path,
+    ):
         path.touch()
         try:
-            tried, fallbacks = _write(deal_set, player, path, advance)
+            tried, fallbacks = _write(deal_set, player, pool, path, advance)
         finally:
             if not path.stat().st_size:
                 path.unlink()
@@ -85,36 +104,44 @@ def record(
     return Recording(str(out), *setting, str(deal_set), match, fallbacks / max(tried, 1))
 
 
-def _write(deals: DealSet, agent: Agent, path: Path, advance: Callable[[int], None]) -> list[int]:
+def _write(
+    deals: DealSet, agent: Agent, pool: WorkerPool, path: Path, advance: Callable[[int], None]
+) -> list[int]:
     """Play the deals into the file, and give the sum of the agent's tallies."""
     size = SEARCHED_AT_ONCE if agent.needs_views else DEALS_AT_ONCE
     size = 1 if agent.games_at_once else min(size, MATCHES_AT_ONCE) if deals.match else size
-    batches: dict[range, Batch] = {}
     written = -1, 0  # the last deal in the file, and the file's size
 
-    def play(agents: Sequence[Agent], block: range, stop: ShouldStop) -> PlayedGames:
-        batches[block] = deals.batch(block)
-        with restarted_generators(agents, deals.seed, block[0]):
-            return play_out(batches[block], [agents[0]] * agent.game.seats, 0, stop)
-
-    def save(block: range, games: PlayedGames) -> None:
-        """Records are slow to make, so Ctrl-C often comes here. A second call does the rest."""
+    def save(_: range, block: _Lines) -> None:
+        """After Ctrl-C, it may be given a block of which it has written some or all."""
         nonlocal written
         os.truncate(path, written[1])
-        numbers = games.numbers[games.numbers > written[0]].tolist()
-        for start in range(0, len(numbers), LINES_AT_ONCE):
-            some = numbers[start : start + LINES_AT_ONCE]
-            records = (batches[block].final_record(number - block[0]) for number in some)
-            append_whole(path, map(json.dumps, records))
-            written = some[-1], path.stat().st_size
+        if block.by_number and (last := max(block.by_number)) > written[0]:
+            append_whole(path, block.by_number.values())
+            written = last, path.stat().st_size
 
-    total = np.zeros(2, np.int64)
-    with (
-        WorkerPool(1, [agent]) as pool,
-        pool.map(play, [agent], deals.blocks(size), deals.count, save) as played,
-    ):
-        for block, games in zip(deals.blocks(size), played, strict=True):
-            del batches[block]
-            total += games.tallies.sum(axis=(0, 1))
-            advance(len(block))
+    total, work = np.zeros(2, np.int64), functools.partial(_play_block, deals)
+    with pool.map(work, [agent], deals.blocks(size), deals.count, save) as blocks:
+        for block in blocks:
+            total += block.tallies
+            advance(len(block.by_number))
     return total.tolist()
+
+
+def _play_block(deals: DealSet, agents: Sequence[Agent], block: range, stop: ShouldStop) -> _Lines:
+    """The worker also makes the records, since that takes longer than most agents take to play."""
+    batch, games, lines = deals.batch(block), None, dict[int, str]()
+
+    def completed(games: PlayedGames) -> _Lines:
+        for number in games.numbers[len(lines) :].tolist():
+            lines[number] = json.dumps(batch.final_record(number - block[0]))
+        return _Lines(lines, games.tallies.sum(axis=(0, 1)))
+
+    try:
+        with restarted_generators(agents, deals.seed, block[0]):
+            games = play_out(batch, [agents[0]] * batch.game.seats, 0, stop)
+        return completed(games)
+    except BaseException as error:
+        if (ended := games or vars(error).pop("finished", None)) is not None:
+            vars(error)["finished"] = completed(ended)
+        raise

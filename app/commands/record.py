@@ -18,6 +18,7 @@ def run(
     rules: options.RulesText = None,
     seed: options.DealSeed = 0,
     match: options.AsMatch = False,
+    workers: options.Workers = None,
     allow_code: options.AllowCode = False,
     as_json: options.AsJson = False,
 ) -> None:
@@ -25,5 +26,7 @@ def run(
     from ... import arena
 
     chosen = options.read_rules(rules)
-    done = arena.record(game, agent, out, deals, seed, chosen, match=match, progress=True)
+    done = arena.record(
+        game, agent, out, deals, seed, chosen, match=match, progress=True, workers=workers
+    )
     print_result(as_json, asdict(done), done)

@@ -39,8 +39,13 @@ QUEUED = 4
 """Tasks for each worker, so that one long task does not leave the others idle."""
 
 
-def choose_workers(agents: Sequence[Agent], deals: int, asked: int | None) -> tuple[int, str]:
-    """How many workers to use, and whether to prefer "threads" or "processes"."""
+def choose_workers(
+    agents: Sequence[Agent], deals: int, asked: int | None, is_long: bool = False
+) -> tuple[int, str]:
+    """How many workers to use, and whether to prefer "threads" or "processes".
+
+    `is_long` is for work that runs Python for many seconds, whoever plays.
+    """
     are_ours = all(each.parallel_by_default for each in agents)
     if asked is None and not are_ours:
         return 1, "threads"
@@ -49,16 +54,18 @@ def choose_workers(agents: Sequence[Agent], deals: int, asked: int | None) -> tu
         joblib.effective_n_jobs(configured), 1 if configured else default_workers()
     )
     if any(each.needs_views for each in agents):
-        is_long = deals >= LONG_SEARCH
+        is_long |= deals >= LONG_SEARCH
     else:
-        is_long = deals >= LONG and number > USEFUL_THREADS
+        is_long |= deals >= LONG and number > USEFUL_THREADS
     return number, "processes" if is_long or not are_ours else "threads"
 
 
 class WorkerPool:
     """The workers of one measurement. Its processes and its agents' programs end with it."""
 
-    def __init__(self, workers: int | None = None, agents: Sequence[Agent] = ()) -> None:
+    def __init__(
+        self, workers: int | None = None, agents: Sequence[Agent] = (), is_long: bool = False
+    ) -> None:
         if workers is not None:
             workers = whole_number("workers", workers, 1, MOST_WORKERS)
             if workers > 1 and games_at_once(*agents):
@@ -66,6 +73,7 @@ class WorkerPool:
                     "an agent with games_at_once plays in threads of its own: drop workers"
                 )
         self._asked, self._agents, self._processes = workers, agents, None
+        self._is_long = is_long
 
     def __enter__(self) -> Self:
         return self
@@ -114,7 +122,7 @@ class WorkerPool:
         self, work: Work, agents: Sequence[Agent], tasks: Iterator, deals: int, enter: Callable
     ) -> tuple[Iterator[tuple[Any, Future]], int]:
         """Each task with its future, started as it is asked for, and how many to keep started."""
-        number, prefer = choose_workers(agents, deals, self._asked)
+        number, prefer = choose_workers(agents, deals, self._asked, self._is_long)
         backend: Any = get_active_backend(prefer=prefer)[0]
         are_ours = all(each.parallel_by_default for each in agents)
         if waiting := games_at_once(*agents):

@@ -153,11 +153,26 @@ def test_a_recording_that_fails_keeps_its_whole_lines_and_no_empty_file(tmp_path
 
     monkeypatch.setattr("paizhuo.arena.recorder.MATCHES_AT_ONCE", 2)
     with pytest.raises(KeyboardInterrupt):
-        arena.record("gelin", "random", tmp_path / "a.jsonl", 9, match=True, progress=interrupt)
+        arena.record(
+            "gelin", "random", tmp_path / "a.jsonl", 9, match=True, progress=interrupt, workers=1
+        )
     assert ["deals" in record for record in envs.read_records(tmp_path)] == [True, True]
     with pytest.raises(envs.PolicyError):
         arena.record("gelin", lambda observation, mask: 1 / 0, tmp_path / "b.jsonl", 2)
     assert not (tmp_path / "b.jsonl").exists()
+
+
+@pytest.mark.parametrize("long", [10**9, pytest.param(0, marks=pytest.mark.slow)])
+def test_threads_and_processes_record_the_same_file(tmp_path, monkeypatch, long):
+    monkeypatch.setattr("paizhuo.arena.recorder.DEALS_AT_ONCE", 4)
+    monkeypatch.setattr("paizhuo.arena.recorder.LONG", long)
+    for workers in (1, 2):
+        arena.record("gelin", "random", tmp_path / str(workers), 18, workers=workers)
+    lines = (tmp_path / "2").read_text().splitlines()
+    assert len({*lines}) == 18 and lines == (tmp_path / "1").read_text().splitlines()
+    with pytest.raises(envs.InputError, match="workers"):
+        arena.record("gelin", "random", tmp_path / "0", 18, workers=0)
+    assert not (tmp_path / "0").exists()
 
 
 SEEN, LAST = [], []
@@ -190,10 +205,9 @@ def test_ctrl_c_while_records_are_made_loses_none(tmp_path, monkeypatch):
         return final_record(batch, row)
 
     monkeypatch.setattr(envs.Batch, "final_record", interrupted)
-    monkeypatch.setattr("paizhuo.arena.recorder.LINES_AT_ONCE", 2)
     (cut := tmp_path / "cut.jsonl").touch()  # as an earlier kill left it
     with pytest.raises(KeyboardInterrupt):
-        arena.record("gelin", "random", cut, 9)
+        arena.record("gelin", "random", cut, 9, workers=1)
     assert cut.read_text() == whole.read_text()
 
 
