@@ -10,6 +10,7 @@ import numpy as np
 
 from ...envs.kernels.layout import Field, Layout
 from ...envs.kernels.row import Row, Rows
+from .cards import CardLayout
 
 Heuristic = Callable[[Row, np.ndarray], int]
 """`choose(observation, mask)` gives an action."""
@@ -59,6 +60,7 @@ class Hindsight(NamedTuple):
 
 class GameKnowledge(NamedTuple):
     heuristic: Heuristic | None = None
+    cards: CardLayout | None = None
     features: Features | None = None
     summary: Summary | None = None
     signals: Signals | None = None

@@ -25,7 +25,9 @@ class Describer:
     """A game's layouts and loops. A part that the game lacks is one column of zeros."""
 
     def __init__(self, game: Game) -> None:
-        _, features, summary, signals, hindsight, _ = settled(game)
+        known = settled(game)
+        features, summary = known.features, known.summary
+        signals, hindsight = known.signals, known.hindsight
         blank, name = Layout(NO_FEATURE), game.name
         self.game, self.has_signals = game, signals is not None
         self.version = features.version if features else 0

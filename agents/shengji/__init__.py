@@ -1,10 +1,11 @@
 """How to play Shengji: its heuristic, and what is worked out for its networks."""
 
 from ..knowledge.declaration import Features, GameKnowledge, Signals, Summary
-from . import features, heuristic, rule_signs, signals, summary
+from . import cards, features, heuristic, rule_signs, signals, summary
 
 KNOWLEDGE = GameKnowledge(
     heuristic=heuristic.choose,
+    cards=cards.CARDS,
     features=Features(features.FEATURES, features.describe, features.VERSION),
     summary=Summary(summary.LEFT_OUT, summary.ADDED, summary.summarise),
     signals=Signals(signals.SIGNALS, signals.ACTION_SIGNALS, signals.read),
