@@ -1,26 +1,38 @@
-"""Where Banzipao's cards are. Suits do not matter, so a card here is a rank."""
+"""Where Banzipao's cards are. A card is a rank, since suits do not matter. A place is a seat."""
 
 import numpy as np
 
 from ...envs.banzipao.rules.patterns import CARDS as DECK_SIZE
 from ...envs.banzipao.rules.patterns import KIND, KIND_NAMES, LOW, RANKS, TOP, WIDTH
-from ...envs.banzipao.rules.state import CALL
-from ..knowledge.cards import CardLayout
+from ...envs.banzipao.rules.state import CALL, SEATS
+from ..knowledge.cards import CardLayout, Places
 
 _RANKS = np.arange(RANKS)
 _PLAYS = WIDTH[:, None] * ((LOW[:, None] <= _RANKS) & (TOP[:, None] >= _RANKS))
 _CALLS = np.eye(RANKS).repeat(DECK_SIZE // RANKS, axis=0)
 _PLAY_KINDS = CALL + 1 + KIND
+_FEW = np.array([0, 1, 2, 3, 4, 6, 8, 10], np.int8)
+
+
+def _has_few_cards(seen: np.ndarray) -> np.ndarray:
+    return seen["cards_left"][:, None] <= _FEW[:, None]
+
 
 CARDS = CardLayout(
-    piles=["hand", "unseen"],
+    piles=["hand", "unseen", "standing_top"],
     uses=np.vstack([np.zeros((CALL, RANKS)), _CALLS, _PLAYS, _PLAYS]),
     # The patterns come twice: without the called card, and with it.
     kinds=[*range(CALL), *[CALL] * DECK_SIZE, *_PLAY_KINDS, *_PLAY_KINDS + len(KIND_NAMES)],
     table=[
-        *("phase", "mode", "hand", "unseen", "cards_left", "dealer", "declined", "soloist"),
-        *("in_play", "called", "holds_called", "called_out", "ally", "rival", "standing_kind"),
-        *("standing_top", "standing_length", "owner", "passed", "let_pass", "trick_size"),
-        *("captured", "place"),
+        *("phase", "mode", "hand", "unseen", "holds_called", "called_out", "standing_kind"),
+        *("standing_length", "trick_size", "captured", "ally", "rival", "owner"),
     ],
+    places=Places(
+        suits=[0] * SEATS,
+        flags=[
+            *(np.eye(SEATS), "dealer", "soloist", "in_play", "ally", "rival", "owner", "passed"),
+            _has_few_cards,
+            lambda seen: seen["place"].transpose(0, 2, 1),
+        ],
+    ),
 )

@@ -56,10 +56,10 @@ class CardLayout(NamedTuple):
     table: Sequence[str]
     """The observation's fields that are read as they stand."""
     suits: Part | None = None
-    """[cards] By default there is one suit."""
+    """[cards] Numbers from 0 to 7. By default there is one suit."""
     ranks: Part | None = None
-    """[cards] Below 32. A card beats the lower ranks of its suit. By default, its number."""
+    """[cards] From 0 to 15. A card beats its suit's lower ranks. By default, no two are equal."""
     values: Part | None = None
     """[cards] What each card counts, such as its points."""
     places: Places | None = None
-    """By default there is one, which has suit 0."""
+    """By default they are the suits, and an action is at the suit of its cards."""

@@ -11,6 +11,7 @@ from ...envs.errors import whole_number
 from ...envs.kernels.compiling import kernel
 from ...envs.kernels.layout import Field, Layout
 from ...envs.kernels.row import Row, Rows
+from .cards import CardLayout
 from .declaration import NO_FEATURE, Features, GameKnowledge, Heuristic
 
 _known: dict[Game, GameKnowledge] = {}
@@ -20,13 +21,15 @@ _settled: set[Game] = set()
 def register(
     game: str,
     *,
+    cards: CardLayout | None = None,
     heuristic: Heuristic | None = None,
     features: Sequence[Field] = (),
     describe: Callable[[Row, np.ndarray, Rows], None] | None = None,
     version: int = 1,
 ) -> None:
-    """Give a game of your own a heuristic, or features for its networks, or both.
+    """Say where the cards are in a game of your own, or give it a heuristic or features.
 
+    With `cards`, the model of that name can learn the game.
     `heuristic(observation, mask)` returns an action; the agents `heuristic` and `rollout` play by
     it. `describe(observation, actions, features)` fills in one record of the fields `features` for
     each legal action. Both are compiled as kernels, and `docs/kuhn_knowledge.py` is an example.
@@ -38,6 +41,10 @@ def register(
     known = knowledge_of(played)
     if bool(features) != (describe is not None):
         raise InputError("features and describe go together")
+    if cards is not None:
+        if known.cards is not None:
+            raise InputError(f"{game} has its card layout already")
+        known = known._replace(cards=cards)
     if heuristic is not None:
         if known.heuristic is not None:
             raise InputError(f"{game} has its heuristic already")

@@ -4,89 +4,15 @@ A set of cards is an int with a bit for each. A count is given as its square roo
 from none to one matters most.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
-from ....envs.kernels.bits import below, count, has, highest
+from ....envs.kernels.bits import count, has, highest
 from ....envs.kernels.compiling import compile_loop, inlined, kernel
 from ....envs.kernels.row import Row, Rows
 from ...knowledge.cards import NOWHERE
+from .layouts import DIGITS, MOST_COPIES
 
-MOST_COPIES = 4
-DIGITS = 10
 ROOTS = np.sqrt(np.arange(1024, dtype=np.float32)) / 2
-
-ACTION = [("kind", "i8"), ("low", "i8"), ("top", "i8"), ("copies", "i8"), ("size", "i8")]
-"""What an action uses: so many copies of each card from `low` to `top`, and `size` in all."""
-
-
-class Sizes(NamedTuple):
-    cards: int
-    piles: int
-    suits: int
-    ranks: int
-    actions: int
-    kinds: int
-    places: int
-    flags: int
-    totals: int
-    left: int
-    """The cards, if some action uses several, and else 0: one card's neighbours say enough."""
-
-
-def spread_dtype(n: Sizes) -> np.dtype:
-    """One observation, laid out as its game declares it."""
-    by_card = [(name, "i1", (n.cards,)) for name in ("suits", "ranks", "values")]
-    by_place = [("flags", "i1", (n.flags, n.places)), ("totals", "i1", (n.totals, n.places))]
-    piles, places = ("piles", "i1", (n.piles, n.cards)), ("places", "i1", (n.actions,))
-    return np.dtype([piles, *by_card, *by_place, places])
-
-
-def plan_dtype(n: Sizes) -> np.dtype:
-    """What is the same in every observation."""
-    return np.dtype(
-        [
-            ("place_suits", "i8", (n.places,)),
-            ("total_piles", "i8", (n.totals,)),
-            ("signs", "i8", (n.actions, n.totals)),
-            ("in_runs", "i8"),  # the cards that some action uses in a run
-            ("shortest_run", "i8"),
-        ]
-    )
-
-
-def sets_dtype(n: Sizes) -> np.dtype:
-    """One observation's cards as sets."""
-    return np.dtype(
-        [
-            ("more_than", "i8", (MOST_COPIES, n.piles)),  # the cards held over so many times
-            ("of_suit", "i8", (n.suits,)),
-            ("from_rank", "i8", (n.ranks + 1,)),  # of that rank or a higher one, in any suit
-            ("with_value", "i8"),
-        ]
-    )
-
-
-def place_dtype(n: Sizes) -> np.dtype:
-    """The facts about a place, of which most are about each pile's cards of its suit."""
-    by_pile = "length", "has_any", "pairs", "value", "top", "hand_above"
-    by_total = [("total", (n.totals, DIGITS + 2)), ("reachable", (n.totals, DIGITS))]
-    return _floats([*((name, (n.piles,)) for name in by_pile), ("flags", (n.flags,)), *by_total])
-
-
-def action_dtype(n: Sizes) -> np.dtype:
-    """The facts about an action, of which most are about each pile's cards around its own."""
-    by_pile = "held", "paired", "next_down", "next_up", "below", "above", "unbeaten"
-    by_pile += "sets_above", "unbeaten_as_set"
-    own = [("kind", (n.kinds,)), ("rank", (n.ranks,)), ("height", ()), ("size_used", ())]
-    own += [("value", ()), ("total", (n.totals, DIGITS + 2))]
-    left = [("left", (MOST_COPIES, n.left)), ("lone", (n.left,)), ("few_left", (4 * bool(n.left),))]
-    return _floats([*((name, (n.piles,)) for name in by_pile), *own, *left])
-
-
-def _floats(fields: list[tuple[str, tuple[int, ...]]]) -> np.dtype:
-    return np.dtype([(name, "f4", shape) for name, shape in fields])
 
 
 @kernel
@@ -187,21 +113,34 @@ def describe_cards(plan: Row, spread: Row, sets: Row, use: Row, facts: Row) -> N
 
 
 @kernel
-def describe_hand_left(plan: Row, spread: Row, use: Row, facts: Row) -> None:
+def describe_hand_left(plan: Row, spread: Row, sets: Row, use: Row, facts: Row) -> None:
     """The hand without the action's cards. A lone card is in no pair and no run."""
-    once = twice = size = 0
+    once = twice = 0
     for card in range(len(facts.lone)):
         left = spread.piles[0, card] - use.copies * (use.low <= card <= use.top)
-        for copies in range(MOST_COPIES):
+        for copies in range(len(facts.left)):
             facts.left[copies, card] = left > copies
-        once, twice, size = once | (left > 0) << card, twice | (left > 1) << card, size + left
-    starts, lone = run_starts(once & plan.in_runs, plan.shortest_run), once & ~twice
+        once, twice = once | (left > 0) << card, twice | (left > 1) << card
+    starts, in_runs = run_starts(once & plan.in_runs, plan.shortest_run), 0
     for step in range(plan.shortest_run):
-        lone &= ~(starts << step)
+        in_runs |= starts << step
+    lone = once & ~twice & ~in_runs
     for card in range(len(facts.lone)):
         facts.lone[card] = has(lone, card)
-    for few in range(len(facts.few_left)):
-        facts.few_left[few] = size <= few
+    # The plays that empty it, if each run goes whole and then each rank.
+    plays = min(count(once), count(lone | twice) + count(in_runs & ~(in_runs << 1)))
+    for few in range(len(facts.few_plays)):
+        facts.few_plays[few] = plays <= few
+    for pile in range(len(spread.piles)):
+        facts.left_above[0, pile] = ROOTS[count(once >> max(highest(sets.more_than[0, pile]), 0))]
+        facts.left_above[1, pile] = ROOTS[count(twice >> max(highest(sets.more_than[1, pile]), 0))]
+
+
+@inlined
+def describe_order(before: int, after: int, facts: Row) -> None:
+    """Where a move is picked in rising order, a pick gives up the choices before it."""
+    facts.choices_before, facts.choices_after = min(before / 8, 2), min(after / 8, 2)
+    facts.is_first = before == 0
 
 
 @kernel
@@ -215,7 +154,7 @@ def describe_action(plan: Row, spread: Row, sets: Row, action: int, use: Row, fa
             value += use.copies * spread.values[card]
         facts.value = value / 10
     if len(facts.lone):
-        describe_hand_left(plan, spread, use, facts)
+        describe_hand_left(plan, spread, sets, use, facts)
     for index in range(len(spread.totals)):
         if plan.signs[action, index]:
             total = spread.totals[index, place] + plan.signs[action, index] * value
@@ -242,8 +181,9 @@ def _describe_all(
         for place in range(places):
             describe_place(plan, spread, sets, place, place_facts[first_place + place])
         for legal in range(starts[row], starts[row + 1]):
-            action = actions[legal]
-            place = describe_action(plan, spread, sets, action, uses[action], action_facts[legal])
+            action, facts = actions[legal], action_facts[legal]
+            describe_order(legal - starts[row], starts[row + 1] - legal - 1, facts)
+            place = describe_action(plan, spread, sets, action, uses[action], facts)
             if place != NOWHERE:
                 action_places[legal] = first_place + place
 
