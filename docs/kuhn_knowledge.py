@@ -1,4 +1,4 @@
-"""A heuristic and features for a fourth game. Both are kernels over the seat's observation."""
+"""The cards of a fourth game, with a heuristic and features, which are kernels."""
 
 import kuhn
 import numpy as np
@@ -23,4 +23,10 @@ def describe(o: Row, actions: np.ndarray, features: np.ndarray) -> None:
 
 
 FEATURES = [Field("bluffs", (), "it bets the jack"), Field("folds", (), "it gives up the pot")]
-knowledge.register("kuhn", heuristic=choose, features=FEATURES, describe=describe)
+CARDS = knowledge.CardLayout(
+    piles=["card"],
+    uses=np.zeros((2, 3)),  # neither action uses a card
+    kinds=[kuhn.PASS, kuhn.BET],
+    table=["turns", "facing_bet"],
+)
+knowledge.register("kuhn", cards=CARDS, heuristic=choose, features=FEATURES, describe=describe)

@@ -1,6 +1,6 @@
 """The reference model: it learns any game from plain facts about its cards.
 
-To start a model of your own, copy this file. Import the names that begin with a capital from
+To start a model of your own, copy this file. Import `Game` from `paizhuo.envs` and the rest from
 `paizhuo.agents.models`, and write `int` for the settings' types.
 """
 
@@ -26,7 +26,7 @@ class Cards(Model):
         game: Game,
         width: Width = 128,
         blocks: Depth = 1,
-        option_width: OptionWidth = 64,
+        option_width: OptionWidth = 48,
         option_blocks: OptionDepth = 1,
     ) -> None:
         super().__init__(game)

@@ -1,8 +1,4 @@
-"""The reference model: the observation and the history, with no hand-written features.
-
-To start a model of your own, copy this file. Import `Model`, `ModelInputs`, `Block` and `RuleLayer`
-from `paizhuo.agents.models`, and write `int` for `Width` and `Depth`.
-"""
+"""A model that reads the observation and the history, with an output for every action."""
 
 import numpy as np
 import torch

@@ -11,7 +11,7 @@ from paizhuo import agents, envs
 from paizhuo.agents import models
 
 
-def test_the_reference_model_reads_who_played_and_in_which_order():
+def test_sequence_reads_who_played_and_in_which_order():
     batch = midgame("banzipao", steps=20)[0]
     reader = models.MODELS.find("sequence")(batch.game).read_history
     history, lengths = (torch.tensor(each).long() for each in batch.history())
