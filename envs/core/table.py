@@ -13,12 +13,13 @@ from ..messages import message
 from ..options import Rules
 from ..records.format import Played, Record
 from ..records.positions import read_position
-from ..records.transcripts import Choice, moves_in, record_of
+from ..records.transcripts import Choice, moves_in, record_of, replay_in_place
 from ..text.cards import with_joker_note
 from ..text.prompt import write_prompt
 from .display import Display
 from .engine import LAST_DEAL_NUMBER, Engine
 from .game import Game, Move
+from .history import Logs
 from .past import Past
 from .view import BaseView
 
@@ -378,9 +379,12 @@ class View(BaseView):
 
         What cannot have happened raises `InputError`, which names the first impossible move.
         """
-        engine, opening, moves, seat = read_position(record)
-        table, picked = Table.at(engine, opening).follow(moves), record.get("picked", [])
-        if engine.max_deals and table.ended_returns() is not None:
+        engine, rows, moves, seat = read_position(record)
+        logs = Logs.blank(engine.history, 1)
+        for action in replay_in_place(engine, rows, moves, one_deal=True):
+            engine.game.loops.note(copy_rows(rows), action, *logs)
+        table, picked = Table.at(engine, rows, Past(logs.log(0), {})), record.get("picked", [])
+        if engine.max_deals and rows["over"][0]:
             raise InputError(
                 "this deal is over: give the standing and the cards of the match's next"
             )

@@ -45,6 +45,7 @@ _TOKENS = (
     | {word: _Token("joker", name) for name in JOKERS for word in (name, *_JOKER_WORDS[name])}
     | {word: _Token("count", count) for count in _COUNT_WORDS for word in _COUNT_WORDS[count]}
 )
+_CANONICAL = {rank + suit for rank in "23456789TJQKA" for suit in SUITS} | {*JOKERS}
 _TOKEN = "|".join(sorted(_TOKENS, key=len, reverse=True))
 _WORD = re.compile(f"(?:{_TOKEN}|\\S)+")
 _PUNCTUATION = re.compile(r"""[\s,、;:。!*|/+\-'"‘’“”「」]+""")
@@ -91,6 +92,8 @@ def read_names(text: str, ranks_alone: bool = False) -> list[str]:
 
     With `ranks_alone`, a card that has no suit is named by its rank.
     """
+    if len(text) <= LONGEST_TEXT and _CANONICAL.issuperset(names := text.split()):  # as in a record
+        return names
     groups: list[list[tuple[_Token, str]]] = []
     is_open = False
     for word in _WORD.findall(bare(text)):

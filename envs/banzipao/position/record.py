@@ -1,6 +1,7 @@
 """A Banzipao deal as one seat knows it: its own cards, the dealer and the moves."""
 
 import contextlib
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -112,9 +113,7 @@ class KnownHands:
         lacks = any(held & ~hand for held, hand in zip(self.held, hands, strict=True))
         if lacks or hands[self.dealer] & self._denied(self.dealer):
             return False
-        s = np.zeros(1, ROW)[0]
-        s.hands[:], s.dealer = hands, self.dealer
-        return claimant(s) == self.winner
+        return _claimant(tuple(hands), self.dealer) == self.winner
 
     def hands(self) -> list[int]:
         """A deal that fits what is known. The same knowledge always gives the same one."""
@@ -125,15 +124,13 @@ class KnownHands:
         room = [seat for seat, held in enumerate(self.held) if count(held) < HAND_SIZE]
         if self._denied(self.dealer) & ~sum(self.held) and room == [self.dealer]:
             raise InputError(f"no seat is left to hold the called {CARD_NAMES[self.called]}")
-        random = np.random.default_rng(0)
-        for _ in range(ATTEMPTS):
-            if self.allow(hands := self._filled(random)):
-                return hands
+        if hands := _fitting_deal(tuple(self.held), self.dealer, self.winner, self.called):
+            return list(hands)
         if self.winner != NOBODY:
             raise InputError(f"seat {self.winner} cannot have had the best winning hand (天牌)")
         raise InputError("a seat would have had a winning hand (天牌), and nobody claimed one")
 
-    def _filled(self, random: np.random.Generator) -> list[int]:
+    def filled(self, random: np.random.Generator) -> list[int]:
         hands = list(self.held)
         free = random.permutation(members(DECK & ~sum(hands))).tolist()
         if self.winner != NOBODY:  # chance alone would take too long
@@ -144,6 +141,20 @@ class KnownHands:
             hands[seat] |= sum(1 << card for card in free[:missing])
             free = free[missing:]
         return hands
+
+
+@functools.lru_cache(maxsize=1024)  # a bot's next position repeats all the moves of its last
+def _fitting_deal(held: tuple[int, ...], dealer: int, winner: int, called: int) -> tuple[int, ...]:
+    """Empty if none is found."""
+    known, random = KnownHands(list(held), dealer, winner, called), np.random.default_rng(0)
+    return tuple(next(filter(known.allow, (known.filled(random) for _ in range(ATTEMPTS))), ()))
+
+
+@functools.lru_cache(maxsize=1024)
+def _claimant(hands: tuple[int, ...], dealer: int) -> int:
+    s = np.zeros(1, ROW)[0]
+    s.hands[:], s.dealer = hands, dealer
+    return claimant(s)
 
 
 def _for_a_winning_hand(held: int, free: Sequence[int], random: np.random.Generator) -> int:

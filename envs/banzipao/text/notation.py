@@ -31,6 +31,8 @@ def write_deal(s: Row) -> dict[str, Any]:
 
 def read_move(s: Row, text: str) -> list[int]:
     """An action leaves suits open, so a play's exact cards are also noted in the row."""
+    if text in WORDS:  # as in a record
+        return [WORDS[text]]
     if s.phase != PLAYING and read_verb(text, VERBS)[0] in (None, "play"):
         raise IllegalMove(expected(s))
     verb, names = read_words(text)

@@ -1,8 +1,9 @@
 """Following a deal's moves as one seat saw them, and finding cards that could have made them."""
 
 import bisect
+import functools
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from ..rules.dealing import cards_drawn, pile_of
 from ..rules.order import SLOTS
 from ..rules.piles import EMPTY, BitPile, doubled, either, minus, one, plus, size, store
 from ..rules.runs import longest_run
-from ..rules.state import BIDDING, BURYING, HAND_SIZE, KITTY_SIZE, LEADING, SEATS, whole_deck
+from ..rules.state import BIDDING, BURYING, HAND_SIZE, KITTY_SIZE, LEADING, PASS, SEATS, whole_deck
 from ..rules.throws import is_throw
 from ..text.card_names import read_cards, slots_in, so_many_cards, write_cards
 from ..text.refusals import expected
@@ -46,18 +47,21 @@ class Reconstruction:
     def __init__(self, engine: Referee, rows: np.ndarray, known: RealCards) -> None:
         self.engine, self.known, self.seat = engine, known, known.seat
         self.rows = [rows]
-        """At the start, and after each move."""
+        """At the start, and after each move. Other positions share them, so do not change them."""
         self.moves: list[str] = []
 
     def follow(self, typed: Sequence[TypedMove]) -> solver.Piles:
         """Make the moves. Returns where the cards may now be, or refuses the first that fails."""
         refusal = None
         for move in typed:
+            made = _remembered(self.known, self.rows[-1].tobytes(), move)
             try:
-                self._make(move)
+                made[:] = rows, written = made or self._make(move)
             except InputError as error:
                 refusal = IllegalMove(f"move {move.number}: {error}")
                 break
+            self.rows.append(rows)
+            self.moves.append(written)
         found = self._cards_after(len(self.moves))
         if isinstance(found, solver.Impossible):
             failed = bisect.bisect(range(len(self.moves)), False, key=self._is_impossible)
@@ -70,7 +74,7 @@ class Reconstruction:
             raise refusal
         return found
 
-    def _make(self, move: TypedMove) -> None:
+    def _make(self, move: TypedMove) -> tuple[np.ndarray, str]:
         rows = copy_rows(self.rows[-1])
         s, (text, outcome) = rows[0], split_outcome(move.text)
         if s.over:
@@ -88,8 +92,7 @@ class Reconstruction:
         else:
             rows, written = self._play(rows, text, outcome)
         self._check_cards_known(rows[0])
-        self.rows.append(rows)
-        self.moves.append(written)
+        return rows, written
 
     def _check_cards_known(self, s: Row) -> None:
         if s.phase == BURYING and s.banker == self.seat and not self.known.kitty:
@@ -99,6 +102,9 @@ class Reconstruction:
 
     def _play(self, rows: np.ndarray, text: str, outcome: str) -> tuple[np.ndarray, str]:
         s = rows[0]
+        if text == "pass" and s.phase == BIDDING:  # a hundred of these are worth a short cut
+            self.engine.game.loops.step(rows, PASS)
+            return rows, text
         if s.seat != self.seat:
             self._lend_cards(s, text)
         self.engine.game.loops.relist(rows)
@@ -172,6 +178,12 @@ class Reconstruction:
             )
         except solver.Impossible as impossible:
             return impossible
+
+
+@functools.lru_cache(maxsize=2048)
+def _remembered(known: RealCards, row: bytes, move: TypedMove) -> list[Any]:
+    """A place for what this move gave. A bot's next position repeats all the moves of its last."""
+    return []
 
 
 def _cards_left(s: Row, seat: int) -> int:

@@ -63,7 +63,7 @@ def read(engine: Referee, blank: np.ndarray, seat: int, known: Played) -> Played
         engine, rows, RealCards(seat, len(hand), bool(kitty), bool(kitty or turned))
     )
     piles = followed.follow([*turns, *later])
-    end = followed.rows[-1]
+    end = copy_rows(followed.rows[-1])
     _check_saw(end[0], seat, kitty, turned)
     for stored, pile in zip([*end[0].hands, end[0].kitty], piles, strict=True):
         store(stored, pile)

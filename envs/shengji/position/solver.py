@@ -90,6 +90,10 @@ def _matching(cards: BitPile, sizes: Sequence[int], bounds: Bounds) -> list[BitP
     if (spare := _spare(cards, bounds)) is None or min(room) < 0:
         return None
     for slot in slots_in(spare):
+        first = room.index(max(room))  # the first of `_ways_in` nearly always serves
+        if room[first] and copies(piles[first], slot) < copies(bounds.most[first], slot):
+            piles[first], room[first] = plus(piles[first], one(slot)), room[first] - 1
+            continue
         path = next((path for path in _ways_in(slot, piles, room, bounds) if room[path[-1][0]]), [])
         if not path:
             return None

@@ -40,7 +40,12 @@ def slots_in(pile: BitPile) -> list[int]:
 
 
 def read_cards(s: Row, names: Iterable[str]) -> BitPile:
-    slots, pile = _slots(int(s.level), int(s.trump)), EMPTY
+    return _pile_named(int(s.level), int(s.trump), tuple(names))
+
+
+@functools.lru_cache(maxsize=4096)
+def _pile_named(level: int, trump: int, names: tuple[str, ...]) -> BitPile:
+    slots, pile = _slots(level, trump), EMPTY
     for name, times in Counter(names).items():
         if times > 2:
             raise IllegalMove(
@@ -57,11 +62,13 @@ def rising_names(s: Row, pile: BitPile) -> list[str]:
 
 
 def slots_as_dealt(s: Row, names: Iterable[str]) -> list[int]:
-    return [_slots(int(s.level), NO_TRUMP_SUIT)[name] for name in names]
+    slots = _slots(int(s.level), NO_TRUMP_SUIT)
+    return [slots[name] for name in names]
 
 
 def names_as_dealt(s: Row, slots: Iterable[int]) -> list[str]:
-    return [names_by_slot(int(s.level), NO_TRUMP_SUIT)[slot] for slot in slots]
+    names = names_by_slot(int(s.level), NO_TRUMP_SUIT)
+    return [names[slot] for slot in slots]
 
 
 def named_turned(s: Row) -> Cards:

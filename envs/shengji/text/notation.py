@@ -112,6 +112,8 @@ def write_dealt(s: Row, slots: np.ndarray) -> str:
 
 
 def read_move(s: Row, text: str) -> list[int]:
+    if text == "pass":  # most of a record's moves, where cards are drawn
+        return [PASS]
     if s.phase in (BIDDING, BURYING) and read_verb(text, VERBS)[0] is None:
         raise IllegalMove(expected(s))
     verb, names = read_words(text)
