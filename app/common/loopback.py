@@ -2,11 +2,12 @@
 
 import contextlib
 import socket
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 
 import uvicorn
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.middleware.trustedhost import TrustedHostMiddleware
+from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ...agents.bots.protocol import LONGEST_MESSAGE
@@ -23,33 +24,19 @@ HEADERS = {
 
 def guard(app: FastAPI, refusal: Callable[[str, int], Response]) -> None:
     """Refuse other hosts, other sites' pages and large bodies, with `refusal(reason, status)`."""
-
-    async def own_origin_only(
-        request: Request, answer: Callable[[Request], Awaitable[Response]]
-    ) -> Response:
-        own = f"http://{request.headers['host']}"
-        # A browser names no origin when another site merely links to an address or embeds it.
-        embedded = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
-        if request.headers.get("origin", own) != own or (embedded and request.url.path != "/"):
-            return refusal("another site's page may not ask", 403)
-        response = await answer(request)
-        response.headers.update(HEADERS)
-        return response
-
     for status in (404, 405, 413):
         app.exception_handler(status)(lambda _, error: refusal(error.detail, error.status_code))
-    app.add_middleware(_with_small_bodies)
-    app.middleware("http")(own_origin_only)
+    app.add_middleware(_guarded, refusal=refusal)
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=[LOOPBACK, "localhost"])
 
 
-def _with_small_bodies(app: ASGIApp) -> ASGIApp:
-    """It counts what comes, since a body in chunks states no length."""
+def _guarded(app: ASGIApp, refusal: Callable[[str, int], Response]) -> ASGIApp:
+    """In plain ASGI, since FastAPI's own kind of middleware adds a millisecond to each request."""
 
-    async def limited(scope: Scope, receive: Receive, send: Send) -> None:
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         size = 0
 
-        async def counted() -> Message:
+        async def counted() -> Message:  # a body in chunks states no length
             nonlocal size
             size += len((message := await receive()).get("body", b""))
             if size > LONGEST_MESSAGE:
@@ -57,9 +44,23 @@ def _with_small_bodies(app: ASGIApp) -> ASGIApp:
                 raise HTTPException(413, reason)
             return message
 
-        await app(scope, counted, send)
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(HEADERS)
+            await send(message)
 
-    return limited
+        is_foreign = scope["type"] == "http" and _is_foreign(Request(scope))
+        answer = refusal("another site's page may not ask", 403) if is_foreign else app
+        await answer(scope, counted, with_headers)
+
+    return guarded
+
+
+def _is_foreign(request: Request) -> bool:
+    own = f"http://{request.headers['host']}"
+    # A browser names no origin when another site's page merely links to an address or embeds it.
+    embedded = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
+    return request.headers.get("origin", own) != own or (embedded and request.url.path != "/")
 
 
 def serve(app: FastAPI, port: int, announce: Callable[[str], None]) -> None:
