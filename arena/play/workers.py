@@ -176,12 +176,12 @@ def _ending_programs(work: Work, agents: Sequence[Agent], *arguments: Any) -> An
 def _on_cluster(job: Callable, tasks: Iterator, number: int) -> Iterator[tuple[Any, Future]]:
     """In rounds, since some of joblib's backends give no result before they have all."""
     settings: dict[str, Any] = {"batch_size": 1, "max_nbytes": None}
-    cluster = joblib.Parallel(number, **settings)
-    while some := list(itertools.islice(tasks, QUEUED * number)):
-        results = cluster(joblib.delayed(job)(task, never) for task in some)
-        for task, result in zip(some, results, strict=True):
-            (future := Future()).set_result(result)
-            yield task, future
+    with joblib.Parallel(number, **settings) as cluster:  # or Ray starts new workers each round
+        while some := list(itertools.islice(tasks, QUEUED * number)):
+            results = cluster(joblib.delayed(job)(task, never) for task in some)
+            for task, result in zip(some, results, strict=True):
+                (future := Future()).set_result(result)
+                yield task, future
 
 
 def _guarded(agent: Agent) -> Agent:

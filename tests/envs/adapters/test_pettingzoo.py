@@ -7,6 +7,7 @@ import numpy as np
 import pettingzoo
 import pytest
 from pettingzoo.test import api_test, seed_test
+from pettingzoo.utils import TerminateIllegalWrapper
 from support import MATCH_GAMES, every_game, every_preset, random_action
 
 from paizhuo import envs
@@ -119,6 +120,18 @@ def test_an_illegal_action_is_refused_and_only_the_mover_has_a_mask(game):
     assert look(env) == before
     with_mask = [agent for agent in env.agents if env.observe(agent)["action_mask"].any()]
     assert with_mask == [env.agent_selection]
+
+
+@every_game
+def test_the_wrapper_that_rllibs_check_needs_turns_an_illegal_action_into_a_forfeit(game):
+    env = TerminateIllegalWrapper(make(game), -7)
+    env.reset(seed=0)
+    mover, rewards = env.agent_selection, {}
+    env.step(env.last()[0]["action_mask"].argmin())
+    for agent in env.agent_iter():
+        rewards[agent] = env.last()[1]
+        env.step(None)
+    assert rewards == dict.fromkeys(env.possible_agents, 0) | {mover: -7}
 
 
 @every_game
