@@ -1,5 +1,7 @@
 """The `paizhuo` command: it gathers the files of `commands/`, and reports their errors."""
 
+import atexit
+import gc
 import json
 import os
 import sys
@@ -54,6 +56,9 @@ def main() -> None:
     """
     # Torch's idle threads would otherwise spin, and hold up other runs on the same cores.
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+    # Torch and Numba make a million lasting objects. Looking through them takes over a second.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     try:
         with safe_streams():

@@ -32,7 +32,7 @@ def main(game: str, deals: int = 100_000) -> None:
         arena.record(game, "heuristic", first := Path(folder, "first.jsonl"), 1)
         list(envs.read_decisions(first))  # compiles, before the clock starts
         meter, path = Meter(), Path(folder, "deals.jsonl")
-        arena.record(game, "heuristic", path, deals, progress=meter)
+        arena.record(game, "heuristic", path, deals, progress=meter, workers=1)
         meter.report(f"{game}, recording {path.stat().st_size / deals:,.0f} bytes a deal", deals)
         meter, decisions = Meter(), 0
         for batch in envs.read_decisions(path):

@@ -1,7 +1,7 @@
 """Random play side by side, with an observation and the legal actions at every decision."""
 
 import random
-from statistics import median
+from statistics import mean, median
 from typing import Annotated
 
 import numpy as np
@@ -109,12 +109,26 @@ def threads(rounds: int, seconds: float) -> None:
 
 
 def histories(rounds: int, seconds: float) -> None:
+    """The last column bounds the one before it: it only copies an array of the histories' size."""
+
+    def copying(game: str, preset: str) -> Contender:
+        batch, widths = envs.Batch(game, 1024, seed=0, rules=preset), []
+        batch.reset()
+        for _ in range(batch.game.max_steps):
+            batch.step(batch.sample())
+            widths.append(batch.history()[0][0].size)
+        array, play = np.ones((1024, round(mean(widths))), np.int8), batch_of(game, preset, 1024)
+        return lambda: (play(), array.copy())[0]
+
     rows = []
     for game, preset in PRESETS:
         contenders = {str(on): batch_of(game, preset, 1024, history=on) for on in (False, True)}
-        without, with_it = race(contenders, rounds, seconds).values()
-        rows.append((f"{game} `{preset}`", f"{median(with_it):,.0f}", ratio(with_it, without)))
-    print_table(("With `history()` at every step", "Decisions a second", "Against none"), *rows)
+        contenders["copy"] = copying(game, preset)
+        without, with_it, copied = race(contenders, rounds, seconds).values()
+        ratios = ratio(with_it, without), ratio(copied, without)
+        rows.append((f"{game} `{preset}`", f"{median(with_it):,.0f}", *ratios))
+    head = "With `history()` at every step", "Decisions a second", "Against none", "A bare copy"
+    print_table(head, *rows)
 
 
 def draws(rounds: int, seconds: float) -> None:

@@ -12,9 +12,9 @@ Contender = Callable[[], int]
 """Does a little work, and says how much."""
 
 
-def rate(work: Contender, seconds: float) -> float:
-    done, start = 0, time.perf_counter()
-    while (elapsed := time.perf_counter() - start) < seconds:
+def rate(work: Contender, seconds: float, clock: Callable[[], float] = time.perf_counter) -> float:
+    done, start = 0, clock()
+    while (elapsed := clock() - start) < seconds:
         done += work()
     return done / elapsed
 

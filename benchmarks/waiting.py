@@ -22,13 +22,14 @@ SHARED = (
     "skills shengji best-0.3 --deals 1000",
     "arena gelin search=best-0.3 best-0.3 --deals 32",
 )
+RECORD = "record shengji heuristic --deals 20000"
 FIRST = ("arena shengji best heuristic --deals 200", "arena shengji search@8 heuristic --deals 2")
 FREE = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
 
 
-def seconds(command: str, **environment: str) -> float:
+def seconds(command: str, *words: str, **environment: str) -> float:
     start, arguments = time.perf_counter(), [sys.executable, "-m", "paizhuo.app", *command.split()]
-    subprocess.run(arguments, check=True, capture_output=True, env=FREE | environment)
+    subprocess.run([*arguments, *words], check=True, capture_output=True, env=FREE | environment)
     return time.perf_counter() - start
 
 
@@ -42,6 +43,22 @@ def cores(rounds: int, release: str) -> None:
             (f"`{command}`", f"{median(one):.1f}", f"{median(every):.1f}", ratio(one, every))
         )
     print_table(("Seconds", "One worker", "By default", "Sooner (range)"), *rows)
+
+
+def recording(rounds: int, release: str) -> None:
+    def written(command: str) -> tuple[float, bytes]:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "deals.jsonl")
+            return seconds(command, "--out", str(path)), path.read_bytes()
+
+    written(re.sub(r"\d+$", "2", RECORD))  # compiles
+    one, every = [], []
+    for _ in range(rounds):
+        (alone, file), (shared, same) = written(f"{RECORD} --workers 1"), written(RECORD)
+        assert file == same, "the file depends on the workers"
+        one, every = [*one, alone], [*every, shared]
+    row = f"`{RECORD}`", f"{median(one):.1f}", f"{median(every):.1f}", ratio(one, every)
+    print_table(("Seconds", "One worker", "By default", "Sooner (range)"), row)
 
 
 @contextlib.contextmanager
@@ -72,7 +89,7 @@ def first_run(rounds: int, release: str) -> None:
     print_table(("Seconds with an empty cache", release, "Now", "Sooner (range)"), *rows)
 
 
-PARTS = {"cores": cores, "first-run": first_run}
+PARTS = {"cores": cores, "record": recording, "first-run": first_run}
 
 
 def main(

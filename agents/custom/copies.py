@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import gc
 import io
 import pickle
 import random
@@ -28,7 +29,14 @@ def own_copy(original: Original, seed: int) -> Original:
     packer = _Packer(packed := io.BytesIO(), original, seed)
     packer.dump(original)
     packed.seek(0)
-    return _Unpacker(packed, packer.makers).load()
+    # Looking for garbage among the new objects would take twenty times as long as making them.
+    collects = gc.isenabled()
+    gc.disable()
+    try:
+        return _Unpacker(packed, packer.makers).load()
+    finally:
+        if collects:
+            gc.enable()
 
 
 def checked_copy(name: str, original: Original) -> Original:

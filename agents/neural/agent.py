@@ -1,5 +1,6 @@
 """The agent that plays by a network."""
 
+import contextlib
 import hashlib
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -14,6 +15,10 @@ from ..core.randomness import indices_at, uniforms
 from ..core.trained_rules import rule_sets, rules_in
 from .decisions import Decisions
 from .network import Network
+from .torch_threads import torch_for_few
+
+FEW = 512
+"""Decisions."""
 
 
 class NetworkAgent(Agent):
@@ -88,4 +93,5 @@ class NetworkAgent(Agent):
     @torch.no_grad()
     def _by_choice(self, inputs: Inputs) -> tuple[Decisions, np.ndarray]:
         decisions = self.network.encode(inputs)
-        return decisions, self.network(decisions).logits.softmax(1).cpu().numpy()
+        with torch_for_few() if len(inputs) <= FEW else contextlib.nullcontext():
+            return decisions, self.network(decisions).logits.softmax(1).cpu().numpy()

@@ -3,8 +3,13 @@
 import contextlib
 import ctypes
 import sys
+import threading
 from collections.abc import Iterator
 from typing import Any
+
+_settings_held: list[None] = []
+"""One for each run or measurement that has chosen torch's settings, for all its threads."""
+_switching = threading.Lock()
 
 
 @contextlib.contextmanager
@@ -15,10 +20,12 @@ def torch_threads(count: int) -> Iterator[None]:
         return
     before = torch.get_num_threads()
     is_heeded = _set_threads(torch, count)
+    _settings_held.append(None)
     try:
         with contextlib.nullcontext() if is_heeded else one_dnn(False):
             yield
     finally:
+        _settings_held.pop()
         _set_threads(torch, before)
 
 
@@ -31,6 +38,20 @@ def torch_for_play() -> Iterator[None]:
     torch = sys.modules.get("torch")
     is_arm = torch is not None and torch.backends.mkldnn.is_acl_available()
     with torch_threads(1), one_dnn(False) if is_arm else contextlib.nullcontext():
+        yield
+
+
+@contextlib.contextmanager
+def torch_for_few() -> Iterator[None]:
+    """For a pass over a few decisions. On Arm, oneDNN would spend milliseconds on getting ready.
+
+    The switch is the whole process's, so it is left to a run, an arena or a thread that has it.
+    """
+    is_arm = sys.modules["torch"].backends.mkldnn.is_acl_available()
+    with contextlib.ExitStack() as stack:
+        if is_arm and not _settings_held and _switching.acquire(blocking=False):
+            stack.callback(_switching.release)
+            stack.enter_context(one_dnn(False))
         yield
 
 

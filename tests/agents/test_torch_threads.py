@@ -5,6 +5,7 @@ import ctypes
 import pytest
 import torch
 
+from paizhuo import agents, envs
 from paizhuo.agents.neural.torch_threads import torch_threads
 
 pytestmark = pytest.mark.skipif(
@@ -40,3 +41,15 @@ def test_a_scheduler_of_another_class_is_left_alone_and_unused(library):
     finally:
         choose(before)
     assert torch.backends.mkldnn.enabled
+
+
+def test_a_few_decisions_do_without_one_dnn_unless_a_run_holds_the_settings():
+    agent, seen = agents.load("best-0.3", "gelin"), []
+    for module in agent.network.children():
+        module.register_forward_hook(lambda *_: seen.append(torch.backends.mkldnn.enabled))
+    arrays = envs.Table("gelin", 0).look()
+    agent.act(*arrays)
+    assert {*seen} == {False} and torch.backends.mkldnn.enabled
+    with torch_threads(1):
+        agent.act(*arrays)
+    assert seen[-1]
