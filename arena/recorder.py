@@ -26,7 +26,7 @@ from .stats.text import caveats, game_and_rules, with_note
 
 DEALS_AT_ONCE, MATCHES_AT_ONCE = 512, 64
 """Few enough to keep every worker busy. They never depend on the workers, and nor does the file."""
-LONG = 10**6
+LONG = 2 * 10**6
 """The deals' most steps in all, from which it pays to wait for processes to start."""
 DEALS_A_MATCH = 10
 """Roughly."""

@@ -232,8 +232,8 @@ class Game:
     def loops(self) -> Loops:
         """The compiled loops that run its kernels over arrays of rows."""
         if self.history is None:
-            return Loops(self.name, self.kernels)
-        return Loops(self.name, self.kernels, self.history.note, self.history.recall)
+            return Loops(self.name, self.actions, self.kernels)
+        return Loops(self.name, self.actions, self.kernels, self.history.note, self.history.recall)
 
     @functools.cached_property
     def rule_inputs(self) -> RuleInputs:

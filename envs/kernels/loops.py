@@ -55,6 +55,7 @@ class Loops:
     def __init__(
         self,
         name: str,
+        action_count: int,
         kernels: Kernels,
         note: Callable[..., int] = no_history,
         recall: Callable[..., int] = no_history,
@@ -126,7 +127,7 @@ class Loops:
             """Clearing the view here keeps the work in the thread, and the view in its cache."""
             clear(views, k)
             observe(s, s.seat, views[k])
-            write_mask(s, borrowed(masks)[k])
+            write_mask(s, borrowed(masks)[k], action_count)
 
         @kernel
         def act_on(s: Row, action: int, logs: Rows, counts: Any, i: int) -> None:

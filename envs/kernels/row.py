@@ -141,14 +141,14 @@ def nth_legal(s: Row, position: int) -> int:
 
 
 @inlined
-def write_mask(s: Row, mask: np.ndarray) -> None:
-    """Fill an int8 mask, a whole word of actions at a time where it can."""
-    words, rest = divmod(len(mask), WORD_BITS)
+def write_mask(s: Row, mask: np.ndarray, actions: int) -> None:
+    """Fill an int8 mask, a word at a time where it can. Constant `actions` leave it no loops."""
+    words, rest = actions >> 6, actions & 63
     for word in range(words):
         write_bytes(mask, WORD_BITS * word, s.legal[word], 8)
     if rest:
         write_bytes(mask, WORD_BITS * words, s.legal[words], rest >> 3)
-        for action in range(len(mask) - (rest & 7), len(mask)):
+        for action in range(actions - (rest & 7), actions):
             mask[action] = has(s.legal[words], action & 63)
 
 
