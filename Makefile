@@ -23,6 +23,7 @@ benchmark: .venv/installed-dev
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/training.py
 	$(BIN)/python benchmarks/waiting.py
+	$(BIN)/python benchmarks/serving.py
 	$(BIN)/python benchmarks/footprint.py
 	$(BIN)/python benchmarks/worst_hand.py
 

@@ -70,6 +70,15 @@ def test_a_users_bot_is_short_and_beats_random():
     assert arena.compare("shengji", names["Bot"], "random", 15).mean > 0
 
 
+def test_the_javascript_bot_is_the_shipped_one():
+    assert (ROOT / "recipes" / "bot.js").read_text(encoding="utf-8") in GUIDE
+
+
+@pytest.mark.slow
+def test_a_program_asks_a_served_agent_about_a_real_hand(tmp_path):
+    assert run_example("ask", tmp_path) == "pass\n"
+
+
 def test_a_built_in_games_knowledge_cannot_be_replaced():
     with pytest.raises(envs.InputError, match="has its heuristic already"):
         knowledge.register("gelin", heuristic=lambda observation, mask: 0)
