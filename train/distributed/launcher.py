@@ -1,6 +1,7 @@
 """Starts the other ranks of a run on this machine. The caller is rank 0, and outlives them all."""
 
 import contextlib
+import multiprocessing
 import os
 import pickle
 import shutil
@@ -11,6 +12,7 @@ import threading
 import time
 import traceback
 from collections.abc import Iterator, Sequence
+from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
@@ -22,6 +24,7 @@ import torch.multiprocessing
 
 from ...envs.system.files import write_whole
 from ...envs.system.processes import end_with
+from .boards import Boards
 from .ranks import FailedToStart, LostRank, Ranks, in_group
 
 SECONDS_TO_EXPLAIN = 10
@@ -37,13 +40,13 @@ def launched(count: int, job: bytes) -> Iterator[Ranks]:
     # Only this user can read or write the folder, so the pickles in it can be trusted.
     with tempfile.TemporaryDirectory(prefix="paizhuo-", ignore_cleanup_errors=True) as name:
         (folder := Path(name)).joinpath("job").write_bytes(job)
-        children = _started(count, folder)
+        children, pipes = _started(count, folder)
         try:
             while len([*folder.glob("ready-*")]) < len(children):
                 if not all(child.is_alive() for child in children):
                     raise FailedToStart("a process of the run failed to start")
                 time.sleep(0.02)
-            with _joined(0, count, folder) as ranks:
+            with _joined(0, count, folder, pipes) as ranks:
                 yield ranks
         except FailedToStart as failure:
             raise failure from _cause(folder, children) or ConnectionError(failure)
@@ -54,45 +57,53 @@ def launched(count: int, job: bytes) -> Iterator[Ranks]:
                 if child.is_alive():
                     psutil.Process(child.pid).kill()
                 child.join()
+            for pipe in pipes:
+                pipe.close()
 
 
-def _started(count: int, folder: Path) -> Sequence[BaseProcess]:
+def _started(count: int, folder: Path) -> tuple[Sequence[BaseProcess], Sequence[Connection]]:
     """By loky's start method: Python's own would run the user's script again, or fork threads."""
+    ours, theirs = zip(*(multiprocessing.Pipe() for _ in range(count - 1)), strict=True)
     with contextlib.ExitStack() as stack:
+        for pipe in theirs:
+            stack.enter_context(pipe)
         if threading.current_thread() is threading.main_thread():
             # They inherit this, so that a Ctrl-C while they load is for rank 0 alone.
             before = signal.signal(signal.SIGINT, signal.SIG_IGN)
             stack.callback(signal.signal, signal.SIGINT, before)
         context: Any = torch.multiprocessing.start_processes(  # pyright: ignore
-            _serve, (count, folder, os.getpid()), count - 1, join=False, start_method="loky"
+            _serve, (theirs, folder, os.getpid()), count - 1, join=False, start_method="loky"
         )
-    return context.processes
+    return context.processes, ours
 
 
 @contextlib.contextmanager
-def _joined(rank: int, count: int, folder: Path) -> Iterator[Ranks]:
+def _joined(rank: int, count: int, folder: Path, pipes: Sequence[Connection]) -> Iterator[Ranks]:
     """They meet through a file and talk on the loopback interface, so no network can reach them."""
     interfaces, key = psutil.net_if_addrs(), "GLOO_SOCKET_IFNAME"
     loopback = next(i for i in interfaces if any(a.address == "127.0.0.1" for a in interfaces[i]))
     store = torch.distributed.FileStore(str(folder / "store"), count)  # pyright: ignore
     before, os.environ[key] = os.environ.get(key), loopback
+    ranks = Ranks(torch.device("cpu"), rank, count, True, Boards(folder, rank, count, pipes))
     try:
-        with in_group(Ranks(torch.device("cpu"), rank, count, shares_games=True), store) as ranks:
+        with in_group(ranks, store):
             yield ranks
     finally:
         del os.environ[key]
         os.environ.update({key: before} if before else {})
 
 
-def _serve(index: int, count: int, folder: Path, parent: int) -> None:
+def _serve(index: int, pipes: Sequence[Connection], folder: Path, parent: int) -> None:
     """The whole life of a rank other than 0."""
     end_with(parent, lambda: shutil.rmtree(folder, ignore_errors=True))
     tempfile.tempdir, rank = str(folder), index + 1
+    for pipe in {*pipes} - {pipes[index]}:  # or they would stay open when their own rank has gone
+        pipe.close()
     sys.stderr = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115 (rank 0 warns alike)
     try:
         job = pickle.loads((folder / "job").read_bytes())
         (folder / f"ready-{rank}").touch()
-        with _joined(rank, count, folder) as ranks:
+        with _joined(rank, len(pipes) + 1, folder, [pipes[index]]) as ranks:
             job(ranks)
     except LostRank:
         time.sleep(2)  # if that was the parent, `end_with` now tidies up

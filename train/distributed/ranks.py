@@ -15,6 +15,7 @@ import torch.distributed as distributed
 from torch import Tensor
 
 from ...envs import InputError
+from .boards import Boards
 from .rendezvous import place_on_machine, rank_and_count, roll_call
 
 Result = TypeVar("Result")
@@ -44,6 +45,8 @@ class Ranks:
     count: int = 1
     shares_games: bool = False
     """Whether the run started them, and they share its games. Under `torchrun` each has as many."""
+    boards: Boards | None = None
+    """Only for such ranks, which are all on one machine."""
     patient_group: Any = None
     """For exchanges that may have to wait for rank 0."""
     gpu_group: Any = None
@@ -62,24 +65,26 @@ class Ranks:
         """How many ranks share this one's `games` and `threads`."""
         return self.count if self.shares_games else 1
 
+    @torch.no_grad()
     def average_gradients(self, parameters: Iterable[Tensor]) -> None:
         if self.count == 1:
             return
         gradients = [each.grad for each in parameters if each.grad is not None]
-        flat = self._flat(gradients)
-        with self._exchanging():
-            distributed.all_reduce(flat, group=self.gpu_group)
-        _fill(gradients, flat.div_(self.count))
+        shown = self._shown(gradients)
+        total = self._summed(gradients) if shown is None else shown.sum(0)
+        _fill(gradients, total.div_(self.count))
 
     @torch.no_grad()
     def take_from_owners(self, owners: Mapping[Tensor, int]) -> None:
         """Give every rank the values that each tensor has in the rank that owns it, in place."""
         if self.count == 1:
             return
-        flat = self._flat([t if owners[t] == self.rank else torch.zeros_like(t) for t in owners])
-        with self._exchanging():
-            distributed.all_reduce(flat, group=self.gpu_group)
-        _fill([*owners], flat)
+        if (shown := self._shown([*owners])) is None:
+            own = [each if owners[each] == self.rank else torch.zeros_like(each) for each in owners]
+            return _fill([*owners], self._summed(own))
+        columns = shown.split([each.numel() for each in owners], 1)
+        for (tensor, owner), of_each in zip(owners.items(), columns, strict=True):
+            tensor.copy_(of_each[owner].view_as(tensor))
 
     @torch.no_grad()
     def broadcast(self, tensors: Iterable[Tensor]) -> None:
@@ -89,9 +94,11 @@ class Ranks:
         tensors = list(tensors)
         for dtype in dict.fromkeys(each.dtype for each in tensors):
             alike = [each for each in tensors if each.dtype == dtype]
-            flat = self._flat(alike)
-            with self._exchanging():
-                distributed.broadcast(flat, 0, group=self.gpu_group)
+            shown = self._shown(alike)
+            flat = self._flat(alike) if shown is None else shown[0]
+            if shown is None:
+                with self._exchanging():
+                    distributed.broadcast(flat, 0, group=self.gpu_group)
             _fill(alike, flat)
 
     def broadcast_bytes(self, data: bytes, source: int = 0) -> bytes:
@@ -146,18 +153,17 @@ class Ranks:
         place = (self.rank, self.count) if self.shares_games else place_on_machine()
         self.device, has_own_gpu = own_device(device, *place) if self.count > 1 else (device, False)
         with torch.cuda.device(self.device if device.type == "cuda" else -1):
-            if self.total(has_own_gpu and distributed.is_nccl_available()) == self.count:
+            if self.totals([has_own_gpu and distributed.is_nccl_available()]) == [self.count]:
                 self.gpu_group = distributed.new_group(backend="nccl", timeout=STEP_TIMEOUT)
             yield
 
     def largest(self, values: Sequence[float]) -> list[float]:
-        return self._reduced(torch.tensor(values, dtype=torch.float64), "MAX").tolist()
-
-    def total(self, value: int) -> int:
-        return int(self._reduced(torch.tensor(int(value)), "SUM"))
+        shown = self._shown([own := torch.tensor(values, dtype=torch.float64)])
+        return (self._reduced(own, "MAX") if shown is None else shown.amax(0)).tolist()
 
     def totals(self, values: Sequence[float]) -> list[float]:
-        return self._reduced(torch.tensor(values, dtype=torch.float64), "SUM").tolist()
+        shown = self._shown([own := torch.tensor(values, dtype=torch.float64)])
+        return (self._reduced(own, "SUM") if shown is None else shown.sum(0)).tolist()
 
     def gathered(self, tensor: Tensor) -> Tensor:
         """Every rank's integers, stacked. Shorter axes are padded with zeros."""
@@ -171,15 +177,28 @@ class Ranks:
                 distributed.all_reduce(tensor, getattr(distributed.ReduceOp, operation))
         return tensor
 
+    def _shown(self, tensors: Sequence[Tensor]) -> Tensor | None:
+        """[ranks, values] Every rank's, if they can go through shared memory."""
+        if self.boards is None or not self.boards.can_hold(tensors):
+            return None
+        with self._exchanging((EOFError, ConnectionError)):
+            return self.boards.shown(tensors)
+
+    def _summed(self, tensors: Sequence[Tensor]) -> Tensor:
+        flat = self._flat(tensors)
+        with self._exchanging():
+            distributed.all_reduce(flat, group=self.gpu_group)
+        return flat
+
     def _flat(self, tensors: Sequence[Tensor]) -> Tensor:
         flat = torch.cat([each.flatten() for each in tensors])
         return flat.cpu() if self.gpu_group is None else flat
 
     @contextlib.contextmanager
-    def _exchanging(self) -> Iterator[None]:
+    def _exchanging(self, losses: Any = RuntimeError) -> Iterator[None]:
         try:
             yield
-        except RuntimeError as error:
+        except losses as error:
             raise LostRank(
                 f"rank {self.rank} lost another rank; start them all again with --resume"
             ) from error

@@ -1,6 +1,7 @@
 """A run starts processes of its own, and behaves as it does in one."""
 
 import contextlib
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -20,6 +21,7 @@ from paizhuo.agents import models
 from paizhuo.train import RunFolder, algorithms, load_config, train
 from paizhuo.train.algorithms import PPO
 from paizhuo.train.distributed import hardware, memory
+from paizhuo.train.distributed.boards import Boards
 from paizhuo.train.distributed.ranks import DEALS_PER_RANK, Ranks
 from paizhuo.train.run import processes
 
@@ -174,6 +176,31 @@ def test_code_that_cannot_be_sent_stays_here(
     assert RunFolder(tmp_path).saved_config().machine.processes == 1
 
 
+def test_ranks_exchange_tensors_through_shared_memory(tmp_path):
+    ours, theirs = zip(*(multiprocessing.Pipe() for _ in range(2)), strict=True)
+
+    def exchange(rank):
+        boards = Boards(tmp_path, rank, 3, [theirs[rank - 1]] if rank else ours)
+        ranks, found = Ranks(CPU, rank, 3, True, boards), []
+        for step in range(20):
+            first, second, flag = (
+                torch.full((2, 3), 1.0 * rank),
+                torch.tensor(9.0 + rank),
+                rank == 0,
+            )
+            first.grad, buffer = first + step, torch.tensor([flag])
+            ranks.average_gradients([first, second])
+            ranks.take_from_owners({first: 2, second: 1})
+            ranks.broadcast([buffer])
+            values = first.grad.unique(), first.unique(), second, buffer
+            found.append([*map(float, values), *ranks.totals([rank]), *ranks.largest([rank])])
+        return found
+
+    with ThreadPoolExecutor(3) as threads:
+        results = list(threads.map(exchange, range(3)))
+    assert results == [[[1 + step, 2, 10, 1, 3, 2] for step in range(20)]] * 3
+
+
 @pytest.mark.slow
 def test_a_run_resumes_exactly_and_with_any_number_of_processes(
     any_run_is_worth_it, only_this_tests_classes, tmp_path
@@ -212,8 +239,10 @@ class Failing(PPO):
         return super().build()
 
     def update(self, fraction, random):
-        if self.ranks.rank:
+        if self.ranks.rank == 2:
             raise LookupError("it will not go on")
+        if self.config.seed == 2:
+            self.settings.minibatches += self.ranks.rank
         return super().update(fraction, random)
 
 
@@ -227,8 +256,10 @@ def test_another_process_fails_as_this_one_would(
 
     algorithms.register("failing", Failing)
     with pytest.raises(LookupError, match="it will not go on") as raised:
-        train(config("processes=2"), tmp_path)
+        train(config("processes=3"), tmp_path)
     assert "in update" in raised.value.__notes__[0] and not ranks_running()
+    with pytest.raises(envs.InputError, match="different numbers of steps"):
+        train(config("processes=2", "seed=2"), tmp_path)
     with pytest.warns(UserWarning, match="stays in one process: it will not start$"):
         assert train(config("seed=1"), tmp_path).updates == 1
 
