@@ -242,7 +242,7 @@ class Failing(PPO):
         if self.ranks.rank == 2:
             raise LookupError("it will not go on")
         if self.config.seed == 2:
-            self.settings.minibatches += self.ranks.rank
+            self.settings.minibatches = 1 + self.ranks.rank
         return super().update(fraction, random)
 
 
