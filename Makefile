@@ -21,6 +21,7 @@ lint: .venv/installed-dev
 
 benchmark: .venv/installed-dev
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/interfaces.py
 	$(BIN)/python benchmarks/training.py
 	$(BIN)/python benchmarks/waiting.py
 	$(BIN)/python benchmarks/serving.py

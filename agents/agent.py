@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..envs import Batch, Game, IllegalMove, Rules, Table, View, get_game
+from ..envs import Batch, Game, IllegalMove, InputError, Rules, Table, View, get_game
 from ..envs.core.inputs import Inputs
 from ..envs.core.worlds import Worlds
 from ..envs.errors import BrokenRule
@@ -112,6 +112,23 @@ class Agent:
             (action,) = overrides.actions(self, Inputs.of_table(table, position), after="move")
             move = table.step(action)
         return move
+
+    def play_out(self, worlds: Worlds) -> np.ndarray:
+        """[worlds, seats] The returns if this agent plays every seat of each world to its end.
+
+        The worlds are left as they are.
+
+        >>> from paizhuo import agents, envs
+        >>> worlds = envs.Table("gelin", seed=1).view().worlds(8, key=0)
+        >>> agents.load("heuristic", "gelin").play_out(worlds).shape
+        (8, 2)
+        """
+        if not isinstance(worlds, Worlds):
+            raise InputError(f"play_out takes what view.worlds gives, not {type(worlds).__name__}")
+        if worlds.engine.game is not self.game:
+            raise InputError(f"{self.name} plays {self.game.name}, not {worlds.engine.game.name}")
+        self.play_on(copies := worlds.take(np.arange(len(worlds))))
+        return copies.returns
 
     def play_on(
         self, worlds: Worlds, luck: Callable[[], np.ndarray] | None = None, depth: int | None = None

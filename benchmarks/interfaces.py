@@ -121,11 +121,10 @@ def playouts(game: str) -> Rows:
             table.play(agent.move(table))
 
     def in_worlds() -> int:
-        agent.play_on(worlds := view.worlds(256, next(keys)))
-        return len(worlds)
+        return len(agent.play_out(view.worlds(256, next(keys))))
 
     yield "a playout by `table.play(agent.move(table))`", once(at_a_table)
-    yield "a playout by `agent.play_on(worlds)`", in_worlds
+    yield "a playout by `agent.play_out(worlds)`", in_worlds
 
 
 def open_spiel(game: str) -> Rows:

@@ -77,7 +77,14 @@ def named_turned(s: Row) -> Cards:
 
 def named(s: Row, pile: BitPile) -> Cards:
     """For a message. In the canonical order: by suit, then by rank, jokers last."""
-    return Cards(sorted(rising_names(s, pile), key=DECK.index))
+    return _named(int(s.level), int(s.trump), pile)
+
+
+@functools.lru_cache(maxsize=2**13)
+def _named(level: int, trump: int, pile: BitPile) -> Cards:
+    """Most moves are a single card or a pair, so they recur."""
+    names = names_by_slot(level, trump)
+    return Cards(sorted((names[slot] for slot in slots_in(pile)), key=DECK.index))
 
 
 def write_cards(s: Row, pile: BitPile) -> str:

@@ -22,6 +22,18 @@ def test_the_heuristics_compiled_loop_ends_as_the_general_one_does(game):
     assert np.array_equal(compiled.returns, general.returns)
 
 
+def test_playing_out_gives_the_returns_and_leaves_the_worlds():
+    heuristic, view = agents.load("heuristic", "gelin"), envs.Table("gelin", 0).view()
+    returns = heuristic.play_out(worlds := view.worlds(8, 0))
+    assert len(worlds.unfinished()) == 8 and returns.any()
+    heuristic.play_on(worlds)
+    assert np.array_equal(returns, worlds.returns)
+    with pytest.raises(envs.InputError, match="not View"):
+        heuristic.play_out(view)
+    with pytest.raises(envs.InputError, match="plays shengji, not gelin"):
+        agents.load("random", "shengji").play_out(worlds)
+
+
 @pytest.mark.parametrize("depth", [0, 3])
 def test_a_depth_is_so_many_decisions(depth):
     heuristic, view = agents.load("heuristic", "gelin"), envs.Table("gelin", 0).view()
