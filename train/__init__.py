@@ -3,7 +3,7 @@
 Each room uses only those above it:
 
     settings.py   the keys that every run has
-    distributed/  memory, devices, threads and ranks
+    distributed/  memory, devices, threads, ranks and their launcher
     rollouts/     plays games with the network, and makes minibatches
     algorithms/   PPO and the others, with their critic and optimiser
     config/       reads a config, and checks it against its algorithm
