@@ -186,7 +186,7 @@ class Loops:
             for i in range(len(rows)):
                 for step in range(steps[i]):
                     logged = counts[i]
-                    act(rows[i], np.int64(actions[i, step]), logs, counts, i)
+                    act(rows[i], actions[i, step] + 0, logs, counts, i)  # + 0 widens to int64
                     whole = step + 1 if counts[i] > logged else whole
                     if rows[i].over:
                         continue_match(rows, i, blank)
