@@ -28,7 +28,7 @@ class Message(str):
     template: str
     """In English, with a `{name}` for each argument."""
     arguments: Mapping[str, Any]
-    """Numbers, notation, `Cards`, and further messages."""
+    """Numbers, notation, `CardNames`, and further messages."""
     key: Key | None
     """Its entry in the catalogues; None if the template has no words of its own."""
 
@@ -45,7 +45,7 @@ class Message(str):
         return Message, (self.template, self.arguments, self.key)
 
 
-class Cards(str):
+class CardNames(str):
     """Cards in notation, or ranks alone, as an argument that a page can draw."""
 
     names: tuple[str, ...]
@@ -60,7 +60,7 @@ class Cards(str):
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Cards, (self.names, self.separator)
+        return CardNames, (self.names, self.separator)
 
 
 def message(template: str, /, **arguments: Any) -> Message:
@@ -106,7 +106,7 @@ def translate(text: str, language: str) -> str:
 
 
 def pieces(text: str, language: str = "en") -> Iterator[str]:
-    """The translation bit by bit, with `Cards` and other plain arguments as they were given."""
+    """The translation bit by bit, with `CardNames` and other plain arguments as they were given."""
     if not isinstance(text, Message):
         yield text
         return
@@ -127,8 +127,8 @@ def pieces(text: str, language: str = "en") -> Iterator[str]:
 
 
 def cards_in(text: str) -> list[str]:
-    """The name of every card that a message gives as `Cards`, in order."""
-    return [name for piece in pieces(text) if isinstance(piece, Cards) for name in piece.names]
+    """The name of every card that a message gives as `CardNames`, in order."""
+    return [name for piece in pieces(text) if isinstance(piece, CardNames) for name in piece.names]
 
 
 @functools.cache

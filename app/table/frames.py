@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...envs import Table
-from ...envs.messages import Cards
+from ...envs.messages import CardNames
 from ...envs.scene import Card, Place, Scene
 from .scenes import final_scene, scene_for
 
@@ -37,7 +37,7 @@ class Frame:
         move = table.last_move
         assert move is not None and self.scene.to_move is not None
         scene, trick = final_scene(table) or scene_for(table, self.viewer), list(self.trick)
-        if isinstance(said := table.game.say_move(move), Cards):  # they lie face up on the table
+        if isinstance(said := table.game.say_move(move), CardNames):  # they lie face up
             trick.append(Place(self.scene.to_move, (), played=[*map(Card, said.names)]))
         last_trick = self.scene.last_trick
         if trick and (scene.to_move is None or not any(place.on_top for place in scene.places)):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..errors import InputError, shown
-from ..messages import Cards, Message, cards_in, message
+from ..messages import CardNames, Message, cards_in, message
 
 SUITS = "SHCD"
 JOKERS = ("BJ", "RJ")
@@ -143,8 +143,8 @@ def _not_a_card(word: str) -> InputError:
         message(
             "{word} is not a card; write rank and suit, such as {examples} or {example}",
             word=shown(word),
-            examples=Cards(["3S", "TH"], ", "),
-            example=Cards(["AD"]),
+            examples=CardNames(["3S", "TH"], ", "),
+            example=CardNames(["AD"]),
         )
     )
 

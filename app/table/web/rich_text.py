@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ....envs.messages import NEW_LINE, Cards, message, pieces, translate
+from ....envs.messages import NEW_LINE, CardNames, message, pieces, translate
 from ....envs.pictures.parts import face
 from ....envs.scene import Card
 
@@ -18,12 +18,12 @@ def prose(text: str, language: str, first_line: bool = False) -> Prose:
     for piece in pieces(text, language):
         if first_line and piece == NEW_LINE:
             break
-        parts += _card_pieces(piece, language) if isinstance(piece, Cards) else [piece]
+        parts += _card_pieces(piece, language) if isinstance(piece, CardNames) else [piece]
     words = [part for part in parts if isinstance(part, str)]
     return "".join(words) if len(words) == len(parts) else parts
 
 
-def _card_pieces(cards: Cards, language: str) -> Iterator[str | dict[str, Any]]:
+def _card_pieces(cards: CardNames, language: str) -> Iterator[str | dict[str, Any]]:
     separator = cards.separator or "-" * ("T" in cards.names)  # 9-10-J, but 345
     for index, name in enumerate(cards.names):
         if index:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ...messages import Cards, message
+from ...messages import CardNames, message
 from ..rules.scoring import COUNTER_STAKE, SOLO_STAKE
 
 PRESETS = {"house": message("The game as it is played in Zunyi.")}
@@ -35,8 +35,8 @@ def rules_in_brief(rules: Mapping[str, Any], match: bool) -> Iterator[str]:
     yield message(
         "Four seats play in turn, with 13 cards each and no jokers. "
         "Ranks rise {ranks}. The holder of {card} is the dealer (庄家).",
-        ranks=Cards("3456789TJQKA2"),
-        card=Cards(["7S"]),
+        ranks=CardNames("3456789TJQKA2"),
+        card=CardNames(["7S"]),
     )
     yield message(
         "A hand with four cards each of three consecutive ranks (滚龙) claims 36 at once, "

@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 
 from ...kernels.bits import members
-from ...messages import Cards
+from ...messages import CardNames
 from ...text.cards import SUITS
 from ..rules.patterns import RANK_NAMES
 
 CARD_NAMES = [rank + suit for rank in RANK_NAMES for suit in SUITS]
 
 
-def named(cards: int) -> Cards:
+def named(cards: int) -> CardNames:
     """For a message."""
-    return Cards(CARD_NAMES[card] for card in members(cards))
+    return CardNames(CARD_NAMES[card] for card in members(cards))
 
 
 def write_cards(cards: int) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...kernels.row import Row
-from ...messages import Cards, message
+from ...messages import CardNames, message
 from ..rules.moves import called_bit, pattern_of
 from ..rules.patterns import (
     LENGTH,
@@ -25,7 +25,8 @@ _EXPECTED = (
     message("teams are being chosen: say 'solo' or 'pass'"),
     message("the seat after the soloist answers 'counter' or 'pass'"),
     message(
-        "all four passed, so the dealer must call a card, as in 'call {card}'", card=Cards(["AH"])
+        "all four passed, so the dealer must call a card, as in 'call {card}'",
+        card=CardNames(["AH"]),
     ),
 )
 

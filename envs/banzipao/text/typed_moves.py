@@ -4,7 +4,7 @@ import functools
 from collections import Counter
 
 from ...errors import IllegalMove
-from ...messages import Cards, Message, layout, message
+from ...messages import CardNames, Message, layout, message
 from ...text.cards import JOKERS, PASS_WORDS, PLAY_WORDS, read_names, read_verb
 from ..rules.patterns import KIND, KIND_NAMES, LOW, PATTERNS, RANK_NAMES, TOP, WIDTH
 
@@ -67,12 +67,14 @@ def read_words(text: str) -> tuple[str, list[str]]:
     if verb in _SAID and names:
         raise IllegalMove(message("'{verb}' names no cards", verb=_SAID[verb]))
     if verb == "call" and len(names) != 1:
-        raise IllegalMove(message("a call names one card, as in 'call {card}'", card=Cards(["AH"])))
+        raise IllegalMove(
+            message("a call names one card, as in 'call {card}'", card=CardNames(["AH"]))
+        )
     if set(names) & set(JOKERS):
         raise IllegalMove(message("Banzipao is played without jokers"))
     for name, times in Counter(names).items():
         if times > 1 and len(name) > 1:
-            twice = message("{card} is named twice, and the deck has one", card=Cards([name]))
+            twice = message("{card} is named twice, and the deck has one", card=CardNames([name]))
             raise IllegalMove(twice)
     if kind and names and KIND_NAMES[KIND[pattern := pattern_named(names)]] != kind:
         said = KIND_WORDS[KIND_NAMES.index(kind)]
@@ -99,7 +101,7 @@ def pattern_named(names: list[str]) -> int:
 
 def describe(pattern: int) -> Message:
     return layout(
-        "{kind} {ranks}", kind=KIND_WORDS[KIND[pattern]], ranks=Cards(_ranks(pattern), "")
+        "{kind} {ranks}", kind=KIND_WORDS[KIND[pattern]], ranks=CardNames(_ranks(pattern), "")
     )
 
 
@@ -107,5 +109,5 @@ def say_move(move: str) -> str:
     """A move in notation."""
     verb, *names = move.split()
     if verb == "call":
-        return message("call {card}", card=Cards(names))
-    return _SAID.get(move) or Cards(move.split())
+        return message("call {card}", card=CardNames(names))
+    return _SAID.get(move) or CardNames(move.split())

@@ -5,7 +5,7 @@ import re
 from ...errors import IllegalMove, InputError, shown, unknown
 from ...kernels.bits import members
 from ...kernels.row import Row
-from ...messages import Cards, message
+from ...messages import CardNames, message
 from ..rules.lines import DECK, LINE_NAMES, LINES_USED, NUMBERS
 
 CARD_NAMES = [f"{colour}{number}" for colour in "RB" for number in range(1, NUMBERS + 1)]
@@ -44,8 +44,8 @@ def read_names(typed: str) -> list[str]:
     return names
 
 
-def card_word(card: int) -> Cards:
-    return Cards([CARD_NAMES[card]])
+def card_word(card: int) -> CardNames:
+    return CardNames([CARD_NAMES[card]])
 
 
 def read_card(s: Row, name: str) -> int:

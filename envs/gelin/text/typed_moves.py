@@ -1,7 +1,7 @@
 """Green Poker's moves in words: as people type them, and as the table says them."""
 
 from ...errors import IllegalMove
-from ...messages import Cards, join, message
+from ...messages import CardNames, join, message
 from ...text.cards import read_verb
 from ..rules.lines import LINE_NAMES
 from .card_names import CARD_NAMES, LINE_WORDS, read_names
@@ -56,4 +56,4 @@ def say_move(move: str) -> str:
 def _say_name(name: str) -> str:
     if name in LINE_NAMES:
         return LINE_WORDS[LINE_NAMES.index(name)]
-    return Cards([name]) if name in CARD_NAMES else name
+    return CardNames([name]) if name in CARD_NAMES else name

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from ...errors import IllegalMove
 from ...kernels.bits import members
 from ...kernels.row import Row
-from ...messages import Cards, Message, message, plural
+from ...messages import CardNames, Message, message, plural
 from ...text.cards import SUITS as SUIT_LETTERS
 from ..rules.order import CARD_IN, NO_TRUMP_SUIT, RANK_NAMES, SLOT_OF_CARD, SUIT_LENGTH, TRUMPS
 from ..rules.piles import EMPTY, BitPile, one, plus
@@ -49,7 +49,7 @@ def _pile_named(level: int, trump: int, names: tuple[str, ...]) -> BitPile:
     for name, times in Counter(names).items():
         if times > 2:
             raise IllegalMove(
-                message("{card} is named {times} times", card=Cards([name]), times=times)
+                message("{card} is named {times} times", card=CardNames([name]), times=times)
             )
         for _ in range(times):
             pile = plus(pile, one(slots[name]))
@@ -71,20 +71,20 @@ def names_as_dealt(s: Row, slots: Iterable[int]) -> list[str]:
     return [names[slot] for slot in slots]
 
 
-def named_turned(s: Row) -> Cards:
-    return Cards(names_as_dealt(s, s.dealt_kitty[:1]))
+def named_turned(s: Row) -> CardNames:
+    return CardNames(names_as_dealt(s, s.dealt_kitty[:1]))
 
 
-def named(s: Row, pile: BitPile) -> Cards:
+def named(s: Row, pile: BitPile) -> CardNames:
     """For a message. In the canonical order: by suit, then by rank, jokers last."""
     return _named(int(s.level), int(s.trump), pile)
 
 
 @functools.lru_cache(maxsize=2**13)
-def _named(level: int, trump: int, pile: BitPile) -> Cards:
+def _named(level: int, trump: int, pile: BitPile) -> CardNames:
     """Most moves are a single card or a pair, so they recur."""
     names = names_by_slot(level, trump)
-    return Cards(sorted((names[slot] for slot in slots_in(pile)), key=DECK.index))
+    return CardNames(sorted((names[slot] for slot in slots_in(pile)), key=DECK.index))
 
 
 def write_cards(s: Row, pile: BitPile) -> str:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ...kernels.row import Row
-from ...messages import Cards, join, message, plural
+from ...messages import CardNames, join, message, plural
 from ..rules.bidding import bids_open
 from ..rules.duties import bankers_duties, followers_duty
 from ..rules.order import RANK_NAMES, SLOTS, SUIT_OF, TRUMPS, of_suit
@@ -20,7 +20,7 @@ def expected(s: Row) -> str:
     if s.phase == BIDDING:
         return message(
             "bidding is on: say 'pass', or show a bid, as in 'bid {card}'",
-            card=Cards([RANK_NAMES[s.level] + "H"]),
+            card=CardNames([RANK_NAMES[s.level] + "H"]),
         )
     if s.phase == BURYING:
         return message("the banker must 'bury' {count} cards", count=s.move_size)
@@ -33,7 +33,7 @@ def what_bids_are(s: Row) -> str:
     jokers = message("any two jokers") if s.rules.mixed_jokers else message("two identical jokers")
     return message(
         "a bid is one {level}, two identical ones, or {jokers}",
-        level=Cards([RANK_NAMES[s.level]]),
+        level=CardNames([RANK_NAMES[s.level]]),
         jokers=jokers,
     )
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...kernels.bits import has, members
 from ...kernels.row import Row, legal_actions, unpacked
-from ...messages import Cards, in_context, message
+from ...messages import CardNames, in_context, message
 from ...scene import Card, Offer, Pile, Place, Scene, face_down, with_turn_or_result
 from ..rules.bidding import UNDECIDED, is_turned, standing_trump
 from ..rules.dealing import cards_drawn, is_drawing
@@ -86,7 +86,7 @@ def _with_fresh(hand: Sequence[Card], names: Sequence[str]) -> list[Card]:
 
 def _notes(s: Row, viewer: int | None) -> list[str]:
     if s.phase == BURYING and viewer in (None, s.seat):
-        return [message("from the kitty: {cards}", cards=Cards(_just_taken(s, s.seat)))]
+        return [message("from the kitty: {cards}", cards=CardNames(_just_taken(s, s.seat)))]
     if s.phase < LEADING or s.over:
         return []
     # A failed throw stays in sight while its trick is the present one or the last.
@@ -105,7 +105,7 @@ def _facts(s: Row, viewer: int | None) -> list[str]:
         card, whole = cards_drawn(s, s.seat, s.turns), HAND_SIZE[s.rules.decks]
         facts.append(message("drawing card {card} of {whole}", card=card, whole=whole))
         if viewer == s.seat:
-            facts.append(message("you drew {card}", card=Cards(_just_taken(s, s.seat))))
+            facts.append(message("you drew {card}", card=CardNames(_just_taken(s, s.seat))))
     if s.phase >= LEADING:
         points, goal = s.attacker_points, 2 * BAND_PER_DECK * s.rules.decks
         facts.append(

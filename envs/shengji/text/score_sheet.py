@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...kernels.bits import has
 from ...kernels.row import Row
-from ...messages import Cards, in_context, join, message, plural
+from ...messages import CardNames, in_context, join, message, plural
 from ...text.sums import Term, added_up
 from ..rules.bidding import is_void
 from ..rules.order import ACE, RANK_NAMES, points, suit_of_pile
@@ -32,8 +32,8 @@ def scoring(s: Row) -> list[str]:
     ]
 
 
-def level_word(level: int) -> Cards:
-    return Cards([RANK_NAMES[level]])
+def level_word(level: int) -> CardNames:
+    return CardNames([RANK_NAMES[level]])
 
 
 def winner_of(s: Row, trick: int) -> int:

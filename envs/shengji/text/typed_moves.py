@@ -3,7 +3,7 @@
 import functools
 
 from ...errors import IllegalMove
-from ...messages import Cards, message
+from ...messages import CardNames, message
 from ...text.cards import JOKERS, PASS_WORDS, PLAY_WORDS, read_names, read_verb
 
 NO_TRUMPS = "no trumps"
@@ -41,14 +41,14 @@ def say_move(move: str) -> str:
     if failed:
         return message(
             "{tried} (the throw fails; {led} is led)",
-            tried=Cards(tried.split()),
-            led=Cards(led.split()),
+            tried=CardNames(tried.split()),
+            led=CardNames(led.split()),
         )
     verb, *names = move.split()
     if verb == "pass":
         return message("pass")
     if verb == "bid":
-        return message("bid {cards}", cards=Cards(names))
+        return message("bid {cards}", cards=CardNames(names))
     if verb == "bury":
-        return message("bury {cards}", cards="?" if names == ["?"] else Cards(names))
-    return Cards(move.split())
+        return message("bury {cards}", cards="?" if names == ["?"] else CardNames(names))
+    return CardNames(move.split())

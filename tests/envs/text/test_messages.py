@@ -17,7 +17,7 @@ from paizhuo import envs
 from paizhuo.app.table.web.labels import WORDS
 from paizhuo.app.table.web.rich_text import prose
 from paizhuo.envs.gelin.rules.lines import LINE_NAMES
-from paizhuo.envs.messages import Cards, join, message, plural, translate
+from paizhuo.envs.messages import CardNames, join, message, plural, translate
 from paizhuo.envs.pictures.shapes import REGULAR, Text
 from paizhuo.envs.text.scene_text import write_choices, write_scene
 
@@ -59,7 +59,7 @@ def test_a_message_without_a_translation_is_an_error_and_plain_text_stays():
 def test_a_message_is_its_english_and_keeps_its_facts_through_a_pickle():
     cards = plural("{count} card", "{count} cards", np.int64(2))
     told = pickle.loads(
-        pickle.dumps(join(" {", [message("bury {cards}", cards=cards), Cards(["TH"])]))
+        pickle.dumps(join(" {", [message("bury {cards}", cards=cards), CardNames(["TH"])]))
     )
     assert told == "bury 2 cards {TH" and translate(told, "zh") == "扣底 2 张牌 {TH"
     assert json.dumps(told.arguments["part0"].arguments["cards"].arguments) == '{"count": 2}'
