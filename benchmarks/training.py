@@ -165,7 +165,7 @@ def main(
     rounds: int = 7,
     configs: Annotated[list[str] | None, typer.Option("--config")] = None,
 ) -> None:
-    """`cores memory --rounds 5` takes under three minutes on two cores."""
+    """For a short run, give `cores memory --rounds 4`."""
     for part in chosen(parts, PARTS):
         part(configs or CONFIGS, rounds)
 
