@@ -26,6 +26,8 @@ from .shaping import Shaping
 
 MOST_IDLE_DEALS = 5000
 """After so many in a row with no decision for the network, there is taken to be none."""
+WORTH_A_PASS = 1 / 8
+"""In whole deals, the network moves again once this share of the games wait for it."""
 
 Notes = TypeVar("Notes")
 
@@ -148,7 +150,7 @@ class SelfPlay:
         turn, step = self._move(decide, rows)
         if not self.frozen:
             return turn
-        rewards, done = self._play_frozen(chosen := self.rows if rows is None else rows, step)
+        rewards, done, _ = self._play_frozen(chosen := self.rows if rows is None else rows, step)
         return turn._replace(rewards=rewards, done=done, finals=self.batch.finals(chosen[done]))
 
     def _move(
@@ -167,18 +169,25 @@ class SelfPlay:
             return self.batch.step(actions, rows)
         return self._shaping.step(self.batch, actions, rows)
 
-    def _play_frozen(self, rows: np.ndarray, step: Step) -> tuple[np.ndarray, np.ndarray]:
-        """Go on from this step until the network is to move in each of its rows.
+    def _play_frozen(
+        self, rows: np.ndarray, step: Step, share: float = 1
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Go on from this step until the network is to move in that share of its rows.
 
-        Gives each row's rewards until its deal ends. In any later deal the network had no say.
+        Gives each row's rewards until its deal ends, whether it did, and whether the network is
+        due. In any later deal the network had no say.
         """
         self._step, waiting, idle = None, np.arange(len(rows)), 0
-        rewards, done = step.rewards.copy(), step.done.copy()
+        rewards, done, due = step.rewards.copy(), step.done.copy(), np.zeros(len(rows), np.bool_)
         seated = [ROLES.index(role) for role in self.frozen]
         players, indices = [*self.frozen.values()], np.zeros(len(ROLES), np.int64)
         indices[seated] = range(len(seated))
-        while (theirs := (roles := self._roles_due(rows[waiting], step)) != NETWORK).any():
-            if not theirs.all():
+        while len(waiting):
+            roles = self._roles_due(rows[waiting], step)
+            if not (theirs := roles != NETWORK).all():
+                due[waiting[~theirs]] = True
+                if due.mean() >= share:
+                    break
                 waiting, step, roles, idle = waiting[theirs], step.select(theirs), roles[theirs], 0
             going = rows[waiting]
             keys = self._luck(going)
@@ -192,7 +201,7 @@ class SelfPlay:
                     f"in {MOST_IDLE_DEALS:,} deals under {rules}, the frozen agents left the "
                     "network no decision: give it other phases, starts, rules or agents"
                 )
-        return rewards, done
+        return rewards, done, due
 
     def _roles_due(self, rows: np.ndarray, step: Step) -> np.ndarray:
         phases = self.batch.game.observation.records(step.observation)["phase"].argmax(1)
@@ -251,15 +260,15 @@ class SelfPlay:
             totals[rows] += turn.rewards
             going[rows] = ~turn.done
             rows = rows[~turn.done & (self._roles_due(rows, step) == NETWORK)]
-            # The frozen agents wait until they can move in every game, which is far quicker.
-            if not len(rows) and len(rows := np.flatnonzero(going)):
-                rewards, done = self._play_frozen(rows, self.batch.look(rows))
+            # Games leave the network's phases at different times, and must not be played out alone.
+            while not len(rows) and len(rows := np.flatnonzero(going)):
+                rewards, done, due = self._play_frozen(rows, self.batch.look(rows), WORTH_A_PASS)
                 totals[rows] += rewards
                 going[rows] = ~done
                 turn = turn._replace(
                     finals=joined_rows([turn.finals, self.batch.finals(rows[done])])
                 )
-                rows = rows[~done]
+                rows = rows[due & ~done]
             turns.append(turn)
         if (repeats := self._groups.shape[1]) > 1:
             own = totals[self._groups]
