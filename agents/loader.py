@@ -116,12 +116,13 @@ def _team_agent(
         )
     searches = [isinstance(each, str) and Searcher.named(each) is not None for each in team]
     budgets = [budget if each or not any(searches) else None for each in searches]
-    agent = TeamAgent(
-        [
-            load(member, game.name, rules, budget=own, allow_code=allow_code)
-            for member, own in zip(team, budgets, strict=True)
-        ]
+    loaded = (
+        load(member, game.name, rules, budget=own, allow_code=allow_code)
+        for member, own in zip(team, budgets, strict=True)
     )
+    # One agent keeps its seats apart already, and is quicker than two with half a batch each.
+    are_one = isinstance(team[0], str) and team[0] == team[1]
+    agent = TeamAgent([next(loaded)] * 2 if are_one else list(loaded))
     if seed is not None:
         agent.reseed(seed)
     return agent

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from support.card_table import advance
 
-from paizhuo import agents, arena, envs
+from paizhuo import agents, arena, envs, train
 from paizhuo.agents.core.names import code_in, frozen, members, with_budget
 from paizhuo.app.table.play.lobby import Lobby
 
@@ -94,6 +94,14 @@ def test_members_are_pinned_budgeted_and_searched_for_code():
     assert with_budget(["random+rollout", "best"], 8) == ["random+rollout@8", "best"]
     assert agents.load("random+rollout", "shengji", budget=8).name == "random+rollout@8"
     assert code_in("mine:Bot+exec:node") == ["mine:Bot", "exec:node"]
+
+
+def test_a_config_keeps_a_team_by_its_names():
+    team = agents.Team("best", "random")
+    config = train.Config(game="shengji", opponent=team, evaluation={"opponents": [team]})
+    assert config.agents() == ["best+random"] * 2
+    with pytest.raises(ValueError, match="names or paths"):
+        train.Config(game="shengji", opponent=agents.Team("best", Noting("a")))
 
 
 def test_a_language_models_partner_is_asked_by_one_thread_at_a_time():

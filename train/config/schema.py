@@ -14,6 +14,7 @@ from ...agents.core.names import code_in
 from ...agents.core.registry import is_code
 from ...agents.models import MODELS
 from ...agents.neural.settings import NetworkSettings
+from ...agents.team import with_teams_named
 from ...envs import InputError, get_game
 from ...envs.errors import shown, unknown
 from ...envs.system.dotted_keys import flattened, without
@@ -48,6 +49,11 @@ class Config(RunSettings):
             for key in difflib.get_close_matches("game", set(given) - set(cls.model_fields), 1):
                 raise InputError(unknown("config key", key, ["game"]))
         return given
+
+    @model_validator(mode="before")
+    @classmethod
+    def _named_teams(cls, given: Any) -> Any:
+        return with_teams_named(given)
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
