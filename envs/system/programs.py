@@ -9,7 +9,7 @@ import threading
 import weakref
 from collections import deque
 from collections.abc import Sequence
-from typing import IO, Any
+from typing import Any
 
 from ..errors import InputError
 
@@ -63,7 +63,7 @@ class RunningProgram:
         return answer
 
 
-def _drain(stream: IO[bytes] | Any, kept: deque[int]) -> None:
+def _drain(stream: Any, kept: deque[int]) -> None:
     with stream:
         while written := stream.raw.read(2**16):
             kept.extend(written[-KEPT:])
