@@ -189,7 +189,8 @@ class Engine:
     ) -> tuple[np.ndarray, np.ndarray]:
         """One seat's history of each chosen row, padded with zeros, and the lengths."""
         history, size = self.history, len(chosen)
-        room = min(logs.counts[chosen].max(initial=0) + history.unlogged, history.longest)
+        # Never 0: numpy gives empty rows a stride of 1, and `clear` would write past their end.
+        room = min(logs.counts[chosen].max(initial=1) + history.unlogged, history.longest)
         events, lengths = np.empty((size, room, history.size), np.int8), np.empty(size, np.int64)
         records = events.reshape(size, room * history.size).view(history.dtype)
         loop = self.game.loops.remember
