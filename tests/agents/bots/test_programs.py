@@ -181,6 +181,6 @@ def test_a_run_trains_against_a_program_and_opening_the_run_starts_none(paizhuo)
 def test_the_javascript_bot_is_short_and_beats_random(paizhuo):
     shutil.copy(bot := ROOT / "recipes" / "bot.js", "bot.js")
     assert len(bot.read_text().splitlines()) <= 20
-    arguments = "exec:node bot.js", "random", "--deals=12", "--one-way", "--json"
+    arguments = "exec:node bot.js", "random", "--deals=20", "--one-way", "--json"
     code, text = paizhuo("arena", "banzipao", *arguments)
     assert code == 0 and json.loads(text)["low"] > 0
