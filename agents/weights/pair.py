@@ -9,7 +9,7 @@ from ...envs import InputError
 from ...envs.core.game import Skill
 from ..agent import Agent
 from ..core.hybrid import Hybrid
-from ..core.names import OURS, Searcher, code_in, is_built_in, path_exists
+from ..core.names import OURS, Searcher, code_in, is_built_in, members, path_exists
 from ..core.registry import code_is_allowed
 
 
@@ -27,20 +27,20 @@ class Pair(Hybrid):
 
 def name_to_store(others: str) -> str | None:
     """The name, if it will mean the same agent anywhere; None for stored weights."""
-    if _is_shipped(others) or code_in(others) == [others]:
+    if all(_is_shipped(name) or code_in(name) == [name] for name in members(others)):
         return others
     if is_built_in(others) or not path_exists(others):
         raise InputError(
             f"a run could not keep {others} as its others: "
-            "give one built-in agent, a run, a weights file or your own code"
+            "give a run or weights alone, and not in a team or a search"
         )
     return None
 
 
 def name_to_load(others: str, file: object, allow_code: bool) -> str:
     """A file alone must not run code, nor lead to another file."""
-    if _is_shipped(others):
-        return OURS + others.removeprefix(OURS)
+    if all(map(_is_shipped, team := members(others))):
+        return "+".join(OURS + name.removeprefix(OURS) for name in team)
     if allow_code or code_is_allowed():
         return others
     raise InputError(
@@ -51,4 +51,4 @@ def name_to_load(others: str, file: object, allow_code: bool) -> str:
 
 def _is_shipped(name: str) -> bool:
     searcher = Searcher.named(name)
-    return is_built_in(searcher.network if searcher and searcher.network else name)
+    return "+" not in name and is_built_in((searcher and searcher.network) or name)

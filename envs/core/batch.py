@@ -252,7 +252,10 @@ class Batch:
             logs = Logs.blank(self._engine.history, 2 * self.size)
             logs.counts[self.size :] = NOT_LOGGED
             if (steps := self.steps()).any() or self.starts is not None:
+                steps[named := self._episodes.rows_with_named_moves()] = 0
                 self._episodes.replay(self._every_row, steps, logs)
+                for row in named:  # these were restored, and their actions alone do not replay
+                    logs.write(row, self.table(row)._deal_so_far().log)
             self._logs = logs
         return self._logs
 
@@ -350,13 +353,19 @@ class Batch:
         return self._episodes.named_moves(row, number)
 
     def position(self) -> dict[str, np.ndarray]:
-        """Each row's episode number and actions so far: plain numbers, from which to `restore`."""
+        """Each row's episode number, actions and named moves, as plain numbers for `restore`."""
         self._started()
         return self._episodes.position()
 
-    def restore(self, numbers: np.ndarray, steps: np.ndarray, actions: np.ndarray) -> Step:
+    def restore(
+        self,
+        numbers: np.ndarray,
+        steps: np.ndarray,
+        actions: np.ndarray,
+        named: np.ndarray | None = None,
+    ) -> Step:
         """Go to what `position()` gave in a batch that was made and reset in the same way."""
-        self._rows, self._logs = self._episodes.restore(numbers, steps, actions), None
+        self._rows, self._logs = self._episodes.restore(numbers, steps, actions, named), None
         return self.look()
 
     def _started(self) -> np.ndarray:

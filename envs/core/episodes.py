@@ -2,12 +2,13 @@
 
 import contextlib
 import itertools
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..errors import IllegalMove, InputError, whole_number
+from ..errors import InputError, whole_number
 from ..kernels.loops import PROGRESS
 from ..kernels.row import joined_rows, take_rows
 from ..records.transcripts import Choice, replay_in_place, transcribe, with_moves
@@ -197,22 +198,42 @@ class Episodes:
             raise InputError("a position cannot hold given deals; use table(row).record()")
         taken = np.arange(steps.max()) < steps[:, None]
         actions = self.actions[:, : steps.max()] * taken
-        return {"numbers": numbers, "steps": steps, "actions": actions}
+        return {"numbers": numbers, "steps": steps, "actions": actions, "named": self._named_text()}
 
-    def restore(self, numbers: np.ndarray, steps: np.ndarray, actions: np.ndarray) -> np.ndarray:
+    def rows_with_named_moves(self) -> list[int]:
+        numbers = self.progress["number"]
+        return [row for row, (number, _) in self._named.items() if number == numbers[row]]
+
+    def _named_text(self) -> np.ndarray:
+        """[size, longest] Each row's named moves so far, as bytes of JSON. Padding is zeros."""
+        texts = {}
+        for row in self.rows_with_named_moves():
+            moves, steps = self._named[row][1].items(), self.progress["steps"][row]
+            texts[row] = json.dumps([each for each in moves if each[0] < steps]).encode()
+        named = np.zeros((self._size, max(map(len, texts.values()), default=0)), np.uint8)
+        for row, text in texts.items():
+            named[row, : len(text)] = list(text)
+        return named
+
+    def restore(
+        self, numbers: np.ndarray, steps: np.ndarray, actions: np.ndarray, named: np.ndarray | None
+    ) -> np.ndarray:
         """The rows at a `position`."""
         fits = numbers.shape == steps.shape == actions.shape[:1] == (self._size,)
         if not fits or steps.min() < 0 or steps.max() > actions.shape[1]:
             raise InputError(f"this is not a position of a batch of {self._size}")
-        rows = self._before_actions(np.arange(self._size), numbers)
+        rows, all_named = self._before_actions(np.arange(self._size), numbers), {}
         for row in range(self._size):
             one, taken = rows[row : row + 1], actions[row, : steps[row]].tolist()
-            with contextlib.suppress(IllegalMove):
-                list(replay_in_place(self.engine_of(row), one, taken))
+            with contextlib.suppress(ValueError):
+                text = b"" if named is None else named[row].tobytes().rstrip(b"\0")
+                if moves := dict(json.loads(text or "[]")):
+                    all_named[row] = int(numbers[row]), moves
+                list(replay_in_place(self.engine_of(row), one, with_moves(taken, moves)))
                 if not one["episode"]["over"][0]:
                     continue
             raise InputError(f"row {row} of the position does not replay")
-        self._given, self._named, self._moved_in[:] = {}, {}, NOT_ENDED
+        self._given, self._named, self._moved_in[:] = {}, all_named, NOT_ENDED
         self.progress["number"], self.progress["steps"] = numbers, steps
         self.actions[:, : steps.max()] = actions[:, : steps.max()]
         if self._asked is not None:

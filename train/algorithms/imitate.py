@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 from torch import nn
 
 from ... import agents
+from ...agents.core.composite import leaves
 from ...agents.core.names import frozen
 from ...agents.core.randomness import sample_indices
 from ...agents.custom.fingerprints import declared
@@ -146,7 +147,8 @@ class Imitation(Algorithm):
         """Draw the move from the teacher's odds, so the student also sees what follows a slip."""
         inputs = Inputs.of_batch(self.batch, rows, self.batch.look(rows))
         # A student that samples must learn the odds that the teacher really plays by.
-        gives_values = getattr(getattr(teacher, "network", None), "gives_values", False)
+        networks = (getattr(each, "network", None) for each in leaves(teacher))
+        gives_values = any(getattr(each, "gives_values", False) for each in networks)
         is_soft = self.settings.soft and not self.mixed and not gives_values
         chances = teacher.soft_policy(inputs) if is_soft else teacher.policy(inputs)
         targets = chances[inputs.action_mask].astype(np.float32)

@@ -16,6 +16,7 @@ from ...agents.models import MODELS
 from ...agents.neural.settings import NetworkSettings
 from ...agents.team import with_teams_named
 from ...envs import InputError, get_game
+from ...envs.core.turns import check_partners
 from ...envs.errors import shown, unknown
 from ...envs.system.dotted_keys import flattened, without
 from ..algorithms import ALGORITHMS, Algorithm
@@ -79,7 +80,7 @@ class Config(RunSettings):
     def _check_roles(self) -> None:
         game = get_game(self.game)
         if self.partner is not None and len(game.lineups[0]) == 1:
-            raise InputError(f"{game.name} has no fixed partners, so it takes no partner")
+            check_partners(game, "partner")
         if (self.phases is None) != (self.others is None):
             raise InputError(
                 "phases and others go together: the kinds of decision to learn, "
@@ -164,8 +165,10 @@ class Config(RunSettings):
         """Each `module:name` and `exec:` program in the config, which training would run."""
         agents = [name for each in self.agents() for name in code_in(each)]
         configs = (self, *self.stage_configs())
-        own = [name for each in configs for name in (each.algorithm, each.reward or "")]
-        return [*filter(is_code, [*own, self.network.kind]), *agents]
+        own = [
+            name for it in configs for name in (it.algorithm, it.reward, it.network.kind) if name
+        ]
+        return [*dict.fromkeys([*filter(is_code, own), *agents])]
 
     def stage_configs(self, folders: Sequence[str] | None = None) -> list["Config"]:
         """Each stage's whole config, in order. A run without stages has none.

@@ -216,6 +216,17 @@ class SelfPlay:
         deals = forks(np.full(len(rows), self._key), self.batch.numbers()[rows])
         return forks(deals, self.batch.steps()[rows])
 
+    def _regroup(self) -> None:
+        """Bring each deal's repeats together again.
+
+        A frozen agent with chance of its own may have left the network out of only some of them.
+        """
+        while True:
+            numbers = self.batch.numbers()[self._groups]
+            if not len(behind := self._groups[numbers < numbers.max(1, keepdims=True)]):
+                return
+            self.batch.abandon(np.sort(behind))
+
     @torch.no_grad()
     def whole_deals(
         self, random: np.random.Generator, choose: Callable[[Decisions], np.ndarray] | None = None
@@ -249,6 +260,7 @@ class SelfPlay:
         the rewards from its decision on. With `repeats`, it is less the mean of the deal's other
         playings, which takes out the luck of the cards.
         """
+        self._regroup()
         self.prepare(random)
         turns, games, earlier, rows = [], [], [], self.rows
         totals = np.zeros((self.batch.size, self.batch.game.seats), np.float32)

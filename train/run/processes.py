@@ -10,7 +10,7 @@ import cloudpickle
 import torch
 
 from ...agents.core import registry
-from ...agents.core.names import names_code
+from ...agents.core.names import code_in
 from ...agents.models import MODELS
 from ...arena.play.pickled_agents import Definition, adopt_game, definition_of, pickling_code_of
 from ...envs import InputError, get_game
@@ -72,7 +72,7 @@ def _is_a_worker() -> bool:
 
 def _suits_ranks(config: Config) -> bool:
     """An algorithm may step as it likes, and a user's agent may count its calls or pay for them."""
-    has_own_agents = any(map(names_code, _unevaluated(config).agents()))
+    has_own_agents = any(map(code_in, _unevaluated(config).agents()))
     return ALGORITHMS.find(config.algorithm).uses_shards and not has_own_agents
 
 

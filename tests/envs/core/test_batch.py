@@ -1,5 +1,6 @@
 """What holds for a batch of every game."""
 
+import contextlib
 import copy
 import multiprocessing
 import pickle
@@ -152,6 +153,24 @@ def test_given_deals_are_played_and_recorded(game):
     with pytest.raises(envs.InputError, match="a list of 2"):
         batch.reset(deals=deals[:1])
     assert same(batch.look(), step)
+
+
+def test_a_position_keeps_the_suits_that_were_named():
+    batch, restored = (envs.Batch("banzipao", 4, 0) for _ in range(2))
+    batch.reset()
+    for _ in range(20):
+        actions = batch.sample()
+        for row, action in enumerate(actions):
+            view = batch.view(row)
+            for move in (card for card in view.hand if view.phase == "play"):
+                with contextlib.suppress(envs.IllegalMove):
+                    if view.actions_of(move) == [action]:
+                        batch.name_move(row, move)
+        batch.step(actions)
+    assert any(batch.named_moves(row, batch.number(row)) for row in range(4))
+    restored.restore(**batch.position())
+    assert same(restored.history(), batch.history()) and same(restored.state(), batch.state())
+    assert all(restored.table(row).record() == batch.table(row).record() for row in range(4))
 
 
 @deals_and_matches

@@ -72,6 +72,24 @@ def test_repeats_stay_on_one_deal_and_their_returns_are_over_each_other(shards):
         assert returns.any()
 
 
+def test_repeats_come_together_again_after_a_frozen_agent_has_parted_them(monkeypatch):
+    play = play_of("banzipao", 'phases=["call"]', "others=random", "repeats=4", "games=16")
+    # Without keys it draws by itself, and each solo leaves the network out of a deal.
+    with monkeypatch.context() as unkeyed:
+        unkeyed.setattr(play, "_luck", lambda rows: None)
+        whole_deals(play)
+    assert np.ptp(play.batch.numbers().reshape(4, 4), axis=1).any()
+    whole_deals(play)  # some games' deals were begun without the keys
+    numbers = []
+
+    def decide(rows, position):
+        numbers.append(play.batch.numbers().reshape(4, 4))
+        return np.zeros(len(rows), np.int64), None
+
+    play.turns_to_the_end(np.random.default_rng(0), decide)
+    assert not np.ptp(numbers[0], axis=1).any()
+
+
 def test_a_phase_that_never_comes_is_an_error_and_not_a_hang():
     play = play_of("gelin", 'phases=["bet"]', "others=random", "rules.betting=false")
     with pytest.raises(envs.InputError, match=r"betting=false.* no decision"):
@@ -81,7 +99,7 @@ def test_a_phase_that_never_comes_is_an_error_and_not_a_hang():
 @pytest.mark.parametrize(
     ("settings", "reason"),
     [
-        (["banzipao", "partner=heuristic"], "no fixed partners"),
+        (["banzipao", "partner=heuristic"], "no fixed partners.*who sides with whom"),
         (["shengji", 'phases=["bury"]'], "go together"),
         (["shengji", "others=best"], "go together"),
         (["shengji", 'phases=["burry"]', "others=best"], "did you mean 'bury'"),

@@ -7,12 +7,15 @@ import shutil
 import numpy as np
 import pytest
 import safetensors.torch
+import torch
 from support.run_folders import assert_resumes_exactly, logged, tiny
 
 from paizhuo import agents, arena, envs
 from paizhuo.agents import shipped
 from paizhuo.agents.weights.run_folder import metadata_of
-from paizhuo.train import train
+from paizhuo.train import Config, train
+from paizhuo.train.distributed.ranks import Ranks
+from paizhuo.train.run.state import RunState
 
 STABS, HIDING = 'phases=["assassinate", "boost"]', 'phases=["hide"]'
 
@@ -97,9 +100,28 @@ def test_a_damaged_pair_is_refused(stabs, tmp_path, change):
 
 
 def test_others_that_the_run_could_not_keep_are_refused_before_it_trains(tmp_path):
+    weights = shipped.weights_of("best", envs.get_game("shengji"), None)
     with pytest.raises(envs.InputError, match="could not keep"):
-        train(tiny("shengji", 'phases=["bid"]', "others=heuristic+random"), tmp_path / "run")
+        train(tiny("shengji", 'phases=["bid"]', f"others=heuristic+{weights}"), tmp_path / "run")
     assert not (tmp_path / "run").exists()
+
+
+def test_others_may_be_a_team_whose_code_still_needs_permission(tmp_path):
+    settings = ["shengji", 'phases=["bid"]', "updates=1", "games=4", "steps=1"]
+    train(tiny(*settings, "others=heuristic+random"), tmp_path / "ours")
+    assert agents.load(tmp_path / "ours", "shengji").host.name == "heuristic+random"
+    train(tiny(*settings, f"others=heuristic+{__name__}:first_legal"), tmp_path / "own")
+    with pytest.raises(envs.InputError, match="allow-code"):
+        agents.load(tmp_path / "own", "shengji")
+
+
+def test_a_pair_that_gives_values_teaches_its_moves(tmp_path):
+    train(tiny("banzipao-dmc", 'phases=["play"]', "others=heuristic", "updates=1"), tmp_path)
+    imitate = {"teacher": str(tmp_path)}
+    config = Config(game="banzipao", algorithm="imitate", imitate=imitate, games=4, threads=1)
+    student = RunState(config, Ranks(torch.device("cpu"))).algorithm
+    taught, _ = student.collect(student.play, np.random.default_rng(0))
+    assert student.settings.soft and set(taught.targets) == {0, 1}
 
 
 @pytest.mark.parametrize(

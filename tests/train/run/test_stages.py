@@ -143,3 +143,5 @@ def test_a_change_that_every_stage_would_override_is_refused(file):
 def test_the_code_that_a_stage_names_needs_permission(file):
     changes = ["stages.copy.imitate.teacher=mine:teach", "stages.more={algorithm='a:B',updates=1}"]
     assert set(load_config(file, changes).functions()) == {"mine:teach", "a:B"}
+    first = load_config("gelin", ["stages.a={updates=1, network={kind='mine:Net'}}"])
+    assert first.functions() == ["mine:Net"]
