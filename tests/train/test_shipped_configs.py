@@ -14,10 +14,13 @@ from paizhuo.train import load_config, train
 from paizhuo.train.config.load import shipped_configs
 
 WALKS_THE_TREE = [pytest.mark.slow, pytest.mark.xdist_group("exact")]
+STAGED = [
+    name for name, file in sorted(shipped_configs().items()) if "[stages" in file.read_text("utf-8")
+]
 ONE_STAGE = [
     pytest.param(name, marks=WALKS_THE_TREE * name.endswith("network"))
     for name in sorted(shipped_configs())
-    if "best" not in name
+    if name not in STAGED
 ]
 
 
@@ -55,9 +58,16 @@ def test_a_short_run_gains_on_the_heuristic_and_beats_random(name, updates, tmp_
     assert arena.compare(config.game, tmp_path, "random", 500, both_ways=False).low > 0
 
 
-@pytest.mark.parametrize("name", [each for each in sorted(shipped_configs()) if "best" in each])
 @pytest.mark.slow
-def test_a_shipped_agents_config_runs_from_end_to_end(paizhuo, name):
+def test_a_skills_config_soon_gains_over_the_heuristics_skill(tmp_path):
+    train(load_config("gelin-stab", ["updates=30", "evaluation.opponents=[]"]), tmp_path)
+    table = arena.skills("gelin", tmp_path, 500, stream="tuning").set_index(["skill", "measure"])
+    assert table.loc[("assassination", "over heuristic"), "low"] > 0
+
+
+@pytest.mark.parametrize("name", STAGED)
+@pytest.mark.slow
+def test_a_config_in_stages_runs_from_end_to_end(paizhuo, name):
     config = load_config(name)
     changes = ["evaluation.opponents=[]", "precision=fp32"]
     changes += ["network.width=16"] * (config.start_from is None)
@@ -66,4 +76,4 @@ def test_a_shipped_agents_config_runs_from_end_to_end(paizhuo, name):
     code, said = paizhuo("train", name, "--out=run", "--json", *(f"--set={it}" for it in changes))
     assert code == 0
     assert json.loads(said)["updates"] == len(config.stages)
-    assert agents.load("search=run", config.game)
+    assert agents.load("run" if config.phases else "search=run", config.game)

@@ -133,6 +133,10 @@ def test_a_pair_that_gives_values_teaches_its_moves(tmp_path):
             ["shengji", 'phases=["bid"]', "others=heuristic", "partner=random", "opponent=random"],
             marks=pytest.mark.slow,
         ),
+        pytest.param(
+            ["gelin", STABS, "others=random", "repeats=2", "processes=2", "threads=2"],
+            marks=pytest.mark.slow,
+        ),
     ],
 )
 def test_the_keys_work_together_and_resume_exactly(settings, tmp_path):
