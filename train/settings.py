@@ -185,6 +185,11 @@ class RunSettings(Section):
         return len(self.rules) if isinstance(self.rules, list) else 1
 
     @property
+    def block_size(self) -> int:
+        """The games that stay together: each of a mix's rules, with all the repeats of its deal."""
+        return self.mix_size * self.repeats
+
+    @property
     def rule_sets(self) -> list[dict[str, Any]]:
         """The distinct rules that the run trains under."""
         mix = self.rules if isinstance(self.rules, list) else [self.rules]

@@ -91,7 +91,7 @@ class Config(RunSettings):
                 raise InputError(unknown(f"{game.name} phase", phase, game.phases))
         if {*(self.phases or ())} == {*game.phases}:
             raise InputError("phases names every kind of decision, which leaves none for others")
-        if self.repeats > 1 and self.games % (block := self.repeats * self.mix_size):
+        if self.repeats > 1 and self.games % (block := self.block_size):
             raise InputError(f"with these repeats and rules, games must be a multiple of {block}")
 
     def _network_with_defaults(self, default_kind: str) -> NetworkSettings:

@@ -75,20 +75,12 @@ def threads_for(config: RunSettings) -> int:
     return config.threads or min(torch.get_num_threads(), default_workers(), share, MOST_THREADS)
 
 
-def blocks_of_games(config: RunSettings) -> tuple[int, int]:
-    """How many blocks of games there are to share out, and their size.
-
-    A block has each of a mix's rules, with all the games that repeat its deal.
-    """
-    size = config.mix_size * config.repeats
-    return config.games // size, size
-
-
 def own_share(config: Settings, ranks: Ranks) -> Settings:
     """The config as this rank's algorithm sees it: with its part of the games and the threads."""
     if not ranks.shares_games:
         return config
-    blocks, size = blocks_of_games(config)
+    size = config.block_size
+    blocks = config.games // size
     games = [size * ((blocks + rank) // ranks.count) for rank in range(ranks.count)]
     games[0] += config.games % size
     threads = max(threads_for(config) // ranks.count, 1)

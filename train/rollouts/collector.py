@@ -97,7 +97,7 @@ class SelfPlay:
         self.frozen = {role: loaded[name] for role, name in names.items()}
         """By role. With `snapshots.share`, the run gives each update's opponent."""
         self._shaping = None if config.reward is None else Shaping(config.reward)
-        self._block = config.mix_size * config.repeats
+        self._block = config.block_size
         self.batch.reset(records=config.starts, shuffle=config.starts is not None)
         if config.repeats > 1:
             numbers = self.batch.numbers()

@@ -28,7 +28,7 @@ def roles_of(config: RunSettings) -> np.ndarray:
         roles[:, :, ~np.isin(game.phases, config.phases)] = OTHERS
 
     # Each of a mix's rules must meet every lineup, and the repeats of a deal must be seated alike.
-    block = config.mix_size * config.repeats
+    block = config.block_size
     laps, lineups = np.divmod(games // block, len(game.lineups))
     if config.partner is not None:
         for team in game.lineups:

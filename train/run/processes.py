@@ -16,7 +16,7 @@ from ...arena.play.pickled_agents import Definition, adopt_game, definition_of, 
 from ...envs import InputError, get_game
 from ..algorithms import ALGORITHMS
 from ..config.schema import Config
-from ..distributed.hardware import blocks_of_games, threads_for
+from ..distributed.hardware import threads_for
 from ..distributed.memory import processes_that_fit
 from ..distributed.ranks import FailedToStart, Ranks
 from ..settings import Evaluation
@@ -43,12 +43,13 @@ def processes_for(
     is_long = config.minutes >= FEWEST_MINUTES and decisions >= FEWEST_DECISIONS
     if device.type != "cpu" or not is_long or _is_a_worker() or not all(map(_suits_ranks, stages)):
         return 1
-    most = (min(each.games // FEWEST_GAMES, blocks_of_games(each)[0]) for each in stages)
+    most = (min(each.games // FEWEST_GAMES, each.games // each.block_size) for each in stages)
     return max(min(threads_for(config), *most, *map(processes_that_fit, stages)), 1)
 
 
 def _check_shares(config: Config, processes: int) -> None:
-    blocks, size = blocks_of_games(config)
+    size = config.block_size
+    blocks = config.games // size
     if processes > blocks:
         raise InputError(
             f"games = {config.games} cannot be shared among {processes} processes, "
