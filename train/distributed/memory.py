@@ -26,11 +26,11 @@ class TooLarge(InputError, MemoryError):
 
 def check_fits(config: RunSettings) -> None:
     """The system would grant this much, and kill the process without a word once it was used."""
-    room, needs = (
-        _memory(),
-        {"the network needs": _bytes_to_train(config) * (config.processes or 1)},
-    )
-    needs["games × steps need"] = _bytes_of_examples(config)
+    room = _memory()
+    needs = {
+        "the network needs": _bytes_to_train(config) * (config.processes or 1),
+        "games × steps need": _bytes_of_examples(config),
+    }
     for what, size in needs.items():
         if size > room:
             raise TooLarge(
