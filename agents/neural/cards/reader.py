@@ -7,7 +7,7 @@ from torch import Tensor
 
 from ....envs import Game, get_game
 from ..devices import upload
-from ..layers import usual_size
+from ..layers import padded, usual_size
 from ..model_inputs import ModelInputs
 from .facts import describe_all
 from .plan import plan_of
@@ -74,6 +74,5 @@ class CardReader:
             action_facts.view(plan.action_dtype)[:, 0],
             action_places,
         )
-        rows = np.append(raw.rows, np.zeros(len(action_facts) - legal, np.int64))
-        arrays = plan.table(raw.observation), place_facts, action_facts, action_places, rows
-        return CardFacts(*upload(inputs.device, *arrays))
+        arrays = plan.table(raw.observation), place_facts, action_facts, action_places
+        return CardFacts(*[*upload(inputs.device, *arrays), padded(inputs.rows)])
