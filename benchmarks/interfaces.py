@@ -8,10 +8,9 @@ from typing import Annotated, Any
 
 import gymnasium
 import numpy as np
-import pyspiel
 import torch
 import typer
-from speed import aec, batch_of
+from speed import aec, batch_of, open_spiel_game
 from timing import Contender, chosen, print_table, rate
 
 import paizhuo.envs.openspiel  # noqa: F401
@@ -129,19 +128,8 @@ def playouts(game: str) -> Rows:
 
 def open_spiel(game: str) -> Rows:
     """Only Green Poker has this adapter."""
-
-    def play() -> int:
-        state, decisions = loaded.new_initial_state(), 0
-        while not state.is_terminal():
-            if not state.is_chance_node():
-                state.observation_tensor()
-                decisions += 1
-            state.apply_action(random.choice(state.legal_actions()))
-        return decisions
-
     if game == "gelin":
-        loaded = pyspiel.load_game("paizhuo_gelin")
-        yield "an OpenSpiel decision", play
+        yield "an OpenSpiel decision", open_spiel_game("paizhuo_gelin")
 
 
 PARTS = {

@@ -16,8 +16,8 @@ from paizhuo import envs
 PRESETS = [(name, preset) for name, game in envs.GAMES.items() for preset in game.rulebook.presets]
 
 
-def open_spiel() -> Contender:
-    game = pyspiel.load_game("dou_dizhu")
+def open_spiel_game(name: str) -> Contender:
+    game = pyspiel.load_game(name)
 
     def play() -> int:
         state, decisions = game.new_initial_state(), 0
@@ -88,7 +88,7 @@ def against_first(title: str, contenders: dict[str, Contender], rounds: int, eac
 
 
 def engines(rounds: int, seconds: float) -> None:
-    theirs = {"OpenSpiel `dou_dizhu`": open_spiel(), "RLCard `doudizhu`": rl_card()}
+    theirs = {"OpenSpiel `dou_dizhu`": open_spiel_game("dou_dizhu"), "RLCard `doudizhu`": rl_card()}
     ours = {f"{game} `{preset}`": batch_of(game, preset, 1024) for game, preset in PRESETS}
     against_first("Decisions, one thread", theirs | ours, rounds, seconds)
 
