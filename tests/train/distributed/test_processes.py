@@ -1,6 +1,7 @@
 """A run starts processes of its own, and behaves as it does in one."""
 
 import contextlib
+import importlib
 import multiprocessing
 import os
 import signal
@@ -208,6 +209,7 @@ def test_ranks_exchange_tensors_through_shared_memory(tmp_path):
 def test_a_run_resumes_exactly_and_with_any_number_of_processes(
     any_run_is_worth_it, only_this_tests_classes, tmp_path
 ):
+    importlib.import_module("torch._dynamo")  # as an optimiser would: it sets a variable of its own
     whole, parts, environment = tmp_path / "whole", tmp_path / "parts", dict(os.environ)
     settings = ["gelin", "games=33", "threads=2", "device=cpu", "snapshots.share=0.25"]
     assert train(tiny(*settings, "updates=3"), whole).decisions == 3 * 33 * 4
