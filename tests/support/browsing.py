@@ -124,12 +124,12 @@ def appears(page, selector):
     return page.evaluate(APPEARS, [selector, PATIENCE])
 
 
-def new_tab(context, address, pace=0, key=None):
-    """With a `key`, the tab has that game already. With no `pace`, its pauses are short too."""
+def new_tab(context, address, pace=0, name=None):
+    """With a `name`, the tab has that saved game. With no `pace`, its pauses are short too."""
     page = context.new_page()
     page.add_init_script(f"localStorage.pace = {pace};" + SHORT_PAUSES * (not pace))
-    if key is not None:  # only at the first load, since a test may go on to another game
-        keep = f"sessionStorage.setItem('key', '{key}'); sessionStorage.staged = 'yes'"
+    if name is not None:  # only at the first load, since a test may go on to another game
+        keep = f"sessionStorage.setItem('saved', '{name}'); sessionStorage.staged = 'yes'"
         page.add_init_script(f"if (!sessionStorage.staged) {{ {keep} }}")
     page.set_default_timeout(PATIENCE * 1000)  # the kernels may have to be compiled
     page.goto(address)
@@ -139,8 +139,7 @@ def new_tab(context, address, pace=0, key=None):
 
 def staged(context, address, table, seat=None, agent="heuristic", pace=0):
     """A tab whose game has reached this position."""
-    key = context.request.post(f"{address}api/saved/{saved(table, seat, agent)}").json()["key"]
-    page = new_tab(context, address, pace, key)
+    page = new_tab(context, address, pace, saved(table, seat, agent))
     appears(page, "body[data-turn]")
     return page
 

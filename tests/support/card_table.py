@@ -1,5 +1,7 @@
 """Games for the card table's tests: played up to a position, saved, and gone on with."""
 
+import secrets
+
 from fastapi.testclient import TestClient
 
 from paizhuo import agents, envs
@@ -58,7 +60,8 @@ def saved(table, seat=None, agent="heuristic"):
         seat=seat,
         match="deals" in record,
         seed=SEED,
-        number=0,
+        number=len(saved_games()),
+        series=secrets.token_hex(8),
         returns=[each[seat] for each in ends],
         over=table.over,
     )

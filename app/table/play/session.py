@@ -18,7 +18,7 @@ from ..frames import Frame
 from ..opponents import BASELINES, strongest, versioned_name, without_search
 from ..review.hints import Advice, likely_moves
 from ..saved.averages import Matchup, averages
-from ..saved.games import GameDetails, SavedGame, finished_part, saved_games
+from ..saved.games import GameDetails, Overtaken, SavedGame, rest_of_series, saved_games
 from .live_game import LiveGame
 
 BIDDING_STEP = 0.1
@@ -30,6 +30,7 @@ class GameSession:
     """What the page and the terminal drive: `play` on the person's turn, and otherwise `go_on`.
 
     `frame` holds all that the person may see, and nothing else is handed out during a deal.
+    If the saved game has gone on elsewhere, either one raises `Overtaken` and catches up.
     """
 
     def __init__(
@@ -53,13 +54,17 @@ class GameSession:
         self.adviser = self._load(strongest(self.game) if is_baseline else agent)
         self._prepare_bidding(agent)
         self.lock, self._hint_lock = threading.Lock(), threading.Lock()
-        self._hint: tuple[int, list[Advice]] = -1, []
-        self._passed_over: set[str] = set()
-        self._earlier_turns, self._earlier_total = 0, 0
-        self.finished: tuple[str, dict[str, Any]] | None = None
-        """The saved game's name and its record, as they were when a deal last ended."""
-        self.live = LiveGame(saved.details if saved else self._details(0), version, saved)
-        self._note_finished()
+        self._hint: tuple[tuple[str, int] | None, list[Advice]] = None, []
+        self._unsaved_total = 0
+        if saved:
+            self._open(LiveGame(saved.details, version, saved.name))
+        else:
+            self._open(LiveGame(self._first_details(), version))
+
+    @property
+    def name(self) -> str:
+        """That of the saved game. The next deal has another, unless it is of the same match."""
+        return self.live.writer.name
 
     @property
     def frame(self) -> Frame:
@@ -67,8 +72,7 @@ class GameSession:
 
     @property
     def turn(self) -> int:
-        """A count that rises with each move and each new deal."""
-        return self._earlier_turns + self.frame.moves
+        return self.live.turn
 
     @property
     def names(self) -> list[str | None]:
@@ -97,10 +101,11 @@ class GameSession:
 
     @property
     def standing(self) -> str:
-        """Once a deal is over: the session's total, or how the match has ended if it has."""
+        """Once a deal is over: the total of its series, or how the match has ended if it has."""
         table = self.live.table
         if not self.match:
-            total = self._earlier_total + sum(self.live.returns)
+            others = (sum(each.details.returns) for each in rest_of_series(self.live.details))
+            total = sum(others) + self._unsaved_total + sum(self.live.returns)
             return message("your total is {total:+}", total=total)
         if table.truncated:
             return message("the match has reached its length without a winner")
@@ -112,6 +117,16 @@ class GameSession:
     def average(self) -> str:
         """The person's average against this agent, over all the saved games."""
         return averages(saved_games()).get(self.matchup, "")
+
+    @property
+    def last_finished(self) -> str | None:
+        """The name of the game that has the last finished deal."""
+        return self.name if self.live.returns else self._previous
+
+    def catch_up(self) -> None:
+        """Read the saved game again, if another table has written to it or it is gone."""
+        if self.live.writer.is_overtaken:
+            self._open(LiveGame(self.live.details, self.matchup.opponent, self.name))
 
     def play(self, move: str) -> None:
         """Make the person's move. A refusal gives the bare reason."""
@@ -143,7 +158,7 @@ class GameSession:
         """The adviser's moves. It holds `lock` only briefly, so the person may move meanwhile."""
         with self.lock:
             self._check_my_turn()
-            turn, table = self.turn, self.live.table.copy()
+            turn, table = (self.name, self.turn), self.live.table.copy()
         if not self.has_hints:
             raise InputError(message("this game has no agent that could give a hint"))
         with self._hint_lock:
@@ -153,7 +168,9 @@ class GameSession:
 
     def record(self) -> dict[str, Any]:
         """The record of the last finished deal, or of the match up to that deal's end."""
-        return self.finished[1] if self.finished else finished_part({}, 0)
+        if self.live.returns or not self._previous:
+            return self.live.finished_record()
+        return SavedGame.named(self._previous).finished_record()
 
     def end_programs(self) -> None:
         """End the processes of an `exec:` agent. They start again if the game goes on."""
@@ -182,7 +199,7 @@ class GameSession:
         while rehearsal.phase == self._bidding_phase and not self._bidder.whole_moves:
             take_turn(rehearsal, self._bidder)
 
-    def _details(self, number: int) -> GameDetails:
+    def _first_details(self) -> GameDetails:
         return GameDetails(
             game=self.game.name,
             rules=self.matchup.rules,
@@ -190,16 +207,29 @@ class GameSession:
             seat=self.seat,
             match=self.match,
             seed=self._seed,
-            number=number,
+            number=0,
+            series=secrets.token_hex(8),
         )
 
+    def _open(self, live: LiveGame) -> None:
+        finished = [each.name for each in rest_of_series(live.details) if each.details.returns]
+        self.live, self._previous = live, finished[-1] if finished else None
+        self._passed_over: set[str] = set()
+
     def _next_deal(self) -> None:
-        self._earlier_turns, self._passed_over = self.turn + 1, set()
-        if self.live.table.over:
-            self._earlier_total += sum(self.live.returns)
-            self.live = LiveGame(self._details(self.live.details.number + 1), self.matchup.opponent)
-        else:
+        last = self.live.details
+        if not self.live.table.over:
+            self._passed_over = set()
             self.live.open_deal()
+            return self._save()
+        if self.live.save_fault:
+            self._unsaved_total += sum(self.live.returns)
+        # Another tab may have gone on from this result already.
+        dealt = [last.number, *(each.details.number for each in rest_of_series(last))]
+        following = {"number": max(dealt) + 1, "series": last.series}
+        details = self._first_details().model_copy(update=following)
+        self._open(LiveGame(details, self.matchup.opponent))
+        self.live.keep()
 
     def _check_my_turn(self) -> None:
         if not self.is_my_turn:
@@ -215,10 +245,8 @@ class GameSession:
             self.live.let_move(self._bidder)
 
     def _save(self) -> None:
-        self.live.save()
-        if self.frame.over:
-            self._note_finished()
-
-    def _note_finished(self) -> None:
-        if self.live.returns:
-            self.finished = self.live.writer.name, self.live.finished_record()
+        try:
+            self.live.save()
+        except Overtaken:
+            self.catch_up()
+            raise

@@ -25,13 +25,14 @@ class Matchup(NamedTuple):
 
 
 def averages(games: Iterable[SavedGame]) -> dict[Matchup, str]:
-    """A sentence for each matchup. Every finished deal counts once, in a match too."""
-    returns: dict[Matchup, list[int]] = defaultdict(list)
-    for each in (saved.details for saved in games if saved.details.game in GAMES):
-        deals = list(zip(each.opponents, each.returns, strict=False))
-        for opponent, result in deals[each.shared_deals :]:
-            returns[Matchup(each.game, each.rules, opponent)].append(result)
-    return {matchup: _write_average(matchup, each) for matchup, each in returns.items()}
+    """A sentence for each matchup. A deal that a seed has dealt again counts the first time."""
+    returns: dict[Matchup, dict[tuple[int, ...], int]] = defaultdict(dict)
+    known = (saved for saved in games if saved.details.game in GAMES)
+    for each in (saved.details for saved in sorted(known, key=lambda saved: saved.played)):
+        for deal, (opponent, result) in enumerate(zip(each.opponents, each.returns, strict=False)):
+            cards = each.seed, each.number, each.match, deal, each.seat
+            returns[Matchup(each.game, each.rules, opponent)].setdefault(cards, result)
+    return {each: _write_average(each, [*deals.values()]) for each, deals in returns.items()}
 
 
 def _write_average(matchup: Matchup, returns: list[int]) -> str:

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 
 from ....envs import InputError
-from ....envs.messages import join, message
+from ....envs.messages import join, layout, message
 from ....envs.text.scene_text import indented, labelled, write_choices, write_scene
 from ...common.records import save_new_record
 from ..estimates import write_cost
@@ -13,7 +13,7 @@ from ..play.lobby import Lobby
 from ..play.session import GameSession
 from ..review.hints import write_advice
 from ..review.review import Review
-from ..saved.games import SavedGame, saved_games
+from ..saved.games import NoSuchGame, Overtaken, SavedGame, saved_games
 from .lines import read_line, say, write_move
 
 GAMES_LISTED = 20
@@ -40,7 +40,10 @@ class TerminalTable:
             if session.has_new_choice or session.frame.over:
                 self._ask()
             else:
-                session.go_on()
+                try:
+                    session.go_on()
+                except Overtaken as error:
+                    self._say(error.message)
             for line in session.frame.log[len(shown) :]:
                 self._say(line)
 
@@ -49,7 +52,7 @@ class TerminalTable:
 
     def _ask(self) -> None:
         """Show the table, and take commands until the game has moved on."""
-        session, turn = self.session, self.session.turn
+        session, frame = self.session, self.session.frame
         print()
         self._say(write_scene(session.frame.scene))
         self._say(session.live.save_fault)
@@ -63,10 +66,12 @@ class TerminalTable:
             )
         else:
             self._say(write_choices(session.frame.scene))
-        while self.session is session and session.turn == turn:
+        while self.session.frame is frame:
             try:
                 self._obey(read_line())
             except InputError as error:
+                if isinstance(error, NoSuchGame) and session.live.writer.is_overtaken:
+                    raise
                 self._say(error.message)
 
     def _obey(self, typed: str) -> None:
@@ -101,7 +106,7 @@ class TerminalTable:
 
 
 def _listed(saved: SavedGame) -> str:
-    result = f"{sum(saved.details.returns):+4}"
+    result = layout("{result:>4}", result=saved.result)
     return join("  ", [result, agent_word(saved.details.agent), str(saved.path)])
 
 

@@ -22,7 +22,6 @@ WORDS = {
     "results": message("Your results"),
     "goOn": message("Go on"),
     "staysSaved": message("The game that you leave is saved, and you can go on with it later."),
-    "resumed": message("The table was restarted, and your game goes on."),
     "review": message("Review"),
     "toTable": message("Back to the table"),
     "costliest": message("Costliest moves"),

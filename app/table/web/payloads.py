@@ -5,7 +5,7 @@ from typing import Any
 
 from ....arena.stats.estimates import Estimate
 from ....envs import GAMES, Game, Rules
-from ....envs.messages import COMMA, cards_in, join, message, plural, translate
+from ....envs.messages import COMMA, cards_in, join, translate
 from ....envs.pictures.parts import face, pip
 from ....envs.scene import Card, Offer, Place
 from ....envs.text.prompt import preset_lines
@@ -74,18 +74,13 @@ def of_saved_games(lobby: Lobby, language: str) -> Json:
 
 def _saved_game(saved: SavedGame, lobby: Lobby, language: str) -> Json:
     details = saved.details
-    facts = [f"{saved.played:%Y-%m-%d %H:%M}", agent_word(details.agent)]
-    if details.match:
-        deals = plural("{count} deal", "{count} deals", len(details.returns))
-        facts.append(message("a match, after {deals}", deals=deals))
-    if details.returns:
-        facts.append(f"{sum(details.returns):+}")
+    facts = [f"{saved.played:%Y-%m-%d %H:%M}", agent_word(details.agent), saved.result]
     return {
         "name": saved.name,
         "seat": details.seat,
         "deals": len(details.returns) * (details.game in GAMES),
         "game": translate(_game_word(details.game, details.rules), language),
-        "facts": translate(join(" · ", facts), language),
+        "facts": translate(join(" · ", filter(None, facts)), language),
         "obstacle": "" if details.over else translate(lobby.obstacle(details), language),
     }
 
@@ -104,8 +99,8 @@ def of_session(session: GameSession, language: str) -> Json:
         ),
         "match_over": session.is_match_over,
         "has_hints": session.has_hints,
-        "has_record": session.finished is not None,
-        "saved": live.writer.name,
+        "last_finished": session.last_finished,
+        "saved": session.name,
         "deals": len(live.returns),
         "save_fault": translate(live.save_fault, language),
     }

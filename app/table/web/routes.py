@@ -6,9 +6,8 @@ import json
 import secrets
 import threading
 import time
-from collections import OrderedDict
 from collections.abc import Callable, Iterator
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends
 from pydantic import BaseModel, Field
@@ -18,7 +17,7 @@ from ....envs.messages import message
 from ..play.lobby import GameChoice, Lobby
 from ..play.session import GameSession
 from ..review.review import Review
-from ..saved.games import NoSuchGame, SavedGame
+from ..saved.games import NoSuchGame, Overtaken, SavedGame, finished_part
 from . import payloads
 from .payloads import Json
 
@@ -38,53 +37,66 @@ Language = Annotated[str, Depends(_language)]
 
 class MoveRequest(BaseModel):
     turn: int
-    """The turn that the page last saw, so that a request sent twice acts once."""
+    """The turn that the page last saw, so that nothing is done twice, or from a stale tab."""
     move: str | None = Field(default=None, max_length=200)
     """Without one, the agent moves, the draw goes on or the next deal begins."""
 
 
 class OpenSessions:
-    """The sessions at this server, each under a secret key that only its own tabs know."""
+    """A session for any saved game, by its name. Those at hand only save reading it again."""
 
-    def __init__(self) -> None:
-        self._by_key: OrderedDict[str, GameSession] = OrderedDict()
-        self._lock = threading.Lock()
+    def __init__(self, lobby: Lobby) -> None:
+        self._lobby, self._lock = lobby, threading.Lock()
+        self._latest_first: list[GameSession] = []
 
-    def add(self, session: GameSession) -> str:
-        for _, earlier in self.items():  # it has most likely been left
+    def add(self, session: GameSession) -> GameSession:
+        for earlier in self._latest_first:  # it has most likely been left
             earlier.end_programs()
-        with self._lock:
-            self._by_key[key := secrets.token_urlsafe()] = session
-            if len(self._by_key) > MOST_SESSIONS:
-                self._by_key.popitem(last=False)
-        return key
+        return self._put_first(session)
 
-    def items(self) -> list[tuple[str, GameSession]]:
-        with self._lock:
-            return list(self._by_key.items())
-
-    def get(self, key: str) -> GameSession:
-        with self._lock:
-            if (session := self._by_key.get(key)) is None:
-                raise NoSuchGame(message("this game is no longer at the table"))
-            self._by_key.move_to_end(key)
-            return session
+    def at_hand(self, name: str) -> GameSession | None:
+        return next((each for each in self._latest_first if each.name == name), None)
 
     @contextlib.contextmanager
-    def held(self, key: str) -> Iterator[GameSession]:
-        with (session := self.get(key)).lock:
+    def held(self, name: str, turn: int | None = None) -> Iterator[GameSession]:
+        """The game as its files have it, which must be at the `turn` that the page has seen."""
+        session = self.at_hand(name) or self.add(self._lobby.resume(SavedGame.named(name)))
+        with self._put_first(session).lock:
+            session.catch_up()
+            if session.name != name or turn not in (None, session.turn):
+                raise Overtaken
             yield session
+
+    def get(self, name: str, turn: int | None = None) -> GameSession:
+        with self.held(name, turn) as session:
+            return session
+
+    def _put_first(self, session: GameSession) -> GameSession:
+        with self._lock:
+            others = (each for each in self._latest_first if each is not session)
+            self._latest_first = [session, *others][:MOST_SESSIONS]
+        return session
 
 
 def for_play(lobby: Lobby) -> APIRouter:
     """The routes of `paizhuo play`."""
-    sessions = OpenSessions()
+    sessions = OpenSessions(lobby)
     reviewed = functools.lru_cache(MOST_REVIEWS)(lambda text: Review(json.loads(text)))
 
+    @contextlib.contextmanager
+    def finished_deals(name: str) -> Iterator[dict[str, Any]]:
+        """A game's record. If saving has failed, its session still has that."""
+        if (session := sessions.at_hand(name)) and session.live.save_fault:
+            with session.lock:
+                record = session.live.finished_record()
+            yield record
+        else:
+            with (saved := SavedGame.named(name)).opened() as record:
+                yield finished_part(record, len(saved.details.returns))
+
     def review_of(name: str) -> Review:
-        """The finished deals of a game. An open session has them even if saving has failed."""
-        at_tables = dict(each.finished for _, each in sessions.items() if each.finished)
-        return reviewed(json.dumps(at_tables.get(name) or SavedGame.named(name).finished_record()))
+        with finished_deals(name) as record:
+            return reviewed(json.dumps(record))
 
     routes = _for_reviews(review_of)
 
@@ -96,47 +108,50 @@ def for_play(lobby: Lobby) -> APIRouter:
     def saved(language: Language) -> Json:
         return payloads.of_saved_games(lobby, language)
 
-    @routes.post("/saved/{name}")
-    def resume(name: str) -> Json:
-        keys = {each.live.writer.name: key for key, each in sessions.items()}
-        return {"key": keys.get(name) or sessions.add(lobby.resume(SavedGame.named(name)))}
+    @routes.get("/saved/{name}")
+    def record(name: str) -> Json:
+        with finished_deals(name) as record:
+            return record
 
     @routes.post("/sittings")
     def sit(choice: GameChoice) -> Json:
-        return {"key": sessions.add(lobby.sit(choice))}
+        session = sessions.add(lobby.sit(choice))
+        session.live.keep()
+        return {"key": session.name}
 
-    @routes.get("/sittings/{key}")
-    def look(key: str, language: Language) -> Json:
-        with sessions.held(key) as session:
+    @routes.get("/sittings/{name}")
+    def look(name: str, language: Language) -> Json:
+        with sessions.held(name) as session:
             return payloads.of_session(session, language)
 
-    @routes.post("/sittings/{key}")
-    def act(key: str, asked: MoveRequest, language: Language) -> Json:
-        with sessions.held(key) as session:
-            if asked.turn == session.turn:
-                session.go_on() if asked.move is None else session.play(asked.move)
+    @routes.post("/sittings/{name}")
+    def act(name: str, asked: MoveRequest, language: Language) -> Json:
+        with sessions.held(name, asked.turn) as session:
+            session.go_on() if asked.move is None else session.play(asked.move)
             return payloads.of_session(session, language)
 
-    @routes.get("/sittings/{key}/hint")
-    def hint(key: str, language: Language) -> Json:
-        session = sessions.get(key)
+    @routes.get("/sittings/{name}/hint")
+    def hint(name: str, language: Language, turn: int | None = None) -> Json:
+        session = sessions.get(name, turn)
         return payloads.of_advice(session.adviser.name, session.hint(), language)
-
-    @routes.get("/sittings/{key}/record")
-    def record(key: str) -> Json:
-        with sessions.held(key) as session:
-            return session.record()
 
     return routes
 
 
 def for_replay(review: Review, first_viewer: int | None) -> APIRouter:
-    """The routes of `paizhuo replay`."""
-    routes = _for_reviews(lambda _: review)
+    """The routes of `paizhuo replay`. A new name tells its record from the port's last one."""
+    own_name = secrets.token_hex(8)
+
+    def named(name: str) -> Review:
+        if name != own_name:
+            raise NoSuchGame(message("the table has been started again, so reload the page"))
+        return review
+
+    routes = _for_reviews(named)
 
     @routes.get("/start")
     def start() -> Json:
-        return {"replay": {"name": "file", "seat": first_viewer}}
+        return {"replay": {"name": own_name, "seat": first_viewer}}
 
     return routes
 

@@ -13,7 +13,7 @@ from ....envs.messages import LANGUAGES, translate
 from ....envs.pictures.shapes import FONTS
 from ....envs.text.cards import without_joker_note
 from ...common import loopback
-from ..saved.games import NoSuchGame
+from ..saved.games import NoSuchGame, Overtaken
 from . import help_page
 from .labels import WORDS
 from .rich_text import prose
@@ -27,6 +27,7 @@ MEDIA_TYPES = {
     ".svg": "image/svg+xml",
 }
 """Python would take these from Windows' registry, which may be wrong, and browsers insist."""
+STATUSES: dict[type, int] = {NoSuchGame: 404, Overtaken: 409}
 
 
 def application(routes: APIRouter) -> FastAPI:
@@ -70,4 +71,4 @@ def _refusal(request: Request, error: Exception) -> JSONResponse:
     # After its first line, a failed bot's error shows that seat's cards.
     cause = str(error).partition("\n")[0] if isinstance(error, PolicyError) else error.message
     detail = prose(without_joker_note(cause), asked if asked in LANGUAGES else "en")
-    return JSONResponse({"detail": detail}, 404 if isinstance(error, NoSuchGame) else 400)
+    return JSONResponse({"detail": detail}, STATUSES.get(type(error), 400))

@@ -139,8 +139,8 @@ def test_at_the_card_table_it_runs_only_if_the_command_named_it(data_folder):
     client, name = new_client(), saved(envs.Table("gelin", 5), seat=1, agent=BOT)
     choice = {"game": "gelin", "rules": "house", "agent": BOT, "seat": 1, "match": False}
     assert client.post("/api/sittings", json=choice).status_code == 400
-    assert client.post(f"/api/saved/{name}").status_code == 400
-    lobby, sessions = Lobby("gelin", [BOT], "mini"), routes.OpenSessions()
+    assert client.get(f"/api/sittings/{name}").status_code == 400
+    sessions = routes.OpenSessions(lobby := Lobby("gelin", [BOT], "mini"))
     assert not requests()
     sessions.add(session := lobby.sit(lobby.default))
     finish_deal(session)

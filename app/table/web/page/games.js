@@ -2,6 +2,7 @@
 
 import { $, fill, make, paragraphs, pressable } from "./parts.js";
 import { ask, clearComplaints, complain } from "./requests.js";
+import { ownGame } from "./seat.js";
 import { word } from "./words.js";
 
 const MOST_IN_MENU = 2;
@@ -17,9 +18,18 @@ export function reviewAddress(name, deals, seat) {
   return `?${new URLSearchParams({ review: name, deal: deals - 1, seat })}`;
 }
 
+export function download(name) {
+  ask(`saved/${name}`).then((record) => {
+    const href = URL.createObjectURL(new Blob([JSON.stringify(record, null, 1)]));
+    Object.assign(make("a"), { href, download: `${name}.json` }).click();
+  }, complain);
+}
+
 export async function drawInterrupted() {
-  const here = document.body.dataset.state && sessionStorage.getItem("saved");
-  const others = (await ask("saved")).unfinished.filter((game) => game.name !== here);
+  const here = document.body.dataset.turn && ownGame();
+  const { unfinished } = await ask("saved");
+  const others = unfinished.filter((game) => game.name !== here);
+  $("stays-saved").hidden = others.length === unfinished.length;
   fill($("interrupted"), section(word("unfinished"), others.slice(0, MOST_IN_MENU).map(unfinishedRow)));
 }
 
@@ -49,6 +59,7 @@ function gameRow(game, button) {
     "div.saved",
     make("div", game.game, make("p", game.facts), game.obstacle && make("p", game.obstacle)),
     game.deals && pressable(make("button.review", word("review")), `review ${game.name}`, review),
+    game.deals && pressable(make("button.download", word("download")), `download ${game.name}`, () => download(game.name)),
     button,
   );
 }

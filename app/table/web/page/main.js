@@ -1,3 +1,4 @@
+import { download } from "./games.js";
 import { prepareHelp } from "./help.js";
 import { $, NARROW } from "./parts.js";
 import { refreshPlay, startPlay } from "./play.js";
@@ -19,6 +20,7 @@ async function start() {
   const refresh = () => (reviewed ? refreshReplay() : refreshPlay()).catch(complain);
   document.body.dataset.mode = reviewed ? "replay" : "play";
   $("to-table").hidden = !(lobby && reviewed);
+  Object.assign($("download"), { hidden: !lobby, disabled: !reviewed, onclick: () => download(reviewed.name) });
   $("to-table").onclick = () => location.assign(".");
   $("language").onclick = $("menu-language").onclick = () => {
     switchLanguage();

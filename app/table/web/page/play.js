@@ -1,14 +1,14 @@
 // A game in play: whose turn it is, and what happens next.
 
 import { keepingFocus } from "./focus.js";
-import { prepareGames, reviewAddress } from "./games.js";
+import { download, prepareGames, reviewAddress } from "./games.js";
 import { drawHand, liftOnly } from "./hand.js";
 import { helpWith } from "./help.js";
 import { openMenu, prepareMenu, refreshMenu } from "./menu.js";
 import { drawOffers } from "./offers.js";
 import { $, fill, make, patch, pressable, prose, reveal } from "./parts.js";
-import { Refusal, ask, clearComplaints, complain, tell } from "./requests.js";
-import { address, comeBack, goOn, sitDown, viewFrom } from "./seat.js";
+import { Refusal, ask, complain } from "./requests.js";
+import { address, comeBack, goOn, send, sitDown } from "./seat.js";
 import { drawAdvice, drawFrame, drawLog, showResult } from "./table.js";
 import { word } from "./words.js";
 
@@ -19,6 +19,7 @@ let view = null;
 let timer;
 let isPaused = false;
 let isStuck = false; // an agent has been refused, and will be again unless something changes
+let notice = null; // a refusal that stays until the player does something
 let queue = Promise.resolve();
 
 // Requests go one at a time, so that a late answer never replaces a newer one.
@@ -30,7 +31,7 @@ const stateOf = ({ to_move, draw_pass, my_turn }) =>
 export async function startPlay(lobby) {
   prepareMenu(lobby, (choice) => begin(() => sitDown(choice)));
   prepareGames((name) => begin(() => goOn(name)));
-  $("download").onclick = () => download().catch(complain);
+  $("download").onclick = () => download(view.last_finished);
   $("pace").value = localStorage.getItem("pace") ?? $("pace").value;
   $("pace").onchange = () => localStorage.setItem("pace", $("pace").value);
   await inTurn(async () => {
@@ -42,10 +43,11 @@ export async function startPlay(lobby) {
 }
 
 export async function refreshPlay() {
+  notice = null;
   const hadHint = $("advice").querySelector(".option");
-  await inTurn(async () => view && show(await viewFrom(() => ask(address()))));
+  await inTurn(async () => view && show(await goOn(view.saved)));
   await refreshMenu();
-  if (hadHint && view.my_turn) await hint(false);
+  if (hadHint && view.my_turn) await hint(false).catch(hintFailed);
 }
 
 function begin(request) {
@@ -53,12 +55,19 @@ function begin(request) {
   document.body.dataset.state = "preparing";
   fill($("offers"));
   fill($("prompt"), make("span.busy", word("preparing")));
-  inTurn(async () => {
-    const first = await request();
-    isPaused = false;
-    liftOnly([]);
-    show(first);
-  });
+  inTurn(() => request().then(showAnew, notBegun));
+}
+
+function showAnew(next, reason = null) {
+  [isPaused, notice] = [false, reason];
+  liftOnly([]);
+  show(next);
+}
+
+async function notBegun(error) {
+  if (view) show(view);
+  await openMenu();
+  complain(error);
 }
 
 // Without a move, it is for the agents or the dealer to go on.
@@ -69,8 +78,9 @@ function act(move) {
     // A bid still counts if the next card came while its button was being pressed.
     const isLateBid = seen.draw_pass && move && view.offers.some((offer) => offer.move === move);
     if (isCurrent(seen) || isLateBid) {
-      const next = await viewFrom(() => tell(address(), { turn: view.turn, move }));
+      const next = await send(view.turn, move);
       if (move || next.to_move === null || view.to_move === null) liftOnly([]);
+      if (move || view.to_move === null) notice = null;
       isPaused &&= !move;
       show(next);
     } else if (seen.draw_pass && move) {
@@ -80,6 +90,7 @@ function act(move) {
 }
 
 async function failed(error) {
+  if (error.isOvertaken) return goOn().then((next) => showAnew(next, error), failed);
   if (!view || error.isGone) await openMenu();
   if (view) {
     isStuck = error instanceof Refusal && stateOf(view) === "theirs";
@@ -94,8 +105,7 @@ function show(next) {
   isStuck = false;
   keepingFocus(draw);
   reveal($("advice"));
-  clearComplaints();
-  if (view.save_fault || view.resumed) complain(new Refusal(view.save_fault || word("resumed")));
+  reveal($("refusal"), prose(view.save_fault || notice?.reason || ""));
   const pace = Number($("pace").value);
   goOnAfter(view.draw_pass ? CARD_PACE * pace + TIME_TO_BID * view.new_choice : pace);
 }
@@ -125,7 +135,7 @@ function draw() {
   showResult();
   drawLog(view.log);
   $("log").scrollTop = $("log").scrollHeight;
-  $("download").disabled = !view.has_record;
+  $("download").disabled = !view.last_finished;
 }
 
 function prompt(state) {
@@ -162,20 +172,14 @@ async function hint(liftsCards) {
   await queue;
   const seen = view;
   reveal($("advice"), make("span.busy", word("hinting")));
-  const advice = await ask(`${address()}/hint`);
+  const advice = await ask(`${address()}/hint`, { turn: view.turn });
   if (!isCurrent(seen)) return;
   drawAdvice(word("wouldPlay", advice.agent), advice, liftOnly);
-  clearComplaints();
+  reveal($("refusal"), view.save_fault);
   if (liftsCards) liftOnly(advice.moves[0].cards);
 }
 
 function hintFailed(error) {
   reveal($("advice"));
-  return error.isGone ? refreshPlay() : complain(error);
-}
-
-async function download() {
-  const record = await ask(`${address()}/record`);
-  const href = URL.createObjectURL(new Blob([JSON.stringify(record, null, 1)]));
-  Object.assign(make("a"), { href, download: `${record.game}.json` }).click();
+  return error.isGone || error.isOvertaken ? inTurn(() => failed(error)) : complain(error);
 }

@@ -3,25 +3,22 @@
 import { helpWith } from "./help.js";
 import { drawCostliest, findMarks } from "./marks.js";
 import { $, card, fill, make, prose, reveal } from "./parts.js";
-import { Refusal, ask, clearComplaints, complain } from "./requests.js";
+import { ask, clearComplaints, complain } from "./requests.js";
 import { drawAdvice, drawFrame, drawLog, showResult } from "./table.js";
 import { word } from "./words.js";
 
 const ARROWS = { ArrowLeft: -1, ArrowRight: 1 };
-const STORED = `place${location.search}`;
+const storedAs = () => `place ${address}${location.search}`;
 let address, place, review, marks;
 let loads = 0;
 
 export async function startReplay({ name, deal = 0, seat, move = 0 }) {
   address = `reviews/${encodeURIComponent(name)}`;
   const first = { deal, seat: seat ?? "", move };
-  const stored = JSON.parse(sessionStorage.getItem(STORED));
+  const stored = JSON.parse(sessionStorage.getItem(storedAs()));
   $("viewer").onchange = () => load({ ...place, seat: $("viewer").value }).catch(complain);
   $("deal").onchange = () => load({ ...place, deal: $("deal").value, move: 0 }).catch(complain);
-  await load(stored ?? first).catch((error) => {
-    if (!stored || !(error instanceof Refusal)) throw error;
-    return load(first); // the stored place was in another record
-  });
+  await load(stored ?? first);
   $("step").oninput = () => show(Number($("step").value));
   $("back").onclick = () => step(-1);
   $("forward").onclick = () => step(1);
@@ -79,7 +76,7 @@ function show(wanted) {
   if (!review) return;
   const last = review.frames.length - 1;
   place.move = $("step").value = document.body.dataset.turn = Math.max(0, Math.min(wanted, last));
-  sessionStorage.setItem(STORED, JSON.stringify(place));
+  sessionStorage.setItem(storedAs(), JSON.stringify(place));
   const frame = review.frames[place.move];
   fill($("hand"), frame.places[frame.near].hand.map((face) => card(face)));
   fill($("prompt"), `${place.move} / ${last} · `, prose(frame.move || word("toMove", frame.to_move)));

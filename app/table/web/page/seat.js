@@ -1,39 +1,23 @@
-// Which game this tab has. The server holds the game; the tab holds its key and its saved name.
+// Which game this tab has. The tab holds only its name, and the saved game holds all the rest.
 
-import { Refusal, ask, tell } from "./requests.js";
+import { ask, tell } from "./requests.js";
 
 const LOCK_WAIT = 500;
-let key = null;
-let release = () => {};
 
-export const address = () => `sittings/${key}`;
+export const ownGame = () => sessionStorage.getItem("saved");
+export const address = (name = ownGame()) => `sittings/${name}`;
 
-export const sitDown = async (choice) => take(await tell("sittings", choice));
-export const goOn = async (name) => take(await tell(`saved/${name}`));
+export const sitDown = async (choice) => goOn((await tell("sittings", choice)).key);
+export const goOn = async (name) => remembered(await ask(address(name)));
+export const send = async (turn, move) => remembered(await tell(address(), { turn, move }));
 
 // After a reload. Gives null if this tab has no game.
 export async function comeBack() {
-  const stored = sessionStorage.getItem("key");
-  if (!stored || !(await claim(stored))) return null;
-  key = stored;
-  return viewFrom(() => ask(address()));
-}
-
-// A server that has been restarted no longer knows the key, but has the saved game.
-export async function viewFrom(request) {
-  try {
-    return remembered(await request());
-  } catch (error) {
-    if (!(error instanceof Refusal && error.isGone)) throw error;
-    return { ...(await goOn(sessionStorage.getItem("saved"))), resumed: true };
+  if (!(await claim((sessionStorage.tab ??= crypto.randomUUID())))) {
+    sessionStorage.removeItem("saved");
+    await claim((sessionStorage.tab = crypto.randomUUID()));
   }
-}
-
-async function take(answer) {
-  release();
-  sessionStorage.setItem("key", (key = answer.key));
-  await claim(key);
-  return remembered(await ask(address()));
+  return ownGame() && goOn(ownGame());
 }
 
 function remembered(view) {
@@ -41,20 +25,19 @@ function remembered(view) {
   return view;
 }
 
-// A duplicated tab inherits the key, so a lock says which tab has the game. After a reload, the
-// page before may hold it a moment longer.
-async function claim(wanted) {
-  if (await lock(wanted)) return true;
+// A duplicated tab inherits the storage, so a lock says which tab is the first. After a reload,
+// the page before may hold it a moment longer.
+async function claim(tab) {
+  if (await lock(tab)) return true;
   await new Promise((resolve) => setTimeout(resolve, LOCK_WAIT));
-  return lock(wanted);
+  return lock(tab);
 }
 
-function lock(name) {
+function lock(tab) {
   return new Promise((resolve) => {
-    // A key may begin with a hyphen, and a lock's name may not.
-    navigator.locks.request(`game ${name}`, { ifAvailable: true }, (granted) => {
+    navigator.locks.request(tab, { ifAvailable: true }, (granted) => {
       resolve(Boolean(granted));
-      return granted && new Promise((done) => (release = done));
+      return granted && new Promise(() => {});
     });
   });
 }

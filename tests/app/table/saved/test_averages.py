@@ -14,7 +14,6 @@ from support.card_table import finish_deal, played_until, resumed, saved
 from paizhuo import envs
 from paizhuo.agents import shipped
 from paizhuo.app.table import opponents
-from paizhuo.app.table.play.lobby import Lobby
 from paizhuo.app.table.play.session import GameSession
 from paizhuo.app.table.saved.averages import averages
 from paizhuo.app.table.saved.games import SavedGame, saved_games
@@ -31,7 +30,7 @@ def counts():
 
 
 def finished_against(agent, game="gelin", rules=None, match=False):
-    finish_deal(session := GameSession(game, rules or {}, str(agent), 0, match, 1))
+    finish_deal(session := GameSession(game, rules or {}, str(agent), 0, match, len(saved_games())))
     return session
 
 
@@ -65,7 +64,7 @@ def test_games_that_release_0_4_saved_were_against_its_own_best_and_search():
     for agent in ("best", "search", "heuristic"):
         path = SavedGame.named(saved(table, 0, agent)).path.with_suffix(".toml")
         details = tomllib.loads(path.read_text())
-        del details["opponents"], details["shared_deals"]
+        del details["opponents"], details["series"], details["deals_opened"]
         path.write_text(tomli_w.dumps(details))
     assert counts() == {"best-0.4": 1, "search (0.4.0)": 1, "heuristic": 1}
     search = GameSession("gelin", {}, "search", 0, False, 1).matchup.opponent
@@ -95,12 +94,8 @@ def test_a_function_is_another_opponent_once_its_code_has_changed(tmp_path, monk
     assert list(counts().values()) == [2, 2]
 
 
-def test_the_deals_before_two_tables_went_on_with_a_match_count_once():
-    first = finished_against("heuristic", rules={"preset": "mini"}, match=True)
-    second = resumed()
-    for session in (first, second):
+def test_a_deal_that_a_seed_deals_again_counts_once():
+    first, again = (GameSession("gelin", {}, "heuristic", 0, False, 1) for _ in range(2))
+    for session in (first, again, again):
         finish_deal(session)
-    assert len(saved_games()) == 2 and counts() == {"heuristic": 3}
-    third = Lobby().resume(SavedGame.named(second.live.writer.name))
-    finish_deal(third)
-    assert len(saved_games()) == 2 and counts() == {"heuristic": 4}
+    assert len(saved_games()) == 3 and counts() == {"heuristic": 2}

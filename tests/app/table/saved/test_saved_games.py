@@ -9,7 +9,7 @@ from support.card_table import advance, finish_deal, resumed
 from paizhuo import envs
 from paizhuo.app.table.play.session import GameSession
 from paizhuo.app.table.saved import games as saving
-from paizhuo.app.table.saved.games import saved_games
+from paizhuo.app.table.saved.games import Overtaken, saved_games
 from paizhuo.app.table.web import payloads
 
 pytestmark = pytest.mark.usefixtures("data_folder")
@@ -32,18 +32,24 @@ def test_a_later_match_goes_on_with_its_own_deals_and_from_its_last_result():
     again = resumed()
     assert not session.is_match_over and again.frame == session.frame
     assert again.record() == session.record()
-    for each in (session, again):
-        finish_deal(each)
-    assert again.live.table.record() == session.live.table.record()
+    following = session.live.table.record()
+    again.go_on()
+    assert again.live.table.record() == following
+    for _ in range(3):
+        assert payloads.of_session(resumed(), "en") == payloads.of_session(again, "en")
+        advance(again)
 
 
-def test_two_tables_that_go_on_with_one_game_keep_both():
+def test_a_table_whose_game_has_gone_on_elsewhere_catches_up_and_saves_nothing():
     first = GameSession("gelin", {}, "heuristic", 0, False, 5)
     advance(first, 2)
     second = resumed()
     advance(first, 3)
-    advance(second, 1)
-    assert sorted(len(envs.load_record(each.path)["moves"]) for each in saved_games()) == [3, 5]
+    with pytest.raises(Overtaken):
+        advance(second)
+    assert second.frame == first.frame
+    advance(second)
+    assert [len(envs.load_record(each.path)["moves"]) for each in saved_games()] == [6]
 
 
 def test_a_table_cannot_save_between_anothers_check_and_its_write(monkeypatch):
@@ -61,8 +67,9 @@ def test_a_table_cannot_save_between_anothers_check_and_its_write(monkeypatch):
     monkeypatch.setattr(saving, "write_whole", overtaken)
     advance(first)
     assert second.live.save_fault and not first.live.save_fault
-    advance(second)
-    assert sorted(len(envs.load_record(each.path)["moves"]) for each in saved_games()) == [3, 5]
+    with pytest.raises(Overtaken):
+        advance(second)
+    assert [len(envs.load_record(each.path)["moves"]) for each in saved_games()] == [3]
 
 
 def test_a_game_that_was_stopped_between_its_two_files_is_counted_once_it_is_opened():

@@ -228,12 +228,6 @@ def test_a_match_ends_with_its_last_trick_and_a_new_match(laptop, address):
 
 
 @slow
-def test_a_game_whose_key_begins_with_a_hyphen_starts(laptop, address, monkeypatch):
-    monkeypatch.setattr("secrets.token_urlsafe", lambda *_: "-first")
-    assert staged(laptop, address, banzipao("3S", moves=["pass"])).inner_text("#hand")
-
-
-@slow
 def test_a_new_game_can_be_cancelled_and_the_old_one_gone_on_with(phone, address):
     page = staged(phone, address, banzipao("3S", moves=["pass"]))
     hand = page.inner_text("#hand")
@@ -274,7 +268,7 @@ def test_a_chinese_page_stays_chinese_and_outlasts_a_restart(browser):
         page.wait_for_selector("#refusal:has-text('没有响应')")
         with serving(port=urlsplit(address).port):
             make_move(page, f"hide {wrong}")
-            page.wait_for_selector("#refusal:has-text('照常继续')")
+            page.wait_for_selector("#refusal:has-text('暗牌')")
             assert turn(page) == reached
             make_hinted_move(page)
             fresh = new_tab(context, address)
@@ -286,9 +280,11 @@ def test_a_chinese_page_stays_chinese_and_outlasts_a_restart(browser):
 def test_a_game_that_is_gone_is_said_to_be_in_chinese(browser, address):
     with window(browser, language="zh") as context:
         page = new_tab(context, address)
-        page.evaluate("sessionStorage.setItem('key', 'of an earlier server')")
+        page.evaluate("sessionStorage.setItem('saved', 'deleted')")
         page.reload()
-        assert page.wait_for_selector("#menu .refusal").inner_text() == "这局牌已经不在牌桌上了"
+        assert (
+            page.wait_for_selector("#menu .refusal").inner_text() == "保存的牌局里已经没有这一局了"
+        )
 
 
 @slow

@@ -75,8 +75,9 @@ def test_the_page_can_choose_only_what_is_offered(client, tiny_run):
 def test_a_request_sent_twice_acts_once(client):
     game = seated(client)
     move = client.get(f"{game}/hint").json()["moves"][0]["move"]
-    first, second = (client.post(game, json={"turn": 0, "move": move}).json() for _ in range(2))
-    assert first == second and first["turn"] == 1
+    first, second = (client.post(game, json={"turn": 0, "move": move}) for _ in range(2))
+    assert second.status_code == 409 == client.get(f"{game}/hint?turn=0").status_code
+    assert first.json() == client.get(game).json() and first.json()["turn"] == 1
 
 
 def test_nothing_can_be_had_out_of_turn(client):
@@ -84,7 +85,7 @@ def test_nothing_can_be_had_out_of_turn(client):
     for answer, reason in [
         (client.get(f"{game}/hint"), "not your turn"),
         (client.post(game, json={"turn": 0, "move": "hide B2"}), "not your turn"),
-        (client.get(f"{game}/record"), "must wait"),
+        (client.get(game.replace("sittings", "saved")), "must wait"),
         (client.post(seated(client), json={"turn": 0}), "is your turn"),
     ]:
         assert answer.status_code == 400 and reason in answer.json()["detail"]
@@ -100,6 +101,7 @@ def test_a_game_that_cannot_be_saved_goes_on_and_says_so(data_folder, client):
         view = client.post(game, json={"turn": view["turn"], "move": move}).json()
     assert "cannot be saved" in view["save_fault"]
     assert client.get(f"/api/reviews/{view['saved']}").json()["frames"][-1]["returns"]
+    assert envs.Table.from_record(client.get(f"/api/saved/{view['saved']}").json()).over
 
 
 def test_an_unfinished_deal_never_reaches_the_page(client):
@@ -113,6 +115,7 @@ def test_an_unfinished_deal_never_reaches_the_page(client):
         assert answer.status_code == 400 and "must wait" in answer.text
         assert client.get(f"/api/reviews/{in_match}{part}?deal=1&move=1").status_code == 400
     assert client.get(f"/api/reviews/{in_match}").json()["deals"] == 1
+    assert len(client.get(f"/api/saved/{in_match}").json()["deals"]) == 1
     listed = client.get("/api/saved").json()["unfinished"]
     assert [set(each) for each in listed] == [
         {"name", "seat", "deals", "game", "facts", "obstacle"}
@@ -121,7 +124,7 @@ def test_an_unfinished_deal_never_reaches_the_page(client):
 
 def test_a_saved_game_cannot_bring_its_own_agent(client):
     name = saved(banzipao("3S", moves=["pass"]), agent="mine:Bot")
-    answer = client.post(f"/api/saved/{name}")
+    answer = client.get(f"/api/sittings/{name}")
     assert answer.status_code == 400 and "--agent mine:Bot" in answer.text
     assert "--agent mine:Bot" in client.get("/api/saved").json()["unfinished"][0]["obstacle"]
 
@@ -131,6 +134,6 @@ def test_damaged_and_strange_files_are_left_alone(client):
     SavedGame.named(damaged).path.write_text("{")
     (games_folder() / "notes.toml").write_text("not = [toml")
     assert {each.name for each in saved_games()} == {good, damaged}
-    assert "not a JSON record" in client.post(f"/api/saved/{damaged}").text
-    assert client.post("/api/saved/notes").status_code == 404
+    assert f"{damaged}.json is damaged" in client.get(f"/api/sittings/{damaged}").text
+    assert client.get("/api/sittings/notes").status_code == 404
     assert SavedGame.named(damaged).path.read_text() == "{"
