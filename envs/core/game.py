@@ -66,6 +66,23 @@ class Briefing(Protocol):
     def how_to_write(self) -> Iterable[str]: ...
 
 
+class TableHelp(Protocol):
+    """What the card table's page tells of the game besides. A `table_help` module has these."""
+
+    @property
+    def OPTIONS(self) -> Mapping[str, Mapping[Any, str]]:
+        """A few words for each value of each option."""
+        ...
+
+    def aim(self, match: bool) -> Iterable[str]: ...
+
+    def controls(self, rules: Mapping[str, Any]) -> Iterable[str]:
+        """How each move is made on the screen."""
+        ...
+
+    def legend(self, rules: Mapping[str, Any]) -> Iterable[str]: ...
+
+
 class ExplicitChance(Protocol):
     """Chance as choices between equally likely outcomes. With it, a game is an OpenSpiel game."""
 
@@ -223,6 +240,8 @@ class Game:
     hidden_from_mover: Callable[[np.ndarray, np.ndarray], Mapping[str, np.ndarray]] | None = None
     """Where `anchor` is not the mover: from records of observations and of `hidden`, the fields
     that a model's side loss gets, with their seats counted from the mover."""
+    table_help: TableHelp | None = None
+    """Its aim, its controls and its legend, for the card table's help."""
 
     def __post_init__(self) -> None:
         if self.scene is None and self.render is None:

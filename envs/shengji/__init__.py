@@ -6,7 +6,7 @@ from ..kernels.loops import Kernels
 from .observe import from_mover, hidden, history, observation, resample, retrace, statistics
 from .position import record
 from .rules import dealing, masks, moves, options, scoring, state
-from .text import briefing, facts, narration, notation, refusals, scene, typed_moves
+from .text import briefing, facts, narration, notation, refusals, scene, table_help, typed_moves
 
 GAME = Game(
     name="shengji",
@@ -39,6 +39,7 @@ GAME = Game(
     scene=scene.scene,
     say_move=typed_moves.say_move,
     briefing=briefing,
+    table_help=table_help,
     history=History(
         *history.FIELDS,
         version=0,

@@ -161,13 +161,18 @@ def with_joker_note(reason: str, typed: str = "") -> str:
     is_typed = _JOKER.search(_narrow(typed[:LONGEST_TEXT]))
     if JOKER_NOTE in reason or not (is_typed or {*cards_in(reason)} & {*JOKERS}):
         return reason
-    return message("{reason} ({note})", reason=reason, note=JOKER_NOTE)
+    return with_note(reason, JOKER_NOTE)
 
 
-def without_joker_note(reason: str) -> str:
+def with_note(reason: str, note: str) -> str:
+    """A refusal, and a note that only those need who type their moves and their options."""
+    return message("{reason} ({note})", reason=reason, note=note)
+
+
+def without_notes(reason: str) -> str:
     """For a page, where cards are clicked."""
-    if isinstance(reason, Message) and reason.arguments.get("note") == JOKER_NOTE:
-        return reason.arguments["reason"]
+    while isinstance(reason, Message) and reason.arguments.keys() == {"reason", "note"}:
+        reason = reason.arguments["reason"]
     return reason
 
 

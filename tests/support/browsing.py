@@ -9,8 +9,10 @@ import time
 import pytest
 from playwright.sync_api import sync_playwright
 
+from paizhuo import envs
 from paizhuo.app.common import loopback
 from paizhuo.app.table.play.lobby import Lobby
+from paizhuo.app.table.saved.games import games_folder
 from paizhuo.app.table.web import routes, server
 from support.card_table import SEED, saved
 
@@ -201,6 +203,14 @@ def make_move(page, move):
     if verb in ("stab", "support", "boost"):
         return press(page.locator(f".target[data-move^='{verb}'][data-key$=':{words[0]}']"))
     return press(page.locator("#offers [data-move$='{cards}']"))
+
+
+def downloaded(page, button="#download"):
+    """The record that the button gives, which must be named after its saved game."""
+    with page.expect_download() as download:
+        press(page.locator(button).first)
+    assert (games_folder() / download.value.suggested_filename).exists()
+    return envs.load_record(download.value.path())
 
 
 def in_sight(page, selector):

@@ -1,4 +1,4 @@
-"""The page's help: a game's rules, its presets and opponents, and how to read the table."""
+"""The page's help: a game's aim, controls, legend and rules, its presets and its opponents."""
 
 from typing import Any
 
@@ -12,10 +12,11 @@ from ..review.costs import WORLDS
 from .labels import WORDS
 from .rich_text import prose
 
+CONTROLS = (
+    message("A second click puts a lifted card back. A dimmed card is in no legal move."),
+    message("With a keyboard, Tab and the arrows move, and Space or Enter presses."),
+)
 LEGEND = (
-    message("A cream card is a trump, the called card, or a promoted one, which also has a ★."),
-    message("A blue dot is on a card that you have just drawn, or picked up from the kitty."),
-    message("A dimmed card is in no legal move. A gold edge is on the play that is winning."),
     message(
         "A percentage is how likely the agent's policy is to make that whole move. "
         "It is not a chance of winning."
@@ -35,14 +36,18 @@ def page(game: str, rules: str, match: bool = False, language: str = "en") -> di
     played = get_game(game)
     resolved = played.rulebook.resolve(rules)
     presets = preset_lines(played).items()
+    own = played.table_help
     sections = {
+        message("The aim"): [*own.aim(match)] if own else (),
+        message("Making a move"): [*(own.controls(resolved) if own else ()), *CONTROLS],
+        message("Reading the table"): [*own.legend(resolved)] if own else (),
         message("The game in a minute"): rules_in_a_minute(played, resolved, match),
         message("The rules in force"): rules_in_force(played, resolved, match),
         message("Presets"): [labelled(WORDS.get(name, name), line) for name, line in presets],
         in_context("help", "Opponents"): [
             labelled(agent_word(name), agent_line(name)) for name in built_in_agents(played)
         ],
-        message("Reading the table"): LEGEND,
+        message("Hints and reviews"): LEGEND,
     }
     checked_language(language)
     return {

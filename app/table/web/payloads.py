@@ -6,6 +6,7 @@ from typing import Any
 from ....arena.stats.estimates import Estimate
 from ....envs import GAMES, Game, Rules
 from ....envs.messages import COMMA, cards_in, join, translate
+from ....envs.options import read_options
 from ....envs.pictures.parts import face, pip
 from ....envs.scene import Card, Offer, Place
 from ....envs.text.prompt import preset_lines
@@ -41,20 +42,28 @@ def _menu(game: Game, menu: Menu, language: str) -> Json:
     lines = preset_lines(game)
     return {
         "label": translate(WORDS.get(game.name, game.name), language),
-        "rules": [option(each, _rules_word(each), lines.get(each, "")) for each in menu.rules],
+        "rules": [
+            option(each, _rules_word(game.name, each), lines.get(each, "")) for each in menu.rules
+        ],
         "agents": [option(each, agent_word(each), agent_line(each)) for each in menu.agents],
         "seats": game.seats,
         "matches": bool(game.max_deals),
     }
 
 
-def _rules_word(rules: str) -> str:
+def _rules_word(game: str, rules: str) -> str:
+    """A preset, and each change to it in the game's own words if it has them."""
     preset, *changes = rules.split(",")
+    if game in GAMES and (own := GAMES[game].table_help):
+        chosen = GAMES[game].rulebook.resolve(rules)
+        changes = [
+            own.OPTIONS[name][chosen[name]] for name in read_options(rules) if name in chosen
+        ]
     return join(COMMA, [WORDS.get(preset, preset), *changes])
 
 
 def _game_word(game: str, rules: str) -> str:
-    return join(" · ", [WORDS.get(game, game), _rules_word(rules)])
+    return join(" · ", [WORDS.get(game, game), _rules_word(game, rules)])
 
 
 def of_saved_games(lobby: Lobby, language: str) -> Json:

@@ -11,6 +11,8 @@ Prose = str | list[str | dict[str, Any]]
 """Pieces of text and coloured cards; or one string, if it names no card."""
 
 _JOKERS = {"BJ": message("small joker"), "RJ": message("big joker")}
+_MARKS = {"??": message("(face down)"), "*": "★"}
+"""The terminal's marks, as the page has them."""
 
 
 def prose(text: str, language: str, first_line: bool = False) -> Prose:
@@ -18,7 +20,10 @@ def prose(text: str, language: str, first_line: bool = False) -> Prose:
     for piece in pieces(text, language):
         if first_line and piece == NEW_LINE:
             break
-        parts += _card_pieces(piece, language) if isinstance(piece, CardNames) else [piece]
+        if isinstance(piece, CardNames):
+            parts += _card_pieces(piece, language)
+        else:
+            parts.append(translate(_MARKS.get(piece, piece), language))
     words = [part for part in parts if isinstance(part, str)]
     return "".join(words) if len(words) == len(parts) else parts
 
@@ -38,5 +43,5 @@ def _coloured(name: str, language: str) -> dict[str, Any]:
     elif sign:
         text = sign + index
     else:
-        text = message("R{number}", number=index) if red else message("B{number}", number=index)
+        text = message("♦{number}", number=index) if red else message("♠{number}", number=index)
     return {"card": translate(text, language), "red": red}

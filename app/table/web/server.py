@@ -11,7 +11,7 @@ from fastapi.staticfiles import StaticFiles
 from ....envs import InputError, PolicyError
 from ....envs.messages import LANGUAGES, translate
 from ....envs.pictures.shapes import FONTS
-from ....envs.text.cards import without_joker_note
+from ....envs.text.cards import without_notes
 from ...common import loopback
 from ..saved.games import NoSuchGame, Overtaken
 from . import help_page
@@ -70,5 +70,5 @@ def _refusal(request: Request, error: Exception) -> JSONResponse:
     asked = request.query_params.get("language", "")
     # After its first line, a failed bot's error shows that seat's cards.
     cause = str(error).partition("\n")[0] if isinstance(error, PolicyError) else error.message
-    detail = prose(without_joker_note(cause), asked if asked in LANGUAGES else "en")
+    detail = prose(without_notes(cause), asked if asked in LANGUAGES else "en")
     return JSONResponse({"detail": detail}, STATUSES.get(type(error), 400))

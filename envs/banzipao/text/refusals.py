@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ...kernels.row import Row
 from ...messages import CardNames, message
+from ...text.cards import with_note
 from ..rules.moves import called_bit, pattern_of
 from ..rules.patterns import (
     LENGTH,
@@ -49,8 +50,9 @@ def explain(s: Row, actions: Sequence[int]) -> str:
     if RANK_SET[pattern] & ~ranks_with(tally(hand), WIDTH[pattern]):
         return message("the hand does not hold the {pattern}", pattern=describe(pattern))
     if is_two_bomb(pattern) and not s.rules.two_bombs:
-        return message(
-            "a 2 is played only as a single or a pair, unless the option two_bombs is on"
+        return with_note(
+            message("in these rules a 2 is played only as a single or a pair"),
+            message("unless the option two_bombs is on"),
         )
     if s.standing != NO_PATTERN and not beats(pattern, s.standing):
         return message(

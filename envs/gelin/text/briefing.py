@@ -46,7 +46,7 @@ def options_in_words(rules: Mapping[str, Any]) -> dict[str, str]:
 def rules_in_brief(rules: Mapping[str, Any], match: bool) -> Iterator[str]:
     ten, options = TEN[int(rules["mini"])], options_in_words(rules)
     yield message(
-        "Each of two seats owns the red cards R1 to R{last} and the black cards B1 to B{last}. "
+        "Each of two seats owns the red cards 1 to {last} and the black cards 1 to {last}. "
         "Some lie face up, as the two corners of each of its lines.",
         last=4 if rules["mini"] else NUMBERS,
     )
@@ -85,6 +85,7 @@ def rules_in_brief(rules: Mapping[str, Any], match: bool) -> Iterator[str]:
 
 
 def how_to_write() -> Iterator[str]:
+    yield message("A card is its colour, R for red or B for black, and its number.")
     yield message(
         "The table shows each line as its corners, then [hidden card, support, !assassin]. "
         "?? is face down, and * marks a promoted card. A line goes by its owner's name for it."

@@ -163,21 +163,23 @@ def _verdict(s: Row, line: int) -> str:
             raises=raises,
             amount=abs(points) * stake,
         )
-    why = _why_it_wins(_total(s, winner, own), _total(s, 1 - winner, FACES[own]), ten_of(s))
+    totals = _total(s, winner, own), _total(s, 1 - winner, FACES[own])
+    why = _why_it_wins(*totals, ten_of(s), abs(points))
     return message("{why}: seat {seat} wins {amount}", why=why, seat=winner, amount=amount)
 
 
-def _why_it_wins(total: int, beaten: int, ten: int) -> str:
+def _why_it_wins(total: int, beaten: int, ten: int, points: int) -> str:
     if total < ten:
         return message("with no Green, {total} beats {beaten}", total=total, beaten=beaten)
     if total % ten == 0:
         return message(
-            "a Rus, a multiple of {ten}, beats {beaten}",
+            "a Rus, a multiple of {ten}, beats {beaten} for {points}, and earns 1 more",
             ten=ten,
+            points=points - 1,
             beaten=_rank(beaten, ten) if beaten >= ten else message("a line that is no Green"),
         )
     if beaten < ten:
-        return message("a Green beats a line that is none")
+        return message("a Green beats a line that is none, which pays double")
     return message(
         "Greens rank by {measure}, so {rank} beats {beaten}",
         measure=message("their last digit")
@@ -206,6 +208,12 @@ def _net(s: Row) -> str:
 
 def _lives(s: Row) -> Iterator[str]:
     if s.episode.max_deals:
+        if s.episode.lives_won[loser := int(s.net[1] < 0)] == -LIVES:
+            yield message(
+                "a net of {points} takes as many lives, but never more than seat {seat} had left",
+                points=-s.net[loser],
+                seat=loser,
+            )
         lives = (
             message("seat {seat} has {count}", seat=seat, count=LIVES + s.episode.lives_won[seat])
             for seat in range(SEATS)

@@ -35,6 +35,8 @@ def read_words(text: str) -> tuple[str | None, str | None, str | None]:
     if verb is None:
         return None, None, None
     names = read_names(rest)
+    if verb in NAMES_CARD and sum(name in CARD_NAMES for name in names) > 1:
+        raise IllegalMove(message("a move uses only one card"))
     if len(names) != (verb in NAMES_LINE) + (verb in NAMES_CARD):
         raise IllegalMove(message("that move is written '{form}'", form=form_of(verb)))
     if names[1:] and (names[0] in CARD_NAMES or names[1] in LINE_NAMES):

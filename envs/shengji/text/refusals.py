@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ...kernels.row import Row
 from ...messages import CardNames, join, message, plural
+from ...text.cards import with_note
 from ..rules.bidding import bids_open
 from ..rules.duties import bankers_duties, followers_duty
 from ..rules.order import RANK_NAMES, SLOTS, SUIT_OF, TRUMPS, of_suit
@@ -23,7 +24,7 @@ def expected(s: Row) -> str:
             card=CardNames([RANK_NAMES[s.level] + "H"]),
         )
     if s.phase == BURYING:
-        return message("the banker must 'bury' {count} cards", count=s.move_size)
+        return message("the banker must bury {count} cards", count=s.move_size)
     if s.phase == LEADING:
         return message("the leader must play cards")
     return message("the lead must be followed with {cards}", cards=so_many_cards(s.move_size))
@@ -56,7 +57,10 @@ def explain(s: Row, actions: Sequence[int]) -> str:
     if s.phase == LEADING:
         if len({SUIT_OF[s.order, slot] for slot in picks}) > 1:
             return message("a lead is all of one suit, and the trumps are one suit")
-        return message("without the option throws, a lead is a single, a pair or a tractor")
+        return with_note(
+            message("in these rules a lead is a single, a pair or a tractor"),
+            message("as it is without the option throws"),
+        )
     return _explain_burial(s, picks) if s.phase == BURYING else _explain_follow(s, hand, picks)
 
 

@@ -1,5 +1,7 @@
 """`paizhuo replay`, into a pipe."""
 
+import re
+
 import pytest
 from support import cases, deals_and_matches, finished
 
@@ -16,6 +18,17 @@ def test_replay_shows_every_move_and_the_result(paizhuo, game, settings):
     shown = [line.split(": ", 1)[1] for line in text.splitlines() if line.startswith("seat ")]
     assert code == 0 and [line.split(" (")[0] for line in shown] == moves
     assert text.count("  returns ") == len(deals)
+
+
+def test_replay_folds_the_passes_of_a_draw(paizhuo):
+    table = envs.Table("shengji", 3, rules="club")
+    while len(moves := table.record()["moves"]) < 40 or table.action_mask.sum() == 1:
+        table.play("pass")
+    bid = next(move for move in table.view().legal_moves() if move != "pass")
+    envs.save_record(table.follow([bid, *["pass"] * (99 - len(moves))]).record(), "deal.json")
+    text = paizhuo("replay", "deal.json", "--text", "--agent=random")[1]
+    before, made, after = re.findall(r"^(?:seat \d: .*|\d+ passes)", text, re.MULTILINE)
+    assert (before, after) == (f"{len(moves)} passes", f"{99 - len(moves)} passes") and bid in made
 
 
 @pytest.mark.parametrize("match", [False, True])

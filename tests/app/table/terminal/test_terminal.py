@@ -5,7 +5,7 @@ import re
 
 import pytest
 from support import cases, every_game
-from support.card_table import played_until, resumed, saved
+from support.card_table import advance, played_until, resumed, saved
 
 from paizhuo import agents, envs
 from paizhuo.app.table.play.lobby import Lobby
@@ -86,3 +86,22 @@ def test_the_chinese_terminal_takes_the_pass_that_it_prompts_for(monkeypatch, ca
     choices = re.findall("亮主，或者过\n  着法的写法：(.*)", text)
     assert session.turn >= 100 and 1 < len(choices) < 8
     assert all(each.startswith("亮 ") for each in choices[:-1]) and text.count("号位：过\n") < 4
+
+
+def test_one_step_goes_past_the_passes_of_a_draw(monkeypatch, capsys):
+    record = envs.Table("shengji", 3, rules="club").follow(["pass"] * 101).record()
+    monkeypatch.setattr("sys.stdin", io.StringIO("\n\nb\nq\n"))
+    step_through(Review(record, "random"), 1, "zh")
+    text = capsys.readouterr().out
+    assert [*map(int, re.findall(r"^(\d+) / ", text, re.MULTILINE))] == [0, 100, 101, 100]
+    assert "摸牌时连续过了 100 次" in text
+
+
+def test_a_move_typed_after_the_game_has_gone_on_elsewhere_is_refused(monkeypatch, capsys):
+    saved(envs.Table("gelin", 5))
+    here, elsewhere = resumed(), resumed()
+    stale = agents.load("heuristic", "gelin").move(here.live.table)
+    advance(elsewhere, 2)
+    monkeypatch.setattr("sys.stdin", io.StringIO(f"{stale}\nquit\n"))
+    play(here, "en")
+    assert "gone on elsewhere" in capsys.readouterr().out and here.frame == elsewhere.frame

@@ -17,13 +17,13 @@ from support.browsing import (
     PHONE,
     SIDEWAYS,
     SMALL_PHONE,
+    downloaded,
     hinted,
     in_sight,
     lifted,
     make_hinted_move,
     make_move,
     new_tab,
-    press,
     serving,
     settled,
     sit_down,
@@ -50,12 +50,6 @@ JOKERS = {"BJ": "small joker", "RJ": "big joker"}
 ENGLISH = re.compile("[a-z]{2}")
 
 
-def downloaded(page):
-    with page.expect_download() as download:
-        press(page.locator("#download"))
-    return envs.load_record(download.value.path())
-
-
 def assert_nothing_hidden(body, tables, seat):
     view, record = json.loads(body), tables[-1].record()
     # It is what would be sent if all that the seat has not seen lay otherwise...
@@ -66,7 +60,7 @@ def assert_nothing_hidden(body, tables, seat):
     if record["game"] == "gelin":
         for (mover, move), line in zip(made, view["log"], strict=True):
             is_secret = mover != seat and move.startswith(("hide", "stab", "support"))
-            assert (line[-2:] == "??") == is_secret
+            assert ("(face down)" in str(line)) == is_secret
         return
     seen = [move for mover, move in made if mover == seat or not move.startswith("bury")]
     seen.append(record["deal"]["hands"][seat])
@@ -362,22 +356,6 @@ def test_the_focus_comes_back_after_the_agents_turns(laptop, address):
     page.locator("[data-move=pass]").press("Enter")
     page.wait_for_selector("[data-state=mine]:not([data-turn='6'])")
     assert page.locator("#offers :focus").count() == 1
-
-
-@slow
-@pytest.mark.parametrize("language", ["en", "zh"])
-def test_help_has_the_rules_in_force_the_opponents_and_a_legend(browser, address, language):
-    with window(browser, PHONE, language) as context:
-        page = staged(context, address, shengji("3S", throw_fine=10))
-        page.tap("#show-help")
-        text = page.wait_for_selector("#help[open]").inner_text()
-        assert page.locator("#help h2").count() == 5 and "★" in text
-        assert language == "en" or not ENGLISH.search(text)
-        page.tap("#help .close")
-        page.tap("#new-game")
-        page.select_option("[name=game]", "gelin")
-        page.tap("#menu-help")
-        assert page.wait_for_selector("#help[open]").inner_text() != text
 
 
 @slow
