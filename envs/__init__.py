@@ -8,7 +8,7 @@ from . import banzipao, gelin, shengji
 from .adapters import register_ids
 from .core.batch import Batch, Step
 from .core.game import GAMES, Game, get_game
-from .core.table import Table, View
+from .core.table import Table, View, Worlds
 from .errors import IllegalMove, InputError, PolicyError
 from .options import Rules
 from .records.datasets import DecisionBatch, read_decisions
@@ -28,6 +28,7 @@ __all__ = [
     "Step",
     "Table",
     "View",
+    "Worlds",
     "get_game",
     "load_record",
     "read_decisions",

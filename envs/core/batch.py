@@ -16,8 +16,7 @@ from .episodes import Episodes
 from .history import NO_LOGS, Logs
 from .past import Past
 from .starts import Starts
-from .table import Table, View
-from .worlds import Worlds
+from .table import Table, View, Worlds
 
 LARGEST_BATCH = 2**20
 NOT_LOGGED = -1
@@ -223,6 +222,10 @@ class Batch:
     def hidden(self, rows: Any = None) -> np.ndarray:
         """[rows, m] int8: what each seat to move does not know. For critics, never for agents."""
         return self._engine.hidden(self._started(), self._chosen(rows), self.threads)
+
+    def true_rows(self, rows: Any = None) -> np.ndarray:
+        """For the package's own training: copies of the games' whole states."""
+        return take_rows(self._started(), self._chosen(rows))
 
     def state(self, rows: Any = None) -> np.ndarray:
         """[rows, n + m] The privileged state: the observation, then `hidden()`."""

@@ -237,6 +237,8 @@ class Game:
     """What happened in a finished deal, as JSON, from all of its moves."""
     gist: Callable[[str], str] = str
     """A move in notation, less what makes no difference. Moves with one gist are equally good."""
+    put_back: Callable[[Row], list[int]] | None = None
+    """Where a move takes several actions: undoes those of an unfinished move, and gives them."""
     hidden_from_mover: Callable[[np.ndarray, np.ndarray], Mapping[str, np.ndarray]] | None = None
     """Where `anchor` is not the mover: from records of observations and of `hidden`, the fields
     that a model's side loss gets, with their seats counted from the mover."""

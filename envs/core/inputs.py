@@ -9,8 +9,7 @@ import numpy as np
 
 from .batch import Batch, Step
 from .game import Game
-from .table import Table, View
-from .worlds import Worlds
+from .table import Table, View, Worlds
 
 Histories = tuple[np.ndarray, np.ndarray]
 """Events [n, longest, size], padded with zeros, and their lengths [n]."""

@@ -10,8 +10,7 @@ from ..kernels.compiling import compile_loop
 from ..kernels.row import Rows
 from .game import Game
 from .history import Logs
-from .table import View
-from .worlds import Worlds
+from .table import View, Worlds
 
 
 class Retrace:

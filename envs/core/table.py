@@ -1,4 +1,4 @@
-"""One game in progress, and one seat's view of it. They share a file as each makes the other."""
+"""One game in progress, a seat's view of it, and that view's worlds. Each makes the others."""
 
 import copy
 from collections.abc import Iterable, Iterator, Mapping
@@ -22,6 +22,7 @@ from .game import Game, Move
 from .history import Logs
 from .past import Past
 from .view import BaseView
+from .worlds import BaseWorlds
 
 _ONLY_ROW = np.zeros(1, np.int64)
 
@@ -399,12 +400,52 @@ class View(BaseView):
         world = self._engine.redrawn(self._move_start, self.seat, _resample_key(seed))
         return Table.at(self._engine, world, self._past, self._picks)
 
+    def worlds(self, count: int, key: int, history: bool = False) -> "Worlds":
+        """`count` imagined deals that agree with the view, for the seat to move to search.
+
+        All such deals are equally likely; `agent.worlds` also heeds how the others have played. The
+        same `key`, any whole number of 64 bits, gives the same worlds. With `history` they also
+        keep their histories.
+        """
+        if self.to_move != self.seat:
+            raise InputError(f"worlds are drawn for the seat to move, and seat {self.seat} is not")
+        logs = Logs.of(self._engine.history, self._past.log) if history else None
+        worlds = Worlds.drawn(self._engine, self._rows(), count, key, logs)
+        worlds.past = self._past
+        return worlds
+
     def text(self, language: str = "en") -> str:
         """All that a person or a language model needs in order to move, in "en" or "zh".
 
         It has the rules in force, the moves so far, the table, the hand, and how to write a move.
         """
         return write_prompt(self, language)
+
+
+class Worlds(BaseWorlds):
+    """Imagined deals that agree with all that a seat has seen, to be played out together.
+
+    `agent.worlds`, `view.worlds` and `batch.worlds` make them. Unlike a row of a `Batch`, a
+    finished world is not dealt again. Where a method takes `chosen`, that is rising indices of
+    worlds, or None for all.
+
+    >>> from paizhuo import envs
+    >>> worlds = envs.Table("gelin", seed=1).view().worlds(8, key=0)
+    >>> while len(going := worlds.unfinished()):
+    ...     observations, masks = worlds.look(going)
+    ...     worlds.step(masks.argmax(axis=1), going)
+    >>> worlds.returns.shape
+    (8, 2)
+    """
+
+    def table(self, index: int) -> Table:
+        """One world as a table with all its cards. Playing on it leaves the world as it is."""
+        index, game = whole_number("index", index, 0, len(self) - 1), self.engine.game
+        past = self.past if self.logs is None else Past(self.logs.log(index), {})
+        if past is None and game.history is not None:
+            raise InputError("these worlds have not kept their moves: draw them with history=True")
+        rows, (picks,) = self._at_move_start(self.rows[index : index + 1])
+        return Table.at(self.engine.without_seed(), rows, past or Past.empty(game), tuple(picks))
 
 
 def _resample_key(seed: int) -> int:

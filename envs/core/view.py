@@ -1,20 +1,20 @@
 """What one seat knows of a deal. `table.View` completes it with the ways to and from a table."""
 
+import copy
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from ..errors import IllegalMove, InputError
+from ..errors import IllegalMove
 from ..kernels.row import copy_rows
 from ..records.positions import write_position
 from ..records.transcripts import moves_in
 from ..scene import Scene
 from .engine import Engine
 from .game import Game
-from .history import Logs, SeenMove
+from .history import SeenMove
 from .past import Past
-from .worlds import Worlds
 
 
 class BaseView:
@@ -151,16 +151,11 @@ class BaseView:
         start, log = self._move_start, self._past.log
         return write_position(self._engine, start, log, self.seat, self._picks)
 
-    def worlds(self, count: int, key: int, history: bool = False) -> Worlds:
-        """`count` imagined deals that agree with the view, for the seat to move to search.
-
-        They take no account of how well the others have played. The same `key`, any whole number
-        of 64 bits, gives the same worlds. With `history` they also keep their histories.
-        """
-        if self.to_move != self.seat:
-            raise InputError(f"worlds are drawn for the seat to move, and seat {self.seat} is not")
-        logs = Logs.of(self._engine.history, self._past.log) if history else None
-        return Worlds.drawn(self._engine, self._rows(), count, key, logs)
+    def at_move_start(self) -> Self:
+        """The view as it was before the seat's `picks`."""
+        view = copy.copy(self)
+        view._picks = ()
+        return view
 
     def _rows(self) -> np.ndarray:
         """The row with the cards that have been picked so far."""

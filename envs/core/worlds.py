@@ -1,76 +1,93 @@
-"""Imagined deals that agree with a seat's view, for an agent that searches."""
+"""Imagined deals that agree with a seat's view. `table.Worlds` adds the way to a table."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from ..errors import IllegalMove, InputError, checked_indices, shown, whole_number
-from ..kernels.row import joined_rows, take_rows
+from ..kernels.row import copy_rows, joined_rows, take_rows
 from .engine import Engine
 from .history import NO_LOGS, Logs
+from .past import Past
 
 MOST_WORLDS = 2**20
 
 
-class Worlds:
-    """Imagined deals that agree with all that a seat has seen, to be played out together.
+class BaseWorlds:
+    """All of `Worlds` that needs no table."""
 
-    `view.worlds` and `batch.worlds` make them. Unlike a row of a `Batch`, a finished world is not
-    dealt again. Where a method takes `chosen`, that is rising indices of worlds, or None for all.
-
-    >>> from paizhuo import envs
-    >>> worlds = envs.Table("gelin", seed=1).view().worlds(8, key=0)
-    >>> while len(going := worlds.unfinished()):
-    ...     observations, masks = worlds.look(going)
-    ...     worlds.step(masks.argmax(axis=1), going)
-    >>> worlds.returns.shape
-    (8, 2)
-    """
-
-    def __init__(self, engine: Engine, rows: np.ndarray, logs: Logs | None = None) -> None:
+    def __init__(
+        self, engine: Engine, rows: np.ndarray, logs: Logs | None = None, past: Past | None = None
+    ) -> None:
         self.engine, self.rows, self.logs = engine, rows, logs
+        self.past = past
+        """The moves that all the worlds share, until one of them moves on."""
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    @staticmethod
+    @classmethod
     def drawn(
-        engine: Engine, games: np.ndarray, count: int, key: int, logs: Logs | None = None
-    ) -> "Worlds":
+        cls, engine: Engine, games: np.ndarray, count: int, key: int, logs: Logs | None = None
+    ) -> Self:
         """For each row in turn, `count` worlds that its seat to move cannot tell from it."""
         count = whole_number("count", count, 1, MOST_WORLDS)
-        key = whole_number("key", key, -(2**63), 2**64 - 1)
-        key -= 2**64 * (key >= 2**63)  # the same bits, as the kernels' signed number
-        worlds = Worlds(engine, games, logs).take(np.repeat(np.arange(len(games)), count))
+        worlds = cls(engine, games, logs).take(np.repeat(np.arange(len(games)), count))
         for game, seat in enumerate(games["seat"].tolist()):
             own = worlds.rows[game * count : (game + 1) * count]
-            engine.game.loops.redraw(own, seat, key ^ game)
+            engine.game.loops.redraw(own, seat, signed_key(key) ^ game)
         return worlds
 
-    @staticmethod
-    def joined(parts: Sequence["Worlds"]) -> "Worlds":
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
         """All these worlds as one set, in order. They must be of one game."""
         if len({part.engine.game.name for part in parts}) != 1:
             raise InputError("the worlds to be joined must be of one game")
         logs = [part.logs for part in parts if part.logs is not None]
         rows = joined_rows([part.rows for part in parts])
-        return Worlds(parts[0].engine, rows, Logs.joined(logs) if len(logs) == len(parts) else None)
+        return cls(parts[0].engine, rows, Logs.joined(logs) if len(logs) == len(parts) else None)
 
-    def take(self, indices: Any) -> "Worlds":
+    def take(self, indices: Any) -> Self:
         """Copies of the worlds at these indices, which may repeat and come in any order."""
         indices = checked_indices("indices", indices, len(self), rising=False)
         logs = None if self.logs is None else self.logs.take(indices)
-        return Worlds(self.engine, take_rows(self.rows, indices), logs)
+        return type(self)(self.engine, take_rows(self.rows, indices), logs, self.past)
 
-    def step(self, actions: Any, chosen: Any = None) -> None:
-        """Make one action in each chosen world, and any after it that leave no choice.
+    def step(self, actions: Any, chosen: Any = None, *, skip_forced: bool = True) -> None:
+        """Make one action in each chosen world, and by default any after it that leave no choice.
 
         If any action is illegal, `IllegalMove` names its world and no world changes.
         """
         chosen = self._chosen(chosen)
-        actions = self._legal(actions, chosen)
-        self.engine.game.loops.imagine(self.rows, *(self.logs or NO_LOGS), chosen, actions)
+        actions, logs = self._legal(actions, chosen), self.logs or NO_LOGS
+        self.engine.game.loops.imagine(self.rows, *logs, chosen, actions, bool(skip_forced))
+        self.past = None
+
+    def play(self, move: str) -> None:
+        """Make a whole move, such as "3S 3S", in every world, in place of any actions towards one.
+
+        If it is illegal in any world, `IllegalMove` names that world and no world changes.
+        """
+        rows, moves, known = self._at_move_start(self.rows)[0], [], {}
+        _, observations, _ = self.engine.look(rows)
+        for index, seen in enumerate(map(bytes, observations)):
+            row = rows[index : index + 1]
+            try:
+                moves.append(known.get(seen) or self.engine.play(row, move)[1])
+            except IllegalMove as error:
+                raise IllegalMove(f"world {index}: {error}") from None
+            if seen not in known:
+                before = row.tobytes()
+                self.engine.game.notation.read_move(row[0], move)
+                if (
+                    row.tobytes() == before
+                ):  # or else it has noted cards that the actions leave open
+                    known[seen] = moves[-1]
+        self.rows = rows
+        for place in range(max(map(len, moves), default=0)):
+            going = [index for index, actions in enumerate(moves) if place < len(actions)]
+            self.step([moves[index][place] for index in going], going, skip_forced=False)
 
     def look(self, chosen: Any = None) -> tuple[np.ndarray, np.ndarray]:
         """The observations and the action masks of the seats to move."""
@@ -100,6 +117,14 @@ class Worlds:
         """[worlds, seats] The deal's returns, even in a match; zero until it is over."""
         return self.rows["returns"].astype(np.float64)
 
+    def _at_move_start(self, rows: np.ndarray) -> tuple[np.ndarray, list[list[int]]]:
+        """Copies in which any unfinished move is taken back, and the actions that each had."""
+        rows, game = copy_rows(rows), self.engine.game
+        picks = [[] if game.put_back is None else game.put_back(row) for row in rows]
+        for index in np.flatnonzero([*map(len, picks)]):
+            game.loops.relist(rows[index : index + 1])
+        return rows, picks
+
     def _chosen(self, chosen: Any) -> np.ndarray:
         size = len(self)
         return np.arange(size) if chosen is None else checked_indices("chosen", chosen, size)
@@ -115,3 +140,9 @@ class Worlds:
         world = self.rows[chosen[index]]
         cause = "the deal is over" if world["over"] else f"seat {world['seat']}'s mask forbids it"
         raise IllegalMove(f"world {chosen[index]} cannot take action {given[index]}: {cause}")
+
+
+def signed_key(key: int) -> int:
+    """A user's key of 64 bits, as the kernels' signed number with the same bits."""
+    key = whole_number("key", key, -(2**63), 2**64 - 1)
+    return key - 2**64 * (key >= 2**63)

@@ -130,23 +130,28 @@ class Loops:
             write_mask(s, borrowed(masks)[k], action_count)
 
         @kernel
-        def act_on(s: Row, action: int, logs: Rows, counts: Any, i: int) -> None:
-            """Within one deal: make the action, and then those that leave no choice."""
+        def act_on(s: Row, action: int, skip_forced: bool, logs: Rows, counts: Any, i: int) -> None:
+            """Within one deal: make the action, and then perhaps those that leave no choice."""
             while True:
                 make(s, action, logs, counts, i)
-                if count_legal(s) != 1:
+                if not skip_forced or count_legal(s) != 1:
                     return
                 action = nth_legal(s, 0)
 
         @inlined
         def act_until_choice(s: Row, action: int) -> None:
-            act_on(s, action, None, None, 0)
+            act_on(s, action, True, None, None, 0)
 
         def imagine(
-            rows: Rows, logs: Rows, counts: Any, chosen: np.ndarray, actions: np.ndarray
+            rows: Rows,
+            logs: Rows,
+            counts: Any,
+            chosen: np.ndarray,
+            actions: np.ndarray,
+            skip_forced: bool,
         ) -> None:
             for k, i in enumerate(chosen):
-                act_on(rows[i], actions[k], logs, counts, i)
+                act_on(rows[i], actions[k], skip_forced, logs, counts, i)
 
         def begin(rows: Rows, blank: np.ndarray, key: int, numbers: np.ndarray) -> None:
             for i in range(len(rows)):

@@ -50,6 +50,7 @@ GAME = Game(
         moves=notation.write_history,
         retracing=Retracing(retrace.deal_again, retrace.mark_next),
     ),
+    put_back=notation.put_back,
     positions=record,
     facts=facts.facts,
     statistics=statistics.statistics,

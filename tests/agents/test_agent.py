@@ -16,7 +16,7 @@ from support import (
 
 from paizhuo import agents, arena, envs
 from paizhuo.agents import models
-from paizhuo.envs.core.worlds import Worlds
+from paizhuo.envs.core.table import Worlds
 
 SEARCHERS = [pytest.param(name, marks=pytest.mark.slow) for name in ("rollout@8", "search@8")]
 

@@ -5,7 +5,7 @@ import numpy as np
 from ....agents import Agent
 from ....arena.stats.estimates import Estimate
 from ....envs import View
-from ....envs.core.worlds import Worlds
+from ....envs.core.table import Worlds
 
 WORLDS = 128
 

@@ -15,11 +15,7 @@ TRIES_BEFORE_DRAGONS = 200
 @kernel
 def resample(s: Row, seat: int, key: int) -> None:
     """Deal the unseen cards until the deal agrees with all that `seat` knows."""
-    unseen = DECK & ~s.hands[seat]
-    for other in range(SEATS):
-        unseen &= ~s.played[other]
-    winner = s.seat if s.phase == CLAIMING else NOBODY
-    attempt = 0
+    unseen, winner, attempt = unseen_by(s, seat), known_claimant(s), 0
     while True:
         attempt += 1
         chance = fork(key, attempt)
@@ -30,7 +26,26 @@ def resample(s: Row, seat: int, key: int) -> None:
         deal_out(s, seat, unseen, winning, chance)
         if agrees(s, winner):
             break
-    if s.called != NO_CARD and has(unseen, s.called):
+    find_partner(s, seat)
+
+
+@kernel
+def unseen_by(s: Row, seat: int) -> int:
+    unseen = DECK & ~s.hands[seat]
+    for other in range(SEATS):
+        unseen &= ~s.played[other]
+    return unseen
+
+
+@kernel
+def known_claimant(s: Row) -> int:
+    return s.seat if s.phase == CLAIMING else NOBODY
+
+
+@kernel
+def find_partner(s: Row, seat: int) -> None:
+    """After the cards that this seat has not seen were moved."""
+    if s.called != NO_CARD and has(unseen_by(s, seat), s.called):
         s.partner = holder(s, s.called)
 
 

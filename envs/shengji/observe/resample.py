@@ -47,6 +47,12 @@ def resample(s: Row, seat: int, key: int) -> None:
                 faults = after
             else:
                 exchange(piles, cards, holders, a, b)
+    take_up(s, seat, piles, key)
+
+
+@kernel
+def take_up(s: Row, seat: int, piles: np.ndarray, key: int) -> None:
+    """Put the five piles into the row."""
     for other in range(SEATS):
         store(s.hands[other], load(piles[other]))
     store(s.kitty, load(piles[KITTY]))

@@ -15,7 +15,7 @@ from ..observe.history import BURIED, DREW, KINDS, PASSED, SHOWED, TOOK, TURNED
 from ..rules.moves import completes_move, picked_with
 from ..rules.options import LEVEL, RULEBOOK
 from ..rules.order import NO_TRUMP_SUIT, RANK_NAMES
-from ..rules.piles import BitPile, minus, size
+from ..rules.piles import EMPTY, BitPile, load, minus, size, store
 from ..rules.state import (
     BID,
     BID_CARDS,
@@ -176,3 +176,9 @@ def _write_events(kind: int, cards: list[int]) -> str:
         return "pass"
     verb = [KINDS[kind - 1]] if kind in (DREW, SHOWED, BURIED) else []
     return " ".join([*verb, *(DECK[card - 1] if card else "?" for card in sorted(cards))])
+
+
+def put_back(s: Row) -> list[int]:
+    picks = slots_in(load(s.picked))
+    store(s.picked, EMPTY)
+    return picks
