@@ -1,6 +1,6 @@
 """The declaration of what a game offers to shared code. Every part is optional.
 
-Each function is a kernel. It is given records of zeros, and fills them in.
+A function over one record is a kernel. It is given records of zeros, and fills them in.
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -58,6 +58,42 @@ class Hindsight(NamedTuple):
     """`judge(observation, hidden, actions, hindsight)`"""
 
 
+class Clues(NamedTuple):
+    """What the play so far says about each holder's cards in each suit, for learned beliefs.
+
+    The holders are the other seats, from the next one on, and then any pile such as the kitty. A
+    card belongs to two *groups*, such as its two copies and its suit. The beliefs give each holder
+    a score for the first card that it has of a group, one for the second, and so on.
+    """
+
+    layout: Layout
+    holders: int
+    suits: int
+    scores: int
+    """For each holder in each suit."""
+    read: Callable[[Row, Rows, Rows], None]
+    """`read(observation, events, clues)`, with clues by holder and suit."""
+    groups: Callable[[Row, int], tuple[tuple[int, int], tuple[int, int]]]
+    """`groups(s, card)` gives, for each, its first score among a holder's and how many it has."""
+
+
+class Swaps(NamedTuple):
+    """How unseen cards change places in a world. `state` is whatever the game needs meanwhile."""
+
+    lay_out: Callable[[Row, int], tuple[Any, np.ndarray, np.ndarray]]
+    """`lay_out(s, seat)` gives the state, each unseen card, and each one's seat or later pile."""
+    try_swap: Callable[[Row, Any, np.ndarray, np.ndarray, int, int], bool]
+    """`try_swap(s, state, cards, holders, a, b)` swaps two `cards` if all that was seen allows."""
+    take_up: Callable[[Row, int, Any, int], None]
+    """`take_up(s, seat, state, key)` makes the row whole again."""
+
+
+Whereabouts = Callable[[np.ndarray, int], tuple[Sequence[str], Mapping[str, np.ndarray]]]
+"""(rows, seat): all the cards' names, and by place [rows, cards] the copies unseen by the seat."""
+PlainMoves = Callable[[np.ndarray], Sequence[Sequence[int]]]
+"""From an observation: the actions of some obvious kinds of move. Not all need be legal."""
+
+
 class GameKnowledge(NamedTuple):
     heuristic: Heuristic | None = None
     cards: CardLayout | None = None
@@ -65,5 +101,10 @@ class GameKnowledge(NamedTuple):
     summary: Summary | None = None
     signals: Signals | None = None
     hindsight: Hindsight | None = None
+    clues: Clues | None = None
+    swaps: Swaps | None = None
+    """It goes with `clues`."""
+    whereabouts: Whereabouts | None = None
+    plain_moves: PlainMoves | None = None
     rule_signs: Mapping[str, Sign] = {}
     """How an observation shows the options that have no flag of their own name in it."""

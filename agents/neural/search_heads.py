@@ -5,6 +5,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from torch import Tensor, nn
 
 from ...envs import Game
+from .card_beliefs import CardBeliefs
 from .critics import NetworkCritic
 from .decisions import Decisions
 from .devices import upload
@@ -33,6 +34,8 @@ class HeadSettings(SearchSettings):
     critic_blocks: Depth = 0
     belief_reads_policy: bool = False
     belief_reads_signals: bool = False
+    card_beliefs: bool = False
+    """The beliefs score single cards, as a game with clues allows, and not whole worlds."""
 
 
 class SearchHeads(nn.Module):
@@ -46,6 +49,9 @@ class SearchHeads(nn.Module):
             embedding_width,
             settings.critic_blocks,
         )
+        self.cards = CardBeliefs(game, width) if settings.card_beliefs else None
+        if self.cards is not None:
+            return
         self.seen, self.hidden = Scaled(game.observation), Scaled(game.hidden)
         self.read_observation = nn.Linear(game.observation.size, width)
         self.read_hidden = nn.Linear(game.hidden.size, width, bias=False)

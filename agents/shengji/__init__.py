@@ -1,7 +1,7 @@
 """How to play Shengji: its heuristic, and what is worked out for its networks."""
 
 from ..knowledge.declaration import Features, GameKnowledge, Signals, Summary
-from . import cards, features, heuristic, rule_signs, signals, summary
+from . import cards, clues, features, heuristic, plain_moves, rule_signs, signals, summary, unseen
 
 KNOWLEDGE = GameKnowledge(
     heuristic=heuristic.choose,
@@ -9,5 +9,9 @@ KNOWLEDGE = GameKnowledge(
     features=Features(features.FEATURES, features.describe, features.VERSION),
     summary=Summary(summary.LEFT_OUT, summary.ADDED, summary.summarise),
     signals=Signals(signals.SIGNALS, signals.ACTION_SIGNALS, signals.read),
+    clues=clues.CLUES,
+    swaps=unseen.SWAPS,
+    whereabouts=unseen.whereabouts,
+    plain_moves=plain_moves.plain_moves,
     rule_signs=rule_signs.SIGNS,
 )

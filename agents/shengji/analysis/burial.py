@@ -28,10 +28,15 @@ def usual_burial_pool(o: Row, me: Situation) -> BitPile:
 
 @kernel
 def plan_burial(o: Row, me: Situation) -> BitPile:
-    """Try emptying each set of side suits, aces apart, and fill up with the cheapest cards."""
     trumps = size(of_suit(me.hand, me.order, TRUMPS)) * (1 + o.one_deck)
     # Points are safe in the kitty of a hand that is long enough in trumps to take the last trick.
     prices = Prices(BURIED_POINT - BURIED_POINT_PER_TRUMP * (trumps - USUAL_TRUMPS) // 10, 0)
+    return cheapest_burial(o, me, prices, VOID)
+
+
+@kernel
+def cheapest_burial(o: Row, me: Situation, prices: Prices, void_worth: int) -> BitPile:
+    """Try emptying each set of side suits, aces apart, and fill up with the cheapest cards."""
     pool = usual_burial_pool(o, me)
     side = within(pool, ~suit_slots(me.order, TRUMPS))
     if size(side) >= o.move_size:
@@ -45,7 +50,8 @@ def plan_burial(o: Row, me: Situation) -> BitPile:
                 emptied = plus(emptied, within(of_suit(pool, me.order, suit), ~aces))
         if size(emptied) <= o.move_size:
             burial = filled(me, emptied, pool, o.move_size, prices)
-            cost = pile_value(me, burial, prices) - VOID * voids(minus(me.hand, burial), me.order)
+            cost = pile_value(me, burial, prices)
+            cost -= void_worth * voids(minus(me.hand, burial), me.order)
             if best.once == 0 or cost < best_cost:
                 best, best_cost = burial, cost
     return best
