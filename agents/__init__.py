@@ -9,6 +9,7 @@ from .agent import Agent
 from .language_model import LanguageModel
 from .loader import AgentSpec, load
 from .player import Player
+from .search.evaluation import MoveValue
 from .team import Team
 
-__all__ = ["Agent", "AgentSpec", "Inputs", "LanguageModel", "Player", "Team", "load"]
+__all__ = ["Agent", "AgentSpec", "Inputs", "LanguageModel", "MoveValue", "Player", "Team", "load"]

@@ -1,19 +1,28 @@
 """The base class of all agents."""
 
 import itertools
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..envs import Batch, Game, IllegalMove, InputError, Rules, Table, View, get_game
 from ..envs.core.inputs import Inputs
-from ..envs.core.worlds import Worlds
+from ..envs.core.table import Worlds
 from ..envs.errors import BrokenRule
 from .core import overrides
-from .core.checks import checked_inputs, view_to_move
+from .core.checks import checked_inputs, checked_moves, view_to_move
 from .core.randomness import indices_at, one_hot, uniforms
 from .core.trained_rules import check_trained_rules
+from .search.candidates import candidates, proposals_of
+from .search.evaluation import MoveValue, move_values
+from .search.holdings import expected_holdings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+BELIEF_WORLDS = 512
+FLOOR = 0.01
 
 
 class Agent:
@@ -112,6 +121,47 @@ class Agent:
             (action,) = overrides.actions(self, Inputs.of_table(table, position), after="move")
             move = table.step(action)
         return move
+
+    def worlds(self, view: View, count: int, key: int) -> Worlds:
+        """`count` deals drawn from the agent's beliefs about the hidden cards, all of equal weight.
+
+        The view is that of the seat to move, and the same `key` gives the same worlds. They keep
+        their histories. An agent without beliefs draws evenly, as `view.worlds` does.
+        """
+        view = view_to_move(self.name, self.game, view)
+        return view.worlds(count, key, history=self.game.history is not None)
+
+    def beliefs(self, view: View) -> "pd.DataFrame":
+        """For each card that the seat to move has not seen, its expected copies in each place.
+
+        The places are the other seats' hands, and any others that the game has, such as the kitty.
+
+        >>> from paizhuo import agents, envs
+        >>> beliefs = agents.load("heuristic", "banzipao").beliefs(envs.Table("banzipao", 1).view())
+        >>> beliefs.shape, beliefs.sum().round().tolist()
+        ((39, 3), [13.0, 13.0, 13.0])
+        """
+        view = view_to_move(self.name, self.game, view)
+        return expected_holdings(self.worlds(view, BELIEF_WORLDS, 0), view.seat)
+
+    def evaluate(self, view: View, moves: Iterable[str] | None = None) -> list[MoveValue]:
+        """What each whole move is worth to the seat to move, best first.
+
+        Each is made in the agent's `worlds`, and the agent plays on for every seat. By default the
+        moves are its own and their likely rivals. The same view always gives the same answer.
+
+        >>> from paizhuo import agents, envs
+        >>> view = envs.Table("banzipao", seed=1).view()
+        >>> best, worse = agents.load("heuristic", "banzipao").evaluate(view)
+        >>> best.move, best.low < best.value < best.high, worse.loss > 1
+        ('pass', True, True)
+        """
+        view = view_to_move(self.name, self.game, view).at_move_start()
+        if self.needs_views:
+            raise InputError(f"{self.name} needs a view for each move, so it cannot play deals out")
+        if moves is None:
+            return move_values(self, view, candidates(self, view, FLOOR))
+        return move_values(self, view, proposals_of(self, view, checked_moves(moves)))
 
     def play_out(self, worlds: Worlds) -> np.ndarray:
         """[worlds, seats] The returns if this agent plays every seat of each world to its end.

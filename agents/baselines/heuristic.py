@@ -1,4 +1,4 @@
-"""The agent that plays by a game's rules of thumb, and the compiled loops that run them."""
+"""The agent that plays by a game's rules of thumb, and its compiled playouts."""
 
 import functools
 from collections.abc import Callable
@@ -7,11 +7,12 @@ import numpy as np
 
 from ...envs import Game
 from ...envs.core.inputs import Inputs
-from ...envs.core.worlds import Worlds
-from ...envs.kernels.compiling import compile_apart, compile_loop
+from ...envs.core.table import Worlds
+from ...envs.kernels.compiling import compile_loop
 from ...envs.kernels.row import Rows
 from ..agent import PureAgent
 from ..knowledge import heuristic_kernel
+from ..knowledge.heuristics import heuristic_actions, heuristic_loop
 
 
 class HeuristicAgent(PureAgent):
@@ -19,13 +20,15 @@ class HeuristicAgent(PureAgent):
 
     def __init__(self, game: Game) -> None:
         super().__init__("heuristic", game)
-        _heuristic_loop(game)  # a game without a heuristic is refused now
+        heuristic_loop(game)  # a game without a heuristic is refused now
 
     def sample(self, inputs: Inputs) -> np.ndarray:
-        actions = np.empty(len(inputs), np.int64)
-        records = self.game.observation.records(inputs.observation)
-        _heuristic_loop(self.game)(records, inputs.action_mask, actions)
-        return actions
+        return heuristic_actions(inputs)
+
+    def play_out(self, worlds: Worlds) -> np.ndarray:
+        """It reads no history, and is far quicker without."""
+        is_sound = isinstance(worlds, Worlds)
+        return super().play_out(Worlds(worlds.engine, worlds.rows) if is_sound else worlds)
 
     def play_on(
         self, worlds: Worlds, luck: Callable[[], np.ndarray] | None = None, depth: int | None = None
@@ -35,18 +38,7 @@ class HeuristicAgent(PureAgent):
             return super().play_on(worlds, luck, depth)
         _, views, masks = worlds.engine.buffers(1)
         _playout_loop(self.game)(worlds.rows, views, masks, masks.view(np.bool_))
-
-
-@functools.cache
-def _heuristic_loop(game: Game) -> Callable[[np.ndarray, np.ndarray, np.ndarray], None]:
-    choose = heuristic_kernel(game)
-    compile_apart(choose, game.name)  # the playouts call it too
-
-    def heuristic(views: np.ndarray, masks: np.ndarray, actions: np.ndarray) -> None:
-        for i in range(len(views)):
-            actions[i] = choose(views[i], masks[i])
-
-    return compile_loop(heuristic, game.name)
+        worlds.past = None
 
 
 @functools.cache

@@ -3,13 +3,16 @@
 Published figures depend on this agent. Do not change how it plays; give a better one a new name.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from ...envs import Game
+from ...envs import Game, View
 from ...envs.core.inputs import Inputs
 from ..agent import PureAgent
 from ..core.checks import views_for
 from ..core.randomness import fresh_key, generator
+from ..search.evaluation import MoveValue
 from ..search.playouts import best_action
 from .heuristic import HeuristicAgent
 
@@ -22,6 +25,9 @@ class RolloutAgent(PureAgent):
     def __init__(self, name: str, game: Game, budget: int, seed: int | None) -> None:
         super().__init__(name, game, seed)
         self.budget, self._heuristic = budget, HeuristicAgent(game)
+
+    def evaluate(self, view: View, moves: Iterable[str] | None = None) -> list[MoveValue]:
+        return self._heuristic.evaluate(view, moves)
 
     def sample(self, inputs: Inputs) -> np.ndarray:
         actions = self._heuristic.sample(inputs)

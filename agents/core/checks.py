@@ -1,20 +1,24 @@
 """Checks what users give to an agent, and the arrays that their own code gives back."""
 
-from collections.abc import Callable, Mapping
+import itertools
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from ...envs import Game, InputError, PolicyError, Table, View
 from ...envs.core.inputs import Histories, Inputs
+from ...envs.errors import shown
 from ...envs.kernels.layout import Layout
 from .trained_rules import shows_its_rules
+
+MOST_MOVES = 256
 
 
 def view_to_move(name: str, game: Game, position: View | Table) -> View:
     """The view from which the agent of this name is to move, if there is a move for it to make."""
     if not isinstance(position, View | Table):
-        raise InputError(f"move takes a view or a table, not {type(position).__name__}")
+        raise InputError(f"{name} takes a view or a table, not {type(position).__name__}")
     if position.game is not game:
         raise InputError(f"{name} plays {game.name}, not {position.game.name}")
     view = position.view() if isinstance(position, Table) else position
@@ -25,6 +29,18 @@ def view_to_move(name: str, game: Game, position: View | Table) -> View:
             f"this is the view of seat {view.seat}, and seat {view.to_move} is to move"
         )
     return view
+
+
+def checked_moves(moves: Any) -> list[str]:
+    """The moves given to `Agent.evaluate`, each once. Their legality is checked later."""
+    if isinstance(moves, str) or not isinstance(moves, Iterable):
+        raise InputError(f"moves are a list of whole moves, not {shown(moves)}")
+    listed = [*itertools.islice(moves, MOST_MOVES + 1)]
+    if not 0 < len(listed) <= MOST_MOVES:
+        raise InputError(f"evaluate takes from 1 to {MOST_MOVES} moves")
+    if strange := [each for each in listed if not isinstance(each, str)]:
+        raise InputError(f"a move is text, not {shown(strange[0])}")
+    return [*dict.fromkeys(listed)]
 
 
 def views_for(name: str, inputs: Inputs) -> list[View]:

@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from ...envs import Batch, InputError, Rules
+from ...envs import Batch, InputError, Rules, Table, View, Worlds
 from ...envs.core.inputs import Inputs, seats_of
 from ..agent import Agent
+from ..search.evaluation import MoveValue
+from .checks import view_to_move
 
 
 class CompositeAgent(Agent, ABC):
@@ -28,6 +30,15 @@ class CompositeAgent(Agent, ABC):
     def sample(self, inputs: Inputs) -> np.ndarray:
         blank = np.zeros(len(inputs), np.int64)
         return self._gathered(lambda agent, own: agent.sample(own), inputs, blank)
+
+    def worlds(self, view: View, count: int, key: int) -> Worlds:
+        return self._to_move(view).worlds(view, count, key)
+
+    def evaluate(self, view: View, moves: Iterable[str] | None = None) -> list[MoveValue]:
+        return self._to_move(view).evaluate(view, moves)
+
+    def _to_move(self, position: View | Table) -> Agent:
+        return self.assign(Inputs.of_views([view_to_move(self.name, self.game, position)]))[0][0]
 
     def _gathered(
         self, ask: Callable[[Agent, Inputs], np.ndarray], inputs: Inputs, answers: np.ndarray

@@ -6,7 +6,6 @@ from ...envs import Table, View
 from ...envs.core.game import Skill
 from ...envs.core.inputs import Inputs
 from ..agent import Agent
-from .checks import view_to_move
 from .composite import CombinedAgent
 
 
@@ -28,5 +27,4 @@ class Hybrid(CombinedAgent):
         return [(agent, np.flatnonzero(own)) for agent, own in shares if own.any()]
 
     def move(self, position: View | Table) -> str:
-        ((agent, _),) = self.assign(Inputs.of_views([view_to_move(self.name, self.game, position)]))
-        return agent.move(position)
+        return self._to_move(position).move(position)

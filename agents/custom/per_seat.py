@@ -1,18 +1,19 @@
 """Gives each seat its own copy of a user's policy over arrays."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...envs import Rules
+from ...envs import Rules, View, Worlds
 from ...envs.core.inputs import Inputs, seats_of
 from ..agent import Agent
 from ..core import overrides
 from ..core.composite import CompositeAgent
 from ..core.randomness import fresh_key, fresh_keys, generator
+from ..search.evaluation import MoveValue
 from .copies import checked_copy, own_copy
 from .wrapper import Wrapper
 
@@ -82,6 +83,18 @@ class PerSeatAgent(Wrapper, CompositeAgent):
 
     def sample(self, inputs: Inputs) -> np.ndarray:
         return self._gathered(overrides.actions, inputs, np.zeros(len(inputs), np.int64))
+
+    def worlds(self, view: View, count: int, key: int) -> Worlds:
+        return self._spare_copy().worlds(view, count, key)
+
+    def evaluate(self, view: View, moves: Iterable[str] | None = None) -> list[MoveValue]:
+        """A user's methods over arrays play on through this agent, with a copy for each seat."""
+        if overrides.is_ours(self.original) or overrides.first_written(self.original, "evaluate"):
+            return self._spare_copy().evaluate(view, moves)
+        return Agent.evaluate(self, view, moves)
+
+    def _spare_copy(self) -> Agent:
+        return seat_copy(self.original, np.random.default_rng(0))
 
     def assign(self, inputs: Inputs) -> list[tuple[Agent, np.ndarray]]:
         if (at := seats_of(inputs)) is None:

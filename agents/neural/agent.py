@@ -8,11 +8,14 @@ from typing import Any
 import numpy as np
 import torch
 
-from ...envs import Rules
+from ...envs import Rules, View, Worlds
 from ...envs.core.inputs import Inputs
 from ..agent import Agent
+from ..core.checks import view_to_move
 from ..core.randomness import indices_at, uniforms
 from ..core.trained_rules import rule_sets, rules_in
+from .believed_worlds import by_card_beliefs, by_world_beliefs
+from .card_beliefs import CardBeliefs
 from .decisions import Decisions
 from .network import Network
 from .torch_threads import torch_for_few
@@ -23,6 +26,9 @@ FEW = 512
 
 class NetworkAgent(Agent):
     """Samples its policy if `mixed`, and otherwise takes the action with the highest logit."""
+
+    card_beliefs: CardBeliefs | None = None
+    """Shipped ones, which take the place of the network's own."""
 
     def __init__(
         self,
@@ -72,6 +78,15 @@ class NetworkAgent(Agent):
                 choices = chances.argmax(axis=1)
             actions[free] = decisions.action_at(choices)
         return actions
+
+    def worlds(self, view: View, count: int, key: int) -> Worlds:
+        if (heads := self.network.heads) is None:
+            return super().worlds(view, count, key)
+        view = view_to_move(self.name, self.game, view)
+        with torch_for_few():
+            if (beliefs := self.card_beliefs or heads.cards) is None:
+                return by_world_beliefs(self.network, view, count, key)
+            return by_card_beliefs(beliefs, view, count, key)
 
     def as_played(self, policy: np.ndarray) -> np.ndarray:
         """The policy that it plays: the likeliest action, or if `mixed` all above the cutoff.

@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from ...envs import InputError, Rules, View
 from ...envs.core.inputs import Inputs
-from ...envs.core.worlds import Worlds
+from ...envs.core.table import Worlds
 from ..agent import Agent
 from ..core.checks import views_for
 from ..core.randomness import fresh_key, generator, systematic_resample
@@ -89,6 +89,12 @@ class SearchAgent(Agent):
     def fingerprint(self) -> str:
         # Release 0.4.0 had version 1, and stored no version.
         return f"{self.base.fingerprint()}@{self.budget}" + f" v{VERSION}" * (VERSION > 1)
+
+    def worlds(self, view: View, count: int, key: int) -> Worlds:
+        return self.base.worlds(view, count, key)
+
+    def evaluate(self, view: View, moves: Any = None) -> Any:
+        return self.base.evaluate(view, moves)
 
     def policy(self, inputs: Inputs) -> np.ndarray:
         return self.base.as_played(self.soft_policy(inputs))

@@ -12,7 +12,7 @@ from scipy.special import softmax
 from ...envs import View
 from ...envs.core.inputs import Inputs
 from ...envs.core.retrace import Retrace, can_retrace
-from ...envs.core.worlds import Worlds
+from ...envs.core.table import Worlds
 from ..agent import Agent
 from ..core.randomness import fresh_key, sample_indices, systematic_resample
 

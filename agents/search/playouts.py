@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...envs.core.worlds import Worlds
+from ...envs.core.table import Worlds
 from ..agent import Agent
 from ..core.randomness import fresh_keys
 
