@@ -37,7 +37,7 @@ def of_lobby(lobby: Lobby, language: str) -> Json:
 
 def _menu(game: Game, menu: Menu, language: str) -> Json:
     def option(value: str, label: str, line: str) -> Json:
-        return {"value": value, "label": translate(label, language), "line": prose(line, language)}
+        return {"value": value, "label": prose(label, language), "line": prose(line, language)}
 
     lines = preset_lines(game)
     return {
@@ -88,7 +88,7 @@ def _saved_game(saved: SavedGame, lobby: Lobby, language: str) -> Json:
         "name": saved.name,
         "seat": details.seat,
         "deals": len(details.returns) * (details.game in GAMES),
-        "game": translate(_game_word(details.game, details.rules), language),
+        "game": prose(_game_word(details.game, details.rules), language),
         "facts": translate(join(" · ", filter(None, facts)), language),
         "obstacle": "" if details.over else translate(lobby.obstacle(details), language),
     }

@@ -16,11 +16,11 @@ def aim(match: bool) -> Iterator[str]:
 
 
 def controls(rules: Mapping[str, Any]) -> Iterator[str]:
-    yield message("At the start, press “solo” to play alone against three, or else “pass”.")
-    yield message("After the seat before you has gone solo, press “counter” or “pass”.")
+    yield message('At the start, press "solo" to play alone against three, or else "pass".')
+    yield message('After the seat before you has gone solo, press "counter" or "pass".')
     yield message("To call a partner, press one of the cards that are offered above your hand.")
-    yield message("To play, click cards to lift them, and press “play”. Or press “pass”.")
-    yield message("If you are dealt a hand that wins at once, press “claim”.")
+    yield message('To play, click cards to lift them, and press "play". Or press "pass".')
+    yield message('If you are dealt a hand that wins at once, press "claim".')
 
 
 def legend(rules: Mapping[str, Any]) -> Iterator[str]:

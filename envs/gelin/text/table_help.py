@@ -21,13 +21,13 @@ def aim(match: bool) -> Iterator[str]:
 
 
 def controls(rules: Mapping[str, Any]) -> Iterator[str]:
-    yield message("To hide a card, click it and press “hide”. It goes on the line edged in gold.")
+    yield message('To hide a card, click it and press "hide". It goes on the line edged in gold.')
     yield message("To stab, click a card, and then a dashed line on the opponent's side.")
     yield message("To support, click a card, and then a dashed line on your own side.")
-    yield message("To try for the king, click a card and press “king”.")
-    yield message("To boost, click one of your dashed lines. “decline” gives the boost up.")
+    yield message('To try for the king, click a card and press "king".')
+    yield message('To boost, click one of your dashed lines. "decline" gives the boost up.')
     if rules["betting"]:
-        yield message("Before each duel, press “raise” or “check”. Its lines are edged in gold.")
+        yield message('Before each duel, press "raise" or "check". Its lines are edged in gold.')
 
 
 def legend(rules: Mapping[str, Any]) -> Iterator[str]:

@@ -42,14 +42,14 @@ def controls(rules: Mapping[str, Any]) -> Iterator[str]:
     if rules["live_bids"]:
         yield message(
             "To bid while the cards arrive, press a bid's button once it is lit. To pass, do "
-            "nothing. “Pause” stops the draw. After the last card, press a bid or “pass”."
+            'nothing. "Pause" stops the draw. After the last card, press a bid or "pass".'
         )
     else:
-        yield message("To bid, press the button that shows the bid's cards. Or press “pass”.")
-    yield message("As banker, click as many cards as you took from the kitty, and press “bury”.")
-    yield message("To lead or follow, click cards to lift them, and press “play”.")
+        yield message('To bid, press the button that shows the bid\'s cards. Or press "pass".')
+    yield message('As banker, click as many cards as you took from the kitty, and press "bury".')
+    yield message('To lead or follow, click cards to lift them, and press "play".')
     if rules["throws"]:
-        yield message("To throw, lift all of the throw's cards together, and press “play”.")
+        yield message('To throw, lift all of the throw\'s cards together, and press "play".')
 
 
 def legend(rules: Mapping[str, Any]) -> Iterator[str]:

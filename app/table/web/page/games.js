@@ -55,11 +55,13 @@ function unfinishedRow(game) {
 
 function gameRow(game, button) {
   const review = () => location.assign(reviewAddress(game.name, game.deals, game.seat));
+  const ofFinishedDeals = [
+    pressable(make("button.review", word("review")), `review ${game.name}`, review),
+    pressable(make("button.download", word("download")), `download ${game.name}`, () => download(game.name)),
+  ];
   return make(
     "div.saved",
     make("div", game.game, make("p", game.facts), game.obstacle && make("p", game.obstacle)),
-    game.deals && pressable(make("button.review", word("review")), `review ${game.name}`, review),
-    game.deals && pressable(make("button.download", word("download")), `download ${game.name}`, () => download(game.name)),
-    button,
+    make("span.buttons", game.deals && ofFinishedDeals, button),
   );
 }
