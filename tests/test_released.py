@@ -84,6 +84,7 @@ def test_its_saved_games_are_listed_and_go_on(data_folder):
     for unfinished in (games[0], games[2]):
         session = Lobby().resume(unfinished)
         assert session.live.table.record() == envs.load_record(unfinished.path)
+    assert session.last_finished == games[1].name and session.standing == "your total is -1"
 
 
 @pytest.mark.parametrize("release", ["0.3.0", "0.4.0"])
