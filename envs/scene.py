@@ -155,6 +155,11 @@ class Scene:
     """Notes on how things are drawn. Text leaves them out."""
     draw_pass: str = ""
     """While the cards are being drawn, the move that lets a turn go by."""
+    bids: Sequence[Offer] = ()
+    """During the bidding, every bid that the rules have, whether or not it is on offer.
+
+    Each keeps its own button, so that a card which arrives puts no other bid under the finger.
+    """
 
 
 def with_turn_or_result(

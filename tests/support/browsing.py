@@ -190,7 +190,7 @@ def make_hinted_move(page):
 
 
 def make_move(page, move):
-    if (button := page.locator(f"#offers [data-move='{move}']")).count():
+    if (button := page.locator(f"button[data-move='{move}']")).count():
         return press(button)
     verb, *words = move.split()
     names = [word for word in move.split() if word.isupper()]

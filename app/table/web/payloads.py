@@ -163,6 +163,7 @@ def of_frame(frame: Frame, language: str) -> Json:
         "draw_pass": scene.draw_pass,
         "prompt": prose(scene.prompt, language),
         "offers": [_offer(offer, language) for offer in scene.offers],
+        "bids": [_bid(bid, language) for bid in scene.bids],
         "piles": [
             {"label": translate(pile.label, language), "cards": _cards(pile.cards)}
             for pile in scene.piles
@@ -208,6 +209,11 @@ def _offer(offer: Offer, language: str) -> Json:
         "takes_cards": offer.takes_cards,
         "count": offer.count,
     }
+
+
+def _bid(bid: Offer, language: str) -> Json:
+    cards = _cards([*map(Card, cards_in(bid.label))])
+    return {"move": bid.move, "label": translate(bid.label, language), "cards": cards}
 
 
 def _cards(cards: Sequence[Card]) -> list[Json | None]:

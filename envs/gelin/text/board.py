@@ -60,7 +60,7 @@ class Measures(NamedTuple):
 
 WIDE = Measures(720, 1, 160, 15, 2)
 NARROW = Measures(384, 0.7, 94, 13, 1)
-NARROW_SHOWDOWN = NARROW._replace(text_rows=3)
+NARROW_SHOWDOWN = NARROW._replace(text_rows=2)
 """By then the hands are empty, so a phone has the height to spare."""
 
 
@@ -136,12 +136,19 @@ def _side(side: Side, x: float, y: float, size: Measures) -> Iterator[Shape]:
         across = left + size.slot_width - 2 * MARGIN - width
         yield from draw_card(side.assassin, across, top, size.card_scale, BLADE)
     if side.boost:
-        yield Box(left, top + height - 10, width, 13, GOLD, radius=6)
-        yield Text(left + width / 2, top + height + 1, f"+{side.boost}", 13, INK, "middle", True)
-    rows = [side.name, side.total, _dotted(side.state, side.payment)]
-    if size.text_rows == 2:
-        rows = [_dotted(side.name, side.state), _dotted(side.total, side.payment)]
+        yield from _tag(f"+{side.boost}", left, top + height, width, GOLD, INK)
+    rows = [_dotted(side.name, side.state), _dotted(side.total, side.payment)]
+    if size != WIDE:  # the rows have no room for more, and a phone has none for more rows
+        rows = [join(" ", filter(None, [side.name, side.payment])), side.total]
+        if side.state:
+            yield from _tag(side.state, left + 1.25 * width, top + height, 1.75 * width, INK, GOLD)
     for row, text in enumerate(rows[: size.text_rows]):
         baseline = top + height + (row + 1) * (size.text_size + 2)
         if text:
             yield Text(x, baseline, text, size.text_size, GOLD if row else PALE, "middle")
+
+
+def _tag(text: str, x: float, y: float, width: float, fill: str, ink: str) -> Iterator[Shape]:
+    """It lies over the feet of cards that end at `y`."""
+    yield Box(x, y - 10, width, 13, fill, radius=6)
+    yield Text(x + width / 2, y + 1, text, 13, ink, "middle", fill == GOLD)

@@ -38,7 +38,7 @@ def scene(row: Row, viewer: int | None) -> Scene:
         places=[_place(s, seat, viewer) for seat in range(SEATS)],
         piles=_piles(s, viewer),
         board=Triangles(triangles, showdown=bool(s.phase == BETTING)),
-        notes=() if s.over else _notes(s),
+        notes=() if s.over else _notes(s, viewer),
     )
     return with_turn_or_result(table, s, viewer, _prompt, _offers, score_sheet.scoring)
 
@@ -120,14 +120,13 @@ def _key(seat: int, line: int) -> str:
     return f"{seat}:{LINE_WORDS[line]}"
 
 
-def _notes(s: Row) -> list[str]:
-    """The duel just settled, or else a try for the king until the next turn has been taken."""
+def _notes(s: Row, viewer: int | None) -> list[str]:
+    """The duel just settled, or else the tries for the king from the viewer's last turn on."""
     if settled := members(s.settled[s.first]):
         return [score_sheet.duel(s, settled[-1])]
-    if s.turns and s.turn_kind[s.turns - 1] == KINGED:
-        *_, king = score_sheet.kings(s)
-        return [king.in_words]
-    return []
+    own = [turn for turn in range(s.turns) if viewer in (None, s.turn_seat[turn])]
+    earlier = list(s.turn_kind[: max(own, default=0)]).count(KINGED)
+    return [king.in_words for king in score_sheet.kings(s)][earlier:]
 
 
 def _prompt(s: Row) -> str:

@@ -16,8 +16,10 @@ from ..rules.scoring import BAND_PER_DECK
 from ..rules.state import (
     BID,
     BID_CARDS,
+    BID_STRENGTH,
     BID_TRUMP,
     BIDDING,
+    BIDS,
     BURYING,
     FOLLOWING,
     HAND_SIZE,
@@ -55,6 +57,7 @@ def scene(row: Row, viewer: int | None) -> Scene:
         last_trick=_trick(s, last_trick) if last_trick >= 0 and s.phase >= LEADING else (),
         notes=_notes(s, viewer),
         draw_pass="pass" if is_drawing(s) else "",
+        bids=_all_bids(s) if s.phase == BIDDING and not s.over else (),
     )
     return with_turn_or_result(table, s, viewer, _prompt, _offers, score_sheet.scoring)
 
@@ -184,8 +187,20 @@ def _offers(s: Row) -> list[Offer]:
         return [Offer(message("bury"), "bury {cards}", count=int(s.move_size))]
     if s.phase != BIDDING:
         return [Offer(message("play"), "{cards}", count=int(s.move_size))]
-    bids = [f"bid {write_cards(s, load(BID_CARDS[bid]))}" for bid in _legal_bids(s)]
-    return [Offer(say_move(move), move) for move in (*bids, "pass")]
+    return [*(_bid(s, bid) for bid in _legal_bids(s)), Offer(say_move("pass"), "pass")]
+
+
+def _bid(s: Row, bid: int) -> Offer:
+    move = f"bid {write_cards(s, load(BID_CARDS[bid]))}"
+    return Offer(say_move(move), move)
+
+
+def _all_bids(s: Row) -> list[Offer]:
+    """A suit's pair follows its single card. One deck has no pairs."""
+    strengths = BID_STRENGTH[s.rules.mixed_jokers]
+    bids = [bid for bid in range(BIDS) if strengths[bid]]
+    held = [bid for bid in bids if s.rules.decks > 1 or not load(BID_CARDS[bid]).twice]
+    return [_bid(s, bid) for bid in sorted(held, key=BID_TRUMP.__getitem__)]
 
 
 def _legal_bids(s: Row) -> list[int]:

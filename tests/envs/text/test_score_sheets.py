@@ -222,6 +222,17 @@ def test_offers_say_what_a_solo_a_counter_a_call_and_a_king_mean():
     assert re.search("costs 2.*wins 3.*costs 1", table.scene(table.seat).offers[-1].meaning)
 
 
+@pytest.mark.parametrize(("rules", "count"), [("club", 10), ("house", 11), ("house,decks=1", 5)])
+def test_a_scene_lists_the_same_bids_whatever_the_hand(rules, count):
+    table, lists = envs.Table("shengji", 0, rules=rules), set()
+    while table.phase == "bid":
+        scene = table.scene(table.seat)
+        lists.add(bids := tuple(bid.move for bid in scene.bids))
+        assert {offer.move for offer in scene.offers} <= {*bids, "pass"}
+        table.play(scene.offers[0].move)
+    assert [len(each) for each in lists] == [count] and not table.scene(0).bids
+
+
 def test_a_wrong_card_in_the_formation_is_refused_in_plain_words():
     table = envs.Table("gelin", 0)
     with pytest.raises(envs.IllegalMove) as refusal:
@@ -263,7 +274,7 @@ def test_a_phones_board_keeps_each_lines_name_boost_and_total_readable():
                     assert picture.width <= 390 and shape.size >= 13
                     assert length(shape.text, shape.size) <= slot.width, shape.text
             texts |= {shape.text for shape in picture.shapes if isinstance(shape, Text)}
-    assert {"red-front", "红前锋", "+3", "killed · -1", "14: Green 4", "♦", "♠"} <= texts
+    assert {"red-front +3", "红前锋 +3", "killed", "14: Green 4", "♦", "♠"} <= texts
 
 
 @pytest.mark.parametrize("name", ["banzipao", "gelin", "shengji", "shengji-club"])

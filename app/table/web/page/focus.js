@@ -18,6 +18,6 @@ function nextHolder() {
   const usable = [...document.querySelectorAll("main [data-id]:not(:disabled)")];
   const same = usable.find((each) => each.dataset.id === wanted);
   const isMine = document.body.dataset.state === "mine";
-  const first = isMine ? usable.find((each) => each.closest("#offers, #hand")) : null;
+  const first = isMine ? usable.find((each) => each.closest("#offers, #own")) : null;
   return same ?? first ?? $("status");
 }

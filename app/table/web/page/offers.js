@@ -1,14 +1,13 @@
 // The buttons, and the places on a board, that make a move.
 
 import { liftedCards } from "./hand.js";
-import { $, card, make, paragraphs, patch, pressable, prose, reveal } from "./parts.js";
+import { $, card, make, paragraphs, patch, pressable, prose, reveal, row } from "./parts.js";
 import { Refusal, complain } from "./requests.js";
 import { word } from "./words.js";
 
 const TYPED = "{typed}";
 
-// During a draw, a button that is dark until there is a bid keeps their place.
-export function drawOffers(offers, isDrawing, send) {
+export function drawOffers(offers, bids, send) {
   function attempt(offer, target = "") {
     const cards = liftedCards().join(" ");
     if (offer.takes_cards && !cards) return complain(new Refusal(word("pickFirst")));
@@ -16,15 +15,17 @@ export function drawOffers(offers, isDrawing, send) {
     send(offer.move.replace(/\{\w+\}/g, (gap) => gaps[gap] ?? gap));
   }
 
-  const buttons = offers.filter((offer) => !offer.targets.length).flatMap((offer) => {
-    const isMain = isDrawing || (offer.takes_cards && offer === offers[0]);
+  const isPlain = ({ move, targets }) => !targets.length && !bids.some((bid) => bid.move === move);
+  const buttons = offers.filter(isPlain).flatMap((offer) => {
+    const isMain = offer.takes_cards && offer === offers[0];
     const button = offer.card
       ? card(offer.card, "button")
       : make(isMain ? "button.main" : "button", prose(offer.label));
     button.dataset.move = offer.move;
     return [offer.move === TYPED && typingBox(), pressable(button, offer.move, () => attempt(offer))];
   });
-  patch($("offers"), isDrawing && !buttons.length ? [darkBid()] : buttons);
+  patch($("offers"), buttons);
+  drawBids(bids, offers, send);
   for (const offer of offers) {
     for (const target of offer.targets) aim(offer, target, () => attempt(offer, target.name));
   }
@@ -43,8 +44,16 @@ function aim(offer, target, attempt) {
   slot.onkeydown = ({ key }) => void (["Enter", " "].includes(key) && attempt());
 }
 
-function darkBid() {
-  return Object.assign(pressable(make("button", word("bid")), "bid", () => {}), { disabled: true });
+// Every bid has its own place, and is dark until it is on offer.
+function drawBids(bids, offers, send) {
+  const buttons = bids.map(({ move, label, cards }) => {
+    const isOpen = offers.some((offer) => offer.move === move);
+    const button = make(isOpen ? "button.main" : "button", row(cards));
+    button.dataset.move = move;
+    return Object.assign(pressable(button, move, () => send(move)), { ariaLabel: label, disabled: !isOpen });
+  });
+  patch($("bids"), [make("span", word("bid")), ...buttons]);
+  $("bids").hidden = !bids.length;
 }
 
 function typingBox() {

@@ -1,7 +1,7 @@
 // Elements and cards. All text goes in as text, never as markup.
 
 export const $ = (id) => document.getElementById(id);
-export const NARROW = matchMedia("(max-width: 600px), (max-height: 500px)");
+export const NARROW = matchMedia("(max-width: 1199px), (max-height: 500px)"); // for a board
 
 // make("p.note.pale", "text", child): a false or empty child is left out.
 export function make(kind, ...children) {
@@ -42,8 +42,8 @@ export function patch(parent, wanted) {
 function updated(old, fresh) {
   if (!old) return fresh;
   if (old.textContent !== fresh.textContent) old.replaceChildren(...fresh.childNodes);
-  const { className, disabled, onclick } = fresh;
-  return Object.assign(old, { className, disabled, onclick });
+  const { ariaLabel, className, disabled, onclick } = fresh;
+  return Object.assign(old, { ariaLabel, className, disabled, onclick });
 }
 
 export function card(face, tag = "span") {

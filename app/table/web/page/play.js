@@ -2,7 +2,7 @@
 
 import { keepingFocus } from "./focus.js";
 import { download, prepareGames, reviewAddress } from "./games.js";
-import { drawHand, liftOnly } from "./hand.js";
+import { drawHand, liftOnly, liftedCards } from "./hand.js";
 import { helpWith } from "./help.js";
 import { openMenu, prepareMenu, refreshMenu } from "./menu.js";
 import { drawOffers } from "./offers.js";
@@ -17,13 +17,14 @@ const TIME_TO_BID = 2000; // more milliseconds for the card that makes a new bid
 const RETRY = 1000;
 let view = null;
 let timer;
-let isPaused = false;
 let isStuck = false; // an agent has been refused, and will be again unless something changes
 let notice = null; // a refusal that stays until the player does something
 let queue = Promise.resolve();
 
 // Requests go one at a time, so that a late answer never replaces a newer one.
 const inTurn = (task) => (queue = queue.then(task).catch(failed));
+const isPaused = () => sessionStorage.getItem("paused") === "true"; // so it outlasts a reload
+const setPaused = (wanted) => sessionStorage.setItem("paused", wanted);
 const isCurrent = (seen) => seen.saved === view.saved && seen.turn === view.turn;
 const stateOf = ({ to_move, draw_pass, my_turn }) =>
   to_move === null ? "over" : draw_pass ? "drawing" : my_turn ? "mine" : "theirs";
@@ -53,13 +54,14 @@ export async function refreshPlay() {
 function begin(request) {
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   document.body.dataset.state = "preparing";
-  fill($("offers"));
+  drawOffers([], []);
   fill($("prompt"), make("span.busy", word("preparing")));
   inTurn(() => request().then(showAnew, notBegun));
 }
 
 function showAnew(next, reason = null) {
-  [isPaused, notice] = [false, reason];
+  notice = reason;
+  setPaused(false);
   liftOnly([]);
   show(next);
 }
@@ -81,7 +83,7 @@ function act(move) {
       const next = await send(view.turn, move);
       if (move || next.to_move === null || view.to_move === null) liftOnly([]);
       if (move || view.to_move === null) notice = null;
-      isPaused &&= !move;
+      if (move) setPaused(false);
       show(next);
     } else if (seen.draw_pass && move) {
       throw new Refusal(word("tooLate"));
@@ -118,7 +120,7 @@ function goOnAfter(delay) {
 
 // No chance to bid goes by while the player is looking elsewhere.
 function drawOn() {
-  if (isPaused || document.hidden || document.querySelector("dialog[open]")) goOnAfter(RETRY);
+  if (isPaused() || document.hidden || document.querySelector("dialog[open]")) goOnAfter(RETRY);
   else act();
 }
 
@@ -131,7 +133,7 @@ function draw() {
   fill($("prompt"), prompt(state));
   patch($("tools"), tools(state));
   drawFrame(view, view.names, view.standing);
-  drawOffers(offers, state === "drawing", act);
+  drawOffers(offers, view.bids, act);
   showResult();
   drawLog(view.log);
   $("log").scrollTop = $("log").scrollHeight;
@@ -156,13 +158,13 @@ function tools(state) {
   const hints = button("hint", word("hint"), () => hint(true).catch(hintFailed));
   return [
     isStuck && button("retry", word("tryAgain"), act),
-    state === "drawing" && button("pause", isPaused ? word("drawOn") : word("pause"), () => pause(!isPaused)),
+    state === "drawing" && button("pause", isPaused() ? word("drawOn") : word("pause"), () => pause(!isPaused())),
     view.has_hints && Object.assign(hints, { disabled: !view.my_turn }),
   ];
 }
 
 function pause(wanted) {
-  isPaused = wanted;
+  setPaused(wanted);
   patch($("tools"), tools(stateOf(view)));
   goOnAfter(0);
 }
@@ -174,9 +176,15 @@ async function hint(liftsCards) {
   reveal($("advice"), make("span.busy", word("hinting")));
   const advice = await ask(`${address()}/hint`, { turn: view.turn });
   if (!isCurrent(seen)) return;
-  drawAdvice(word("wouldPlay", advice.agent), advice, liftOnly);
+  drawAdvice(word("wouldPlay", advice.agent), advice, take);
   reveal($("refusal"), view.save_fault);
   if (liftsCards) liftOnly(advice.moves[0].cards);
+}
+
+// A hinted move has its cards lifted. One with no card to lift, such as a pass, is made at once.
+function take(cards, move) {
+  liftOnly(cards);
+  if (!liftedCards().length) act(move);
 }
 
 function hintFailed(error) {

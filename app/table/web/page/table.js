@@ -1,5 +1,6 @@
 // Draws a frame. It knows where things lie on a table, and nothing of any game's rules.
 
+import { fitFelt } from "./fit.js";
 import { $, NARROW, fill, make, paragraphs, pressable, prose, reveal, row } from "./parts.js";
 import { word } from "./words.js";
 
@@ -33,12 +34,12 @@ export function drawFrame(frame, names = [], standing = []) {
   reveal($("result"), paragraphs(frame.scoring), paragraphs(standing, "p.standing"));
   fill($("piles"), frame.piles.map((pile) => [make("h2", pile.label), row(pile.cards)]));
   drawLastTrick(frame.last_trick);
+  fitFelt();
 }
 
 // Where it does not all fit, the end of the result is in sight, and the rest scrolls.
 export function showResult() {
-  if ($("result").hidden) return;
-  for (const part of [$("stage"), $("result")]) part.scrollTop = part.scrollHeight;
+  if (!$("result").hidden) $("words").scrollTop = $("words").scrollHeight;
 }
 
 function plate(frame, place, names) {
@@ -46,12 +47,14 @@ function plate(frame, place, names) {
   const hidden = place.hand.length > 0 && !place.hand[0];
   const tags = [...place.tags, ...(hidden ? [word("inHand", place.hand.length)] : [])];
   const isMoving = place.seat === frame.to_move && !frame.draw_pass;
-  return make(
+  const element = make(
     isMoving ? "div.plate.moving" : "div.plate",
-    make("strong", word("seat", place.seat), name && ` · ${name}`),
+    make("strong", word("seat", place.seat), name && make("span.agent", ` · ${name}`)),
     frame.returns.length && signed(frame.returns[place.seat]),
     paragraphs(tags, "span.tag"),
   );
+  element.dataset.seat = place.seat;
+  return element;
 }
 
 function signed(value) {
@@ -64,8 +67,11 @@ function play(place) {
   return make(`div.play${top}`, row(place.played), place.said && make("p", place.said));
 }
 
-function board(svg) {
-  return make("div.board", new DOMParser().parseFromString(svg, "image/svg+xml").documentElement);
+function board(markup) {
+  const svg = new DOMParser().parseFromString(markup, "image/svg+xml").documentElement;
+  const holder = make("div.board", svg);
+  holder.style.aspectRatio = svg.viewBox.baseVal.width / svg.viewBox.baseVal.height;
+  return holder;
 }
 
 function drawLastTrick(plays) {
@@ -84,7 +90,7 @@ export function drawAdvice(heading, { moves, reason, cost }, lift) {
   const [advised, ...rivals] = moves.map(({ move, label, cards, chance }) => {
     const percent = make("b", chance < 0.005 ? "<1%" : `${Math.round(100 * chance)}%`);
     const option = make(lift ? "button.option" : "span.option", prose(label), percent);
-    return lift ? pressable(option, `option ${move}`, () => lift(cards)) : option;
+    return lift ? pressable(option, `option ${move}`, () => lift(cards, move)) : option;
   });
   advised.classList.add("advised");
   reveal(

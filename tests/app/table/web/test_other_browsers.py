@@ -3,16 +3,15 @@
 import contextlib
 import itertools
 import json
-import os
 import shutil
 import subprocess
 
 import pytest
 import websocket
-from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
-from support.browsing import PATIENCE
+from support.browsing import LAPTOP, PATIENCE
+from support.webkit import IN_WEBKIT, resize, webkit
 
 from paizhuo.app.table.saved.games import saved_games
 
@@ -22,7 +21,6 @@ pytestmark = [
     pytest.mark.usefixtures("data_folder"),
 ]
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
-WEBKIT, XVFB = shutil.which("WebKitWebDriver"), shutil.which("Xvfb")
 
 
 def play_a_deal(click, attribute):
@@ -107,32 +105,19 @@ def test_a_deal_in_firefox(address, tmp_path):
         play_a_deal(page.click, page.attribute)
 
 
-@contextlib.contextmanager
-def virtual_screen():
-    """WebKitGTK has no headless mode."""
-    command = [XVFB, "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1366x800x24"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as screen:
-        try:
-            yield f":{screen.stdout.readline().strip()}"
-        finally:
-            screen.terminate()
-
-
-@pytest.mark.skipif(not (WEBKIT and XVFB), reason="it needs WebKitWebDriver and Xvfb on the PATH")
+@IN_WEBKIT
 def test_a_deal_in_webkit(address):
-    with virtual_screen() as display:
-        settings = {"DISPLAY": display, "WEBKIT_DISABLE_COMPOSITING_MODE": "1"}
-        service = webdriver.WebKitGTKService(WEBKIT, env=os.environ | settings)
-        with webdriver.WebKitGTK(service=service) as driver:
+    with webkit() as driver:
 
-            def found(selector):
-                waiting = WebDriverWait(driver, PATIENCE, poll_frequency=0.1)
-                return waiting.until(lambda _: driver.find_element(By.CSS_SELECTOR, selector))
+        def found(selector):
+            waiting = WebDriverWait(driver, PATIENCE, poll_frequency=0.1)
+            return waiting.until(lambda _: driver.find_element(By.CSS_SELECTOR, selector))
 
-            driver.get(f"{address}icon.svg")
-            driver.execute_script("localStorage.pace = 0")
-            driver.get(address)
-            play_a_deal(
-                lambda selector: found(selector).click(),
-                lambda selector, name: found(selector).get_dom_attribute(name),
-            )
+        resize(driver, LAPTOP)
+        driver.get(f"{address}icon.svg")
+        driver.execute_script("localStorage.pace = 0")
+        driver.get(address)
+        play_a_deal(
+            lambda selector: found(selector).click(),
+            lambda selector, name: found(selector).get_dom_attribute(name),
+        )
