@@ -5,12 +5,13 @@ built-in games give a `Message`, which can be translated.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from .kernels.row import Row
 from .messages import message
 from .pictures import Picture
+from .text.stakes import Stakes
 
 
 @dataclass(frozen=True)
@@ -160,6 +161,10 @@ class Scene:
 
     Each keeps its own button, so that a card which arrives puts no other bid under the finger.
     """
+    is_bidding: bool = False
+    """The seats are bidding, so the card table must hide how long each of them thinks."""
+    stakes: Stakes = field(default_factory=Stakes)
+    """What advice needs to know: the unit of the returns, and which unseen cards matter."""
 
 
 def with_turn_or_result(

@@ -134,10 +134,13 @@ def test_as_a_runs_opponent_and_in_its_evaluation(tmp_path):
 
 def test_at_the_card_table():
     session = GameSession("shengji", {}, f"{__name__}:Careful", 0, False, 0)
+    while not session.is_my_turn:
+        session.go_on()
+    (own,) = session.hint().chances
+    session.play(own)
     while not session.frame.over:
         if session.is_my_turn:
-            (advice,) = session.hint()
-            session.play(advice.move)
+            session.play(session.adviser.agent.move(session.live.table))
         else:
             session.go_on()
     assert len(session.record()["moves"]) > 20

@@ -95,11 +95,6 @@ def python(*arguments, **settings):
     return done.stdout
 
 
-def play_deal(session):
-    while not session.frame.over:
-        session.play(session.hint()[0].move) if session.is_my_turn else session.go_on()
-
-
 def contents(view):
     arrays = (view.observation, view.action_mask, view.history, view.rule_inputs)
     return view.seat, view.rules, view.hand, view.moves, *(each.tolist() for each in arrays)

@@ -1,11 +1,13 @@
 """Games for the card table's tests: played up to a position, saved, and gone on with."""
 
+import itertools
 import secrets
 
 from fastapi.testclient import TestClient
 
 from paizhuo import agents, envs
 from paizhuo.app.table.play.lobby import Lobby
+from paizhuo.app.table.review.hints import Adviser
 from paizhuo.app.table.saved.games import GameDetails, GameWriter, saved_games
 from paizhuo.app.table.web import routes, server
 
@@ -68,3 +70,22 @@ def saved(table, seat=None, agent="heuristic"):
     writer = GameWriter(details.game)
     writer.save(record, details)
     return writer.name
+
+
+def script_values(monkeypatch, worth, margin=0.01):
+    """In place of playouts, each move is worth `worth(view, move)`, give or take the margin."""
+
+    def evaluate(_, view, moves=None):
+        values = {
+            move: worth(view, move) for move in moves or itertools.islice(view.legal_moves(), 6)
+        }
+        top, *others = sorted(values, key=values.get, reverse=True)
+
+        def described(move, gap):
+            value, loss = values[move], values[top] - values[move]
+            figures = value, value - margin, value + margin, loss, loss - gap, loss + gap
+            return agents.MoveValue(move, *figures, 0.25)
+
+        return [described(top, 0), *(described(move, margin) for move in others)]
+
+    monkeypatch.setattr(Adviser, "_evaluate", evaluate)

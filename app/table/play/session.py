@@ -16,14 +16,15 @@ from ....envs.errors import whole_number
 from ....envs.messages import message
 from ..frames import Frame
 from ..opponents import BASELINES, strongest, versioned_name, without_search
-from ..review.hints import Advice, likely_moves
+from ..review.hints import Adviser, Hint
 from ..saved.averages import Matchup, averages
 from ..saved.games import GameDetails, Overtaken, SavedGame, rest_of_series, saved_games
+from ..scenes import scene_for
 from .live_game import LiveGame
 
 BIDDING_STEP = 0.1
-"""Seconds. Where cards are drawn, each step of the bidding is made to last this long, since an
-agent that can only pass answers sooner than one that has a bid to weigh."""
+"""Seconds. Each step of the bidding is made to last this long, since an agent that can only pass
+answers sooner than one that has a bid to weigh."""
 
 
 class GameSession:
@@ -51,10 +52,10 @@ class GameSession:
         version = versioned_name(self._agent_name, self.opponent)
         self.matchup = Matchup(game, self.game.rulebook.describe(rules), version)
         is_baseline = self._agent_in(self.seat).name.partition("@")[0] in BASELINES
-        self.adviser = self._load(strongest(self.game) if is_baseline else agent)
+        self.adviser = Adviser(self._load(strongest(self.game) if is_baseline else agent), rules)
         self._prepare_bidding(agent)
         self.lock, self._hint_lock = threading.Lock(), threading.Lock()
-        self._hint: tuple[tuple[str, int] | None, list[Advice]] = None, []
+        self._hint: tuple[tuple[str, int], Hint] | None = None
         self._unsaved_total = 0
         if saved:
             self._open(LiveGame(saved.details, version, saved.name))
@@ -93,7 +94,7 @@ class GameSession:
 
     @property
     def has_hints(self) -> bool:
-        return self.adviser.name != "random"
+        return self.adviser.has_opinions
 
     @property
     def is_match_over(self) -> bool:
@@ -145,7 +146,7 @@ class GameSession:
             self._next_deal()
         elif self.is_my_turn and not self.frame.scene.draw_pass:
             raise InputError(message("it is your turn"))
-        elif self.live.table.phase == self._bidding_phase:
+        elif self.frame.scene.is_bidding:
             until = time.monotonic() + BIDDING_STEP
             self._bid_on()
             self._save()
@@ -154,16 +155,16 @@ class GameSession:
             self.live.let_move(self.opponent)
             self._save()
 
-    def hint(self) -> list[Advice]:
+    def hint(self) -> Hint:
         """The adviser's moves. It holds `lock` only briefly, so the person may move meanwhile."""
         with self.lock:
             self._check_my_turn()
-            turn, table = (self.name, self.turn), self.live.table.copy()
+            turn, view = (self.name, self.turn), self.live.table.view()
         if not self.has_hints:
             raise InputError(message("this game has no agent that could give a hint"))
         with self._hint_lock:
-            if self._hint[0] != turn:
-                self._hint = turn, likely_moves(self.adviser, table)
+            if not self._hint or self._hint[0] != turn:
+                self._hint = turn, self.adviser.hint(view)
             return self._hint[1]
 
     def record(self) -> dict[str, Any]:
@@ -174,7 +175,7 @@ class GameSession:
 
     def end_programs(self) -> None:
         """End the processes of an `exec:` agent. They start again if the game goes on."""
-        end_programs(self.opponent, self.adviser, self._bidder)
+        end_programs(self.opponent, self.adviser.agent, self._bidder)
 
     def _agent_in(self, seat: int) -> agents.Agent:
         return self.opponent.seated[seat] if isinstance(self.opponent, TeamAgent) else self.opponent
@@ -189,14 +190,14 @@ class GameSession:
 
     def _prepare_bidding(self, agent: str) -> None:
         """Load an agent that bids without searching, and warm it up: a pause would show a hand."""
-        self._bidding_phase, self._bidder = None, self.opponent
-        rehearsal = Table(self.game.name, 0, rules=self.rules)
-        if not Frame.opening(rehearsal, self.seat).scene.draw_pass:
-            return
-        self._bidding_phase = rehearsal.phase
-        if not (self.opponent.whole_moves and without_search(agent) == agent):
+        self._bidder, rehearsal = self.opponent, Table(self.game.name, 0, rules=self.rules)
+
+        def is_bidding() -> bool:
+            return scene_for(rehearsal, self.seat).is_bidding
+
+        if is_bidding() and not (self.opponent.whole_moves and without_search(agent) == agent):
             self._bidder = self._load(without_search(agent))
-        while rehearsal.phase == self._bidding_phase and not self._bidder.whole_moves:
+        while is_bidding() and not self._bidder.whole_moves:
             take_turn(rehearsal, self._bidder)
 
     def _first_details(self) -> GameDetails:

@@ -1,1 +1,1 @@
-"""An agent's opinion: hints, the marks on a record, and what a marked move cost."""
+"""An agent's opinion: hints, the review of a record, and the sentences that tell them."""

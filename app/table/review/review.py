@@ -1,20 +1,18 @@
-"""A record, move by move, with an agent's marks on the moves that it would not have made."""
+"""A record, move by move, with what an agent makes of each decision."""
 
 import functools
 import itertools
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from .... import agents
-from ....arena.stats.estimates import Estimate
-from ....envs import InputError, Table
+from ....envs import InputError, Table, View
 from ....envs.errors import whole_number
 from ....envs.records.format import Record
 from ..frames import Frame
 from ..opponents import strongest
-from .costs import cost_of
-from .hints import Advice, objection
+from .hints import VIEWS_REMEMBERED, Adviser, Lesson
 
 CHECKED_AT_ONCE = 20
 """How many deals of a match are checked on opening. The rest are read as they are asked for."""
@@ -26,8 +24,20 @@ class Moment(NamedTuple):
 
     table: Table
     frame: Frame
-    instead: Sequence[Advice]
-    """What the agent prefers to the move that has just been made."""
+    instead: str
+    """The move that the agent prefers to the one just made, if any."""
+    deal: int
+
+
+class Decision(NamedTuple):
+    """A move for which there was a choice."""
+
+    number: int
+    view: View
+    """What its seat knew before it."""
+    move: str
+    instead: str
+    """The move that the agent prefers, if any."""
 
 
 class Review:
@@ -40,13 +50,15 @@ class Review:
         self.moves = [deal.moves for deal in Record.from_json(record).deals]
         self._unread, self._openings = Table.replay(record), []
         self._fault: InputError | None = None
-        self._reading, self._thinking = threading.Lock(), threading.Lock()
+        self._reading = threading.Lock()
         self._read_to(CHECKED_AT_ONCE)
         self.game, self.rules = self._openings[0].game, self._openings[0].rules
         self.match = "deals" in record
-        self.agent = agents.load(agent or strongest(self.game), self.game.name, self.rules, seed=0)
+        loaded = agents.load(agent or strongest(self.game), self.game.name, self.rules, seed=0)
+        self.adviser = Adviser(loaded, self.rules)
         self.tables = functools.lru_cache(DEALS_REMEMBERED)(self._tables)
-        self._objection, self.cost = functools.cache(self._ask), functools.cache(self._cost)
+        self._decision = functools.lru_cache(VIEWS_REMEMBERED)(self._read_decision)
+        self.lesson = functools.lru_cache(VIEWS_REMEMBERED)(self._lesson)
 
     def __len__(self) -> int:
         return len(self.moves)
@@ -58,39 +70,17 @@ class Review:
         )
 
     def moments(self, deal: int, viewer: int | None) -> list[Moment]:
-        marks = dict(self.marks(deal, viewer))
+        marks = {each.number: each.instead for each in self.decisions(deal, viewer)}
         pairs = zip(self.tables(deal), self.frames(deal, viewer), strict=True)
-        return [Moment(table, frame, marks.get(frame.moves, ())) for table, frame in pairs]
+        return [Moment(table, frame, marks.get(frame.moves, ""), deal) for table, frame in pairs]
 
-    def marks(
-        self, deal: int, viewer: int | None, first: int = 1
-    ) -> Iterator[tuple[int, list[Advice]]]:
-        """Each move's number and mark. A seat gets only its own, since a mark shows cards."""
+    def decisions(self, deal: int, viewer: int | None, first: int = 1) -> Iterator[Decision]:
+        """Those worth a look. A seat gets only its own, since the agent's moves show cards."""
         for number, before in enumerate(self.tables(deal)[:-1], 1):
-            if number >= first and viewer in (None, before.seat):
-                yield number, self.mark(deal, number)
-
-    def mark(self, deal: int, number: int) -> list[Advice]:
-        """The agent's own moves, if it would not have made this one; otherwise nothing.
-
-        A bid that is passed over card after card is marked only the first time.
-        """
-        advice, round_before = self._objection(deal, number), number - self.game.seats
-        if advice and round_before > 0 and self._is_draw_pass(deal, round_before):
-            earlier = self._objection(deal, round_before)
-            if earlier and earlier[0].move == advice[0].move:
-                return []
-        return advice
-
-    def costliest(self, deal: int, seat: int) -> list[tuple[int, Estimate]]:
-        """The numbers and costs of a seat's marked moves, the costliest first."""
-        marked = [number for number, advice in self.marks(deal, seat) if advice]
-        costs = [(number, self.cost(deal, number)) for number in marked]
-        return sorted(costs, key=lambda each: -each[1].mean)
-
-    @functools.cached_property
-    def _player(self) -> agents.Agent:
-        return agents.load(strongest(self.game), self.game.name, self.rules, seed=0)
+            is_asked_for = number >= first and viewer in (None, before.seat)
+            decision = self._decision(deal, number) if is_asked_for else None
+            if decision and not self._is_idle_pass(deal, decision):
+                yield decision
 
     def _read_to(self, deal: int) -> None:
         """Check the record up to that deal's opening, or to its end."""
@@ -114,26 +104,23 @@ class Review:
         opening = self._openings[deal]
         return [opening, *opening.copy().play_through(self.moves[deal])]
 
-    def _around(self, deal: int, number: int) -> tuple[Table, str]:
-        """The table before a move, and the move."""
+    def _read_decision(self, deal: int, number: int) -> Decision | None:
         tables = self.tables(deal)
         whole_number("move", number, 1, len(tables) - 1)
-        return tables[number - 1], str(tables[number].last_move)
+        view, move = tables[number - 1].view(), str(tables[number].last_move)
+        if not self.adviser.has_opinions or len([*itertools.islice(view.legal_moves(), 2)]) < 2:
+            return None
+        return Decision(number, view, move, self.adviser.objection(view, move))
 
-    def _is_draw_pass(self, deal: int, number: int) -> bool:
-        table, move = self._around(deal, number)
-        return move == Frame.opening(table, table.seat).scene.draw_pass
+    def _is_idle_pass(self, deal: int, decision: Decision) -> bool:
+        """A pass in the draw counts only if the agent would bid, and only the first time."""
+        if not self.game.scene or decision.move != decision.view.scene().draw_pass:
+            return False
+        round_before = decision.number - self.game.seats
+        earlier = self._decision(deal, round_before) if round_before > 0 else None
+        return not decision.instead or bool(earlier and earlier.instead == decision.instead)
 
-    def _ask(self, deal: int, number: int) -> list[Advice]:
-        table, move = self._around(deal, number)
-        if self.agent.name == "random":
-            return []
-        with self._thinking:
-            return objection(self.agent, table, move)
-
-    def _cost(self, deal: int, number: int) -> Estimate:
-        table, move = self._around(deal, number)
-        if not (advice := self.mark(deal, number)):
-            raise InputError(f"move {number} is not marked, so it has no cost")
-        with self._thinking:
-            return cost_of(table.view(), move, advice[0].move, self._player)
+    def _lesson(self, deal: int, number: int) -> Lesson:
+        if (decision := self._decision(deal, number)) is None:
+            raise InputError(f"there is nothing to say of move {number}")
+        return self.adviser.lesson(decision.view, decision.move)

@@ -2,7 +2,6 @@
 
 from ....envs.messages import layout, message, translate
 from ..opponents import agent_word
-from ..review.hints import write_advice
 from ..review.review import Moment, Review
 
 QUIT = ("q", "quit", "exit", "退出")
@@ -21,11 +20,10 @@ def read_line() -> str:
 
 
 def write_move(review: Review, moment: Moment) -> str:
-    """The move just made, and below it any moves that the review's agent prefers."""
+    """The move just made, and below it any move that the review's agent prefers."""
     made = moment.frame.narration or message("the deal")
     if not moment.instead:
         return made
-    mark = message("{agent} would have played", agent=agent_word(review.agent.name))
-    return layout(
-        "{made}\n  ≠ {mark} {moves}", made=made, mark=mark, moves=write_advice(moment.instead)
-    )
+    mark = message("{agent} would have played", agent=agent_word(review.adviser.name))
+    move = review.game.say_move(moment.instead)
+    return layout("{made}\n  ≠ {mark} {move}", made=made, mark=mark, move=move)

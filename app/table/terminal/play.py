@@ -5,16 +5,15 @@ from collections.abc import Iterator
 
 from ....envs import InputError
 from ....envs.messages import join, layout, message
-from ....envs.text.scene_text import indented, labelled, write_choices, write_scene
+from ....envs.text.scene_text import labelled, write_choices, write_scene
 from ...common.records import save_new_record
-from ..estimates import write_cost
 from ..opponents import agent_word
 from ..play.lobby import Lobby
 from ..play.session import GameSession
-from ..review.hints import write_advice
+from ..review import sentences
 from ..review.review import Review
 from ..saved.games import NoSuchGame, Overtaken, SavedGame, saved_games
-from .lines import read_line, say, write_move
+from .lines import read_line, say
 
 GAMES_LISTED = 20
 
@@ -77,11 +76,16 @@ class TerminalTable:
     def _obey(self, typed: str) -> None:
         session, word = self.session, typed.lower()
         if word in ("hint", "提示"):
-            self._say(labelled(agent_word(session.adviser.name), write_advice(session.hint())))
+            self._say(sentences.write_hint(session.hint(), session.adviser.name))
+            self._say(message("type details for the figures, and where the cards probably lie"))
+        elif word in ("details", "详情"):
+            hint = session.hint()
+            self._say(sentences.write_sections(sentences.details(hint, hint.values)))
         elif word in ("save", "保存"):
             self._say(self._save())
         elif word in ("review", "复盘"):
-            self._say(join("\n", _costliest(Review(session.record()), session.seat)))
+            for line in _lessons(Review(session.record()), session.seat):
+                self._say(line)
         elif word in ("games", "战绩"):
             finished = [each for each in saved_games() if each.details.over][:GAMES_LISTED]
             self._say(join("\n", map(_listed, finished)) or message("No finished games yet."))
@@ -110,12 +114,21 @@ def _listed(saved: SavedGame) -> str:
     return join("  ", [result, agent_word(saved.details.agent), str(saved.path)])
 
 
-def _costliest(review: Review, seat: int) -> Iterator[str]:
-    """Lines for the seat's marked moves in the last deal, the costliest first."""
-    deal = len(review) - 1
-    moments, costs = review.moments(deal, seat), review.costliest(deal, seat)
-    if not costs:
-        yield message("No move is marked.")
-    for number, cost in costs:
-        yield join(" ", [f"{number}.", write_move(review, moments[number])])
-        yield indented(write_cost(cost))
+def _lessons(review: Review, seat: int) -> Iterator[str]:
+    """The seat's moves in the last deal, as they are weighed. A mistake has the table before it."""
+    deal, expected, mistakes = len(review) - 1, [], 0
+    yield message("Looking through the moves…")
+    for number, view, *_ in review.decisions(deal, seat):
+        lesson = review.lesson(deal, number)
+        sign = sentences.SIGNS.get(lesson.verdict, "")
+        expected.append(f"{lesson.played.value:+z.1f}{sign}")
+        if lesson.verdict != "agreed":
+            told = sentences.write_lesson(lesson, seat, review.adviser.name)
+            yield join(" ", [f"{number}.{sign}", told])
+        if lesson.verdict == "mistake":
+            mistakes += 1
+            yield layout("{table}\n", table=view.render())
+    if expected:
+        stakes = sentences.stakes_of(review.tables(deal)[0].view())
+        yield labelled(sentences.curve_title(stakes), " ".join(expected))
+    yield message("Mistakes: {count}", count=mistakes) if mistakes else message("No clear mistake")

@@ -5,8 +5,9 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from ....envs.messages import join, message, translate
-from ....envs.text.scene_text import write_scene
+from ....envs.text.scene_text import indented, write_scene
 from ..review.review import Moment, Review
+from ..review.sentences import write_lesson
 from .lines import read_line, say, write_move
 
 
@@ -27,6 +28,9 @@ def step_through(review: Review, viewer: int | None, language: str) -> None:
             say(write_scene(steps[at][-1].frame.scene), language)
             number = sum(map(len, steps[: at + 1])) - 1
             say(join("  ", [f"{number} / {last}", _write_step(review, steps[at])]), language)
+            if (moment := steps[at][-1]).instead:
+                lesson = review.lesson(moment.deal, moment.frame.moves)
+                say(indented(write_lesson(lesson, viewer, review.adviser.name)), language)
             if (typed := read_line().lower()) == "m":
                 later = itertools.takewhile(exists, itertools.count(at + 1))
                 at = next((each for each in later if steps[each][-1].instead), at)

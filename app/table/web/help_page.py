@@ -8,9 +8,8 @@ from ....envs.messages import in_context, message
 from ....envs.text.prompt import preset_lines, rules_in_a_minute, rules_in_force
 from ....envs.text.scene_text import labelled
 from ..opponents import agent_line, agent_word, built_in_agents
-from ..review.costs import WORLDS
 from .labels import WORDS
-from .rich_text import prose
+from .opinions import of_sections
 
 CONTROLS = (
     message("A second click puts a lifted card back. A dimmed card is in no legal move."),
@@ -18,17 +17,23 @@ CONTROLS = (
 )
 LEGEND = (
     message(
-        "A percentage is how likely the agent's policy is to make that whole move. "
-        "It is not a chance of winning."
+        "A hint says what the advised move should bring you over the whole deal, and how much "
+        "worse its rivals are. Press one to choose it."
     ),
-    message("In a review, ★ marks a move that the agent would not have made."),
     message(
-        "A marked move's cost is how much more the agent's move scores, on average, in {count} "
-        "deals that agree with all that the seat had seen, when best plays them out. "
-        "A negative cost favours the move made.",
-        count=WORLDS,
+        "In a review, ? marks a move that is clearly worse than the agent's, and ! one that is "
+        "clearly better. On the table, a blue band is on the move made, and a gold edge on the "
+        "agent's. The curve is the result that you could expect after each move."
     ),
-    message("“95%” gives the range that luck leaves open. If it includes 0, nothing is proved."),
+    message(
+        "The agent sees only what you had seen. It guesses the other cards many times, and plays "
+        "each move out in those deals."
+    ),
+    message(
+        "Details has the figures, and where the unseen cards probably lie. A 95% interval is the "
+        "range that the luck of those guesses leaves open. “Policy” is how often the agent would "
+        "pick the move without playing it out."
+    ),
 )
 
 
@@ -49,14 +54,4 @@ def page(game: str, rules: str, match: bool = False, language: str = "en") -> di
         ],
         message("Hints and reviews"): LEGEND,
     }
-    checked_language(language)
-    return {
-        "sections": [
-            {
-                "heading": prose(heading, language),
-                "lines": [prose(each, language) for each in lines],
-            }
-            for heading, lines in sections.items()
-            if lines
-        ]
-    }
+    return {"sections": of_sections(sections, checked_language(language))}

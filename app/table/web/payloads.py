@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ....arena.stats.estimates import Estimate
 from ....envs import GAMES, Game, Rules
 from ....envs.messages import COMMA, cards_in, join, translate
 from ....envs.options import read_options
@@ -11,13 +10,12 @@ from ....envs.pictures.parts import face, pip
 from ....envs.scene import Card, Offer, Place
 from ....envs.text.prompt import preset_lines
 from ....envs.text.scene_text import labelled
-from ..estimates import write_cost
 from ..frames import Frame
 from ..opponents import agent_line, agent_word
 from ..play.lobby import Lobby, Menu
 from ..play.session import GameSession
-from ..review.hints import Advice, why_first
 from ..review.review import Review
+from ..review.sentences import curve_title
 from ..saved.averages import averages
 from ..saved.games import SavedGame, saved_games
 from .labels import WORDS
@@ -70,7 +68,7 @@ def of_saved_games(lobby: Lobby, language: str) -> Json:
     games = saved_games()
     unfinished = [each for each in games if not each.details.over]
     finished = [each for each in games if each.details.over][:MOST_LISTED]
-    results = averages(games).items()
+    results = averages(games, with_intervals=True).items()
     return {
         "unfinished": [_saved_game(each, lobby, language) for each in unfinished],
         "finished": [_saved_game(each, lobby, language) for each in finished],
@@ -124,6 +122,7 @@ def of_review(review: Review, deal: int, viewer: int | None, language: str) -> J
     return {
         "about": _about(review.game, review.rules, review.match),
         "deals": len(review),
+        "curve": translate(curve_title(frames[0].scene.stakes), language),
         "frames": [of_frame(each, language) | moves[each.moves] for each in frames],
         "log": _lines(frames[-1].log, language),
     }
@@ -132,20 +131,6 @@ def of_review(review: Review, deal: int, viewer: int | None, language: str) -> J
 def _about(game: Game, rules: Rules, match: bool) -> Json:
     """What the page needs in order to ask for help."""
     return {"game": game.name, "rules": game.rulebook.describe(rules), "match": match}
-
-
-def of_advice(agent: str, advice: Sequence[Advice], language: str) -> Json:
-    moves = [
-        {"move": move, "label": prose(label, language), "cards": cards_in(label), "chance": chance}
-        for move, chance, label in advice
-    ]
-    reason = translate(why_first(advice), language)
-    return {"agent": translate(agent_word(agent), language), "moves": moves, "reason": reason}
-
-
-def of_cost(cost: Estimate, language: str) -> Json:
-    text = translate(write_cost(cost), language)
-    return {"mean": cost.mean, "proved": cost.low > 0, "text": text}
 
 
 def of_frame(frame: Frame, language: str) -> Json:

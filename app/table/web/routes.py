@@ -18,7 +18,7 @@ from ..play.lobby import GameChoice, Lobby
 from ..play.session import GameSession
 from ..review.review import Review
 from ..saved.games import NoSuchGame, Overtaken, SavedGame, finished_part
-from . import payloads
+from . import opinions, payloads
 from .payloads import Json
 
 MOST_SESSIONS = 256
@@ -133,7 +133,7 @@ def for_play(lobby: Lobby) -> APIRouter:
     @routes.get("/sittings/{name}/hint")
     def hint(name: str, language: Language, turn: int | None = None) -> Json:
         session = sessions.get(name, turn)
-        return payloads.of_advice(session.adviser.name, session.hint(), language)
+        return opinions.of_hint(session.hint(), session.adviser.name, language)
 
     return routes
 
@@ -157,7 +157,7 @@ def for_replay(review: Review, first_viewer: int | None) -> APIRouter:
 
 
 def _for_reviews(named: Callable[[str], Review]) -> APIRouter:
-    """A deal's frames come at once. Its marks, and then their costs, follow bit by bit."""
+    """A deal's frames come at once. Its marks, and then their lessons, follow bit by bit."""
     routes = APIRouter()
 
     @routes.get("/reviews/{name}")
@@ -166,18 +166,23 @@ def _for_reviews(named: Callable[[str], Review]) -> APIRouter:
 
     @routes.get("/reviews/{name}/marks")
     def marks(
-        name: str, language: Language, deal: int = 0, seat: int | None = None, first: int = 1
+        name: str,
+        language: Language,
+        deal: int = 0,
+        seat: int | None = None,
+        you: int | None = None,
+        first: int = 1,
     ) -> Json:
         review, found, until = named(name), {}, time.monotonic() + MARKING_TIME
-        for number, advice in review.marks(deal, seat, first):
-            if advice:
-                found[number] = payloads.of_advice(review.agent.name, advice, language)
+        for each in review.decisions(deal, seat, first):
+            found[each.number] = opinions.of_decision(each, you, review.adviser.name, language)
             if time.monotonic() > until:
-                return {"marks": found, "next": number + 1}
+                return {"marks": found, "next": each.number + 1}
         return {"marks": found, "next": None}
 
-    @routes.get("/reviews/{name}/cost")
-    def cost(name: str, language: Language, deal: int, move: int) -> Json:
-        return payloads.of_cost(named(name).cost(deal, move), language)
+    @routes.get("/reviews/{name}/lesson")
+    def lesson(name: str, language: Language, deal: int, move: int, you: int | None = None) -> Json:
+        review = named(name)
+        return opinions.of_lesson(review.lesson(deal, move), you, review.adviser.name, language)
 
     return routes

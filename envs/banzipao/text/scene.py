@@ -23,6 +23,7 @@ from ..rules.state import (
 from . import briefing, score_sheet
 from .card_names import CARD_NAMES, named
 from .notation import WORDS
+from .stakes import stakes
 from .typed_moves import describe, say_move
 
 _MODES = {
@@ -53,6 +54,8 @@ def scene(row: Row, viewer: int | None) -> Scene:
         places=[_place(s, seat, viewer) for seat in range(SEATS)],
         piles=piles,
         notes=_notes(s, viewer),
+        is_bidding=bool(s.phase < CALLING and not s.over),
+        stakes=stakes(s),
     )
     return with_turn_or_result(table, s, viewer, _prompt, _offers, score_sheet.scoring)
 

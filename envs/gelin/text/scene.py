@@ -25,6 +25,7 @@ from ..rules.state import (
 from . import briefing, score_sheet
 from .board import Side, Triangle, Triangles
 from .card_names import CARD_NAMES, COLOUR_WORDS, LINE_WORDS, lines_used
+from .stakes import STAKES
 from .typed_moves import VERB_WORDS
 
 
@@ -39,6 +40,7 @@ def scene(row: Row, viewer: int | None) -> Scene:
         piles=_piles(s, viewer),
         board=Triangles(triangles, showdown=bool(s.phase == BETTING)),
         notes=() if s.over else _notes(s, viewer),
+        stakes=STAKES,
     )
     return with_turn_or_result(table, s, viewer, _prompt, _offers, score_sheet.scoring)
 

@@ -41,6 +41,7 @@ from .card_names import (
     so_many_cards,
     write_cards,
 )
+from .stakes import stakes
 from .typed_moves import say_move
 
 
@@ -58,6 +59,8 @@ def scene(row: Row, viewer: int | None) -> Scene:
         notes=_notes(s, viewer),
         draw_pass="pass" if is_drawing(s) else "",
         bids=_all_bids(s) if s.phase == BIDDING and not s.over else (),
+        is_bidding=bool(s.phase == BIDDING and not s.over),
+        stakes=stakes(s),
     )
     return with_turn_or_result(table, s, viewer, _prompt, _offers, score_sheet.scoring)
 

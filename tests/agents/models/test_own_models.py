@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 import torch
-from support import every_game, play_deal, user_code
+from support import every_game, user_code
+from support.card_table import finish_deal
 from support.networks import begun, midgame, network_in, policy, small
 from support.run_folders import assert_same_run, saved
 from torch import nn
@@ -105,7 +106,10 @@ def test_a_history_model_reads_it_at_a_table_and_still_acts_without_it(recall_ru
 def test_a_history_model_plays_and_advises_at_the_card_table(recall_run):
     lobby = Lobby(named=[str(recall_run)], seed=0)
     session = lobby.sit(lobby.default)
-    play_deal(session)
+    while not session.is_my_turn:
+        session.go_on()
+    session.play(session.hint().values[0].move)
+    finish_deal(session)
     assert session.adviser.name == str(recall_run) and session.frame.over
 
 

@@ -21,8 +21,8 @@ from support import (
 from typer.testing import CliRunner
 
 from paizhuo import agents, envs
+from paizhuo.agents.search.candidates import likely_moves
 from paizhuo.app.cli import app
-from paizhuo.app.table.review.hints import likely_moves
 
 
 @every_variant
@@ -138,13 +138,33 @@ def test_advice_for_the_position_typed_in_the_docs(tmp_path, agent):
     assert {each["move"] for each in moves} <= set(
         envs.View.from_record(json.loads(text)).legal_moves()
     )
-    assert f"{chances[0]:.0%}  {moves[0]['move']}" in advise(path, "--agent", agent)
+    assert all(each["low"] < each["value"] < each["high"] for each in moves)
+    line = "{move}: {value:+z.2f} ({low:+z.2f} to {high:+z.2f})".format(**moves[0])
+    assert re.search(rf"{re.escape(line)}.*policy {chances[0]:.0%}", advise(path, "--agent", agent))
+
+
+def test_advice_in_shengji_gives_levels_the_attackers_chance_and_where_the_cards_lie(tmp_path):
+    (text,) = typed_in_the_docs("shengji.md")
+    (path := tmp_path / "position.json").write_text(text)
+    told = json.loads(advise(path, "--json", "--agent=heuristic"))
+    assert {"game", "rules", "seat", "agent", "moves"} < set(told) and told["unit"] == "levels"
+    advised = next(each for each in told["moves"] if each["move"] == told["advised"])
+    assert 0 < advised["goal"] == advised["win"] < 1  # seat 0 attacks
+    assert told["beliefs"]["KH"]["seat 1"] == 2  # its failed throw showed them
+    assert f"{advised['goal']:.0%} that the attackers reach 80" in told["text"]
+    assert re.search(r"trumps \(28 out\): seat \d has", told["text"])
+    chinese = advise(path, "--language=zh", "--agent=heuristic")
+    assert "平均每局得几级" in chinese and not re.search("[a-z]", chinese.replace("club", ""))
+    with pytest.raises(envs.InputError, match="unknown language"):
+        advise(path, "--language=fr")
 
 
 def test_there_is_no_advice_for_a_seat_that_is_not_to_move(tmp_path):
     envs.save_record(banzipao(OPENING), path := tmp_path / "position.json")
     with pytest.raises(envs.InputError, match="seat 1 is to move, not seat 0"):
         advise(path)
+    with pytest.raises(envs.InputError, match="现在轮到1号位"):
+        advise(path, "--language=zh")
 
 
 def test_other_seats_plays_may_be_ranks_alone_unless_the_called_card_may_be_among_them():
@@ -164,7 +184,7 @@ def test_positions_of_the_best_agents_deals_come_back_with_the_same_advice(game,
         while not table.over:
             if random.random() < 0.25:
                 again = comes_back(table.view())
-                assert likely_moves(best, again.table()) == likely_moves(best, table)
+                assert likely_moves(best, again, 4) == likely_moves(best, table.view(), 4)
                 checked += 1
             table.play(players[seed % 2].move(table))
         if checked > 120:

@@ -15,9 +15,11 @@ export function helpWith(about) {
 }
 
 export function openHelp(about) {
-  ask("help", about).then(({ sections }) => {
-    const parts = sections.map(({ heading, lines }) => [make("h2", heading), make("ul", paragraphs(lines, "li"))]);
-    fill($("help-text"), parts);
-    $("help").showModal();
-  }, complain);
+  ask("help", about).then(({ sections }) => showSections(sections), complain);
+}
+
+export function showSections(sections) {
+  const parts = sections.map(({ heading, lines }) => [make("h2", heading), make("ul", paragraphs(lines, "li"))]);
+  fill($("help-text"), parts);
+  $("help").showModal();
 }

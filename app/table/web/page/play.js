@@ -1,5 +1,6 @@
 // A game in play: whose turn it is, and what happens next.
 
+import { drawHint } from "./advice.js";
 import { keepingFocus } from "./focus.js";
 import { download, prepareGames, reviewAddress } from "./games.js";
 import { drawHand, liftOnly, liftedCards } from "./hand.js";
@@ -9,7 +10,7 @@ import { drawOffers } from "./offers.js";
 import { $, fill, make, patch, pressable, prose, reveal } from "./parts.js";
 import { Refusal, ask, complain } from "./requests.js";
 import { address, comeBack, goOn, send, sitDown } from "./seat.js";
-import { drawAdvice, drawFrame, drawLog, showResult } from "./table.js";
+import { drawFrame, drawLog, showResult } from "./table.js";
 import { word } from "./words.js";
 
 const CARD_PACE = 0.6; // of a move's
@@ -176,7 +177,7 @@ async function hint(liftsCards) {
   reveal($("advice"), make("span.busy", word("hinting")));
   const advice = await ask(`${address()}/hint`, { turn: view.turn });
   if (!isCurrent(seen)) return;
-  drawAdvice(word("wouldPlay", advice.agent), advice, take);
+  drawHint(advice, take);
   reveal($("refusal"), view.save_fault);
   if (liftsCards) liftOnly(advice.moves[0].cards);
 }

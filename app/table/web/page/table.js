@@ -1,7 +1,7 @@
 // Draws a frame. It knows where things lie on a table, and nothing of any game's rules.
 
 import { fitFelt } from "./fit.js";
-import { $, NARROW, fill, make, paragraphs, pressable, prose, reveal, row } from "./parts.js";
+import { $, NARROW, fill, make, paragraphs, prose, reveal, row } from "./parts.js";
 import { word } from "./words.js";
 
 const SIDES = ["near", "right", "far", "left"];
@@ -22,7 +22,7 @@ export function drawFrame(frame, names = [], standing = []) {
   fill($("facts"), paragraphs(frame.facts, "li"));
   const sides = SIDES.map((side) => {
     const places = frame.places.filter((place) => sideOf(frame, place) === side);
-    const seat = (place) => make("div.seat", plate(frame, place, names), row(place.hand));
+    const seat = (place) => make(`div.seat.number-${place.seat}`, plate(frame, place, names), row(place.hand));
     return [
       side !== "near" && places.length && make(`div.seats.${side}`, places.map(seat)),
       !frame.board && make(`div.plays.${side}`, places.map(play)),
@@ -83,22 +83,4 @@ function drawLastTrick(plays) {
 
 export function drawLog(lines) {
   fill($("log"), paragraphs(lines, "li"));
-}
-
-// The agent's own move comes first. With `lift`, a press on a move lifts its cards.
-export function drawAdvice(heading, { moves, reason, cost }, lift) {
-  const [advised, ...rivals] = moves.map(({ move, label, cards, chance }) => {
-    const percent = make("b", chance < 0.005 ? "<1%" : `${Math.round(100 * chance)}%`);
-    const option = make(lift ? "button.option" : "span.option", prose(label), percent);
-    return lift ? pressable(option, `option ${move}`, () => lift(cards, move)) : option;
-  });
-  advised.classList.add("advised");
-  reveal(
-    $("advice"),
-    make("span", heading),
-    advised,
-    rivals.length && [make("span", word("rivals")), rivals],
-    reason && make("p.reason", reason),
-    cost && make("p.cost", cost.text),
-  );
 }

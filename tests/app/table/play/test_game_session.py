@@ -38,7 +38,18 @@ def test_cards_come_one_by_one_and_nothing_sent_depends_on_the_other_hands(seat)
     assert len(session.frame.log) == len(bids) > 0
 
 
-def test_each_step_of_the_bidding_takes_the_same_time_and_nobody_searches(monkeypatch):
+@pytest.mark.parametrize(
+    ("game", "rules", "agent", "bidder"),
+    [
+        ("shengji", CLUB, "rollout", "heuristic"),
+        ("shengji", CLUB, "search", "best"),
+        ("shengji", {"preset": "standard"}, "search", "best"),
+        ("banzipao", {}, "search", "best"),
+    ],
+)
+def test_each_step_of_the_bidding_takes_the_same_time_and_nobody_searches(
+    monkeypatch, game, rules, agent, bidder
+):
     now, thoughts, let_move = [0.0], [], LiveGame.let_move
 
     def think(episode, agent):
@@ -52,15 +63,21 @@ def test_each_step_of_the_bidding_takes_the_same_time_and_nobody_searches(monkey
     monkeypatch.setattr(sessions, "time", clock)
     monkeypatch.setattr(sessions, "BIDDING_STEP", 0.1)
     monkeypatch.setattr(LiveGame, "let_move", think)
-    session = GameSession("shengji", CLUB, "rollout", 3, False, SEED)
-    while session.live.table.phase == "bid":
+    session = GameSession(game, rules, agent, 3, False, SEED)
+    while session.live.table.phase in ("bid", "solo", "counter"):
         if session.is_my_turn and not session.frame.scene.draw_pass:
             session.play("pass")
         else:
             started = now[0]
             session.go_on()
             assert now[0] - started == pytest.approx(0.1)
-    assert set(thoughts) == {("heuristic", False), ("heuristic", True)}
+    assert {name for name, _ in thoughts} == {bidder}
+    assert {could_bid for _, could_bid in thoughts} == {True, game != "shengji"}
+    monkeypatch.setattr(LiveGame, "let_move", lambda _, agent: thoughts.append(agent.name))
+    while session.is_my_turn:
+        session.play(session.adviser.agent.move(session.live.table))
+    session.go_on()
+    assert thoughts[-1] == agent  # it searches again once the bidding is over
 
 
 @pytest.mark.parametrize(("game", "rules"), [("gelin", "mini"), ("shengji", "standard")])

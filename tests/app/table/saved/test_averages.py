@@ -15,7 +15,7 @@ from paizhuo import envs
 from paizhuo.agents import shipped
 from paizhuo.app.table import opponents
 from paizhuo.app.table.play.session import GameSession
-from paizhuo.app.table.saved.averages import averages
+from paizhuo.app.table.saved.averages import Matchup, _write_average, averages
 from paizhuo.app.table.saved.games import SavedGame, saved_games
 from paizhuo.arena import Estimate
 from paizhuo.train import RunFolder, train
@@ -34,17 +34,27 @@ def finished_against(agent, game="gelin", rules=None, match=False):
     return session
 
 
-def test_the_average_is_the_arenas_estimate_for_each_agent():
+def test_the_average_is_the_arenas_estimate_for_each_agent(monkeypatch):
     tables = [played_until(envs.Table("gelin", seed)) for seed in range(4)]
     for table in tables:
         saved(table, seat=0)
     saved(tables[0], seat=0, agent="random")
-    results = {each.opponent: text for each, text in averages(saved_games()).items()}
+    monkeypatch.setattr("paizhuo.app.table.saved.averages.ENOUGH_DEALS", 4)
+    results = {each.opponent: text for each, text in averages(saved_games(), True).items()}
     returns = np.array([[table.returns[0]] for table in tables])
     wanted = Estimate.of_returns(returns, tables[0].game.returns)
-    interval = f"{wanted.mean:+.2f} (95%: {wanted.low:+.2f} to {wanted.high:+.2f})"
-    assert "4 deals" in results["heuristic"] and results["heuristic"].endswith(interval)
-    assert results["random"].endswith(f"1 deal, your average is {returns[0, 0]:+.2f}")
+    assert f"4 deals, your average is {wanted.mean:+.2f}" in results["heuristic"]
+    assert results["heuristic"].endswith(f"(95%: {wanted.low:+.2f} to {wanted.high:+.2f})")
+    alone = f"1 deal, your average is {returns[0, 0]:+.2f}: too few deals to tell who is better"
+    assert results["random"].endswith(alone)
+
+
+@pytest.mark.parametrize(
+    ("returns", "verdict"),
+    [([3, 1] * 15, "clearly ahead"), ([-3, -1] * 15, "clearly behind"), ([3, -2] * 15, "better")],
+)
+def test_an_average_says_who_is_ahead_only_when_that_is_clear(returns, verdict):
+    assert _write_average(Matchup("gelin", "house", "random"), returns, False).endswith(verdict)
 
 
 def test_each_release_of_best_has_its_own_average_even_within_a_match(monkeypatch):

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from support import cases, every_game
-from support.card_table import advance, played_until, resumed, saved
+from support.card_table import advance, played_until, resumed, saved, script_values
 
 from paizhuo import agents, envs
 from paizhuo.app.table.play.lobby import Lobby
@@ -21,17 +21,20 @@ pytestmark = pytest.mark.usefixtures("data_folder")
 @every_game
 def test_a_deal_in_the_terminal(game, monkeypatch, capsys, tmp_path):
     session = GameSession(game, {}, "heuristic", 0, False, 5)
-    opening = iter(["save", "nonsense", "hint"])
+    opening = iter(["save", "nonsense", "hint", "details"])
     ending = iter(["save", "save", "quit"])
 
     def typed(_):
-        return next(ending) if session.frame.over else next(opening, session.hint()[0].move.lower())
+        if session.frame.over:
+            return next(ending)
+        return next(opening, None) or session.opponent.move(session.live.table).lower()
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("builtins.input", typed)
     play(session, "en")
     text = capsys.readouterr().out
-    assert "must wait for the end" in text and re.search(r"best: .* \(\d+%\)", text)
+    assert "must wait for the end" in text and re.search(r"best advises\n  .*: expect [-+]", text)
+    assert "with 95% intervals" in text and "Where the unseen cards probably lie" in text
     assert "your total is" in text and len(list(tmp_path.iterdir())) == 2
     assert envs.Table.from_record(envs.load_record(f"{game}.json")).over
 
@@ -43,7 +46,7 @@ def test_stepping_through_a_record_in_the_terminal(monkeypatch, capsys):
     step_through(review, 1, "en")
     text = capsys.readouterr().out
     assert [*map(int, re.findall(r"^(\d+) / ", text, re.MULTILINE))] == [0, 1, 2, 1, marks[0]]
-    assert text.count("heuristic would have played") == 1
+    assert text.count("heuristic would have played") == 1 == text.count("  You chose to ")
 
 
 def test_the_terminal_keeps_a_game_through_ctrl_c_and_offers_to_go_on(monkeypatch, capsys):
@@ -68,11 +71,15 @@ def test_the_terminal_keeps_a_game_through_ctrl_c_and_offers_to_go_on(monkeypatc
 @pytest.mark.slow
 def test_the_terminal_lists_games_and_reviews_the_last_deal(monkeypatch, capsys):
     saved(played_until(envs.Table("gelin", 5), agent="random"), seat=0)
+    script_values(monkeypatch, lambda _, move: -2 * move.startswith("king"))
     monkeypatch.setattr("sys.stdin", io.StringIO("games\nreview\n"))
     play(resumed(), "en")
     text = capsys.readouterr().out
-    costs = [float(line.split()[1]) for line in text.splitlines() if line.startswith("  cost ")]
-    assert len(costs) > 1 and costs == sorted(costs, reverse=True)
+    mistakes = re.findall(
+        r"^\d+\.\? You chose to king .* by about 2 points a deal.\nGreen", text, re.M
+    )
+    assert mistakes and f"Mistakes: {len(mistakes)}" in text
+    assert re.search("expected result, in points: (.*)", text)[1].count("-2.0?") == len(mistakes)
     assert str(saved_games()[0].path) in text
 
 

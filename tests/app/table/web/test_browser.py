@@ -34,10 +34,9 @@ from support.browsing import (
 from support.card_table import SEED, before_the_end, played_until
 from support.stacking import banzipao, shengji
 
-from paizhuo import agents, envs
+from paizhuo import envs
 from paizhuo.app.table.frames import Frame
-from paizhuo.app.table.play import session
-from paizhuo.app.table.review.hints import likely_moves, why_first
+from paizhuo.app.table.review.hints import Adviser
 from paizhuo.app.table.saved.games import saved_games
 from paizhuo.app.table.web import payloads
 
@@ -283,33 +282,11 @@ def test_a_game_that_is_gone_is_said_to_be_in_chinese(browser, address):
 
 
 @slow
-def test_a_hint_comes_first_for_a_reason_when_a_rival_is_likelier(laptop, address):
-    best = agents.load("best", "shengji", "standard")
-    tables = (
-        played_until(
-            envs.Table("shengji", seed, rules="standard"),
-            lambda table: table.phase == "lead" and why_first(likely_moves(best, table)),
-        )
-        for seed in range(100)
-    )
-    table = next(each for each in tables if not each.over)
-    page = staged(laptop, address, table)
-    first, *rivals = hinted(page)["moves"]
-    assert first["move"] == best.move(table) and first["chance"] < rivals[0]["chance"]
-    assert sorted(lifted(page)) == sorted(first["cards"])
-    assert "one card at a time" in page.inner_text("#advice .reason")
-    page.locator(".option").nth(1).click()
-    assert sorted(lifted(page)) == sorted(rivals[0]["cards"])
-
-
-@slow
 def test_a_slow_hint_shows_that_it_is_working_and_does_not_hold_up_a_move(
     laptop, address, monkeypatch
 ):
-    may_answer = threading.Event()
-    monkeypatch.setattr(
-        session, "likely_moves", lambda *asked: may_answer.wait() and likely_moves(*asked)
-    )
+    may_answer, hint = threading.Event(), Adviser.hint
+    monkeypatch.setattr(Adviser, "hint", lambda *asked: may_answer.wait() and hint(*asked))
     page = staged(laptop, address, banzipao("3S"))
     try:
         page.click("#hint")
@@ -403,6 +380,6 @@ def test_a_fourth_game_is_played_against_random_with_or_without_a_scene(laptop, 
             mine, theirs = downloaded(page)["deal"]["cards"]
             assert mine in own and theirs not in own
             page.click("#review")
-            page.wait_for_selector("#progress:has-text('No move is marked')")
+            page.wait_for_selector("#progress:has-text('No clear mistake')")
         finally:
             process.terminate()

@@ -9,10 +9,8 @@ from support.browsing import (
     LAPTOP,
     PHONE,
     appears,
-    in_sight,
     new_tab,
     serving,
-    staged,
     turn,
     window,
 )
@@ -37,7 +35,7 @@ def record():
 
 @pytest.fixture(scope="module")
 def review(record):
-    """It remembers its marks and costs from test to test."""
+    """It remembers its marks and lessons from test to test."""
     return Review(record, "heuristic")
 
 
@@ -46,7 +44,7 @@ def replaying(review, seat=None):
 
 
 def marked(page):
-    """Waits until all marks and costs have come."""
+    """Waits until all marks and lessons have come."""
     page.wait_for_selector("[data-state=replay]")
     appears(page, "body:not(:has(#progress .busy))")
     return page
@@ -67,7 +65,7 @@ def test_a_seats_view_shows_nothing_that_it_did_not_yet_know(laptop, review):
 def test_a_late_answer_does_not_turn_the_cards_up(laptop, review):
     with replaying(review, seat=1) as address:
         page, held = marked(new_tab(laptop, address)), []
-        page.route(re.compile(r"reviews/file\?(?!.*seat)"), lambda route: held.append(route))
+        page.route(re.compile(r"reviews/\w+\?(?!.*seat)"), lambda route: held.append(route))
         page.select_option("#viewer", "")
         page.select_option("#viewer", "2")
         marked(page)
@@ -90,7 +88,7 @@ def test_a_call_of_another_suit_that_the_seat_also_lacks_is_not_marked(laptop):
         record = table.record() | {"moves": [*["pass"] * 4, f"call {called}"]}
         with replaying(Review(record, calls_the_club)) as address:
             page = marked(new_tab(laptop, address))
-            assert page.locator("#log .mark", has_text="call").count() == marks
+            assert page.locator("#costs button", has_text="chose to call").count() == marks
 
 
 @slow
@@ -131,26 +129,6 @@ def test_the_first_page_of_a_thousand_deals_needs_only_a_few_of_them(laptop, mon
 
 
 @slow
-def test_review_opens_a_finished_deal_with_its_costliest_moves_first(phone, address, record):
-    page = staged(phone, address, envs.Table.from_record(record), seat=1)
-    assert "against heuristic, over 1 deal" in page.inner_text("#result")
-    page.tap("#review")
-    rows = marked(page).locator("#costs button").all_inner_texts()
-    costs = [float(re.search(r"cost (\S+) \(95%", row)[1]) for row in rows]
-    assert len(set(costs)) > 1 and costs == sorted(costs, reverse=True)
-    assert all("seat 1" in row for row in rows) and in_sight(page, "#costs button")[0]
-    page.tap("#costs button")
-    assert f"move {turn(page)} " in rows[0] and "best would have played" in page.inner_text(
-        "#advice"
-    )
-    page.tap("#to-table")
-    page.wait_for_selector("[data-state=over]")
-    page.tap("#show-games")
-    page.tap("#games .review")
-    assert marked(page).locator("#costs button").count() == len(rows)
-
-
-@slow
 def test_the_command_marks_moves_and_keeps_names_as_text(
     laptop, paizhuo, monkeypatch, tmp_path, tiny_run
 ):
@@ -164,6 +142,11 @@ def test_the_command_marks_moves_and_keeps_names_as_text(
         page = marked(new_tab(laptop, address))
         assert page.locator("#log li").count() == len(record["moves"])
         assert page.locator("#felt .card.back").count() == 0
-        page.click("#next-mark")
-        assert f"{MARKUP} would have played" in page.inner_text("#advice")
+        page.click("#costs .fine")
+        assert "Seat " in page.inner_text("#advice")
+        page.select_option("#viewer", "0")
+        marked(page).locator("#step").fill("0")
+        while "So would" not in page.inner_text("#words"):
+            page.click("#forward")
+        assert f"So would {run}." in page.inner_text("#advice")
         assert page.locator("img").count() == 0

@@ -110,7 +110,7 @@ def test_an_unfinished_deal_never_reaches_the_page(client):
     played_until(match, lambda table: len(table.record()["deals"]) == 2)
     match.play(next(match.view().legal_moves()))
     in_match = saved(match)
-    for part in ("", "/marks", "/cost"):
+    for part in ("", "/marks", "/lesson"):
         answer = client.get(f"/api/reviews/{alone}{part}?deal=0&move=1")
         assert answer.status_code == 400 and "must wait" in answer.text
         assert client.get(f"/api/reviews/{in_match}{part}?deal=1&move=1").status_code == 400
