@@ -14,6 +14,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from ..agents import Agent
+from ..envs import InputError, Table
+from ..envs.errors import whole_number
 from ..envs.pictures.shapes import REGULAR
 from .contests.crossplay import Crossplay
 from .contests.standings import Tournament
@@ -21,6 +24,7 @@ from .stats.curves import Curve, Run, Runs, curves, has_groups, learning_table, 
 from .stats.text import CAVEATS, caveats, with_interval, with_note
 
 __all__ = [
+    "beliefs",
     "crossplay",
     "learning_curves",
     "learning_table",
@@ -237,6 +241,69 @@ def share_map(frame: pd.DataFrame, title: str, unit: str) -> Axes:
     axes = new_axes(title, str(frame.columns.name), str(frame.index.name), 7.5, 4.4)
     _heat_map(axes, 100 * frame, {"cmap": "Blues", "vmin": 0}, label=f"{unit} (%)")
     return axes
+
+
+@styled
+def beliefs(agent: Agent, record: Any, seat: int = 0, moments: int = 4) -> Axes:
+    """Draw where a seat believed the unseen cards to be, and where they were, as a deal went on.
+
+    Args:
+        agent: Whose `beliefs` are drawn. It is given only the seat's view.
+        record: A deal, from `table.record()` or `envs.load_record`.
+        seat: Whose turns are looked at, once the bidding is over.
+        moments: How many of those turns are drawn, evenly spread.
+    """
+    if not isinstance(agent, Agent):
+        raise InputError("beliefs are drawn for an agent that agents.load has made")
+    whole_number("seat", seat, 0, agent.game.seats - 1)
+    tables = list(Table.replay(record))
+    if "deals" in record:
+        raise InputError("beliefs are drawn for one deal, and this record is a match")
+    turns = [number for number, table in enumerate(tables[:-1]) if _has_to_guess(table, seat)]
+    if not turns:
+        raise InputError(f"seat {seat} has no turn with unseen cards in this record")
+    parts = np.array_split(turns, whole_number("moments", moments, 1, 16))
+    believed = {part[0]: agent.beliefs(tables[part[0]].view()) for part in parts if len(part)}
+    cards = next(iter(believed.values())).index
+    figure = Plot(figsize=(11, 0.9 + 1.5 * len(believed)), layout="constrained")
+    figure.suptitle(f"What {agent.name} believes in seat {seat}. Dots are the cards' true places")
+    panels = figure.subplots(len(believed), squeeze=False)[:, 0]
+    colours = {"cmap": "Blues", "vmin": 0, "vmax": max(it.max().max() for it in believed.values())}
+    for axes, (turn, expected) in zip(panels, believed.items(), strict=True):
+        truth = _true_places(tables[turn], expected).reindex(cards).T
+        expected = expected.reindex(index=cards, columns=truth.index).T
+        axes.imshow(expected.to_numpy(), aspect="auto", **colours)
+        rows, columns = np.nonzero(copies := truth.fillna(0).to_numpy())
+        axes.scatter(columns, rows, 14 * copies[rows, columns] ** 2, "#d55e00", edgecolors="white")
+        right = np.nansum(np.minimum(expected.to_numpy(), copies)) / max(copies.sum(), 1)
+        axes.set_title(f"Before move {turn + 1}: {right:.0%} placed rightly", loc="left")
+        axes.set_xticks(range(len(cards)), map(str, cards), size=7)
+        axes.set_yticks(range(len(truth)), map(str, truth.index))
+        axes.set_facecolor("0.85")  # shows where a card has been seen
+    figure.colorbar(
+        panels[0].images[0], ax=list(panels), label="expected copies", aspect=40, pad=0.01
+    )
+    return panels[0]
+
+
+def _has_to_guess(table: Table, seat: int) -> bool:
+    if table.seat != seat:
+        return False
+    scene = table.scene(seat)
+    return not scene.is_bidding and any(place.hidden_count for place in scene.places)
+
+
+def _true_places(table: Table, believed: pd.DataFrame) -> pd.DataFrame:
+    """The real copies of the same cards, in each hand or pile that holds unseen ones."""
+    scene = table.scene()
+    piles = {f"seat {each.seat}": each.hand for each in scene.places}
+    piles |= {each.label: each.cards for each in scene.piles}
+    counts = {
+        place: [sum(card.name == name for card in piles[place]) for name in believed.index]
+        for place in believed.columns
+        if place in piles and believed[place].to_numpy().any()
+    }
+    return pd.DataFrame(counts, believed.index)
 
 
 def _heat_map(axes: Axes, frame: pd.DataFrame, colours: dict[str, Any], **bar: Any) -> None:

@@ -139,3 +139,20 @@ def test_an_impossible_out_is_refused_before_any_game(paizhuo, tmp_path, monkeyp
 def test_an_exact_exploit_refuses_the_options_of_a_learned_one(paizhuo, option):
     error, _ = paizhuo("exploit", "gelin", "random", "--rules=mini", option)
     assert f"leave out {option.partition('=')[0]}" in error
+
+
+@pytest.mark.parametrize("game", ["shengji", "banzipao", "gelin"])
+def test_beliefs_are_drawn_with_the_cards_true_places(game):
+    table, agent = envs.Table(game, 5), agents.load("heuristic", game)
+    while not table.over:
+        table.play(agent.move(table))
+    first, *later, _ = plots.beliefs(agent, table.record(), seat=1, moments=3).axes
+    moved = int(first.get_title("left").split()[2][:-1]) - 1
+    then = list(envs.Table.replay(table.record()))[moved]
+    cards = [each.get_text() for each in first.get_xticklabels()]
+    dotted = {cards[int(x)] for x, y in first.collections[0].get_offsets() if y == 0}
+    assert dotted == set(then.view(0).hand) and later
+    drawn = first.images[0].get_array()[0]
+    assert drawn.tolist() == agent.beliefs(then.view())["seat 0"].tolist()
+    with pytest.raises(envs.InputError, match="no turn with unseen cards"):
+        plots.beliefs(agent, envs.Table(game, 5).record())

@@ -30,7 +30,7 @@ export function drawLesson(lesson) {
 }
 
 function mark(seat, { cards, targets }, look) {
-  const hand = document.querySelector(`#felt .seat.number-${seat}`) ?? $("hand");
+  const hand = document.querySelector(`#felt .seat:has([data-seat="${seat}"])`) ?? $("hand");
   for (const name of cards) {
     hand.querySelector(`.card[data-name="${CSS.escape(name)}"]:not(.${look})`)?.classList.add(look);
   }

@@ -22,7 +22,7 @@ export function drawFrame(frame, names = [], standing = []) {
   fill($("facts"), paragraphs(frame.facts, "li"));
   const sides = SIDES.map((side) => {
     const places = frame.places.filter((place) => sideOf(frame, place) === side);
-    const seat = (place) => make(`div.seat.number-${place.seat}`, plate(frame, place, names), row(place.hand));
+    const seat = (place) => make("div.seat", plate(frame, place, names), row(place.hand));
     return [
       side !== "near" && places.length && make(`div.seats.${side}`, places.map(seat)),
       !frame.board && make(`div.plays.${side}`, places.map(play)),
