@@ -16,7 +16,7 @@ IN_WEBKIT = pytest.mark.skipif(
     not (WEBKIT and XVFB), reason="it needs WebKitWebDriver and Xvfb on the PATH"
 )
 ZOOM = 1.5
-"""Without it, the toolbar would keep the window wider than a phone."""
+"""Without it, the toolbar keeps the window wider than a phone. With it, clicks miss their mark."""
 
 
 @contextlib.contextmanager
@@ -31,11 +31,11 @@ def virtual_screen():
 
 
 @contextlib.contextmanager
-def webkit():
+def webkit(zoom=1):
     with virtual_screen() as display:
         settings = {
             "DISPLAY": display,
-            "GDK_DPI_SCALE": str(ZOOM),
+            "GDK_DPI_SCALE": str(zoom),
             "WEBKIT_DISABLE_COMPOSITING_MODE": "1",
         }
         service = webdriver.WebKitGTKService(WEBKIT, env=os.environ | settings)
@@ -45,7 +45,7 @@ def webkit():
 
 
 def resize(driver, size):
-    """Gives the page this size, to within a pixel."""
+    """Gives a page at `ZOOM` this size, to within a pixel."""
 
     def lacking():
         width, height = driver.execute_script("return [innerWidth, innerHeight]")

@@ -190,4 +190,4 @@ def _where_they_lie(
 
 
 def _share(what: str, chance: float) -> str:
-    return layout("{what} {chance:.0%}", what=what, chance=chance)
+    return layout("{what} ({chance:.0%})", what=what, chance=chance)

@@ -150,5 +150,5 @@ def _side(side: Side, x: float, y: float, size: Measures) -> Iterator[Shape]:
 
 def _tag(text: str, x: float, y: float, width: float, fill: str, ink: str) -> Iterator[Shape]:
     """It lies over the feet of cards that end at `y`."""
-    yield Box(x, y - 10, width, 13, fill, radius=6)
-    yield Text(x + width / 2, y + 1, text, 13, ink, "middle", fill == GOLD)
+    yield Box(x, y - 9, width, 13, fill, radius=6)
+    yield Text(x + width / 2, y + 2, text, 13, ink, "middle", fill == GOLD)

@@ -1,5 +1,5 @@
-// Run in the page: shows a hint, a note and a refusal, and lists all that is then cut off or too small.
-async ({ language, note, refusal, leastText, patience }) => {
+// Run in the page: shows a hint or a review's row, a note and a refusal, and lists all that is then cut off or too small.
+async ({ language, note, refusal, leastText, patience, row }) => {
   const $ = (id) => document.getElementById(id);
   const all = (selector) => [...document.querySelectorAll(selector)];
   const frame = () => new Promise(requestAnimationFrame);
@@ -32,11 +32,15 @@ async ({ language, note, refusal, leastText, patience }) => {
     $("hint").click();
     await settle();
   }
+  if (row) {
+    const [button] = all(`#costs [data-id="${row}"]`);
+    button.scrollIntoView();
+    button.click();
+  }
   const [{ reveal }, { Refusal, complain }] = await Promise.all([import("/parts.js"), import("/requests.js")]);
   if ($("notes").hidden) reveal($("notes"), note);
   complain(new Refusal(refusal));
-  await frame();
-  await frame();
+  for (let frames = 0; frames < 3; frames++) await frame();
 
   const faults = [];
   const fault = (element, what) => faults.push(`${element.outerHTML.slice(0, 70)} ${what}`);
@@ -68,7 +72,7 @@ async ({ language, note, refusal, leastText, patience }) => {
   }
   if (document.documentElement.scrollWidth > innerWidth) faults.push("the page scrolls sideways");
   const cards = all("#felt .card:not(.back), #hand .card").length;
-  return { faults: faults.slice(0, 3), cards, hasHint: all("#advice button").length > 0 };
+  return { faults: faults.slice(0, 3), cards, hasHint: all("#advice .option").length > 0 };
 
   function boardScale(svg) {
     const [room, own] = [svg.getBoundingClientRect(), svg.viewBox.baseVal];

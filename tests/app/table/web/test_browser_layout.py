@@ -5,12 +5,14 @@ from pathlib import Path
 
 import pytest
 from support import every_game
-from support.browsing import IN_CHROMIUM, PATIENCE, SMALL_PHONE, window
+from support.browsing import IN_CHROMIUM, PATIENCE, SMALL_PHONE, serving, window
 from support.card_table import SEED, played_until, saved
 from support.stacking import banzipao, shengji
-from support.webkit import IN_WEBKIT, resize, webkit
+from support.webkit import IN_WEBKIT, ZOOM, resize, webkit
 
-from paizhuo import envs
+from paizhuo import agents, envs
+from paizhuo.app.table.review.review import Review
+from paizhuo.app.table.web import routes
 from paizhuo.envs.messages import translate
 
 pytestmark = [
@@ -117,7 +119,7 @@ class WebKit:
 )
 def tab(request):
     if request.param == "webkit":
-        with webkit() as driver:
+        with webkit(ZOOM) as driver:
             yield WebKit(driver)
     else:
         with window(request.getfixturevalue("browser"), SMALL_PHONE) as context:
@@ -132,11 +134,11 @@ def words():
     return {"note": failed_throw().scene().notes[1], "refusal": refusal.value.reason}
 
 
-def looks(tab, words, sizes):
+def looks(tab, words, sizes, row=None):
     for language, ((width, height), least_text) in itertools.product(["en", "zh"], sizes.items()):
         tab.resize({"width": width, "height": height})
         asked = {name: translate(text, language) for name, text in words.items()}
-        asked |= {"language": language, "leastText": least_text, "patience": PATIENCE}
+        asked |= {"language": language, "leastText": least_text, "patience": PATIENCE, "row": row}
         yield f"{language} {width}×{height}", tab.run(FAULTS, asked)
 
 
@@ -164,3 +166,25 @@ def test_every_card_in_play_is_in_sight_under_a_hint_a_note_and_a_refusal(
     wanted = {"faults": [], "cards": cards, "hasHint": not table.over}
     sizes = TALL_PHONE | LEAST_TEXT if table.over else LEAST_TEXT
     assert not {where: seen for where, seen in looks(tab, words, sizes) if seen != wanted}
+
+
+@pytest.mark.parametrize(
+    ("game", "name", "all_up"),
+    [
+        ("shengji", "failed throw", False),
+        ("shengji", "failed throw", True),
+        ("gelin", "bet", False),
+    ],
+)
+def test_a_row_of_a_review_brings_every_card_into_sight(tab, words, game, name, all_up):
+    table = POSITIONS[game][name]()
+    viewer, usual = None if all_up else table.seat, agents.load("heuristic", game).move(table)
+    wanted = {"faults": [], "cards": face_up(table.scene(viewer)), "hasHint": True}
+    table.play(next(move for move in table.view().legal_moves() if move != usual))
+    record, sizes = table.record(), TALL_PHONE | LEAST_TEXT
+    if all_up:  # a hundred cards must shrink
+        sizes = dict.fromkeys(sizes, 7)
+    with serving(routes.for_replay(Review(record, "heuristic"), viewer)) as address:
+        tab.open(address)
+        seen = dict(looks(tab, words, sizes, f"move {len(record['moves'])}"))
+    assert not {where: each for where, each in seen.items() if each != wanted}

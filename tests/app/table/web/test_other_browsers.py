@@ -10,8 +10,8 @@ import pytest
 import websocket
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
-from support.browsing import LAPTOP, PATIENCE
-from support.webkit import IN_WEBKIT, resize, webkit
+from support.browsing import PATIENCE
+from support.webkit import IN_WEBKIT, webkit
 
 from paizhuo.app.table.saved.games import saved_games
 
@@ -113,7 +113,6 @@ def test_a_deal_in_webkit(address):
             waiting = WebDriverWait(driver, PATIENCE, poll_frequency=0.1)
             return waiting.until(lambda _: driver.find_element(By.CSS_SELECTOR, selector))
 
-        resize(driver, LAPTOP)
         driver.get(f"{address}icon.svg")
         driver.execute_script("localStorage.pace = 0")
         driver.get(address)
