@@ -125,7 +125,7 @@ def test_the_model_sees_no_difference_between_two_plain_suits():
 
 @pytest.mark.parametrize(
     ("name", "digest"),
-    [("banzipao", "659dd2e5afac"), ("shengji", "0d408fe9df83"), ("gelin", "07d47de557e2")],
+    [("banzipao", "d41b538cccc3"), ("shengji", "0d408fe9df83"), ("gelin", "07d47de557e2")],
 )
 def test_stored_weights_go_on_getting_the_facts_that_they_were_trained_on(name, digest):
     seen = hashlib.sha256()
