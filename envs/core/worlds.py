@@ -1,12 +1,13 @@
 """Imagined deals that agree with a seat's view. `table.Worlds` adds the way to a table."""
 
+import contextlib
 from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 
 from ..errors import IllegalMove, InputError, checked_indices, shown, whole_number
-from ..kernels.row import copy_rows, joined_rows, take_rows
+from ..kernels.row import allows, copy_rows, joined_rows, take_rows
 from .engine import Engine
 from .history import NO_LOGS, Logs
 from .past import Past
@@ -69,25 +70,30 @@ class BaseWorlds:
 
         If it is illegal in any world, `IllegalMove` names that world and no world changes.
         """
-        rows, moves, known = self._at_move_start(self.rows)[0], [], {}
-        _, observations, _ = self.engine.look(rows)
-        for index, seen in enumerate(map(bytes, observations)):
-            row = rows[index : index + 1]
-            try:
-                moves.append(known.get(seen) or self.engine.play(row, move)[1])
-            except IllegalMove as error:
-                raise IllegalMove(f"world {index}: {error}") from None
-            if seen not in known:
-                before = row.tobytes()
-                self.engine.game.notation.read_move(row[0], move)
-                if (
-                    row.tobytes() == before
-                ):  # or else it has noted cards that the actions leave open
-                    known[seen] = moves[-1]
-        self.rows = rows
+        trial = self.take(np.arange(len(self)))
+        trial.rows, moves, known = self._at_move_start(self.rows)[0], [], {}
+        for index, seen in enumerate(map(bytes, trial.look()[0])):
+            if (actions := known.get(seen)) is None:
+                before, actions = trial.rows[index].tobytes(), trial._read(index, move)
+                # Reading may note cards that the actions leave open, and must then be done in each.
+                known[seen] = actions if trial.rows[index].tobytes() == before else None
+            moves.append(actions)
         for place in range(max(map(len, moves), default=0)):
             going = [index for index, actions in enumerate(moves) if place < len(actions)]
-            self.step([moves[index][place] for index in going], going, skip_forced=False)
+            trial.step([moves[index][place] for index in going], going, skip_forced=False)
+        self.rows, self.logs, self.past = trial.rows, trial.logs, None
+
+    def _read(self, index: int, move: str) -> list[int]:
+        """The actions of a move that is legal in this world."""
+        row, read_move = self.rows[index : index + 1], self.engine.game.notation.read_move
+        with contextlib.suppress(InputError):  # the quick way, for a move of one action
+            actions = read_move(row[0], move) if isinstance(move, str) else []
+            if len(actions) == 1 and allows(row[0], actions[0]):
+                return actions
+        try:
+            return self.engine.play(row, move)[1]
+        except IllegalMove as error:
+            raise IllegalMove(f"world {index}: {error}") from None
 
     def look(self, chosen: Any = None) -> tuple[np.ndarray, np.ndarray]:
         """The observations and the action masks of the seats to move."""
