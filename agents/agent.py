@@ -17,12 +17,13 @@ from .core.trained_rules import check_trained_rules
 from .search.candidates import candidates, proposals_of
 from .search.evaluation import MoveValue, move_values
 from .search.holdings import expected_holdings
+from .search.lookahead import Lookahead
+from .search.race import Race
 
 if TYPE_CHECKING:
     import pandas as pd
 
 BELIEF_WORLDS = 512
-FLOOR = 0.01
 
 
 class Agent:
@@ -147,8 +148,9 @@ class Agent:
     def evaluate(self, view: View, moves: Iterable[str] | None = None) -> list[MoveValue]:
         """What each whole move is worth to the seat to move, best first.
 
-        Each is made in the agent's `worlds`, and the agent plays on for every seat. By default the
-        moves are its own and their likely rivals. The same view always gives the same answer.
+        Each is made in the agent's `worlds`, and the agent plays on for every seat, to the end or
+        until its critic judges. By default the moves are its own and their likely rivals. The same
+        view always gives the same answer.
 
         >>> from paizhuo import agents, envs
         >>> view = envs.Table("banzipao", seed=1).view()
@@ -159,9 +161,16 @@ class Agent:
         view = view_to_move(self.name, self.game, view).at_move_start()
         if self.needs_views:
             raise InputError(f"{self.name} needs a view for each move, so it cannot play deals out")
+        return move_values(self._race(view, moves))
+
+    def _race(self, view: View, moves: Iterable[str] | None = None) -> Race:
+        lookahead = self._lookahead(view)
         if moves is None:
-            return move_values(self, view, candidates(self, view, FLOOR))
-        return move_values(self, view, proposals_of(self, view, checked_moves(moves)))
+            return Race(view, candidates(self, view, lookahead.floor), self.worlds, lookahead)
+        return Race(view, proposals_of(self, view, checked_moves(moves)), self.worlds, lookahead)
+
+    def _lookahead(self, view: View) -> Lookahead:
+        return Lookahead(self)
 
     def play_out(self, worlds: Worlds) -> np.ndarray:
         """[worlds, seats] The returns if this agent plays every seat of each world to its end.

@@ -131,4 +131,4 @@ def note_card(event: Row, standing: Row, tie: int, c: Row) -> None:
                 c.skipped[kind, skipped] = 1
 
 
-CLUES = Clues(LAYOUT, HOLDERS, 1, SCORES, read, groups)
+CLUES = Clues(LAYOUT, HOLDERS, 1, SCORES, read, groups, whole_hand_phases=["counter"])

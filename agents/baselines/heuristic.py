@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...envs import Game
+from ...envs import Game, View
 from ...envs.core.inputs import Inputs
 from ...envs.core.table import Worlds
 from ...envs.kernels.compiling import compile_loop
@@ -13,6 +13,7 @@ from ...envs.kernels.row import Rows
 from ..agent import PureAgent
 from ..knowledge import heuristic_kernel
 from ..knowledge.heuristics import heuristic_actions, heuristic_loop
+from ..search.lookahead import Lookahead
 
 
 class HeuristicAgent(PureAgent):
@@ -29,6 +30,9 @@ class HeuristicAgent(PureAgent):
         """It reads no history, and is far quicker without."""
         is_sound = isinstance(worlds, Worlds)
         return super().play_out(Worlds(worlds.engine, worlds.rows) if is_sound else worlds)
+
+    def _lookahead(self, view: View) -> Lookahead:
+        return Lookahead(self, reads_history=False)
 
     def play_on(
         self, worlds: Worlds, luck: Callable[[], np.ndarray] | None = None, depth: int | None = None

@@ -75,6 +75,8 @@ class Clues(NamedTuple):
     """`read(observation, events, clues)`, with clues by holder and suit."""
     groups: Callable[[Row, int], tuple[tuple[int, int], tuple[int, int]]]
     """`groups(s, card)` gives, for each, its first score among a holder's and how many it has."""
+    whole_hand_phases: Collection[str] = ()
+    """Early phases that follow a choice about a whole hand, which no such scores can express."""
 
 
 class Swaps(NamedTuple):

@@ -3,7 +3,7 @@
 import contextlib
 import hashlib
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -14,21 +14,33 @@ from ..agent import Agent
 from ..core.checks import view_to_move
 from ..core.randomness import indices_at, uniforms
 from ..core.trained_rules import rule_sets, rules_in
+from ..search.lookahead import Lookahead
 from .believed_worlds import by_card_beliefs, by_world_beliefs
 from .card_beliefs import CardBeliefs
 from .decisions import Decisions
 from .network import Network
+from .search_heads import SearchSettings
 from .torch_threads import torch_for_few
 
 FEW = 512
 """Decisions."""
+ENDGAME_CARDS, ENDGAME_DEPTH = 5, 16
+"""With so few cards in hand, the network itself plays on for at least so many decisions."""
+
+
+class SearchAids(NamedTuple):
+    """For a shipped network. They take the place of the settings and beliefs in its weights."""
+
+    settings: SearchSettings
+    beliefs: CardBeliefs
+    playout_agent: "NetworkAgent | None"
+    """A quicker network that plays much as that one does."""
 
 
 class NetworkAgent(Agent):
     """Samples its policy if `mixed`, and otherwise takes the action with the highest logit."""
 
-    card_beliefs: CardBeliefs | None = None
-    """Shipped ones, which take the place of the network's own."""
+    aids: SearchAids | None = None
 
     def __init__(
         self,
@@ -84,9 +96,34 @@ class NetworkAgent(Agent):
             return super().worlds(view, count, key)
         view = view_to_move(self.name, self.game, view)
         with torch_for_few():
-            if (beliefs := self.card_beliefs or heads.cards) is None:
+            if (beliefs := self.aids.beliefs if self.aids else heads.cards) is None:
                 return by_world_beliefs(self.network, view, count, key)
-            return by_card_beliefs(beliefs, view, count, key)
+            return by_card_beliefs(self, beliefs, view, count, key)
+
+    def _lookahead(self, view: View) -> Lookahead:
+        if (heads := self.network.heads) is None:
+            return Lookahead(self, self.network.reads_history)
+        settings = self.aids.settings if self.aids else heads.settings
+        player, depth = (self.aids and self.aids.playout_agent) or self, settings.depth
+        if len(view.hand) <= ENDGAME_CARDS:
+            player, depth = self, max(depth, ENDGAME_DEPTH)
+        readers = [player, self] if heads.settings.critic_reads_policy else [player]
+        reads_history = any(each.network.reads_history for each in readers)
+        temperature = 0 if self.mixed else settings.temperature  # a mix is no ranking of its moves
+        return Lookahead(player, reads_history, self._judged, depth, temperature, settings.floor)
+
+    @torch.inference_mode()
+    def _judged(self, worlds: Worlds) -> np.ndarray:
+        """[worlds, seats] The critic's values."""
+        heads, inputs = self.network.heads, Inputs.of_worlds(worlds)
+        assert heads is not None
+        reads_policy = heads.settings.critic_reads_policy
+        decisions = (
+            self.network.encode(inputs) if reads_policy else self.network.encode_bare(inputs)
+        )
+        with torch_for_few():
+            embedding = self.network(decisions).embedding if reads_policy else None
+            return heads.critic(decisions, embedding, worlds.hidden()).cpu().numpy()
 
     def as_played(self, policy: np.ndarray) -> np.ndarray:
         """The policy that it plays: the likeliest action, or if `mixed` all above the cutoff.

@@ -7,13 +7,21 @@ from ...envs import View, Worlds
 from ...envs.core.inputs import Inputs
 from ...envs.core.worlds import MOST_WORLDS, signed_key
 from ...envs.errors import whole_number
+from ..agent import Agent
 from ..search.card_swaps import walk_to_beliefs
-from .card_beliefs import CardBeliefs, read_clues
+from ..search.particle_filter import worlds_by_likelihood
+from .card_beliefs import CardBeliefs, clues_of, read_clues
 from .network import Network
+
+DRAWS, SLIP = 24, 1e-4
+"""For weighing worlds by the chance of a rare choice, such as a solo, which a slip would swamp."""
 
 
 @torch.inference_mode()
-def by_card_beliefs(beliefs: CardBeliefs, view: View, count: int, key: int) -> Worlds:
+def by_card_beliefs(agent: Agent, beliefs: CardBeliefs, view: View, count: int, key: int) -> Worlds:
+    if view.phase in clues_of(view.game).whole_hand_phases:
+        count = whole_number("count", count, 1, MOST_WORLDS // DRAWS)
+        return worlds_by_likelihood(view, [agent] * view.game.seats, count, key, DRAWS, SLIP)
     worlds = view.worlds(count, key, history=True)
     scores = beliefs(read_clues(Inputs.of_views([view])))[0]
     walk_to_beliefs(worlds, scores.cpu().numpy(), ~signed_key(key))

@@ -25,7 +25,7 @@ class CardBeliefs(nn.Module):
 
     def __init__(self, game: Game, width: int) -> None:
         super().__init__()
-        clues = _clues_of(game)
+        clues = clues_of(game)
         self.scaled, self.read = Scaled(clues.layout), nn.Linear(clues.layout.size, width)
         self.mix, self.block = nn.Linear(width, width), Block(width)
         self.of_holder, self.of_suit = (nn.Linear(width, width, bias=False) for _ in range(2))
@@ -42,7 +42,7 @@ class CardBeliefs(nn.Module):
 
 def read_clues(inputs: Inputs) -> np.ndarray:
     """[n, holders, suits, size] The inputs must have their histories."""
-    game, known = inputs.game, _clues_of(inputs.game)
+    game, known = inputs.game, clues_of(inputs.game)
     assert game.history is not None and inputs.history is not None
     clues = np.zeros((len(inputs), known.holders, known.suits, known.layout.size), np.int8)
     seen, events = (
@@ -53,7 +53,7 @@ def read_clues(inputs: Inputs) -> np.ndarray:
     return clues
 
 
-def _clues_of(game: Game) -> Clues:
+def clues_of(game: Game) -> Clues:
     if (clues := knowledge_of(game).clues) is None:
         raise KeyError(f"{game.name} declares no clues")
     return clues
@@ -61,7 +61,7 @@ def _clues_of(game: Game) -> Clues:
 
 @functools.cache
 def _clues_loop(game: Game) -> Callable[..., None]:
-    read = _clues_of(game).read
+    read = clues_of(game).read
 
     def read_all(seen: Rows, events: Rows, lengths: np.ndarray, clues: Rows) -> None:
         for i in range(len(seen)):

@@ -88,9 +88,7 @@ class Network(nn.Module):
         `forgetful` flags the decisions that are to get no history.
         """
         needs, describe = {*self.needs, *also}, describer(self.game)
-        packed, given = Decisions.bare(inputs.observation, inputs.action_mask), inputs.rules
-        rules = with_shown_options(inputs, self.expected_rules) if given is None else given
-        parts = {"rules": rules.take(self._rule_indices, axis=1)}
+        packed, parts = self.encode_bare(inputs), {}
         if "features" in needs:
             own = self.model.own_features(packed, threads)
             parts["features"] = describe.features(packed, threads) if own is None else own
@@ -106,6 +104,13 @@ class Network(nn.Module):
         packed = packed._replace(**parts)
         own = self.model.precompute(packed)
         return packed if own is None else packed._replace(precomputed=own)
+
+    def encode_bare(self, inputs: Inputs) -> Decisions:
+        """With only the observations, the legal actions and the rules, as a critic needs them."""
+        given = inputs.rules
+        rules = with_shown_options(inputs, self.expected_rules) if given is None else given
+        packed = Decisions.bare(inputs.observation, inputs.action_mask)
+        return packed._replace(rules=rules.take(self._rule_indices, axis=1))
 
     def _history(self, inputs: Inputs, forgetful: np.ndarray | None) -> Histories:
         """The inputs' history, or an empty one if they have none."""

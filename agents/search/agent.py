@@ -1,67 +1,29 @@
-"""A network, improved at play time by trying its likeliest actions in the likeliest worlds."""
+"""A network, improved at play time by racing its whole moves in the worlds that it believes in."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable
 
 import numpy as np
-import torch
 from scipy.special import softmax
 
-from ...envs import InputError, Rules, View
+from ...envs import InputError, Rules, View, Worlds
 from ...envs.core.inputs import Inputs
-from ...envs.core.table import Worlds
 from ..agent import Agent
-from ..core.checks import views_for
-from ..core.randomness import fresh_key, generator, systematic_resample
+from ..core.checks import view_to_move, views_for
+from ..core.randomness import fresh_key, generator
 from ..neural.agent import NetworkAgent
-from ..neural.decisions import Decisions
-from ..neural.search_heads import SearchHeads
-from .playouts import after_each
+from ..neural.torch_threads import torch_for_few
+from .candidates import Actions
+from .evaluation import MoveValue, move_values
+from .race import Race, run
 
-VERSION = 1
+VERSION = 2
 """Raise it when the search's moves change, so that journals and runs notice."""
-CANDIDATES = 4
-WORLDS_AT_ONCE = 2048
+MIXED_MOVES = 4
+"""Where play is mixed, so many of the likeliest moves share the chances."""
+PLANS_KEPT = 4096
 
-
-class _Root(NamedTuple):
-    """One decision that is being searched."""
-
-    row: int
-    actions: np.ndarray
-    weights: np.ndarray
-    """[worlds] Each distinct world's share of the belief."""
-    worlds: Worlds
-    """[actions × worlds] With each action made in each world."""
-    random: np.random.Generator
-
-    def luck(self) -> np.ndarray:
-        """A key for each of `worlds`. It is the same after each action, so that luck cancels."""
-        keys = self.random.integers(2**64, size=len(self.worlds), dtype=np.uint64).view(np.int64)
-        return np.tile(keys[: len(self.weights)], len(self.actions))
-
-
-def heads_of(agent: Agent) -> SearchHeads:
-    """The beliefs and the critic of the agent's network."""
-    heads = getattr(getattr(agent, "network", None), "heads", None)
-    if heads is None:
-        raise InputError(
-            f'{agent.name} has no beliefs to search by: train with algorithm = "guide"'
-        )
-    return heads
-
-
-@torch.inference_mode()
-def believed_worlds(agent: Any, view: View, count: int, key: int) -> tuple[Worlds, np.ndarray]:
-    """Worlds that agree with the view, and the share of the seat's belief that each has."""
-    heads, network = heads_of(agent), agent.network
-    worlds = view.worlds(count, key, history=network.reads_history)
-    decisions, embedding = Decisions.bare(view.observation[None], view.action_mask[None]), None
-    if heads.settings.belief_reads_policy:
-        decisions = network.encode(Inputs.of_views([view]))
-        embedding = network(decisions).embedding
-    logits = heads.belief_logits(decisions, embedding, worlds.hidden()[None])
-    return worlds, softmax(logits[0].double().numpy())
+Plan = dict[Actions, float]
+"""The chance of each whole move."""
 
 
 def with_search(name: str, base: NetworkAgent, budget: int, seed: int | None) -> Agent:
@@ -73,77 +35,90 @@ def with_search(name: str, base: NetworkAgent, budget: int, seed: int | None) ->
 
 
 class SearchAgent(Agent):
-    """Weighs each likely action of its `base` by what the action is worth in `budget` worlds."""
+    """Makes the move that its `base` evaluates highest. A mixed policy is tilted by the values."""
 
     needs_views = True
 
     def __init__(self, name: str, base: NetworkAgent, budget: int, seed: int | None) -> None:
         super().__init__(name, base.game, seed)
-        self.base, self.heads, self.budget = base, heads_of(base), budget
-        self.trained_rules = base.trained_rules
+        if (heads := base.network.heads) is None:
+            raise InputError(
+                f'{base.name} has no beliefs to search by: train with algorithm = "guide"'
+            )
+        self.base, self.budget, self.trained_rules = base, budget, base.trained_rules
+        self._settings = heads.settings
+        self._plans: dict[bytes, Plan] = {}
+        """By all that the seat knew, so that a move of several actions is searched only once."""
 
     def under(self, rules: Rules) -> Agent:
         self.base.under(rules)
         return self
 
     def fingerprint(self) -> str:
-        # Release 0.4.0 had version 1, and stored no version.
-        return f"{self.base.fingerprint()}@{self.budget}" + f" v{VERSION}" * (VERSION > 1)
+        return f"{self.base.fingerprint()}@{self.budget} v{VERSION}"
 
     def worlds(self, view: View, count: int, key: int) -> Worlds:
         return self.base.worlds(view, count, key)
 
-    def evaluate(self, view: View, moves: Any = None) -> Any:
-        return self.base.evaluate(view, moves)
+    def play_out(self, worlds: Worlds) -> np.ndarray:
+        """Its network plays, since a search within each world would take far too long."""
+        return self.base.play_out(worlds)
+
+    def evaluate(self, view: View, moves: Iterable[str] | None = None) -> list[MoveValue]:
+        view = view_to_move(self.name, self.game, view).at_move_start()
+        return move_values(self.base._race(view, moves), self.budget)
 
     def policy(self, inputs: Inputs) -> np.ndarray:
         return self.base.as_played(self.soft_policy(inputs))
 
     def soft_policy(self, inputs: Inputs) -> np.ndarray:
-        views, settings = views_for(self.name, inputs), self.heads.settings
-        prior = self.base.soft_policy(inputs)
-        posterior, roots = np.zeros_like(prior), []
-        for row, view in enumerate(views):
-            likeliest = np.argsort(-prior[row], kind="stable")[:CANDIDATES]
-            actions = likeliest[prior[row, likeliest] > settings.floor * prior[row].max()]
-            if len(actions) > 1:
-                roots.append(self._root(row, view, actions, generator(inputs, row, self.random)))
+        views, chances = views_for(self.name, inputs), inputs.action_mask.astype(float)
+        free = np.flatnonzero(chances.sum(1) > 1).tolist()
+        with torch_for_few():
+            plans = self._plans_for(inputs, free)
+        for row, plan in plans.items():
+            picks, chances[row] = views[row].picks, 0
+            for actions, chance in plan.items():
+                if actions[: len(picks)] == picks:
+                    chances[row, actions[len(picks)]] += chance
+            if not chances[row].any():  # someone else began this move, and differently
+                chances[row] = self.base.soft_policy(inputs.take(np.array([row])))[0]
+        return chances / chances.sum(1, keepdims=True)
+
+    def _plans_for(self, inputs: Inputs, rows: list[int]) -> dict[int, Plan]:
+        views, plans, races = views_for(self.name, inputs), {}, {}
+        for row in rows:
+            start = views[row].at_move_start()
+            if views[row].picks and (plan := self._plans.get(_all_known(start))):
+                plans[row] = plan
             else:
-                posterior[row, likeliest[0]] = 1
-            waiting = sum(len(root.worlds) for root in roots)
-            if waiting >= WORLDS_AT_ONCE or (waiting and row == len(views) - 1):
-                for root, values in zip(roots, self._values(roots), strict=True):
-                    worth = values[..., views[root.row].seat] @ root.weights
-                    logs = np.log(prior[root.row, root.actions]) + worth / settings.temperature
-                    posterior[root.row, root.actions] = softmax(logs)
-                roots = []
-        return posterior
+                races[row] = self._race_for(start, generator(inputs, row, self.random))
+        run([race for race in races.values() if len(race.moves) > 1], self.budget)
+        if len(self._plans) > PLANS_KEPT:
+            self._plans = {}
+        for row, race in races.items():
+            plans[row] = plan = self._plan_from(race)
+            if max(map(len, plan)) > 1:
+                self._plans[_all_known(race.view)] = plan
+        return plans
 
-    def _root(
-        self, row: int, view: View, actions: np.ndarray, random: np.random.Generator
-    ) -> _Root:
-        count = self.budget * self.heads.settings.draws
-        drawn, belief = believed_worlds(self.base, view, count, fresh_key(random))
-        chosen = systematic_resample(belief, self.budget, random)
-        kept, times = np.unique(chosen, return_counts=True)
-        worlds = after_each(drawn.take(kept), actions)
-        return _Root(row, actions, times / self.budget, worlds, random)
-
-    @torch.inference_mode()
-    def _values(self, roots: Sequence[_Root]) -> list[np.ndarray]:
-        """[actions, worlds, seats] for each: the policy plays on, and then the critic judges."""
-        worlds, depth = Worlds.joined([root.worlds for root in roots]), self.heads.settings.depth
-        self.base.play_on(worlds, lambda: np.concatenate([root.luck() for root in roots]), depth)
-        values = worlds.returns
-        if len(going := worlds.unfinished()):
-            values[going] = self._judged(worlds.take(going))
-        parts = np.split(values, np.cumsum([len(root.worlds) for root in roots])[:-1])
-        return [
-            part.reshape(len(root.actions), len(root.weights), -1)
-            for root, part in zip(roots, parts, strict=True)
+    def _race_for(self, view: View, random: np.random.Generator) -> Race:
+        race = self.base._race(view)
+        if not self.base.mixed:
+            return race
+        moves = sorted(race.moves, key=lambda each: -each.probability)[:MIXED_MOVES]
+        moves = [
+            it for it in moves if it.probability >= self._settings.floor * moves[0].probability
         ]
+        return Race(view, moves, race.draw, race.lookahead, fresh_key(random))
 
-    def _judged(self, worlds: Worlds) -> np.ndarray:
-        network = self.base.network
-        decisions = network.encode(Inputs.of_worlds(worlds))
-        return self.heads.critic(decisions, network(decisions).embedding, worlds.hidden()).numpy()
+    def _plan_from(self, race: Race) -> Plan:
+        if not self.base.mixed or len(race.moves) == 1:
+            return {race.moves[race.leader].actions: 1.0}
+        logs = np.log([each.probability for each in race.moves])
+        chances = softmax(logs + race.gains().expected / self._settings.temperature)
+        return {each.actions: chance for each, chance in zip(race.moves, chances, strict=True)}
+
+
+def _all_known(view: View) -> bytes:
+    return b"".join(map(bytes, (view.observation, view.rule_inputs, view.history)))

@@ -12,7 +12,8 @@ from ..knowledge.heuristics import heuristic_actions
 
 FEW = 12
 """Up to so many legal moves, all are tried."""
-LIKELIEST = 6
+LIKELIEST, LIKELIEST_AN_ACTION = 6, 3
+"""So many of the policy's are tried, or more where a move is long, as a burial is."""
 LEAST_CHANCE = 0.01
 """A hint leaves out the moves that are less likely."""
 
@@ -56,11 +57,15 @@ def candidates(agent: Proposer, view: View, floor: float) -> list[Proposal]:
     wanted = {*map(tuple, known.plain_moves(start.observation) if known.plain_moves else ())}
     if known.heuristic is not None:
         wanted.add(_heuristic_move(start))
-    found, are_all = _beam_search(agent, start, FEW, wanted)
+    likeliest = max(LIKELIEST, LIKELIEST_AN_ACTION * min(map(len, wanted), default=0))
+    found, are_all = _beam_search(agent, start, max(FEW, likeliest), wanted)
     if not are_all:
         least = floor * max(each.probability for each in found)
-        wanted |= {each.actions for each in found[:LIKELIEST] if each.probability > least}
-        found = [found[0], *(each for each in found[1:] if each.actions in wanted)]
+        wanted |= {each.actions for each in found[:likeliest] if each.probability > least}
+        rivals = [each for each in found[1:] if each.actions in wanted]
+        if not rivals and not found[1].probability:  # a policy that names no second choice
+            rivals = found[1:]
+        found = [found[0], *rivals]
     by_gist: dict[str, Proposal] = {}
     for each in found:
         by_gist.setdefault(view.game.gist(each.move), each)

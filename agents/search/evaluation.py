@@ -1,18 +1,15 @@
-"""What whole moves are worth: each is made in the same worlds, and judged from there."""
+"""What whole moves are worth, as users are told it."""
 
-import zlib
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
 
-from ...envs import View, Worlds
 from ..core.randomness import fresh_key, fresh_keys
-from .candidates import Proposal
+from .race import Race, run
 
-Luck = Callable[[], np.ndarray]
 WORLDS = 64
+"""The budget of an agent that has none of its own."""
 
 
 class MoveValue(NamedTuple):
@@ -36,42 +33,31 @@ class MoveValue(NamedTuple):
     """The chance that the seat's return is above zero."""
 
 
-class Evaluator(Protocol):
-    """What is asked of an `Agent` here."""
-
-    def worlds(self, view: View, count: int, key: int) -> Worlds: ...
-
-    def play_on(
-        self, worlds: Worlds, luck: Luck | None = None, depth: int | None = None
-    ) -> None: ...
-
-
-def after_each(worlds: Worlds, moves: Sequence[Sequence[int]]) -> Worlds:
-    """[moves × worlds] Copies of the worlds, with each move's actions made in each."""
-    count = len(worlds)
-    copies, lengths = (
-        worlds.take(np.tile(np.arange(count), len(moves))),
-        np.array([*map(len, moves)]),
+def move_values(race: Race, budget: int | None = None) -> list[MoveValue]:
+    """Run the race, and give its moves with the leader first."""
+    run([race], budget := budget or WORLDS)
+    gains, counts = race.gains(), np.isfinite(race.values).sum(1)
+    losses, scale = np.maximum(-gains.expected, 0), stdtrit(counts - 1, 0.975)
+    values = np.clip(race.values[race.leader].mean() - losses, *race.view.game.returns)
+    margins = scale * np.nanstd(race.values, 1, ddof=1) / np.sqrt(counts)
+    figures = (
+        *(values, *np.clip([values - margins, values + margins], *race.view.game.returns)),
+        *(losses, losses - scale * gains.error, losses + scale * gains.error),
+        _win_chances(race, values, 2 * budget),
     )
-    for place in range(lengths.max()):
-        actions = np.array([move[min(place, len(move) - 1)] for move in moves]).repeat(count)
-        for is_last, chosen in ((False, lengths > place + 1), (True, lengths == place + 1)):
-            if len(rows := np.flatnonzero(chosen.repeat(count))):
-                copies.step(actions[rows], rows, skip_forced=is_last)
-    return copies
+    rows = np.transpose(figures).tolist()
+    order = np.lexsort([np.arange(len(rows)) != race.leader, losses])
+    return [MoveValue(race.moves[index].move, *rows[index]) for index in order]
 
 
-def move_values(agent: Evaluator, view: View, moves: Sequence[Proposal]) -> list[MoveValue]:
-    random = np.random.default_rng(zlib.crc32(view.observation.tobytes()))
-    worlds = after_each(agent.worlds(view, WORLDS, fresh_key(random)), [it.actions for it in moves])
-    agent.play_on(worlds, lambda: np.tile(fresh_keys(random, WORLDS), len(moves)))
-    returns = worlds.returns[:, view.seat].reshape(len(moves), -1)
-    means, scale = returns.mean(1), stdtrit(WORLDS - 1, 0.975) / np.sqrt(WORLDS)
-    margins = scale * returns.std(1, ddof=1)
-    losses, gaps = means.max() - means, scale * (returns[means.argmax()] - returns).std(1, ddof=1)
-    figures = means, means - margins, means + margins, losses, losses - gaps, losses + gaps
-    rows = np.transpose([*figures, (returns > 0).mean(1)]).tolist()
-    return sorted(
-        (MoveValue(it.move, *row) for it, row in zip(moves, rows, strict=True)),
-        key=lambda it: it.loss,
-    )
+def _win_chances(race: Race, values: np.ndarray, playouts: int) -> np.ndarray:
+    """Counted where the race saw the deals end, and otherwise read off a line through playouts."""
+    if race.are_returns:
+        wins = np.where(np.isnan(race.values), np.nan, race.values > 0)
+        return np.clip(wins[race.leader].mean() + np.nanmean(wins - wins[race.leader], 1), 0, 1)
+    lookahead, moves = race.lookahead._replace(depth=None), [each.actions for each in race.moves]
+    drawn = race.draw(race.view, -(-playouts // len(moves)), fresh_key(race.random))
+    worlds = lookahead.after_each(drawn, moves)
+    returns = lookahead.values(worlds, fresh_keys(race.random, len(worlds)) | 1)[:, race.view.seat]
+    slope = np.cov(returns > 0, returns, bias=True)[0, 1] / max(returns.var(), 1e-9)
+    return np.clip((returns > 0).mean() + slope * (values - returns.mean()), 0, 1)

@@ -5,16 +5,10 @@ import numpy as np
 from ...envs.core.table import Worlds
 from ..agent import Agent
 from ..core.randomness import fresh_keys
+from .lookahead import after_each
 
 ROUNDS = ((1 / 8, 8), (3 / 8, 3), (1, 1))
 """After each of these shares of the worlds, so many rivals go on. `rollout` is frozen to them."""
-
-
-def after_each(worlds: Worlds, actions: np.ndarray) -> Worlds:
-    """[actions × worlds] Copies of the worlds, with each action made in each."""
-    copies = worlds.take(np.tile(np.arange(len(worlds)), len(actions)))
-    copies.step(np.repeat(actions, len(worlds)))
-    return copies
 
 
 def returns_after(
@@ -24,7 +18,7 @@ def returns_after(
 
     The copies of one world have the same luck, so that it cancels between the actions.
     """
-    copies = after_each(worlds, actions)
+    copies = after_each(worlds, actions[:, None].tolist())
     agent.play_on(copies, lambda: np.tile(fresh_keys(random, len(worlds)), len(actions)))
     return copies.returns.reshape(len(actions), len(worlds), -1)
 

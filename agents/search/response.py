@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ...envs import View
+from ...envs import View, Worlds
 from ...envs.core.inputs import Inputs
 from ..agent import Agent, PureAgent
 from ..core.checks import views_for
 from ..core.composite import BySeat
-from ..core.randomness import generator, systematic_resample
-from .particle_filter import likely_worlds
+from ..core.randomness import fresh_key, generator
+from .particle_filter import worlds_by_likelihood
 from .playouts import best_action
 
 WORLDS = 128
@@ -45,11 +45,17 @@ class ReadingResponse(PureAgent):
         floor = 0 if self.game.mixed_strategy else FLOOR
         return likeliest[prior[likeliest] >= floor * prior.max()]
 
-    def _best(self, view: View, usual: int, rivals: np.ndarray, random: np.random.Generator) -> int:
+    def worlds(self, view: View, count: int, key: int) -> Worlds:
+        """Those in which the two sides' policies would most likely have moved as they did."""
+        return worlds_by_likelihood(view, self._seated(view).seated, count, key, draws=2)
+
+    def _seated(self, view: View) -> BySeat:
         team = next(seats for seats in self.game.lineups if view.seat in seats)
-        policies = [self._own if seat in team else self._target for seat in range(self.game.seats)]
-        drawn, belief = likely_worlds(view, policies, 2 * WORLDS, random)
-        worlds = drawn.take(random.permutation(systematic_resample(belief, WORLDS, random)))
+        seats = range(self.game.seats)
+        return BySeat([self._own if seat in team else self._target for seat in seats])
+
+    def _best(self, view: View, usual: int, rivals: np.ndarray, random: np.random.Generator) -> int:
+        worlds = self.worlds(view, WORLDS, fresh_key(random))
         # A mixed policy's own draw is no likelier to be right than its rivals are.
         margin = 0 if self.game.mixed_strategy else 1
-        return best_action(BySeat(policies), worlds, view.seat, usual, rivals, random, margin)
+        return best_action(self._seated(view), worlds, view.seat, usual, rivals, random, margin)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...envs import Game, Rules
+from ...envs import Game, Rules, Worlds
 from ...envs.core.inputs import Inputs
 from .. import shipped
 from ..agent import Agent
@@ -15,6 +15,7 @@ from ..core.trained_rules import rule_sets, rules_in
 from ..neural.network import Network
 from ..search.agent import with_search
 from ..weights.files import load_networks
+from .search_aids import search_aids
 
 
 class BestAgent(CompositeAgent):
@@ -56,6 +57,11 @@ class BestAgent(CompositeAgent):
     def fingerprint(self) -> str:
         return self._nearest(self._assumed).fingerprint()
 
+    def play_out(self, worlds: Worlds) -> np.ndarray:
+        if self.budget is None:
+            return super().play_out(worlds)
+        return self._nearest(self._assumed).play_out(worlds)
+
     def assign(self, inputs: Inputs) -> list[tuple[Agent, np.ndarray]]:
         parts: dict[Agent, list[np.ndarray]] = {}
         for rules, indices in rules_in(inputs, self._expected):
@@ -74,6 +80,7 @@ class BestAgent(CompositeAgent):
             agent.refuses_other_rules &= self.release != "best-0.3"
             if shipped.rules_of(self.game, file) is None:
                 agent.trained_rules, agent.network.expected_rules = None, [*self._expected]
+                agent.aids = search_aids(self.game)
             if self.budget is not None:
                 agent = with_search(self.name, agent, self.budget, None)
             agent.random = self.random

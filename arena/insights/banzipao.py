@@ -7,7 +7,6 @@ import pandas as pd
 
 from ...agents import AgentSpec
 from ...agents.neural.features import describer
-from ...agents.search.agent import believed_worlds
 from ...envs import Rules
 from ...envs.banzipao.rules.patterns import CARDS, RANK_NAMES, RANKS
 from ...envs.banzipao.rules.state import CALL, SOLO
@@ -61,11 +60,11 @@ def partner_guesses(agent: AgentSpec = "best", deals: int = 1500, rules: Rules =
         secret = seen["called"].any(axis=1) & (seen["called_out"] + seen["holds_called"] == 0)
         for index in np.flatnonzero(secret):
             view = batch.view(int(rows[index]))
-            worlds, belief = believed_worlds(player, view, WORLDS, len(samples))
-            partners = game.hidden.records(worlds.hidden())["partner"]
+            drawn = player.worlds(view, WORLDS, len(samples)), view.worlds(WORLDS, len(samples))
+            partners = [game.hidden.records(each.hidden())["partner"].mean(0) for each in drawn]
             right = partners @ game.hidden.records(truth[index])["partner"]
             played = CARDS - seen["cards_left"][index].sum()
-            samples.append((rows[index], played // CARDS_A_POINT, belief @ right, right.mean()))
+            samples.append((rows[index], played // CARDS_A_POINT, *right))
     deal, point, believed, counted = np.array(samples).reshape(-1, 4).T
     guessers = {f"the beliefs of {player.name}": believed, "counting cards alone": counted}
     parts = [

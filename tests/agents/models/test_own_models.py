@@ -119,17 +119,20 @@ def test_a_history_model_has_skills(recall_run):
     assert len(table) and np.isfinite(table["mean"]).all()
 
 
+@pytest.mark.parametrize("game", ["banzipao", "gelin"])
 @pytest.mark.parametrize("kind", ["test-recall", "test-awkward", "sequence"])
-def test_a_guide_run_lets_any_model_search(kind, tmp_path):
-    train(small("banzipao", kind), tmp_path / "policy")
+def test_a_guide_run_lets_any_model_search(game, kind, tmp_path):
+    train(small(game, kind), tmp_path / "policy")
     guide = {"algorithm": "guide", "start_from": str(tmp_path / "policy")}
-    train(small("banzipao", kind, **guide, search={"depth": 2, "draws": 2}), tmp_path / "guided")
-    batch, inputs = midgame("banzipao")
-    before, after = (network_in(tmp_path / name, "banzipao") for name in ("policy", "guided"))
+    train(small(game, kind, **guide, search={"depth": 2, "draws": 2}), tmp_path / "guided")
+    batch, inputs = midgame(game)
+    before, after = (network_in(tmp_path / name, game) for name in ("policy", "guided"))
     assert torch.equal(policy(before, inputs), policy(after, inputs))
-    assert (after.heads.read_embedding is None) == (kind == "test-recall")
+    if game == "gelin":
+        assert (after.heads.read_embedding is None) == (kind == "test-recall")
+    assert (after.heads.cards is None) == (game == "gelin")
     table = batch.table(0)
-    table.play(agents.load(f"search@8={tmp_path / 'guided'}", "banzipao").move(table))
+    table.play(agents.load(f"search@8={tmp_path / 'guided'}", game).move(table))
 
 
 def returning(answer, **members):

@@ -1,10 +1,12 @@
 """A network with beliefs, improved at play time."""
 
+import json
+
 import numpy as np
-from support import TINY, random_walk
+import pytest
+from support import ROOT, TINY, random_walk
 
 from paizhuo import agents, arena, envs
-from paizhuo.agents.search.agent import believed_worlds
 from paizhuo.agents.search.playouts import returns_after
 from paizhuo.arena import insights
 from paizhuo.train import load_config, train
@@ -23,11 +25,31 @@ def test_search_prefers_what_its_values_say_is_better():
     gains = []
     for table, change in zip(last_bets, shift, strict=True):
         view = table.view()
-        worlds, belief = believed_worlds(search.base, view, 512, 1)
+        worlds = search.worlds(view, 128, 1)
         actions = np.flatnonzero(view.action_mask)
         returns = returns_after(agents.load("heuristic", "gelin"), worlds, actions, search.random)
-        gains.append(change[actions] @ returns[..., view.seat] @ belief)
+        gains.append(change[actions] @ returns[..., view.seat].mean(1))
     assert len(gains) > 20 and np.mean(gains) > 0.01
+
+
+BLUNDERS = (ROOT / "tests/cases/shengji-blunders.jsonl").read_text().splitlines()
+
+
+@pytest.mark.parametrize(
+    "case", [json.loads(line) for line in BLUNDERS], ids=lambda it: it["played"]
+)
+def test_search_avoids_the_blunders_of_its_network(case):
+    view, search = envs.View.from_record(case["position"]), agents.load("search", "shengji")
+    assert agents.load("best-0.4", "shengji").move(view) == case["played"]
+    assert search.move(view) == search.evaluate(view)[0].move == case["better"]
+    assert search.move(view.table(seed=9)) == case["better"]
+
+
+def test_a_move_that_another_began_is_finished():
+    view = envs.View.from_record(json.loads(BLUNDERS[3])["position"])
+    table, search = view.table(), agents.load("search", "shengji")
+    table.step(view.actions_of("6C JC KC KC")[0])
+    assert search.move(table).startswith("6C ")
 
 
 def test_beliefs_guess_the_partner_better_than_counting_does():

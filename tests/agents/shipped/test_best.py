@@ -39,7 +39,9 @@ def test_a_frozen_best_makes_the_moves_that_it_made_in_its_release(pin):
 
 def test_a_search_whose_pinned_moves_change_gets_another_version_and_fingerprint(monkeypatch):
     pins = "".join(line for line in PINS if '"search' in line)
-    assert {"b9cf2879": 1}[hashlib.sha256(pins.encode()).hexdigest()[:8]] == search.VERSION
+    assert {"b9cf2879": 1, "6d7e30b7": 2}[
+        hashlib.sha256(pins.encode()).hexdigest()[:8]
+    ] == search.VERSION
     agent = agents.load("search", "gelin")
     before = agent.fingerprint()
     monkeypatch.setattr(search, "VERSION", search.VERSION + 1)
@@ -117,8 +119,12 @@ def test_every_shipped_file_is_small_has_a_card_is_used_and_is_stored_once():
     assert len({file.read_bytes() for file in files}) == len(files)
     for file in files:
         game = envs.get_game(file.stem.partition("-")[0])
-        rules = shipped.rules_of(game, file) or BEYOND_THE_PRESETS[game.name]
-        assert shipped.weights_of(file.parent.name, game, rules) == file
+        if file.parent.name == "search":
+            aids = agents.load("best", game.name).under(None).aids
+            assert aids.beliefs if "beliefs" in file.name else aids.playout_agent
+        else:
+            rules = shipped.rules_of(game, file) or BEYOND_THE_PRESETS[game.name]
+            assert shipped.weights_of(file.parent.name, game, rules) == file
         assert file.stat().st_size < 5e6
         assert "core-hours" in file.with_suffix(".md").read_text().lower()
 
