@@ -1,53 +1,72 @@
-"""How well a seat guesses Banzipao's hidden partner: by counting, by learned beliefs, and by
-weighting worlds with the policy's own likelihood of the moves seen."""
-
-import time
-from collections import defaultdict
+"""How well the worlds of `best` place the hidden cards, beside even worlds."""
 
 import numpy as np
+import pandas as pd
 import typer
+from positions import Position, positions
 from timing import print_table
 
 from paizhuo import agents, arena, envs
-from paizhuo.agents.search.agent import believed_worlds
-from paizhuo.agents.search.particle_filter import likely_worlds
-from paizhuo.arena.play.games import play_steps
+from paizhuo.agents.knowledge import knowledge_of
+from paizhuo.agents.neural.torch_threads import torch_for_play
 
-WORLDS = 256
-
-
-def secret_positions(agent: agents.Agent, deals: int) -> list[tuple[envs.View, np.ndarray]]:
-    """One from each deal that has any, with the true partner."""
-    game, found, random = agent.game, defaultdict(list), np.random.default_rng(0)
-    batch = envs.Batch(game.name, deals, 0, stream="benchmark")
-    for rows, step, _ in play_steps(batch, [agent] * game.seats):
-        seen, truth = game.observation.split(step.observation), batch.hidden(rows)
-        secret = seen["called"].any(axis=1) & (seen["called_out"] + seen["holds_called"] == 0)
-        for place in np.flatnonzero(secret):
-            found[rows[place]].append((batch.view(int(rows[place])), truth[place]))
-    return [each[random.integers(len(each))] for each in found.values()]
+WORLDS = 64
+BINS = np.linspace(0, 1, 6)
 
 
-def main(agent: str = "best", deals: int = 500) -> None:
-    player = agents.load(agent, "banzipao").under(None)
-    hidden, random = player.game.hidden, np.random.default_rng(0)
-    guessers = {
-        "counting": lambda view, key: (view.worlds(WORLDS, key), np.full(WORLDS, 1 / WORLDS)),
-        "learned beliefs": lambda view, key: believed_worlds(player, view, WORLDS, key),
-        "likelihood": lambda view, _: likely_worlds(view, [player] * 4, WORLDS, random),
-    }
-    positions, rows = secret_positions(player, deals), []
-    for name, guess in guessers.items():
-        guess(positions[0][0], 0)  # compiles
-        right, start = [], time.process_time()
-        for key, (view, truth) in enumerate(positions):
-            worlds, belief = guess(view, key)
-            partners = hidden.records(worlds.hidden())["partner"]
-            right.append(belief @ partners @ hidden.records(truth)["partner"])
-        each = 1000 * (time.process_time() - start) / len(positions)
-        share = arena.Estimate.of_share(np.array(right), np.ones(len(right)))
-        rows.append((name, share, f"{each:.1f}"))
-    print_table((f"{len(positions)} positions", "Chance given to the partner", "ms each"), *rows)
+def holdings(worlds: envs.Worlds, seat: int) -> np.ndarray:
+    """[worlds, places, cards]"""
+    whereabouts = knowledge_of(worlds.engine.game).whereabouts
+    assert whereabouts is not None
+    return np.stack([*whereabouts(worlds.rows, seat)[1].values()], axis=1)
+
+
+def measured(at: Position, believer: agents.Agent, key: int) -> tuple[dict, np.ndarray]:
+    """Some figures, and for each card and place the chance that it is there, and whether it is."""
+    view, truth = at.view, holdings(at.truth, at.view.seat)
+    even = holdings(view.worlds(WORLDS, key), view.seat)
+    believed = holdings(believer.worlds(view, WORLDS, key), view.seat)
+    figures = {"deal": at.deal, "stage": at.stage}
+    for name, held in (("even", even), ("believed", believed)):
+        copies = np.unique(held, axis=0, return_counts=True)[1]
+        figures[f"{name} worth"] = WORLDS**2 / np.square(copies).sum()
+        figures[f"{name} right"] = np.minimum(held, truth).sum() / WORLDS / truth.sum()
+        figures[f"{name} error"] = np.square(held.mean(0) - truth).sum() / truth.sum()
+    is_open = even.std(0) > 0
+    return figures, np.stack([(believed > 0).mean(0)[is_open], truth[0][is_open] > 0])
+
+
+def main(
+    game: str,
+    rules: str | None = None,
+    players: str = "best",
+    deals: int = 300,
+    share: float = 0.05,
+) -> None:
+    believer = agents.load("best", game, rules)
+    with torch_for_play():
+        found = positions(agents.load(players, game, rules, 0), rules, deals, share, "benchmark")
+        rows, chances = zip(
+            *(measured(at, believer, key) for key, at in enumerate(found)), strict=True
+        )
+    table = pd.DataFrame(rows)
+    means = (
+        pd.concat([table, table.assign(stage="all")]).groupby("stage").mean().drop(columns="deal")
+    )
+    print("worth: distinct worlds of 64; right: share of the unseen cards; error: mean square")
+    print_table(("Stage", *means), *means.round(3).itertuples())
+    by_deal = table.groupby("deal")[["even right", "believed right"]].mean()
+    gain = arena.Estimate.of_seeds(by_deal.diff(axis=1).to_numpy()[:, 1])
+    print(
+        f"{len(table)} positions of {len(by_deal)} deals; share placed rightly, over even: {gain}\n"
+    )
+    believed, true = np.hstack(chances)
+    bins = pd.DataFrame({"believed": believed, "true": true}).groupby(
+        np.digitize(believed, BINS[1:-1])
+    )
+    print_table(
+        ("Chance believed", "How often true"), *bins.mean().round(3).itertuples(index=False)
+    )
 
 
 if __name__ == "__main__":
