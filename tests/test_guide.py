@@ -97,3 +97,9 @@ def test_the_search_prunes_trials_and_each_is_saved_where_it_stopped(tmp_path, m
         run = tmp_path / "runs" / f"trial-{number}"
         updates = int(saved(run)["training.updates"])
         assert updates == len(logged(run)) and (updates < 6) == (state == "PRUNED")
+
+
+@pytest.mark.slow
+def test_a_users_own_search_beats_the_heuristic(tmp_path):
+    printed = run_example("pimc", tmp_path)
+    assert float(re.search(r"([+-]\d\.\d+) \[", printed)[1]) > 0.1
