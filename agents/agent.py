@@ -53,6 +53,8 @@ class Agent:
     """Whether other rules than `trained_rules` are an error, and not just a warning."""
     needs_views = False
     """Whether it cannot act on arrays alone, because it searches or thinks in whole moves."""
+    can_be_modelled = False
+    """Whether, although it `needs_views`, it can be asked about many worlds of one deal."""
     whole_moves = False
     """Whether it chooses a move at once, and not one action at a time."""
     games_at_once: int | None = None
@@ -206,6 +208,13 @@ class Agent:
                 worlds.step(actions, going)
             except IllegalMove as error:
                 raise BrokenRule(f"{self.name} broke a rule in an imagined deal: {error}") from None
+
+    def work_ahead(self, view: View, seconds: float) -> float:
+        """Prepare for the view's deal for about so long, and give the share that is then ready.
+
+        Only Green Poker's `search` has work to do. It does it anyway when its first move is due.
+        """
+        return 1.0
 
     def under(self, rules: Rules) -> "Agent":
         """The agent that plays under these rules, with a warning if it was trained for others."""

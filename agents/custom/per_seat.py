@@ -63,7 +63,7 @@ class PerSeatAgent(Wrapper, CompositeAgent):
         )
         self.name, self.game, self.random = original.name, original.game, original.random
         self.trained_rules, self.needs_views = original.trained_rules, original.needs_views
-        self.games_at_once = original.games_at_once
+        self.games_at_once, self.can_be_modelled = original.games_at_once, original.can_be_modelled
 
     def reseed(self, seed: int | None) -> None:
         self.original.reseed(seed)

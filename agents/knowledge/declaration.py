@@ -90,6 +90,17 @@ class Swaps(NamedTuple):
     """`take_up(s, seat, state, key)` makes the row whole again."""
 
 
+class Solver(NamedTuple):
+    """Finds a balanced mix for one deal. `search` plays by it, and a network where it is silent."""
+
+    suits: Callable[[Mapping[str, Any]], bool]
+    """Whether to use it under these rules."""
+    weigh: Callable[[Rows, np.ndarray, int], np.ndarray]
+    """`weigh(observations, masks, iterations)` gives each action a weight, or all of them zero."""
+    work_ahead: Callable[[Row, int, float], float]
+    """`work_ahead(observation, iterations, seconds)` gives the share of the deal that is solved."""
+
+
 Whereabouts = Callable[[np.ndarray, int], tuple[Sequence[str], Mapping[str, np.ndarray]]]
 """(rows, seat): all the cards' names, and by place [rows, cards] the copies unseen by the seat."""
 PlainMoves = Callable[[np.ndarray], Sequence[Sequence[int]]]
@@ -108,5 +119,6 @@ class GameKnowledge(NamedTuple):
     """It goes with `clues`."""
     whereabouts: Whereabouts | None = None
     plain_moves: PlainMoves | None = None
+    solver: Solver | None = None
     rule_signs: Mapping[str, Sign] = {}
     """How an observation shows the options that have no flag of their own name in it."""

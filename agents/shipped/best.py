@@ -6,14 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from ...envs import Game, Rules, Worlds
+from ...envs import Game, Rules, View, Worlds
 from ...envs.core.inputs import Inputs
 from .. import shipped
 from ..agent import Agent
 from ..core.composite import CompositeAgent
 from ..core.trained_rules import rule_sets, rules_in
+from ..knowledge import knowledge_of
+from ..neural.agent import NetworkAgent
 from ..neural.network import Network
 from ..search.agent import with_search
+from ..search.solver_agent import SolverAgent
 from ..weights.files import load_networks
 from .search_aids import search_aids
 
@@ -57,6 +60,9 @@ class BestAgent(CompositeAgent):
     def fingerprint(self) -> str:
         return self._nearest(self._assumed).fingerprint()
 
+    def work_ahead(self, view: View, seconds: float) -> float:
+        return self._nearest(view.rules).work_ahead(view, seconds)
+
     def play_out(self, worlds: Worlds) -> np.ndarray:
         if self.budget is None:
             return super().play_out(worlds)
@@ -82,7 +88,13 @@ class BestAgent(CompositeAgent):
                 agent.trained_rules, agent.network.expected_rules = None, [*self._expected]
                 agent.aids = search_aids(self.game)
             if self.budget is not None:
-                agent = with_search(self.name, agent, self.budget, None)
+                agent = self._searching(agent, self.budget)
             agent.random = self.random
             self._by_file[file] = agent
         return self._by_file[file]
+
+    def _searching(self, base: NetworkAgent, budget: int) -> Agent:
+        solver, trained = knowledge_of(self.game).solver, rule_sets(self.game, base.trained_rules)
+        if solver and self.release != "best-0.3" and all(map(solver.suits, trained)):
+            return SolverAgent(self.name, base, solver, budget, None)
+        return with_search(self.name, base, budget, None)

@@ -123,11 +123,16 @@ class SequenceForm:
         plan, (_, payoff, first, second) = self.realisation(strategy), self.endings
         return float((payoff * plan[first] * plan[second]).sum())
 
-    def exploitability(self, strategy: np.ndarray) -> float:
-        """What a best response wins against the strategy, averaged over the two seats."""
+    def exploitability(self, strategy: np.ndarray, allowed: np.ndarray | None = None) -> float:
+        """What a best response wins against the strategy, averaged over the two seats.
+
+        With `allowed`, a flag for each action, the response takes another only where it must.
+        """
+        barred = np.zeros(self.size) if allowed is None else ~allowed[self.action_mask.nonzero()[1]]
 
         def best(level: Level, values: np.ndarray) -> np.ndarray:
             counts = self.counts[level.sets]
+            values = np.where(barred[level.sequences], -np.inf, values)
             is_best = values == np.maximum.reduceat(values, level.firsts).repeat(counts)
             return is_best / np.add.reduceat(is_best, level.firsts, dtype=int).repeat(counts)
 

@@ -7,6 +7,7 @@ import pytest
 from support import ROOT, TINY, random_walk
 
 from paizhuo import agents, arena, envs
+from paizhuo.agents.search.agent import SearchAgent
 from paizhuo.agents.search.playouts import returns_after
 from paizhuo.arena import insights
 from paizhuo.train import load_config, train
@@ -14,7 +15,7 @@ from paizhuo.train import load_config, train
 
 def test_search_prefers_what_its_values_say_is_better():
     """Under a flipped sign, its choices would be worth less than those of its policy."""
-    search = agents.load("search@16", "gelin", seed=0).under(None)
+    search = SearchAgent("search", agents.load("best", "gelin").under(None), 16, seed=0)
     last_bets = []
     for seed in range(40):
         table = envs.Table("gelin", seed, stream="tuning")
