@@ -8,28 +8,43 @@ from ..agent import Agent, PureAgent
 from ..core.checks import views_for
 from ..core.composite import BySeat
 from ..core.randomness import fresh_key, generator
-from .particle_filter import worlds_by_likelihood
+from .particle_filter import SLIP, worlds_by_likelihood
 from .playouts import best_action
 
 WORLDS = 128
-"""How many it plays out. It infers with twice as many."""
+"""How many it plays out by default. It infers with twice as many."""
 CANDIDATES = 16
 FLOOR = 0.01
 """Where play is not mixed, an action with under this share of the likeliest one's is not tried."""
 
 
 class ReadingResponse(PureAgent):
-    """It improves on its `own` policy, on the assumption that the other side plays as `target`."""
+    """It improves on its `own` policy, on the assumption that the other side plays as `target`.
+
+    It tries the actions that `own` or its `adviser` finds likeliest, in `budget` worlds. It takes
+    the other side to move at random in a share `slip` of its decisions.
+    """
 
     needs_views = True
 
-    def __init__(self, own: Agent, target: Agent, seed: int | None = None) -> None:
+    def __init__(
+        self,
+        own: Agent,
+        target: Agent,
+        seed: int = 0,
+        adviser: Agent | None = None,
+        budget: int = WORLDS,
+        slip: float = SLIP,
+    ) -> None:
         super().__init__(f"a response to {target.name}", own.game, seed)
-        self._own, self._target = own, target
-        self.parallel_by_default = own.parallel_by_default and target.parallel_by_default
+        self.own, self._target, self._adviser = own, target, adviser or own
+        self._budget, self._slip = budget, slip
+        self._key = fresh_key(self.random)
+        """The same at each move, so that a memoised target is asked about the same past."""
 
     def sample(self, inputs: Inputs) -> np.ndarray:
-        actions, priors = self._own.sample(inputs), self._own.soft_policy(inputs)
+        actions = self.own.sample(inputs)
+        priors = (self.own.soft_policy(inputs) + self._adviser.soft_policy(inputs)) / 2
         for index, view in enumerate(views_for(self.name, inputs)):
             usual = int(actions[index])
             if len(rivals := np.setdiff1d(self._candidates(view, priors[index]), usual)):
@@ -47,15 +62,16 @@ class ReadingResponse(PureAgent):
 
     def worlds(self, view: View, count: int, key: int) -> Worlds:
         """Those in which the two sides' policies would most likely have moved as they did."""
-        return worlds_by_likelihood(view, self._seated(view).seated, count, key, draws=2)
+        return worlds_by_likelihood(view, self.seated(view).seated, count, key, 2, self._slip)
 
-    def _seated(self, view: View) -> BySeat:
+    def seated(self, view: View) -> BySeat:
+        """Its own policy on the view's side, and the target on the other."""
         team = next(seats for seats in self.game.lineups if view.seat in seats)
         seats = range(self.game.seats)
-        return BySeat([self._own if seat in team else self._target for seat in seats])
+        return BySeat([self.own if seat in team else self._target for seat in seats])
 
     def _best(self, view: View, usual: int, rivals: np.ndarray, random: np.random.Generator) -> int:
-        worlds = self.worlds(view, WORLDS, fresh_key(random))
+        worlds = self.worlds(view, self._budget, self._key)
         # A mixed policy's own draw is no likelier to be right than its rivals are.
         margin = 0 if self.game.mixed_strategy else 1
-        return best_action(self._seated(view), worlds, view.seat, usual, rivals, random, margin)
+        return best_action(self.seated(view), worlds, view.seat, usual, rivals, random, margin)

@@ -11,10 +11,9 @@ from paizhuo.train import response_config, train
 
 
 @pytest.mark.parametrize("game", ["gelin", "banzipao"])
-def test_the_hidden_cards_change_no_move_of_the_response(game, monkeypatch):
-    monkeypatch.setattr(response, "WORLDS", 8)
+def test_the_hidden_cards_change_no_move_of_the_response(game):
     heuristic = agents.load("heuristic", game)
-    reader = response.ReadingResponse(heuristic, heuristic)
+    reader = response.ReadingResponse(heuristic, heuristic, budget=8)
     for table in itertools.islice(random_walk(envs.Table(game, 1)), 9, 24, 5):
         moves = []
         for each in (table, table.resample(table.seat, 5)):
@@ -28,12 +27,22 @@ def test_the_response_finds_most_of_what_the_exact_one_does():
     exact = arena.exploit("gelin", "heuristic", "mini").exploitability
     found = arena.respond("gelin", "heuristic", "mini", deals=80, stream="tuning")
     assert found.deals == 80 and found.low < exact and found.mean > 0.7 * exact
+    assert found.played.low < found.mean < found.played.high
+    assert found.mean == pytest.approx(sum(each.mean for each in found.parts.values()))
 
 
 @pytest.mark.slow
 def test_the_response_wins_nothing_from_an_equilibrium():
     """It would if it saw a hidden card."""
     assert arena.respond("gelin", "best", "mini", deals=80, stream="tuning").low < 0
+
+
+@pytest.mark.slow
+def test_the_expected_gains_have_far_less_luck_than_the_returns():
+    exact = arena.exploit("gelin", "random", "mini").exploitability
+    found = arena.respond("gelin", "random", "mini", deals=40, stream="tuning")
+    assert found.low < exact < found.high + 0.2
+    assert found.high - found.low < 0.6 * (found.played.high - found.played.low)
 
 
 class Lowest(agents.Player):
@@ -47,6 +56,7 @@ class Lowest(agents.Player):
 def test_any_agent_is_answered_within_the_budget(agent, model):
     found = arena.respond("gelin", agent, "mini", minutes=1e-4)
     assert (found.deals, found.modelled_as) == (2, model)
+    assert bool(found.parts) == (agent == model), "a wrong model's expectations are no measure"
     with pytest.raises(envs.InputError, match="minutes must be"):
         arena.respond("gelin", agent, "mini", minutes=0)
 

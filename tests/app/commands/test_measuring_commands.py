@@ -1,12 +1,13 @@
 """`paizhuo arena`, `skills`, `exploit` and `snapshots`."""
 
+import functools
 import json
 import shutil
 
+import pytest
 from PIL import Image
 
 from paizhuo import agents, arena, envs, train
-from paizhuo.agents.search import response
 from paizhuo.train import RunFolder
 
 
@@ -48,7 +49,7 @@ def test_exploit_trains_a_response_in_a_full_game_and_measures_that_run(paizhuo,
 
     response_config = train.response_config
     monkeypatch.setattr(train, "response_config", small)
-    monkeypatch.setattr(response, "WORLDS", 8)
+    monkeypatch.setattr(arena, "respond", functools.partial(arena.respond, budget=8))
     arguments = ["exploit", "banzipao", "random", "--minutes=0.001", "--deals=40", "--json"]
     result = json.loads(paizhuo(*arguments)[1])
 
@@ -64,6 +65,18 @@ def test_exploit_trains_a_response_in_a_full_game_and_measures_that_run(paizhuo,
     assert (learned["deals"], result["reading"]["deals"]) == (40, 2)
     assert result["low"] == result[result["response"]]["low"]
     assert result["low"] == max(result[each]["low"] for each in ("learned", "reading"))
+
+
+@pytest.mark.slow
+def test_exploit_only_reads_a_search_and_says_where_it_loses(paizhuo, monkeypatch):
+    monkeypatch.setattr(arena, "respond", functools.partial(arena.respond, budget=8))
+    arguments = ["exploit", "gelin", "search@8", "--deals=2"]
+    assert "leave out --out" in paizhuo(*arguments, "--out=run")[0]
+    result = json.loads(paizhuo(*arguments, "--json")[1])
+    reading = result["reading"]
+    assert (result["learned"], reading["modelled_as"], reading["deals"]) == (None, "search@8", 2)
+    parts = [each["mean"] for each in reading["parts"].values()]
+    assert sum(parts) == pytest.approx(result["exploitability"]) and any(parts)
 
 
 def test_snapshots_plays_and_draws_a_runs_snapshots(paizhuo, tiny_run, tmp_path):
