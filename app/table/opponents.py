@@ -27,7 +27,7 @@ _WORDS = {
 }
 _LINES = {
     "best": message("The strongest trained network. It moves at once."),
-    "search": message("The same network, thinking ahead. It is stronger still, but slow."),
+    "search": message("It thinks before it moves. It is the hardest to beat, but slower."),
     "best-0.3": message("The trained network of an earlier release."),
     "rollout": message("Tries each move in imagined deals, played out by rules of thumb."),
     "heuristic": message("Plays by a few rules of thumb. A good first opponent."),

@@ -15,7 +15,7 @@ from ....envs.core.turns import take_turn
 from ....envs.errors import whole_number
 from ....envs.messages import message
 from ..frames import Frame
-from ..opponents import BASELINES, strongest, versioned_name, without_search
+from ..opponents import BASELINES, is_search, strongest, versioned_name, without_search
 from ..review.hints import Adviser, Hint
 from ..saved.averages import Matchup, averages
 from ..saved.games import GameDetails, Overtaken, SavedGame, rest_of_series, saved_games
@@ -25,6 +25,8 @@ from .live_game import LiveGame
 BIDDING_STEP = 0.1
 """Seconds. Each step of the bidding is made to last this long, since an agent that can only pass
 answers sooner than one that has a bid to weigh."""
+WORKING_TIME = 0.25
+"""Seconds for which the opponent works ahead, before the page is told how far it has come."""
 
 
 class GameSession:
@@ -97,6 +99,10 @@ class GameSession:
         return self.adviser.has_opinions
 
     @property
+    def works_ahead(self) -> bool:
+        return is_search(self._agent_name)
+
+    @property
     def is_match_over(self) -> bool:
         return self.match and self.live.table.over
 
@@ -154,6 +160,10 @@ class GameSession:
         else:
             self.live.let_move(self.opponent)
             self._save()
+
+    def work_ahead(self) -> float:
+        """The share of the opponent's work on this deal that is done. It needs no `lock`."""
+        return self.opponent.work_ahead(self._opponents_view, WORKING_TIME)
 
     def hint(self) -> Hint:
         """The adviser's moves. It holds `lock` only briefly, so the person may move meanwhile."""
@@ -215,13 +225,17 @@ class GameSession:
     def _open(self, live: LiveGame) -> None:
         finished = [each.name for each in rest_of_series(live.details) if each.details.returns]
         self.live, self._previous = live, finished[-1] if finished else None
+        self._begin_deal()
+
+    def _begin_deal(self) -> None:
         self._passed_over: set[str] = set()
+        self._opponents_view = self.live.table.view((self.seat + 1) % self.game.seats)
 
     def _next_deal(self) -> None:
         last = self.live.details
         if not self.live.table.over:
-            self._passed_over = set()
             self.live.open_deal()
+            self._begin_deal()
             return self._save()
         if self.live.save_fault:
             self._unsaved_total += sum(self.live.returns)

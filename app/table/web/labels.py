@@ -54,6 +54,7 @@ WORDS = {
     "you": message("you"),
     "seat": message("seat {seat}", seat=GAP),
     "inHand": message("{count} in hand", count=GAP),
+    "solving": message("Your opponent is solving the deal: {progress}", progress=GAP),
     "thinking": message("seat {seat} is thinking…", seat=GAP),
     "drawing": message("The cards are being drawn…"),
     "toMove": message("seat {seat} to move", seat=GAP),

@@ -106,6 +106,7 @@ def of_session(session: GameSession, language: str) -> Json:
         ),
         "match_over": session.is_match_over,
         "has_hints": session.has_hints,
+        "works_ahead": session.works_ahead,
         "last_finished": session.last_finished,
         "saved": session.name,
         "deals": len(live.returns),

@@ -130,6 +130,11 @@ def for_play(lobby: Lobby) -> APIRouter:
             session.go_on() if asked.move is None else session.play(asked.move)
             return payloads.of_session(session, language)
 
+    @routes.post("/sittings/{name}/ahead")
+    def work_ahead(name: str) -> Json:
+        session = sessions.at_hand(name)
+        return {"done": session.work_ahead() if session else 1}
+
     @routes.get("/sittings/{name}/hint")
     def hint(name: str, language: Language, turn: int | None = None) -> Json:
         session = sessions.get(name, turn)

@@ -8,7 +8,7 @@ import { helpWith } from "./help.js";
 import { openMenu, prepareMenu, refreshMenu } from "./menu.js";
 import { drawOffers } from "./offers.js";
 import { $, fill, make, patch, pressable, prose, reveal } from "./parts.js";
-import { Refusal, ask, complain } from "./requests.js";
+import { Refusal, ask, complain, tell } from "./requests.js";
 import { address, comeBack, goOn, send, sitDown } from "./seat.js";
 import { drawFrame, drawLog, showResult } from "./table.js";
 import { word } from "./words.js";
@@ -20,6 +20,7 @@ let view = null;
 let timer;
 let isStuck = false; // an agent has been refused, and will be again unless something changes
 let notice = null; // a refusal that stays until the player does something
+let ahead = { deal: null, done: 1 }; // how far the opponent has worked the deal out
 let queue = Promise.resolve();
 
 // Requests go one at a time, so that a late answer never replaces a newer one.
@@ -106,11 +107,23 @@ async function failed(error) {
 function show(next) {
   view = next;
   isStuck = false;
+  if (view.works_ahead && view.to_move !== null) workAhead();
   keepingFocus(draw);
   reveal($("advice"));
   reveal($("refusal"), prose(view.save_fault || notice?.reason || ""));
   const pace = Number($("pace").value);
   goOnAfter(view.draw_pass ? CARD_PACE * pace + TIME_TO_BID * view.new_choice : pace);
+}
+
+// It goes on beside the player's moves. If it fails, the opponent does that work on its turn.
+async function workAhead() {
+  const [game, deal] = [address(), `${view.saved} ${view.deals}`];
+  if (ahead.deal === deal) return;
+  const work = (ahead = { deal, done: 0 });
+  while (work === ahead && work.done < 1) {
+    work.done = (await tell(`${game}/ahead`, {}).catch(() => ({ done: 1 }))).done;
+    if (document.body.dataset.state === "theirs") fill($("prompt"), prompt("theirs"));
+  }
 }
 
 function goOnAfter(delay) {
@@ -143,8 +156,13 @@ function draw() {
 
 function prompt(state) {
   if (state === "drawing") return view.my_turn ? word("mayBid") : word("drawing");
-  if (state === "theirs") return make("span.busy", word("thinking", view.to_move));
+  if (state === "theirs") return make("span.busy", waitingFor());
   return state === "mine" && prose(view.prompt);
+}
+
+function waitingFor() {
+  const isSolving = view.works_ahead && 0 < ahead.done && ahead.done < 1;
+  return isSolving ? word("solving", `${Math.round(100 * ahead.done)}%`) : word("thinking", view.to_move);
 }
 
 // They are far from the moves' buttons, so that a click meant for a move cannot deal again.

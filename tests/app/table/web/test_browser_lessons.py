@@ -22,6 +22,7 @@ from support.stacking import banzipao, shengji
 
 from paizhuo import envs
 from paizhuo.agents.search.agent import SearchAgent
+from paizhuo.agents.search.solver_agent import SolverAgent
 from paizhuo.app.table.review.hints import Adviser
 
 pytestmark = [*IN_CHROMIUM, pytest.mark.slow, pytest.mark.usefixtures("data_folder")]
@@ -204,3 +205,27 @@ def test_the_table_answers_while_an_opponent_searches(laptop, address, monkeypat
     finally:
         may_answer.set()
     appears(page, "[data-state=mine]")
+
+
+def test_search_solves_the_deal_while_the_player_thinks_and_shows_how_far_it_is(
+    laptop, address, monkeypatch
+):
+    shares, may_answer, sample = [], threading.Event(), SolverAgent.sample
+
+    def halfway(*_):
+        shares.append(1.0 if shares and may_answer.wait() else 0.5)
+        return shares[-1]
+
+    monkeypatch.setattr(SolverAgent, "work_ahead", halfway)
+    monkeypatch.setattr(SolverAgent, "sample", lambda *asked: may_answer.wait() and sample(*asked))
+    table = envs.Table("gelin", 0)
+    for _ in range(5):
+        table.play(next(table.view().legal_moves()))
+    try:
+        page = staged(laptop, address, table, agent="search")
+        while not shares:
+            page.wait_for_timeout(20)
+        make_move(page, next(table.view().legal_moves()))
+        page.wait_for_selector("#prompt .busy:has-text('solving the deal: 50%')")
+    finally:
+        may_answer.set()
