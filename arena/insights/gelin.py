@@ -7,13 +7,18 @@ import pandas as pd
 
 from ...agents import AgentSpec, Inputs
 from ...envs import Rules
+from ...envs.errors import whole_number
 from ...envs.gelin.rules.lines import CARDS, LINE_NAMES, NUMBERS, TEN
 from ...envs.gelin.rules.state import STAB, SUPPORT
 from ...envs.gelin.text.card_names import CARD_NAMES
 from .. import plots
+from ..play.deals import MOST_DEALS, DealSet
+from ..play.entrants import load_entrants
+from ..stats.text import rules_in_short
 from .self_play import Finding, WatchedPlay, compared, shares_by
 
 OWN, THEIRS = 0, 1
+PLAYINGS = 500
 
 
 def stab_map(agent: AgentSpec = "best", deals: int = 4000, rules: Rules = None) -> Finding:
@@ -25,6 +30,21 @@ def stab_map(agent: AgentSpec = "best", deals: int = 4000, rules: Rules = None) 
     table.attrs["rules"] = play.rules
     title = f"Where {play.agent.name} stabs: {len(stabs):,} stabs"
     return Finding(table, plots.share_map(table, title, "share of all stabs"))
+
+
+def stabs_in_one_deal(agent: AgentSpec = "search", deal: int = 0, rules: Rules = None) -> Finding:
+    """Green Poker: how the first seat mixes its stabs, when one benchmark deal is played often."""
+    number = whole_number("deal", deal, 0, MOST_DEALS)
+    view = DealSet.checked("gelin", rules, 1, fewest=1).table(number).view()
+    (player,) = load_entrants([agent], "gelin", rules)
+    player.play_on(worlds := view.worlds(PLAYINGS, 0, history=True))
+    stabs = worlds.rows["assassin"][:, 1 - view.seat]
+    shares = (stabs[..., None] == np.arange(CARDS)).mean(0)
+    table = pd.DataFrame(shares, pd.Index(LINE_NAMES), pd.Index(CARD_NAMES))[view.hand]
+    table = table.rename_axis(index="the opponent's line", columns="the assassin")
+    table.attrs["rules"] = rules_in_short("gelin", rules)
+    title = f"Where {player.name} stabs in deal {number}: {PLAYINGS} playings"
+    return Finding(table, plots.share_map(table, title, "playings with this stab"))
 
 
 def stab_aim(agent: AgentSpec = "best", deals: int = 4000, rules: Rules = None) -> Finding:

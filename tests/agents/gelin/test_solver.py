@@ -11,6 +11,7 @@ from paizhuo import agents, envs
 from paizhuo.agents.gelin.solver import play, solution
 from paizhuo.agents.gelin.solver.half import half_seen
 from paizhuo.agents.gelin.solver.tree import NONE, half_tree
+from paizhuo.arena import insights
 from paizhuo.envs.gelin.rules.lines import FACES, NO_CARD
 from paizhuo.envs.gelin.rules.scoring import points_won
 from paizhuo.envs.tree.sequence_form import sequence_form
@@ -134,3 +135,9 @@ def test_on_mini_it_finds_an_equilibrium_of_the_game_without_adding_and_king(mon
     strategy = mini["solved_strategy"](form)
     plain, adding, free = (form.exploitability(strategy, each) for each in mini["MOVES"].values())
     assert abs(plain) < 0.005 and plain < adding < free
+
+
+def test_a_solved_deal_mixes_its_stabs_and_the_heuristic_does_not():
+    solved, fixed = (insights.stabs_in_one_deal(it).table for it in ("search@8", "heuristic"))
+    assert set(fixed.to_numpy().ravel()) == {0, 1}
+    assert solved.to_numpy().max() < 0.8 and (solved.sum(axis=1) > 0.3).all()
