@@ -63,7 +63,7 @@ def test_the_guides_reward_pays_the_attackers_for_the_points_that_they_take():
 
 
 def test_a_users_bot_is_short_and_beats_random():
-    (code,) = [block for block in python_blocks("docs/guide.md") if "agents.Player" in block]
+    (code,) = [block for block in python_blocks("docs/guide.md") if "class Bot(" in block]
     assert len(code.splitlines()) < 30 and "arena.ladder" in code
     names = {}
     exec(code.partition("ladder =")[0], names)  # the whole of it is run with the other examples

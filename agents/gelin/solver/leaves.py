@@ -6,7 +6,7 @@ import numpy as np
 
 from ....envs.kernels.compiling import kernel
 from .regrets import Learner
-from .swaps import Swaps, learn_swaps, spread_chances
+from .swaps import DuelSwaps, learn_swaps, spread_chances
 from .tree import Tree
 
 
@@ -52,18 +52,18 @@ def value_duel(
     kept: np.float32,
 ) -> None:
     """From the `chances` of the other side's holdings, find what each of the side's has `won`."""
-    start, adding, end = tree.span[leaf, side, duel]
-    low, others_adding, high = tree.span[leaf, 1 - side, duel]
+    start, own_swaps, end = tree.span[leaf, side, duel]
+    low, others_swaps, high = tree.span[leaf, 1 - side, duel]
     points = payoffs.points[side, duel]
-    swaps = Swaps(tree.swapped, payoffs.swap_regrets[leaf, duel], payoffs.swap_strategy[leaf, duel])
+    swaps = DuelSwaps(
+        tree.swapped, payoffs.swap_regrets[leaf, duel], payoffs.swap_strategy[leaf, duel]
+    )
     if side == payoffs.rival:
-        sum_rows(points[low:others_adding], chances, start, won[: end - start])
-        if adding < end:
-            learn_swaps(swaps, won[: end - start], start, adding - start, kept)
+        sum_rows(points[low:others_swaps], chances, start, won[: end - start])
+        learn_swaps(swaps, won[: end - start], start, own_swaps - start, kept)
     else:
-        if others_adding < high:
-            spread_chances(swaps, chances, low, others_adding - low)
-        sum_rows(points[low:high], chances, start, won[: adding - start])
+        spread_chances(swaps, chances, low, others_swaps - low)
+        sum_rows(points[low:high], chances, start, won[: own_swaps - start])
 
 
 @kernel

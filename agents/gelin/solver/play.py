@@ -13,7 +13,7 @@ from ....envs.kernels.bits import count, nth
 from ....envs.kernels.compiling import compile_loop, kernel, lookup
 from ....envs.kernels.row import Row, Rows
 from .half import HALVES, OWN, colour_in, half_seen, line_in
-from .position import Position, position_in, side_of
+from .position import TreePosition, position_in, side_of
 from .solution import solution_of
 from .tree import ASSASSIN, MOST_DUELS, NONE, Tree
 
@@ -68,7 +68,7 @@ def _in_one_deal(views: Rows, masks: np.ndarray, iterations: int) -> np.ndarray:
 
 @kernel
 def weigh_moves(
-    o: Row, half: int, tree: Tree, plan: np.ndarray, at: Position, weights: np.ndarray
+    o: Row, half: int, tree: Tree, plan: np.ndarray, at: TreePosition, weights: np.ndarray
 ) -> None:
     side = side_of(o)
     size = tree.placements[tree.laid[at.node, side]]

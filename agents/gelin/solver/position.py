@@ -17,7 +17,7 @@ from .tree import ASSASSIN, HIDDEN, NONE, SUPPORT, Tree
 NO_TURN = MOST_TURNS
 
 
-class Position(NamedTuple):
+class TreePosition(NamedTuple):
     node: int
     """Where the seat is to move. `NONE` if it has no move left, or made one that the tree lacks."""
     placement: int
@@ -33,7 +33,7 @@ def side_of(o: Row) -> int:
 
 
 @kernel
-def position_in(o: Row, half: int, tree: Tree, numbers: int) -> Position:
+def position_in(o: Row, half: int, tree: Tree, numbers: int) -> TreePosition:
     side, node, placement, is_out_of_turn = side_of(o), 0, 0, False
     ours, theirs = next_turn(o, half, OWN, 0), next_turn(o, half, THEIRS, 0)
     while NONE < node < len(tree.mover):
@@ -47,7 +47,7 @@ def position_in(o: Row, half: int, tree: Tree, numbers: int) -> Position:
             node, is_out_of_turn = max(child, first), child == NONE
             continue
         if not o.formed[OWN, line_in(half, side, duel)] or (role != HIDDEN and ours == NO_TURN):
-            return Position(node, placement, numbers, is_out_of_turn)
+            return TreePosition(node, placement, numbers, is_out_of_turn)
         if role != HIDDEN:
             _, role, duel = move_at(o, ours)
             ours = next_turn(o, half, OWN, ours + 1)
@@ -56,7 +56,7 @@ def position_in(o: Row, half: int, tree: Tree, numbers: int) -> Position:
             break
         placement += count(numbers & below(bit)) * int(tree.placements[tree.laid[node, side]])
         node, numbers = tree.child[node, role, duel], numbers & ~(1 << bit)
-    return Position(NONE, placement, numbers, is_out_of_turn)
+    return TreePosition(NONE, placement, numbers, is_out_of_turn)
 
 
 @kernel

@@ -11,7 +11,7 @@ from .half import Half, duels_in, fill_points
 from .leaves import Payoffs, value_leaves
 from .regrets import LEAST_REACH, Learner, match_regrets, update_regrets
 from .swaps import KEEP, PRICE
-from .tree import ASSASSIN, SIDES, Tree, half_tree
+from .tree import SIDES, Tree, half_tree
 
 KEPT = 48
 """Solutions, of 4 MB each: enough for the deals that the arena plays side by side."""
@@ -63,7 +63,7 @@ def payoffs_of(half: Half) -> Payoffs:
     tree, duels = half_tree(duels_in(half)), duels_in(half)
     points = np.empty((SIDES, duels, len(tree.holdings), len(tree.holdings)), np.float32)
     _fill_points(half, tree.holdings, points)
-    points[half.rival, ..., tree.holdings[:, ASSASSIN] >= 2 * duels] -= PRICE
+    points[half.rival, ..., tree.swapped[KEEP] != np.arange(len(tree.holdings))] -= PRICE
     shape = len(tree.span), duels, len(tree.swapped), int(tree.holding_of.max()) + 1
     regrets, strategy = np.zeros((2, *shape), np.float32)
     strategy[:, :, KEEP] = 1

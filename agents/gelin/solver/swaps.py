@@ -1,7 +1,7 @@
-"""Lets the rival swap any assassin for a card of the other colour, which adds, at a price.
+"""Lets the rival, at a price, swap a duel's assassin for one that adds, or add or drop one unseen.
 
-Without that, a solution would think a hidden card safe from every number that the rival has only in
-that colour. The price stands for the card's use in the other half.
+Without that, a solution would think a line safe from all that the rival holds in the other colour.
+The price stands for what such a move costs it in the other half.
 """
 
 from typing import NamedTuple
@@ -11,13 +11,13 @@ import numpy as np
 from ....envs.kernels.compiling import kernel
 from .regrets import ZERO, discounted
 
-PRICE = 0.2
+PRICE = 0.4
 """In points, before the stake."""
 KEEP = 0
 
 
-class Swaps(NamedTuple):
-    """Of one duel at one leaf. Each is [keep, or the card swapped in; holding]."""
+class DuelSwaps(NamedTuple):
+    """Of one duel at one leaf. Each is [choice, holding]."""
 
     leads_to: np.ndarray
     """The holding after the choice."""
@@ -26,7 +26,7 @@ class Swaps(NamedTuple):
 
 
 @kernel
-def spread_chances(swaps: Swaps, chances: np.ndarray, start: int, size: int) -> None:
+def spread_chances(swaps: DuelSwaps, chances: np.ndarray, start: int, size: int) -> None:
     """From the chances of `size` holdings as they were laid, make those after the swaps."""
     for holding in range(size):
         if chances[holding] > 0:
@@ -37,7 +37,7 @@ def spread_chances(swaps: Swaps, chances: np.ndarray, start: int, size: int) -> 
 
 
 @kernel
-def learn_swaps(swaps: Swaps, won: np.ndarray, start: int, size: int, kept: np.float32) -> None:
+def learn_swaps(swaps: DuelSwaps, won: np.ndarray, start: int, size: int, kept: np.float32) -> None:
     """From what each holding wins after the swaps, make what it wins as it was laid."""
     for holding in range(size):
         after, mean, total = swaps.leads_to[:, start + holding], ZERO, ZERO

@@ -5,7 +5,6 @@ them. With n placements so far, laying the k-th lowest card that is left adds k 
 """
 
 import functools
-import itertools
 import math
 from typing import NamedTuple
 
@@ -20,7 +19,7 @@ HIDDEN, ASSASSIN, SUPPORT = ROLES = range(3)
 NONE = -1
 
 
-class Move(NamedTuple):
+class PublicMove(NamedTuple):
     side: int
     role: int
     duel: int
@@ -46,14 +45,15 @@ class Tree(NamedTuple):
     placements: np.ndarray
     """[cards + 1] How many placements there are of so many cards."""
     holdings: np.ndarray
-    """[holdings, role] Each set of cards that a side may have in one duel, with `NONE` for none.
+    """[holdings, role] The cards that a side may have in one duel, with `NONE` for none.
 
-    An assassin's count goes on past the half's cards, to those of the other colour, which add.
+    Those that were laid in the same roles stand together, and then what swaps may make of them. An
+    assassin's count goes on past the half's cards, to those of the other colour.
     """
     swapped: np.ndarray
-    """[1 + cards, holdings] The holding itself, and then with each of those as its assassin."""
+    """[choices, holdings] One that was laid: itself, with no assassin, and with each that adds."""
     span: np.ndarray
-    """[leaves, side, duel, 3] Where the holdings with those roles start, add, and end."""
+    """[leaves, side, duel, 3] Where the holdings that fit start, where their swaps do, and end."""
     pattern: np.ndarray
     """[leaves, side, duel] The row of `holding_of` that applies."""
     holding_of: np.ndarray
@@ -81,10 +81,10 @@ def half_tree(duels: int) -> Tree:
     return Tree(*shape, *_holdings(leaves, duels))
 
 
-def _paths(duels: int) -> list[tuple[Move, ...]]:
+def _paths(duels: int) -> list[tuple[PublicMove, ...]]:
     """Every run of moves, shortest first."""
-    hides = [Move(0, HIDDEN, line) for line in range(duels)]
-    hides += [Move(1, HIDDEN, FACES[line] % MOST_DUELS) for line in range(duels)]
+    hides = [PublicMove(0, HIDDEN, line) for line in range(duels)]
+    hides += [PublicMove(1, HIDDEN, FACES[line] % MOST_DUELS) for line in range(duels)]
     paths = [tuple(hides[:count]) for count in range(len(hides) + 1)]
     level = paths[-1:]
     for side in list(range(SIDES)) * duels:
@@ -93,37 +93,42 @@ def _paths(duels: int) -> list[tuple[Move, ...]]:
     return paths
 
 
-def _turns(path: tuple[Move, ...], side: int, duels: int) -> list[Move]:
-    stabs = [Move(side, ASSASSIN, duel) for duel in range(duels)]
-    stabbed = [duel for duel in range(duels) if Move(1 - side, ASSASSIN, duel) in path]
-    supports = [Move(side, SUPPORT, duel) for duel in stabbed]
+def _turns(path: tuple[PublicMove, ...], side: int, duels: int) -> list[PublicMove]:
+    stabs = [PublicMove(side, ASSASSIN, duel) for duel in range(duels)]
+    stabbed = [duel for duel in range(duels) if PublicMove(1 - side, ASSASSIN, duel) in path]
+    supports = [PublicMove(side, SUPPORT, duel) for duel in stabbed]
     return [move for move in stabs + supports if move not in path]
 
 
-def _holdings(leaves: list[tuple[Move, ...]], duels: int) -> tuple[np.ndarray, ...]:
+def _holdings(leaves: list[tuple[PublicMove, ...]], duels: int) -> tuple[np.ndarray, ...]:
     """The last five fields of a `Tree`."""
-    cards, adding = range(2 * duels), range(2 * duels, 4 * duels)
-    with_none = itertools.product(cards, [NONE, *cards, *adding], [NONE, *cards])
-    holdings = [each for each in with_none if all(each.count(card) < 2 for card in cards)]
-    holdings.sort(key=lambda each: (_roles(each), each[ASSASSIN] in adding))
-    number_of: dict[tuple[int, ...], int] = {each: number for number, each in enumerate(holdings)}
-    swapped = [list(range(len(holdings)))]
-    swapped += [[number_of[own, card, support] for own, _, support in holdings] for card in adding]
-    orders = [(*order, NONE) for order in _orders(len(cards))]
-
     patterns: dict[tuple[int, ...], int] = {}
     pattern = np.zeros((len(leaves), SIDES, duels), np.int64)
     for leaf, side, duel in np.ndindex(pattern.shape):
         own = {move: turn for turn, move in enumerate(m for m in leaves[leaf] if m.side == side)}
-        turns = tuple(own.get(Move(side, role, duel), NONE) for role in ROLES)
+        turns = tuple(own.get(PublicMove(side, role, duel), NONE) for role in ROLES)
         pattern[leaf, side, duel] = patterns.setdefault(turns, len(patterns))
-    numbers = np.array(
-        [[number_of[tuple(order[t] for t in turns)] for order in orders] for turns in patterns]
-    )
-    ends = {_roles(each): number + 1 for number, each in enumerate(holdings)}
-    spans = np.c_[numbers.min(1), numbers.max(1) + 1, [ends[_roles(each)] for each in patterns]]
-    holding_of = (numbers - spans[:, :1]).astype(np.uint8)
-    return np.array(holdings), np.array(swapped, np.uint16), spans[pattern], pattern, holding_of
+    orders = np.array([(*order, NONE) for order in _orders(2 * duels)])
+    holdings, swapped, spans, holding_of = [], [], {}, []
+    for turns in patterns:
+        laid, numbers = np.unique(orders[:, turns], axis=0, return_inverse=True)
+        holding_of.append(numbers.ravel())
+        if (roles := _roles(turns)) not in spans:
+            start, (others, leads_to) = len(holdings), _swaps(laid, 2 * duels)
+            holdings += [*laid, *others]
+            spans[roles] = start, start + len(laid), len(holdings)
+            swapped += [*(start + leads_to), *np.zeros((len(others), leads_to.shape[1]), int)]
+    span = np.array([spans[_roles(turns)] for turns in patterns])[pattern]
+    tables = np.array(holdings), np.array(swapped, np.uint16).T.copy()
+    return *tables, span, pattern, np.array(holding_of, np.uint8)
+
+
+def _swaps(laid: np.ndarray, cards: int) -> tuple[np.ndarray, np.ndarray]:
+    """What these holdings may become; and [laid, choices] where each is, counting `laid` first."""
+    changed = np.repeat(laid[:, None], 1 + cards, axis=1)
+    changed[..., ASSASSIN] = NONE, *range(cards, 2 * cards)
+    others, numbers = np.unique(changed.reshape(-1, len(ROLES)), axis=0, return_inverse=True)
+    return others, np.c_[np.arange(len(laid)), len(laid) + numbers.reshape(len(laid), -1)]
 
 
 def _roles(by_role: tuple[int, ...]) -> tuple[bool, ...]:

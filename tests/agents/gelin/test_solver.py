@@ -42,7 +42,8 @@ def test_a_half_has_the_cards_that_the_seats_hold(rules):
             assert halves[0]._replace(rival=1 - halves[0].rival) == halves[1]
 
 
-def test_a_duel_pays_in_the_solver_what_it_pays_at_the_table():
+def test_a_duel_pays_in_the_solver_what_it_pays_at_the_table(monkeypatch):
+    monkeypatch.setattr(solution, "PRICE", 0)
     holdings = half_tree(3).holdings.tolist()
     for seed in range(6):
         table, random = envs.Table("gelin", seed), np.random.default_rng(seed)
