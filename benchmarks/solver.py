@@ -45,8 +45,8 @@ def main(deals: int = 60, agent: str = "search", stream: str = "benchmark") -> N
     print_table(
         ("Against", f"On {deals} deals"), *zip([it.name for it in others], wins, strict=True)
     )
-    totals, slowest = [*map(sum, seconds)], max(map(max, seconds))
-    print(f"A deal takes {np.mean(totals):.1f} s, at most {max(totals):.1f}; a move {slowest:.1f}.")
+    deal, move = max(map(sum, seconds)), max(map(max, seconds))
+    print(f"A deal takes at most {deal:.1f} s, and a move {move:.1f} s.")
 
 
 if __name__ == "__main__":

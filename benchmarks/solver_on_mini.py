@@ -6,15 +6,13 @@ import numpy as np
 from timing import print_table
 
 from paizhuo import envs
-from paizhuo.agents.gelin.solver import play, solution
+from paizhuo.agents.gelin.solver import play
 from paizhuo.envs.gelin.rules.lines import HIDDEN_COLOUR, colour_of
 from paizhuo.envs.gelin.rules.moves import line_and_card
 from paizhuo.envs.gelin.rules.state import ACTIONS, BOOST, KING, STAB, SUPPORT
 from paizhuo.envs.tree.sequence_form import SequenceForm, sequence_form
 
 ITERATIONS = 200
-NEVER = 99
-"""A price at which the rival swaps no assassin, so that both seats play the simplified game."""
 
 
 def adds(action: int) -> bool:
@@ -32,10 +30,7 @@ MOVES = {
 
 def solved_strategy(form: SequenceForm) -> np.ndarray:
     """It moves at random where the solver is silent, as after a `king`."""
-    with (
-        mock.patch.multiple(play, LAST_CARDS=0, solution_of=solution.Solution),
-        mock.patch.object(solution, "PRICE", NEVER),
-    ):
+    with mock.patch.object(play, "LAST_CARDS", 0):
         views = form.game.observation.records(form.observation)
         weights = play.weigh(views, form.action_mask, ITERATIONS).astype(float)
     weights = np.where(weights.any(1, keepdims=True), weights, form.action_mask)

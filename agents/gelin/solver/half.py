@@ -13,10 +13,10 @@ from ....envs.gelin.rules.lines import (
     duel_points,
     rank_of,
 )
-from ....envs.kernels.bits import below, count, nth
+from ....envs.kernels.bits import below, nth
 from ....envs.kernels.compiling import kernel
 from ....envs.kernels.row import Row
-from .tree import ASSASSIN, HIDDEN, MOST_DUELS, NONE, SUPPORT
+from .tree import ASSASSIN, HIDDEN, MOST_DUELS, NONE, SIDES, SUPPORT
 
 HALVES = 2
 MINI_NUMBERS = 4
@@ -25,14 +25,10 @@ OWN, THEIRS = 0, 1
 
 
 class Half(NamedTuple):
-    """All that a solution depends on. It is public."""
+    """All that a solution depends on. It is public, so both seats find the same."""
 
-    rival: int
-    """The side that it is solved against."""
     numbers: tuple[int, ...]
     """By side: the numbers of its cards, as bits from that for 1."""
-    other_numbers: tuple[int, ...]
-    """The same for its cards in the other half."""
     corners: tuple[tuple[int, ...], ...]
     """By side and duel."""
     corner_aces: tuple[tuple[int, ...], ...]
@@ -58,11 +54,8 @@ def colour_in(half: int, side: int) -> int:
 
 
 def half_seen(o: Row, half: int) -> Half:
-    """From the observation of the seat that is to play by the solution."""
     owners, duels = [(OWN, THEIRS), (THEIRS, OWN)][1 - o["first"]], 1 if o["mini"] else MOST_DUELS
-
-    def numbers(half: int) -> tuple[int, ...]:
-        return tuple(_numbers_left(o, owners[side], line_in(1 - half, side, 0)) for side in (0, 1))
+    numbers = (_numbers_left(o, owners[side], line_in(1 - half, side, 0)) for side in range(SIDES))
 
     def by_duel(field: str) -> tuple[tuple[int, ...], ...]:
         return tuple(
@@ -70,8 +63,7 @@ def half_seen(o: Row, half: int) -> Half:
             for side, owner in enumerate(owners)
         )
 
-    rival, corners = owners.index(THEIRS), map(by_duel, ("corners", "corner_ace"))
-    return Half(rival, numbers(half), numbers(1 - half), *corners, ten=int(TEN[o["mini"]]))
+    return Half(tuple(numbers), by_duel("corners"), by_duel("corner_ace"), int(TEN[o["mini"]]))
 
 
 def _numbers_left(o: Row, owner: int, front: int) -> int:
@@ -100,7 +92,7 @@ def fill_points(half: Half, holdings: np.ndarray, points: np.ndarray) -> None:
 @kernel
 def rank_with(half: Half, side: int, duel: int, own: np.ndarray, other: np.ndarray) -> int:
     hidden, support = number_at(half, side, own[HIDDEN]), number_at(half, side, own[SUPPORT])
-    assassin = assassin_at(half, 1 - side, other[ASSASSIN])
+    assassin = -number_at(half, 1 - side, other[ASSASSIN])
     corners, aces = half.corners[side][duel], half.corner_aces[side][duel]
     return rank_of(Line(corners, aces, hidden, support, 0, assassin), half.ten)
 
@@ -108,12 +100,3 @@ def rank_with(half: Half, side: int, duel: int, own: np.ndarray, other: np.ndarr
 @kernel
 def number_at(half: Half, side: int, card: int) -> int:
     return 0 if card == NONE else nth(half.numbers[side], card) + 1
-
-
-@kernel
-def assassin_at(half: Half, side: int, card: int) -> int:
-    """Its value on the line: negative if it subtracts."""
-    past_own = card - count(half.numbers[side])
-    if past_own < 0:
-        return -number_at(half, side, card)
-    return nth(half.other_numbers[side], past_own) + 1

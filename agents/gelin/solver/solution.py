@@ -8,9 +8,8 @@ import numpy as np
 
 from ....envs.kernels.compiling import compile_loop
 from .half import Half, duels_in, fill_points
-from .leaves import Payoffs, value_leaves
+from .leaves import value_leaves
 from .regrets import LEAST_REACH, Learner, match_regrets, update_regrets
-from .swaps import KEEP, PRICE
 from .tree import SIDES, Tree, half_tree
 
 KEPT = 48
@@ -45,29 +44,25 @@ class Solution:
 
     def _iterate(self) -> Iterator[int]:
         tree, plan = self.tree, self._plan
-        payoffs, plan[:] = payoffs_of(self.half), 0
+        points, plan[:] = points_of(self.half), 0
         regrets, strategy, reach, values = np.zeros((4, *plan.shape), np.float32)
         state, reach[0] = Learner(regrets, strategy, reach, values, plan), 1
         weights = np.arange(1, self.iterations + 1, dtype=np.float32) ** 2
         _begin(tree, state)
         for done, weight in enumerate(weights / weights.sum()):
             yield done
-            _learn(tree, payoffs, state, np.float32(1 - 1 / ((done + 1) ** 1.5 + 1)), weight)
+            _learn(tree, points, state, np.float32(1 - 1 / ((done + 1) ** 1.5 + 1)), weight)
 
 
 solution_of = functools.lru_cache(KEPT)(Solution)
 
 
-def payoffs_of(half: Half) -> Payoffs:
-    """With a rival that has not yet learned to swap."""
-    tree, duels = half_tree(duels_in(half)), duels_in(half)
-    points = np.empty((SIDES, duels, len(tree.holdings), len(tree.holdings)), np.float32)
-    _fill_points(half, tree.holdings, points)
-    points[half.rival, ..., tree.swapped[KEEP] != np.arange(len(tree.holdings))] -= PRICE
-    shape = len(tree.span), duels, len(tree.swapped), int(tree.holding_of.max()) + 1
-    regrets, strategy = np.zeros((2, *shape), np.float32)
-    strategy[:, :, KEEP] = 1
-    return Payoffs(points, half.rival, regrets, strategy)
+def points_of(half: Half) -> np.ndarray:
+    """[side, duel, the other side's holding, its own] What the side wins, before the stake."""
+    holdings = half_tree(duels_in(half)).holdings
+    points = np.empty((SIDES, duels_in(half), len(holdings), len(holdings)), np.float32)
+    _fill_points(half, holdings, points)
+    return points
 
 
 def begin(tree: Tree, state: Learner) -> None:
@@ -76,10 +71,10 @@ def begin(tree: Tree, state: Learner) -> None:
 
 
 def learn(
-    tree: Tree, payoffs: Payoffs, state: Learner, kept: np.float32, weight: np.float32
+    tree: Tree, points: np.ndarray, state: Learner, kept: np.float32, weight: np.float32
 ) -> None:
     for side in range(SIDES):
-        value_leaves(tree, payoffs, state, side, kept)
+        value_leaves(tree, points, state, side)
         update_regrets(tree, state, side, kept)
         match_regrets(tree, state, side, weight)
 

@@ -45,15 +45,9 @@ class Tree(NamedTuple):
     placements: np.ndarray
     """[cards + 1] How many placements there are of so many cards."""
     holdings: np.ndarray
-    """[holdings, role] The cards that a side may have in one duel, with `NONE` for none.
-
-    Those that were laid in the same roles stand together, and then what swaps may make of them. An
-    assassin's count goes on past the half's cards, to those of the other colour.
-    """
-    swapped: np.ndarray
-    """[choices, holdings] One that was laid: itself, with no assassin, and with each that adds."""
+    """[holdings, role] The cards that a side may have in one duel, with `NONE` for none."""
     span: np.ndarray
-    """[leaves, side, duel, 3] Where the holdings that fit start, where their swaps do, and end."""
+    """[leaves, side, duel, 2] Where the holdings that have cards in the right roles start and end."""
     pattern: np.ndarray
     """[leaves, side, duel] The row of `holding_of` that applies."""
     holding_of: np.ndarray
@@ -101,7 +95,7 @@ def _turns(path: tuple[PublicMove, ...], side: int, duels: int) -> list[PublicMo
 
 
 def _holdings(leaves: list[tuple[PublicMove, ...]], duels: int) -> tuple[np.ndarray, ...]:
-    """The last five fields of a `Tree`."""
+    """The last four fields of a `Tree`."""
     patterns: dict[tuple[int, ...], int] = {}
     pattern = np.zeros((len(leaves), SIDES, duels), np.int64)
     for leaf, side, duel in np.ndindex(pattern.shape):
@@ -109,26 +103,15 @@ def _holdings(leaves: list[tuple[PublicMove, ...]], duels: int) -> tuple[np.ndar
         turns = tuple(own.get(PublicMove(side, role, duel), NONE) for role in ROLES)
         pattern[leaf, side, duel] = patterns.setdefault(turns, len(patterns))
     orders = np.array([(*order, NONE) for order in _orders(2 * duels)])
-    holdings, swapped, spans, holding_of = [], [], {}, []
+    holdings, spans, holding_of = [], {}, []
     for turns in patterns:
         laid, numbers = np.unique(orders[:, turns], axis=0, return_inverse=True)
         holding_of.append(numbers.ravel())
-        if (roles := _roles(turns)) not in spans:
-            start, (others, leads_to) = len(holdings), _swaps(laid, 2 * duels)
-            holdings += [*laid, *others]
-            spans[roles] = start, start + len(laid), len(holdings)
-            swapped += [*(start + leads_to), *np.zeros((len(others), leads_to.shape[1]), int)]
+        if _roles(turns) not in spans:
+            spans[_roles(turns)] = len(holdings), len(holdings) + len(laid)
+            holdings += [*laid]
     span = np.array([spans[_roles(turns)] for turns in patterns])[pattern]
-    tables = np.array(holdings), np.array(swapped, np.uint16).T.copy()
-    return *tables, span, pattern, np.array(holding_of, np.uint8)
-
-
-def _swaps(laid: np.ndarray, cards: int) -> tuple[np.ndarray, np.ndarray]:
-    """What these holdings may become; and [laid, choices] where each is, counting `laid` first."""
-    changed = np.repeat(laid[:, None], 1 + cards, axis=1)
-    changed[..., ASSASSIN] = NONE, *range(cards, 2 * cards)
-    others, numbers = np.unique(changed.reshape(-1, len(ROLES)), axis=0, return_inverse=True)
-    return others, np.c_[np.arange(len(laid)), len(laid) + numbers.reshape(len(laid), -1)]
+    return np.array(holdings), span, pattern, np.array(holding_of, np.uint8)
 
 
 def _roles(by_role: tuple[int, ...]) -> tuple[bool, ...]:

@@ -38,34 +38,29 @@ def test_a_half_has_the_cards_that_the_seats_hold(rules):
                 for hand, colour in zip(hands, colours, strict=True)
             ]
             halves = [half_seen(seen(table.view(seat)), index) for seat in (0, 1)]
-            assert list(halves[0].numbers) == held
-            assert halves[0]._replace(rival=1 - halves[0].rival) == halves[1]
+            assert list(halves[0].numbers) == held and halves[0] == halves[1]
 
 
-def test_a_duel_pays_in_the_solver_what_it_pays_at_the_table(monkeypatch):
-    monkeypatch.setattr(solution, "PRICE", 0)
+def test_a_duel_pays_in_the_solver_what_it_pays_at_the_table():
     holdings = half_tree(3).holdings.tolist()
-    for seed in range(6):
+
+    def holding(row, half, side, line):
+        seat, bits = row["first"] ^ side, half.numbers[side]
+        cards = [9 * (1 - side) + bit for bit in range(9) if bits >> bit & 1]
+        laid = row["hidden"][seat, line], row["assassin"][1 - seat, FACES[line]]
+        laid += (row["support"][seat, line],)
+        return holdings.index([NONE if it == NO_CARD else cards.index(it) for it in laid])
+
+    for seed in range(20):
         table, random = envs.Table("gelin", seed), np.random.default_rng(seed)
-        half, first = half_seen(seen(table.view()), 0), table.seat
+        half = half_seen(seen(table.view()), 0)
         while table.view().phase != "bet":
-            moves = [it for it in table.view().legal_moves() if not it.startswith("king")]
-            if not moves:
-                break
-            table.play(random.choice(moves))
-        row, points = table.view().worlds(1, 0).rows[0], solution.payoffs_of(half).points
-
-        def holding(side, line, facing, row=row, half=half, first=first):
-            seat, cards = first ^ side, []
-            for bits, colour in ((half.numbers, 1 - side), (half.other_numbers, side)):
-                cards += [9 * colour + bit for bit in range(9) if bits[side] >> bit & 1]
-            laid = row["hidden"][seat, line], row["assassin"][1 - seat, facing]
-            laid += (row["support"][seat, line],)
-            return holdings.index([NONE if it == NO_CARD else cards.index(it) for it in laid])
-
+            table.play(random.choice([*filter(is_plain, table.view().legal_moves())]))
+        row, points = table._rows[0], solution.points_of(half)
         for line in range(3):
-            own, other = holding(0, line, FACES[line]), holding(1, FACES[line], line)
-            assert points[0, line, other, own] == points_won(row.view(np.recarray), first, line)
+            own, other = holding(row, half, 0, line), holding(row, half, 1, FACES[line])
+            won = points_won(row.view(np.recarray), row["first"], line)
+            assert points[0, line, other, own] == won == -points[1, line, own, other]
 
 
 def test_it_stays_in_its_tree_against_any_order_of_plain_moves():
