@@ -25,6 +25,7 @@ DEEPEST_NESTING = 16
 LONGEST_TOML_LINE = 2000
 """The time to parse a dotted key grows with the square of its length."""
 PARTIAL = ".partial"
+PROBE = "probe"
 """Ends the name of a file that has yet to take its place. Only a kill leaves one behind."""
 
 _PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)
@@ -79,7 +80,7 @@ def check_writable(path: str | Path) -> None:
     target = Path(os.path.normpath(Path(path).expanduser().absolute()))
     nearest = next(filter(os.path.lexists, (target, *target.parents)), Path(target.anchor))
     # Other processes may be making the real folders. On Windows, tempfile spins if it is denied.
-    probe = _partial(nearest / "probe")
+    probe = _partial(nearest / PROBE)
     try:
         if not nearest.is_dir():
             raise InputError(f"cannot save to {path}: {nearest} is not a folder")
@@ -88,6 +89,12 @@ def check_writable(path: str | Path) -> None:
     except OSError as error:
         raise InputError(f"cannot save to {path}: {error.strerror}") from error
     finally:
+        shutil.rmtree(probe, ignore_errors=True)
+
+
+def remove_probes(folder: Path) -> None:
+    """Remove what a kill in the middle of `check_writable` left."""
+    for probe in set(folder.glob(f"{PROBE}.*")) - contents(folder):
         shutil.rmtree(probe, ignore_errors=True)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ...agents.weights.run_folder import CHECKPOINT, SNAPSHOTS, STAGES, WEIGHTS, RunFiles
 from ...envs import InputError
-from ...envs.system.files import PARTIAL, check_writable, contents, write_whole
+from ...envs.system.files import PARTIAL, check_writable, contents, remove_probes, write_whole
 from ...envs.system.locks import locked
 from ..config.load import load_config
 from ..config.schema import Config
@@ -103,6 +103,7 @@ class RunFolder(RunFiles):
             if not self.config.exists() or self.config.read_bytes() != text.encode():
                 write_whole(self.config, text)
             yield
+            remove_probes(self.path)  # not earlier, when other ranks may be making theirs
 
     def _clear(self) -> None:
         """Remove what a try left that ended before any update was saved."""

@@ -47,7 +47,7 @@ class Tree(NamedTuple):
     holdings: np.ndarray
     """[holdings, role] The cards that a side may have in one duel, with `NONE` for none."""
     span: np.ndarray
-    """[leaves, side, duel, 2] Where the holdings that have cards in the right roles start and end."""
+    """[leaves, side, duel, 2] Where the holdings with cards in the right roles start and end."""
     pattern: np.ndarray
     """[leaves, side, duel] The row of `holding_of` that applies."""
     holding_of: np.ndarray

@@ -187,3 +187,10 @@ def test_tensorboard_forgets_the_updates_that_a_crash_lost(tmp_path, monkeypatch
     train(tiny("banzipao", "updates=2"), tmp_path, resume=True)
     events = EventAccumulator(str(tmp_path / "tensorboard")).Reload().Scalars("update")
     assert [event.value for event in events] == [1, 2]
+
+
+def test_a_run_removes_what_a_kill_left_of_its_check_that_the_folder_is_writable(tmp_path):
+    (left := tmp_path / "probe.0123abcd.partial").mkdir()
+    (left / "byte").touch()
+    train(tiny("banzipao", "updates=1"), tmp_path)
+    assert not left.exists()
