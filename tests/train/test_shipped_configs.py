@@ -38,7 +38,8 @@ def test_every_shipped_config_resumes_exactly_and_its_result_plays(name, tmp_pat
     for rival in config.evaluation.opponents:
         assert agents.load(rival, config.game, config.rules)
     run = tmp_path / "parts"
-    assert arena.compare(config.game, run, "random", 2, 0, config.rules, both_ways=False).deals == 2
+    rules = config.rules[0] if isinstance(config.rules, list) else config.rules
+    assert arena.compare(config.game, run, "random", 2, 0, rules, both_ways=False).deals == 2
 
 
 @pytest.mark.parametrize(
