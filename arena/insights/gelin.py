@@ -40,8 +40,8 @@ def stabs_in_one_deal(agent: AgentSpec = "search", deal: int = 0, rules: Rules =
     player.play_on(worlds := view.worlds(PLAYINGS, 0, history=True))
     stabs = worlds.rows["assassin"][:, 1 - view.seat]
     shares = (stabs[..., None] == np.arange(CARDS)).mean(0)
-    table = pd.DataFrame(shares, pd.Index(LINE_NAMES), pd.Index(CARD_NAMES))[view.hand]
-    table = table.rename_axis(index="the opponent's line", columns="the assassin")
+    lines = pd.Index(LINE_NAMES, name="the opponent's line")
+    table = pd.DataFrame(shares, lines, pd.Index(CARD_NAMES, name="the assassin")).filter(view.hand)
     table.attrs["rules"] = rules_in_short("gelin", rules)
     title = f"Where {player.name} stabs in deal {number}: {PLAYINGS} playings"
     return Finding(table, plots.share_map(table, title, "playings with this stab"))
