@@ -126,7 +126,8 @@ class WorkerPool:
         backend: Any = get_active_backend(prefer=prefer)[0]
         are_ours = all(each.parallel_by_default for each in agents)
         if waiting := games_at_once(*agents):
-            number, job = waiting, functools.partial(work, [*map(_guarded, agents)])
+            guarded = {each: _guarded(each) for each in agents}  # one lock for one agent
+            number, job = waiting, functools.partial(work, [guarded[each] for each in agents])
             submit = enter(thread_queue(number))
         elif number == 1 or (type(backend) is LokyBackend and backend.effective_n_jobs(2) == 1):
             if self._asked or are_ours:  # by default, a user's policy keeps the user's settings
@@ -196,6 +197,14 @@ class _OneAtATime(Agent):
     def __init__(self, agent: Agent) -> None:
         super().__init__(agent.name, agent.game, 0)
         self._agent, self._lock, self.needs_views = agent, threading.Lock(), agent.needs_views
+
+    def policy(self, inputs: Inputs) -> np.ndarray:
+        with self._lock:
+            return self._agent.policy(inputs)
+
+    def soft_policy(self, inputs: Inputs) -> np.ndarray:
+        with self._lock:
+            return self._agent.soft_policy(inputs)
 
     def sample(self, inputs: Inputs) -> np.ndarray:
         with self._lock:

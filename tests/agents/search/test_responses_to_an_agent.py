@@ -68,3 +68,11 @@ def test_a_learned_response_gains_on_a_frozen_agent(tmp_path):
     train(config, tmp_path)
     learned, start = (arena.compare("gelin", each, "heuristic", 300) for each in (tmp_path, "best"))
     assert learned.low > start.high
+
+
+def test_an_agent_that_waits_on_calls_is_answered_too():
+    class Waits(Lowest):
+        games_at_once = 2
+
+    waits, plain = (arena.respond("gelin", each, "mini", deals=2) for each in (Waits, Lowest))
+    assert waits.mean == plain.mean
