@@ -37,14 +37,15 @@ class ReadingResponse(PureAgent):
         slip: float = SLIP,
     ) -> None:
         super().__init__(f"a response to {target.name}", own.game, seed)
-        self.own, self._target, self._adviser = own, target, adviser or own
+        self.own, self._target, self._adviser = own, target, adviser
         self._budget, self._slip = budget, slip
         self._key = fresh_key(self.random)
         """The same at each move, so that a memoised target is asked about the same past."""
 
     def sample(self, inputs: Inputs) -> np.ndarray:
-        actions = self.own.sample(inputs)
-        priors = (self.own.soft_policy(inputs) + self._adviser.soft_policy(inputs)) / 2
+        actions, priors = self.own.sample(inputs), self.own.soft_policy(inputs)
+        if self._adviser is not None:
+            priors = (priors + self._adviser.soft_policy(inputs)) / 2
         for index, view in enumerate(views_for(self.name, inputs)):
             usual = int(actions[index])
             if len(rivals := np.setdiff1d(self._candidates(view, priors[index]), usual)):

@@ -16,12 +16,11 @@ from ....envs.gelin.rules.lines import (
 from ....envs.kernels.bits import below, nth
 from ....envs.kernels.compiling import kernel
 from ....envs.kernels.row import Row
+from ..analysis.situation import OWN, THEIRS
 from .tree import ASSASSIN, HIDDEN, MOST_DUELS, NONE, SIDES, SUPPORT
 
 HALVES = 2
 MINI_NUMBERS = 4
-OWN, THEIRS = 0, 1
-"""The sides of an observation."""
 
 
 class Half(NamedTuple):

@@ -12,7 +12,8 @@ from ....envs.gelin.rules.state import ASSASSINATING, HIDING
 from ....envs.kernels.bits import count, nth
 from ....envs.kernels.compiling import compile_loop, kernel, lookup
 from ....envs.kernels.row import Row, Rows
-from .half import HALVES, OWN, colour_in, half_seen, line_in
+from ..analysis.situation import OWN
+from .half import HALVES, colour_in, half_seen, line_in
 from .position import TreePosition, position_in, side_of
 from .solution import solution_of
 from .tree import ASSASSIN, MOST_DUELS, NONE, Tree

@@ -11,7 +11,8 @@ from ....envs.gelin.rules.state import KINGED, MOST_TURNS, STABBED
 from ....envs.kernels.bits import below, count, first_set
 from ....envs.kernels.compiling import kernel
 from ....envs.kernels.row import Row
-from .half import OWN, THEIRS, duel_on, line_in
+from ..analysis.situation import OWN, THEIRS
+from .half import duel_on, line_in
 from .tree import ASSASSIN, HIDDEN, NONE, SUPPORT, Tree
 
 NO_TURN = MOST_TURNS
